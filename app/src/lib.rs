@@ -1,0 +1,1 @@
+//! The studio, the command line, reports and deployment.

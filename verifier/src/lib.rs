@@ -1,0 +1,1 @@
+//! Nets and formulas in, verdicts and traces out.
