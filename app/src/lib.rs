@@ -1,1 +1,3 @@
 //! The studio, the command line, reports and deployment.
+
+pub mod diagram;

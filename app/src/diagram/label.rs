@@ -1,0 +1,115 @@
+//! Sets a transition's label in short lines, coloured by the role of each part.
+
+use std::ops::Range;
+
+use egui::emath::{Align, Pos2, Vec2, vec2};
+
+use super::{Font, Ink, Shape, Text};
+
+const COLUMNS: usize = 28;
+const PLACEHOLDER: &str = "no trigger";
+
+/// Lines of coloured runs, ready to be put anywhere.
+pub(super) struct Block {
+    /// Placed as if the block's top left corner were at the origin.
+    runs: Vec<Text>,
+    pub size: Vec2,
+}
+
+impl Block {
+    /// Breaks `trigger [guard] / action; action` between its parts where it can.
+    pub fn label(label: &str) -> Self {
+        if label.trim().is_empty() {
+            return Self::set(PLACEHOLDER, &[(0..PLACEHOLDER.len(), Ink::Faint)]);
+        }
+        Self::set(label, &parts(label))
+    }
+
+    pub fn plain(text: &str, ink: Ink) -> Self {
+        Self::set(text, &[(0..text.len(), ink)])
+    }
+
+    fn set(source: &str, parts: &[(Range<usize>, Ink)]) -> Self {
+        let font = Font::Code;
+        let one_line = source.chars().count() <= COLUMNS;
+        let (mut runs, mut size) = (Vec::new(), Vec2::ZERO);
+        let mut pen = Pos2::new(0.0, font.line_height() / 2.0);
+        for (part, ink) in parts {
+            for (index, line) in wrap(source, part.clone(), COLUMNS).into_iter().enumerate() {
+                if !runs.is_empty() && !one_line {
+                    let continues =
+                        index > 0 || (*ink == Ink::Action && !source[line.clone()].starts_with('/'));
+                    pen =
+                        Pos2::new(if continues { font.width("  ") } else { 0.0 }, pen.y + font.line_height());
+                }
+                let text = source[line.clone()].replace(char::is_control, " ");
+                let width = font.width(&text);
+                size = size.max(vec2(pen.x + width, pen.y + font.line_height() / 2.0));
+                runs.push(Text {
+                    at: pen,
+                    align: Align::Min,
+                    text,
+                    font,
+                    ink: *ink,
+                    offset: Some(line.start),
+                });
+                pen.x += width + font.width(" ");
+            }
+        }
+        Self { runs, size }
+    }
+
+    pub fn shapes(&self, corner: Pos2) -> impl Iterator<Item = Shape> {
+        self.runs.iter().map(move |run| Shape::Text(Text { at: corner + run.at.to_vec2(), ..run.clone() }))
+    }
+}
+
+/// The trigger, the guard and each action. The label need not be well formed.
+fn parts(label: &str) -> Vec<(Range<usize>, Ink)> {
+    let mut parts = Vec::new();
+    let (mut start, mut ink) = (0, Ink::Trigger);
+    let (mut quoted, mut depth) = (false, 0_usize);
+    for (at, c) in label.char_indices() {
+        let cut = match c {
+            '"' => {
+                quoted = !quoted;
+                None
+            }
+            _ if quoted => None,
+            '[' | '(' => {
+                depth += 1;
+                (c == '[' && ink == Ink::Trigger).then_some((at, Ink::Guard))
+            }
+            ']' | ')' => {
+                depth = depth.saturating_sub(1);
+                None
+            }
+            '/' if depth == 0 && ink != Ink::Action => Some((at, Ink::Action)),
+            ';' if ink == Ink::Action => Some((at + 1, Ink::Action)),
+            _ => None,
+        };
+        if let Some((end, next)) = cut {
+            parts.push((start..end, ink));
+            (start, ink) = (end, next);
+        }
+    }
+    parts.push((start..label.len(), ink));
+    parts
+}
+
+/// Lines of at most `columns` characters, broken at spaces, or inside a word that is too long.
+pub(super) fn wrap(source: &str, part: Range<usize>, columns: usize) -> Vec<Range<usize>> {
+    let mut lines = Vec::new();
+    let mut rest = source[part.clone()].trim_start();
+    while !rest.is_empty() {
+        let end = match rest.trim_end().char_indices().nth(columns) {
+            Some((limit, c)) if c.is_whitespace() => limit,
+            Some((limit, _)) => rest[..limit].rfind(char::is_whitespace).unwrap_or(limit),
+            None => rest.len(),
+        };
+        let start = part.end - rest.len();
+        lines.push(start..start + rest[..end].trim_end().len());
+        rest = rest[end..].trim_start();
+    }
+    lines
+}

@@ -1,0 +1,41 @@
+//! Pictures of designs and nets, as plain shapes. The canvas paints a [`Scene`] and [`svg`] writes
+//! the same one, so the window, the report and the export agree.
+
+mod arrange;
+mod label;
+mod machine;
+mod net;
+mod palette;
+mod route;
+mod scene;
+mod svg;
+mod system;
+#[cfg(test)]
+mod tests;
+
+use netwright_model::design::{Agent, Design};
+use netwright_model::id::AgentId;
+use netwright_model::net::Net;
+
+pub use machine::machine;
+pub use net::{Lane, net, net_in_lanes};
+pub use palette::{Ink, Mark};
+pub use route::rim;
+pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};
+pub use svg::svg;
+pub use system::{Captions, system};
+
+/// The agents of a design, with their links, resources and devices.
+pub fn system_svg(design: &Design) -> String {
+    svg(&system(design, &Captions::new()), &format!("The agents of {}", design.name))
+}
+
+/// One agent's state machine.
+pub fn agent_svg(id: AgentId, agent: &Agent) -> String {
+    svg(&machine(id, agent), &format!("The states of {}", agent.name))
+}
+
+/// A whole net, at its own positions if it has them.
+pub fn net_svg(net: &Net) -> String {
+    svg(&self::net(net), &format!("The net {}", net.name))
+}

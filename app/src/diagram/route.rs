@@ -1,0 +1,198 @@
+//! Leads arrows between boxes. An arrow curves through its label, so one point fixes both; where
+//! the designer has not chosen that point, the least crowded one nearby is taken.
+
+use std::collections::BTreeMap;
+
+use egui::emath::{Pos2, Rect, Vec2, vec2};
+
+const SAMPLES: usize = 24;
+const LOOP_LENGTH: f32 = 38.0;
+/// The least distance between the labels of arrows that join the same two boxes.
+const SPACING: f32 = 14.0;
+
+pub(super) struct Request {
+    pub from: usize,
+    pub to: usize,
+    pub label: Vec2,
+    pub bend: Option<Vec2>,
+}
+
+#[derive(Clone)]
+pub(super) struct Route {
+    pub points: Vec<Pos2>,
+    pub label: Rect,
+    /// The midpoint of the two boxes, from which a bend is measured.
+    pub origin: Pos2,
+}
+
+/// One route for each request. `boxes` may go on past those that the requests name, with other
+/// things to keep clear of.
+pub(super) fn route(boxes: &[Rect], requests: &[Request]) -> Vec<Route> {
+    let mut routes: Vec<_> =
+        requests.iter().map(|request| request.bend.map(|bend| through(boxes, request, bend))).collect();
+    let fanned = fan_out(boxes, requests);
+    // Loops have the most freedom, so they choose last.
+    let mut free: Vec<_> = (0..requests.len()).filter(|&index| routes[index].is_none()).collect();
+    free.sort_by_key(|&index| requests[index].from == requests[index].to);
+    for index in free {
+        let request = &requests[index];
+        let mut best: Option<(f32, Route)> = None;
+        for (detour, bend) in candidates(boxes, request, fanned[index]) {
+            if best.as_ref().is_some_and(|(least, _)| *least <= detour) {
+                break;
+            }
+            let route = through(boxes, request, bend.round());
+            let cost = detour + crowding(&route, request, boxes, &routes);
+            if best.as_ref().is_none_or(|(least, _)| cost < *least) {
+                best = Some((cost, route));
+            }
+        }
+        routes[index] = best.map(|(_, route)| route);
+    }
+    routes.into_iter().flatten().collect()
+}
+
+/// The direction from one box to the other and the one across it, the same for opposite arrows.
+fn axes(boxes: &[Rect], request: &Request) -> (Vec2, Vec2) {
+    let span = boxes[request.from.max(request.to)].center() - boxes[request.from.min(request.to)].center();
+    (span, if span == Vec2::ZERO { Vec2::Y } else { span.normalized().rot90() })
+}
+
+/// How far to the side each arrow must go for those between the same boxes to lie side by side.
+fn fan_out(boxes: &[Rect], requests: &[Request]) -> Vec<f32> {
+    let mut bundles: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, request) in requests.iter().enumerate() {
+        bundles.entry((request.from.min(request.to), request.from.max(request.to))).or_default().push(index);
+    }
+    let breadth = |index: usize| {
+        let request = &requests[index];
+        request.label.dot(axes(boxes, request).1.abs()).max(SPACING) + SPACING
+    };
+    let mut offsets = vec![0.0; requests.len()];
+    for bundle in bundles.values() {
+        let mut edge = -bundle.iter().map(|&index| breadth(index)).sum::<f32>() / 2.0;
+        for &index in bundle {
+            offsets[index] = edge + breadth(index) / 2.0;
+            edge += breadth(index);
+        }
+    }
+    offsets
+}
+
+/// Bends to try, each with how far it strays from the ideal, nearest first.
+fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)> {
+    let mut all = Vec::new();
+    if request.from == request.to {
+        let clear = (boxes[request.from].size() + request.label) / 2.0;
+        let sides = [(0., -1.), (1., 0.), (0., 1.), (-1., 0.), (1., -1.), (1., 1.), (-1., 1.), (-1., -1.)];
+        for ring in 0..4 {
+            for (rank, side) in sides.map(Vec2::from).into_iter().enumerate() {
+                let length = LOOP_LENGTH / side.length() + ring as f32 * (request.label.y + SPACING);
+                all.push((ring as f32 * 80.0 + rank as f32, side * (clear + Vec2::splat(length))));
+            }
+        }
+    } else {
+        let (span, across) = axes(boxes, request);
+        for step in -14..=14 {
+            let aside = (step * (10 + i32::abs(step))) as f32;
+            for slide in [0.0_f32, -0.12, 0.12] {
+                all.push((aside.abs() + slide.abs() * 150.0, across * (fanned + aside) + span * slide));
+            }
+        }
+    }
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all
+}
+
+/// How badly a route collides with the boxes and with the routes chosen so far.
+fn crowding(route: &Route, request: &Request, boxes: &[Rect], others: &[Option<Route>]) -> f32 {
+    let label = route.label.expand(4.0);
+    let reach = Rect::from_points(&route.points).union(label).expand(20.0);
+    let cost = |collides: bool, price: f32| if collides { price } else { 0.0 };
+    let mut total = 0.0;
+    for (index, rect) in boxes.iter().enumerate().filter(|(_, rect)| rect.intersects(reach)) {
+        let is_end = index == request.from || index == request.to;
+        // The margin leaves room for a head and a stretch of line.
+        total += cost(rect.expand(if is_end { 14.0 } else { 6.0 }).intersects(label), 2000.0);
+        total += cost(!is_end && passes(&route.points, rect.expand(8.0)), 900.0);
+    }
+    for other in others.iter().flatten().filter(|other| other.span().intersects(reach)) {
+        total += cost(other.label.intersects(label), 2000.0);
+        total += cost(passes(&route.points, other.label) || passes(&other.points, label), 400.0);
+        total += cost(crosses(&route.points, &other.points), 60.0);
+    }
+    total
+}
+
+impl Route {
+    /// Roughly the room that the route takes; cheaper than looking at every point.
+    fn span(&self) -> Rect {
+        self.points
+            .iter()
+            .step_by(SAMPLES / 4)
+            .chain(self.points.last())
+            .fold(self.label, |all, &point| all.union(Rect::from_pos(point)))
+    }
+}
+
+fn passes(points: &[Pos2], rect: Rect) -> bool {
+    points.windows(2).any(|pair| rect.intersects(Rect::from_two_pos(pair[0], pair[1])))
+}
+
+fn crosses(first: &[Pos2], second: &[Pos2]) -> bool {
+    let splits = |line: &[Pos2], ends: &[Pos2]| {
+        let normal = (line[1] - line[0]).rot90();
+        normal.dot(ends[0] - line[0]) * normal.dot(ends[1] - line[0]) < 0.0
+    };
+    first.windows(2).any(|a| second.windows(2).any(|b| splits(a, b) && splits(b, a)))
+}
+
+fn through(boxes: &[Rect], request: &Request, bend: Vec2) -> Route {
+    let (from, to) = (boxes[request.from], boxes[request.to]);
+    let origin = from.center().lerp(to.center(), 0.5);
+    let label = Rect::from_center_size(origin + bend, request.label);
+    let points =
+        if request.from == request.to { self_loop(from, label) } else { arc(from, to, origin + 2.0 * bend) };
+    Route { points, label, origin }
+}
+
+/// The part of a parabola from centre to centre that lies outside both boxes.
+fn arc(from: Rect, to: Rect, control: Pos2) -> Vec<Pos2> {
+    let at = |t: f32| from.center().lerp(control, t).lerp(control.lerp(to.center(), t), t);
+    let leaves = |rect: Rect, mut inside: f32| {
+        let mut outside = 0.5;
+        for _ in 0..14 {
+            let middle = (inside + outside) / 2.0;
+            *(if rect.expand(1.0).contains(at(middle)) { &mut inside } else { &mut outside }) = middle;
+        }
+        outside
+    };
+    let (start, end) = (leaves(from, 0.0), leaves(to, 1.0));
+    sample(|t| at(start + (end - start) * t))
+}
+
+/// A loop that reaches from the box nearly to its label, so that all of it shows.
+fn self_loop(rect: Rect, label: Rect) -> Vec<Pos2> {
+    let root = rim(rect, label.center());
+    let out = if root == rect.center() { Vec2::UP } else { (root - rect.center()).normalized() };
+    let length = (rim(label, rect.center()) - root).dot(out).max(LOOP_LENGTH / 2.0) - 2.0;
+    let side = out.rot90() * 11.0;
+    let (start, end) = (rim(rect, root + side), rim(rect, root - side));
+    let far = root + out * length * 4.0 / 3.0;
+    let (first, second) = (far + side * 2.6, far - side * 2.6);
+    sample(|t| {
+        let middle = first.lerp(second, t);
+        start.lerp(first, t).lerp(middle, t).lerp(middle.lerp(second.lerp(end, t), t), t)
+    })
+}
+
+fn sample(curve: impl Fn(f32) -> Pos2) -> Vec<Pos2> {
+    (0..=SAMPLES).map(|step| curve(step as f32 / SAMPLES as f32)).collect()
+}
+
+/// Where a line from the centre of the box towards a point crosses its edge.
+pub fn rim(rect: Rect, towards: Pos2) -> Pos2 {
+    let direction = towards - rect.center();
+    let scale = (rect.size().max(vec2(1.0, 1.0)) / 2.0 / direction.abs()).min_elem();
+    if scale.is_finite() { rect.center() + direction * scale } else { rect.center() }
+}

@@ -1,0 +1,83 @@
+//! Writes a scene as SVG, on a light ground, for a file of its own or for a page.
+
+use egui::emath::{Align, Pos2, Rect};
+use maud::{Markup, html};
+
+use super::{Font, Ink, Scene, Shape, Text};
+
+const MARGIN: f32 = 16.0;
+const SANS: &str = "Inter, 'Segoe UI', 'Helvetica Neue', Arial, sans-serif";
+const MONO: &str = "Hack, 'DejaVu Sans Mono', Menlo, Consolas, monospace";
+
+/// `title` is read out in place of the picture.
+pub fn svg(scene: &Scene, title: &str) -> String {
+    let bounds = Some(scene.bounds()).filter(Rect::is_finite).unwrap_or(Rect::ZERO).expand(MARGIN);
+    let [x, y, width, height] = [bounds.left(), bounds.top(), bounds.width(), bounds.height()].map(number);
+    let picture = html! {
+        svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox={ (x) " " (y) " " (width) " " (height) }
+            width=(width) height=(height) font-family=(SANS) stroke-width="1.3" {
+            title { (printable(title)) }
+            rect x=(x) y=(y) width=(width) height=(height) rx="8" fill=(colour(Some(Ink::Canvas))) {}
+            @for item in &scene.items {
+                @for shape in &item.shapes { (element(shape)) }
+                "\n"
+            }
+        }
+    };
+    picture.into_string()
+}
+
+fn element(shape: &Shape) -> Markup {
+    match shape {
+        Shape::Box { rect, radius, fill, stroke } => html! {
+            rect x=(number(rect.left())) y=(number(rect.top())) width=(number(rect.width()))
+                height=(number(rect.height())) rx=(number(*radius)) fill=(colour(*fill)) stroke=(colour(*stroke)) {}
+        },
+        Shape::Line { points, ink, dashed } => html! {
+            polyline points=(list(points)) fill="none" stroke=(colour(Some(*ink)))
+                stroke-dasharray=[dashed.then_some("5 4")] {}
+        },
+        Shape::Arrowhead { points, ink } => {
+            html! { polygon points=(list(points)) fill=(colour(Some(*ink))) {} }
+        }
+        Shape::Text(text) => words(text),
+    }
+}
+
+fn words(text: &Text) -> Markup {
+    let anchor = match text.align {
+        Align::Min => "start",
+        Align::Center => "middle",
+        Align::Max => "end",
+    };
+    // Not every renderer knows `dominant-baseline`.
+    let baseline = text.at.y + 0.35 * text.font.size();
+    html! {
+        text x=(number(text.at.x)) y=(number(baseline)) text-anchor=(anchor) font-size=(text.font.size())
+            font-family=[(text.font == Font::Code).then_some(MONO)]
+            font-weight=[(text.font == Font::Title).then_some(600)] fill=(colour(Some(text.ink))) {
+            (printable(&text.text))
+        }
+    }
+}
+
+/// XML has no way to write these characters, even escaped.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+fn colour(ink: Option<Ink>) -> String {
+    ink.map(|ink| ink.rgb(false)).map_or("none".to_owned(), |[r, g, b]| format!("#{r:02x}{g:02x}{b:02x}"))
+}
+
+fn number(value: f32) -> f32 {
+    (value * 10.0).round() / 10.0
+}
+
+fn list(points: &[Pos2]) -> String {
+    points
+        .iter()
+        .map(|point| format!("{},{}", number(point.x), number(point.y)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
