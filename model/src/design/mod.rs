@@ -5,10 +5,14 @@
 //! of their own in the file.
 
 mod element;
+mod file;
+mod names;
 
 use serde::{Deserialize, Serialize};
 
 pub use element::Element;
+pub use file::Typed;
+pub use names::NameError;
 
 use crate::device::{DeviceKind, DeviceState};
 
@@ -92,7 +96,7 @@ pub struct Arrow {
 #[serde(deny_unknown_fields)]
 pub struct Belief {
     pub name: String,
-    /// Tracked: `bool`, `0..3`, `low | high`, `agent`. Open: `number`, `text`, `tag`.
+    /// Tracked: `bool`, `0..3`, `low | high`, agents (`Door | Gate`). Open: `number`, `text`, `tag`.
     #[serde(rename = "type")]
     pub ty: String,
     /// If empty: the type's first value, or no value for an open belief.

@@ -1,0 +1,227 @@
+//! Reads PNML. Whatever would change the firing rule is refused by name, never ignored.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use encoding_rs::Encoding;
+use roxmltree::{Document, Node};
+
+use crate::design::Point;
+use crate::id::{PlaceId, TransitionId};
+use crate::net::{Arc, Net, Place, Tokens, Transition};
+use crate::text_file::{self, Cause, FileError};
+
+pub const LIMIT_MB: u64 = 256;
+
+pub fn open(path: &Path) -> Result<Net, FileError> {
+    let read = || {
+        let bytes = text_file::read_bytes(path, LIMIT_MB)?;
+        parse(&text_file::decode(&bytes, declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))?)
+    };
+    read().map_err(|cause| cause.in_file(path))
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration =
+        std::str::from_utf8(bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?).ok()?;
+    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+}
+
+pub fn parse(text: &str) -> Result<Net, Cause> {
+    let document = Document::parse(text.trim_start())
+        .map_err(|error| Cause::Malformed(format!("this is not XML: {error}")))?;
+    let root = document.root_element();
+    let mut nets = root.children().filter(|node| is(*node, "net"));
+    let (true, Some(net)) = (is(root, "pnml"), nets.next()) else {
+        return Err(refuse(root, "this is not PNML: it has no <net> inside <pnml>"));
+    };
+    if let Some(second) = nets.next() {
+        return Err(refuse(second, "the file holds more than one net; save each in its own file"));
+    }
+    let kind = net.attribute("type").unwrap_or_default();
+    if ["symmetricnet", "highlevelnet", "hlpng", "hlcore"]
+        .iter()
+        .any(|coloured| kind.to_lowercase().contains(coloured))
+    {
+        return Err(refuse(
+            net,
+            "coloured nets are not supported; unfold this one to a place/transition net",
+        ));
+    }
+    let mut reader = Reader::default();
+    reader.net.name = label(net, "name").or(net.attribute("id")).unwrap_or_default().to_owned();
+    let mut pending: Vec<Node> = net.children().rev().collect();
+    while let Some(node) = pending.pop() {
+        if is(node, "page") {
+            pending.extend(node.children().rev());
+        } else if node.is_element() {
+            reader.element(node)?;
+        }
+    }
+    reader.connect()
+}
+
+#[derive(Clone, Copy)]
+enum Named<'a> {
+    Place(PlaceId),
+    Transition(TransitionId),
+    Reference(&'a str),
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    net: Net,
+    ids: HashMap<&'a str, Named<'a>>,
+    arcs: Vec<Node<'a, 'a>>,
+}
+
+impl<'a> Reader<'a> {
+    fn element(&mut self, node: Node<'a, 'a>) -> Result<(), Cause> {
+        let name = |id: &'a str| label(node, "name").or(node.attribute("name")).unwrap_or(id).to_owned();
+        let named = match node.tag_name().name() {
+            "place" => {
+                refuse_extensions(node)?;
+                let (id, initial) = (required(node, "id")?, count(node, "initialMarking")?.unwrap_or(0));
+                self.net.places.push(Place {
+                    id: id.to_owned(),
+                    name: name(id),
+                    initial,
+                    at: position(node),
+                });
+                Named::Place(PlaceId::from(self.net.places.len() - 1))
+            }
+            "transition" => {
+                refuse_extensions(node)?;
+                let id = required(node, "id")?;
+                self.net.transitions.push(Transition {
+                    id: id.to_owned(),
+                    name: name(id),
+                    at: position(node),
+                    ..Transition::default()
+                });
+                Named::Transition(TransitionId::from(self.net.transitions.len() - 1))
+            }
+            "referencePlace" | "referenceTransition" => Named::Reference(required(node, "ref")?),
+            "arc" => {
+                self.arcs.push(node);
+                return refuse_extensions(node);
+            }
+            other if other.to_lowercase().ends_with("arc") => {
+                return Err(refuse(node, &format!("<{other}> is not supported")));
+            }
+            _ => return Ok(()),
+        };
+        let id = required(node, "id")?;
+        match self.ids.insert(id, named) {
+            Some(_) => Err(refuse(node, &format!("the id `{id}` is used twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn end(&self, arc: Node, end: &str) -> Result<Named<'a>, Cause> {
+        let mut id = required(arc, end)?;
+        for _ in 0..100 {
+            match self.ids.get(id) {
+                Some(Named::Reference(target)) => id = target,
+                Some(named) => return Ok(*named),
+                None => {
+                    return Err(refuse(arc, &format!("this arc's {end}, `{id}`, is no place or transition")));
+                }
+            }
+        }
+        Err(refuse(arc, &format!("the references from `{id}` go round in a circle")))
+    }
+
+    fn connect(mut self) -> Result<Net, Cause> {
+        let mut weights: BTreeMap<(TransitionId, bool, PlaceId), Tokens> = BTreeMap::new();
+        for &arc in &self.arcs {
+            let key = match (self.end(arc, "source")?, self.end(arc, "target")?) {
+                (Named::Place(place), Named::Transition(transition)) => (transition, true, place),
+                (Named::Transition(transition), Named::Place(place)) => (transition, false, place),
+                _ => return Err(refuse(arc, "an arc must join a place and a transition")),
+            };
+            let weight = count(arc, "inscription")?.or(count(arc, "weight")?).unwrap_or(1);
+            let total = weights.entry(key).or_default();
+            *total =
+                total.checked_add(weight).ok_or_else(|| refuse(arc, "this arc's weight is too large"))?;
+        }
+        for ((transition, is_input, place), weight) in weights.into_iter().filter(|&(_, weight)| weight > 0) {
+            let transition = &mut self.net.transitions[transition.index()];
+            (if is_input { &mut transition.inputs } else { &mut transition.outputs })
+                .push(Arc { place, weight });
+        }
+        Ok(self.net)
+    }
+}
+
+fn is(node: Node, name: &str) -> bool {
+    node.is_element() && node.tag_name().name() == name
+}
+
+fn child<'a>(node: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
+    node.children().find(|child| is(*child, name))
+}
+
+fn refuse(node: Node, message: &str) -> Cause {
+    let at = node.document().text_pos_at(node.range().start);
+    Cause::At { line: at.row as usize, column: at.col as usize, message: message.to_owned() }
+}
+
+fn required<'a>(node: Node<'a, 'a>, attribute: &str) -> Result<&'a str, Cause> {
+    node.attribute(attribute)
+        .ok_or_else(|| refuse(node, &format!("this <{}> has no `{attribute}`", node.tag_name().name())))
+}
+
+/// The standard says `<name><text>`; editors also write `<name><value>`, `<name value="">` or bare text.
+fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
+    let label = child(node, name)?;
+    let holder = child(label, "text").or(child(label, "value")).unwrap_or(label);
+    let text = holder
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|text| text.text())
+        .map(str::trim)
+        .find(|text| !text.is_empty());
+    text.or(label.attribute("value"))
+}
+
+fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
+    let Some(text) = label(node, name).or(node.attribute(name)) else { return Ok(None) };
+    // PIPE puts the name of its one kind of token first.
+    let number = text.strip_prefix("Default,").unwrap_or(text).trim().parse();
+    number.map(Some).map_err(|_| {
+        refuse(node, &format!("the {name} `{text}` is not a whole number from 0 to {}", Tokens::MAX))
+    })
+}
+
+fn position(node: Node) -> Option<Point> {
+    let position = child(child(node, "graphics")?, "position")?;
+    Point::on_canvas(position.attribute("x")?.parse().ok()?, position.attribute("y")?.parse().ok()?)
+}
+
+fn refuse_extensions(node: Node) -> Result<(), Cause> {
+    let kind =
+        node.attribute("type").or(label(node, "type")).or(label(node, "arctype")).filter(|_| is(node, "arc"));
+    let unsupported = if let Some(kind) =
+        kind.filter(|kind| !["normal", "regular"].contains(&kind.to_lowercase().as_str()))
+    {
+        format!("{kind} arcs")
+    } else if ["hlinitialMarking", "hlinscription", "condition"]
+        .iter()
+        .any(|name| child(node, name).is_some())
+    {
+        "coloured nets".to_owned()
+    } else if count(node, "capacity")?.is_some_and(|capacity| capacity > 0) {
+        "place capacities".to_owned()
+    } else if label(node, "priority")
+        .or(node.attribute("priority"))
+        .is_some_and(|level| !["0", "1"].contains(&level))
+    {
+        "transition priorities".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(refuse(node, &format!("{unsupported} change the firing rule and are not supported")))
+}

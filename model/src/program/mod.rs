@@ -1,0 +1,166 @@
+//! A compiled design: the net that is verified and run, the data work of its transitions, the
+//! formulas to check, and the way back from each place and transition to what was drawn.
+//!
+//! One control token orders everything. It rests in [`Program::ready`], and a step takes it through
+//! a chain of transitions and puts it back, so steps never overlap. Work that is left to do borrows
+//! a token from [`Program::quiet`], and an input needs all of them back.
+
+mod check;
+mod firing;
+mod view;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+pub use check::{Check, CheckKind};
+pub use firing::{Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Question, Source, Start, Work};
+pub use view::Step;
+
+use crate::design::Element;
+use crate::device::{DeviceKind, DeviceState};
+use crate::id::{AgentId, PlaceId, ids};
+use crate::net::Net;
+use crate::value::Value;
+
+ids! {
+    /// A position in `Program::variables`.
+    VariableId,
+    /// A position in `Program::open_beliefs`.
+    OpenId,
+    /// A position in `Program::timers`.
+    TimerId,
+    /// A position in `Program::choices`.
+    ChoiceId,
+    /// A position in `Program::notes`.
+    NoteId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    pub name: String,
+    pub net: Net,
+    /// One for each place of the net.
+    pub places: Vec<Origin>,
+    /// One for each transition of the net.
+    pub firings: Vec<Firing>,
+    pub ready: PlaceId,
+    pub quiet: PlaceId,
+    pub agents: Vec<AgentMap>,
+    pub roles: Vec<Role>,
+    /// The names of the lists of tags that the site must supply.
+    pub lists: Vec<String>,
+    /// How many links there are; each has a queue for its messages' open fields.
+    pub links: usize,
+    pub variables: Vec<Variable>,
+    pub open_beliefs: Vec<OpenBelief>,
+    pub timers: Vec<Timer>,
+    pub choices: Vec<Choice>,
+    pub notes: Vec<Note>,
+    pub faults: Vec<Fault>,
+    pub checks: Vec<Check>,
+}
+
+/// What a place stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub element: Element,
+    pub kind: PlaceKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PlaceKind {
+    State,
+    /// One value of a tracked belief, or of a device's commanded or reported state.
+    Belief,
+    /// A message waiting in a link.
+    Message,
+    /// The free units of a resource.
+    Resource,
+    Fault,
+    /// A point in the chain of transitions that makes up one step.
+    Chain,
+    /// Needed to make the net exact, but nothing that was drawn.
+    Bookkeeping,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentMap {
+    pub name: String,
+    /// In the drawn order.
+    pub states: Vec<StateMap>,
+    pub beliefs: Vec<BeliefMap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StateMap {
+    pub name: String,
+    pub place: PlaceId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BeliefMap {
+    pub name: String,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Role {
+    pub name: String,
+    pub kind: DeviceKind,
+    pub agent: AgentId,
+    /// Present for every actuator.
+    pub safe: Option<DeviceState>,
+    /// Present for every actuator.
+    pub commanded: Option<VariableId>,
+}
+
+/// Places of which at most one holds a token, and the value that each stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub values: Vec<(Value, PlaceId)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenBelief {
+    /// `Agent.belief: type`. A new program keeps the value of a belief that has the same key.
+    pub key: String,
+    pub initial: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timer {
+    pub millis: u64,
+}
+
+/// A place that swallows the control token, and so ends the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub place: PlaceId,
+    pub element: Element,
+    pub reason: String,
+}
+
+/// The SHA-256 of a program, in hex. Layout and descriptions are no part of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Digest(String);
+
+impl Program {
+    pub fn digest(&self) -> Digest {
+        // Only a map with keys that are not strings could fail to serialise, and there is none.
+        let bytes = serde_json::to_vec(self).unwrap_or_default();
+        Digest(Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+}
+
+impl Digest {
+    pub fn short(&self) -> &str {
+        self.0.get(..12).unwrap_or(&self.0)
+    }
+}
+
+impl std::fmt::Display for Digest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,78 @@
+//! Versioned RON files: designs, sites and scenarios are all read and written here.
+
+mod merge;
+mod tree;
+
+use std::path::Path;
+
+use ron::extensions::Extensions;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::problem::nearest;
+use crate::text_file::{self, Cause, FileError};
+
+pub const LIMIT_MB: u64 = 16;
+
+/// A kind of file. Its outermost struct has a field `version`.
+pub trait Format: Serialize + DeserializeOwned {
+    /// The name before the opening bracket, such as `Design`.
+    const NAME: &'static str;
+    const VERSION: u32;
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+/// Gives the value, and the text to pass to [`write`] later.
+pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
+    let read = || {
+        let text = text_file::decode(&text_file::read_bytes(path, LIMIT_MB)?, encoding_rs::UTF_8)?;
+        Ok((parse(&text)?, text))
+    };
+    read().map_err(|cause: Cause| cause.in_file(path))
+}
+
+pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
+    // A newer file may hold fields that are unknown here, so its version is the better message.
+    match tree::version(text) {
+        Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),
+        Some(0) => Err(Cause::Malformed("there is no format version 0".to_owned())),
+        _ => options().from_str(text).map_err(explain),
+    }
+}
+
+fn explain(error: ron::error::SpannedError) -> Cause {
+    let mut message = error.code.to_string();
+    if let ron::Error::NoSuchStructField { expected, found, .. }
+    | ron::Error::NoSuchEnumVariant { expected, found, .. } = &error.code
+        && let Some(near) = nearest(found, expected.iter().copied())
+    {
+        message = format!("`{found}` is not known here; did you mean `{near}`?");
+    }
+    Cause::At { line: error.span.end.line, column: error.span.end.col, message }
+}
+
+/// The file's text. Whatever `value` still has in common with `earlier`, the text that it was
+/// read from, stays as it was typed, comments included.
+pub fn to_text<T: Format>(value: &T, earlier: &str) -> Result<String, Cause> {
+    let compact = |value: &T| options().to_string(value).map_err(|error| Cause::Malformed(error.to_string()));
+    let wanted = compact(value)?;
+    let wanted_tree = tree::parse(&wanted)?;
+    if earlier.is_empty() {
+        return Ok(format!("{}{}\n", T::NAME, wanted_tree.pretty("")));
+    }
+    let base = compact(&parse(earlier)?)?;
+    let text = merge::merge(earlier, &tree::parse(earlier)?, &tree::parse(&base)?, &wanted_tree);
+    if compact(&parse(&text)?)? == wanted {
+        Ok(text)
+    } else {
+        Err(Cause::Malformed("the changes could not be merged into the file's text".to_owned()))
+    }
+}
+
+/// Saves atomically. `earlier` is empty for a new file.
+pub fn write<T: Format>(path: &Path, value: &T, earlier: &str) -> Result<(), FileError> {
+    text_file::write(path, to_text(value, earlier).map_err(|cause| cause.in_file(path))?)
+}

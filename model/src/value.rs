@@ -1,0 +1,72 @@
+//! What a belief, a field or an expression can be.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::tag::TagId;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    /// Not known: a belief that was never set, or a computation that failed.
+    #[default]
+    Missing,
+    Bool(bool),
+    /// Always finite; made by [`Value::number`].
+    Number(f64),
+    /// A member of an enumeration, a device's state, or an agent's name.
+    Symbol(Arc<str>),
+    Text(Arc<str>),
+    Tag(TagId),
+    List(Arc<[Value]>),
+}
+
+impl Value {
+    pub fn number(number: f64) -> Self {
+        // Adding zero turns -0 into 0, so that equal numbers hash alike.
+        if number.is_finite() { Self::Number(number + 0.0) } else { Self::Missing }
+    }
+
+    pub fn symbol(name: &str) -> Self {
+        Self::Symbol(name.into())
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Missing => {}
+            Self::Bool(value) => value.hash(state),
+            Self::Number(number) => number.to_bits().hash(state),
+            Self::Symbol(text) | Self::Text(text) => text.hash(state),
+            Self::Tag(tag) => tag.hash(state),
+            Self::List(items) => items.hash(state),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("missing"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Symbol(text) | Self::Text(text) => f.write_str(text),
+            Self::Tag(tag) => tag.fmt(f),
+            Self::List(items) => {
+                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
