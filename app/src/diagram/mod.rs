@@ -3,6 +3,7 @@
 
 mod arrange;
 mod label;
+mod lanes;
 mod machine;
 mod net;
 mod palette;
@@ -16,9 +17,11 @@ mod tests;
 use netwright_model::design::{Agent, Design};
 use netwright_model::id::AgentId;
 use netwright_model::net::Net;
+use netwright_model::program::Program;
 
+pub use lanes::program;
 pub use machine::machine;
-pub use net::{Lane, net, net_in_lanes};
+pub use net::{net, shown_name};
 pub use palette::{Ink, Mark};
 pub use route::rim;
 pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};
@@ -38,4 +41,9 @@ pub fn agent_svg(id: AgentId, agent: &Agent) -> String {
 /// A whole net, at its own positions if it has them.
 pub fn net_svg(net: &Net) -> String {
     svg(&self::net(net), &format!("The net {}", net.name))
+}
+
+/// A design's net by agent, without its bookkeeping.
+pub fn program_svg(program: &Program) -> String {
+    svg(&self::program(program, false), &format!("The net of {}, by agent", program.name))
 }

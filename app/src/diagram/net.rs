@@ -18,7 +18,7 @@ const LANE_MARGIN: f32 = 20.0;
 
 /// A part of a net that is drawn by itself. A place that several lanes touch appears in each.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lane {
+pub(super) struct Lane {
     pub title: String,
     pub places: BTreeSet<PlaceId>,
     pub transitions: Vec<TransitionId>,
@@ -39,7 +39,7 @@ pub fn net(net: &Net) -> Scene {
 }
 
 /// Lanes from top to bottom. A place that is in several has a double rim.
-pub fn net_in_lanes(net: &Net, lanes: &[Lane]) -> Scene {
+pub(super) fn net_in_lanes(net: &Net, lanes: &[Lane]) -> Scene {
     let is_shared = |place| lanes.iter().filter(|lane| lane.places.contains(&place)).nth(1).is_some();
     let mut all = Scene::default();
     let mut top = 0.0;
@@ -117,8 +117,13 @@ fn draw(net: &Net, lane: &Lane, is_shared: &dyn Fn(PlaceId) -> bool) -> Scene {
     Scene { items }
 }
 
+/// A place's or a transition's name, or its id if it has none.
+pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
+    if name.is_empty() { id } else { name }
+}
+
 fn name_lines<'a>(name: &'a str, id: &'a str) -> Vec<&'a str> {
-    let name = if name.is_empty() { id } else { name };
+    let name = shown_name(name, id);
     wrap(name, 0..name.len(), NAME_COLUMNS).into_iter().map(|line| &name[line]).collect()
 }
 
@@ -126,11 +131,7 @@ fn place(centre: Pos2, tokens: Tokens, is_shared: bool) -> Vec<Shape> {
     let rect = Rect::from_center_size(centre, PLACE);
     let mut shapes = vec![Shape::node(rect, PLACE.x / 2.0)];
     shapes.extend(is_shared.then(|| Shape::node(rect.shrink(3.5), PLACE.x / 2.0 - 3.5)));
-    shapes.extend(match tokens {
-        0 => None,
-        1 => Some(Shape::dot(centre, 5.0, Ink::Text)),
-        _ => Some(Shape::centred(centre, &tokens.to_string(), Font::Caption, Ink::Text)),
-    });
+    shapes.push(Shape::Tokens { centre, count: tokens });
     shapes
 }
 

@@ -3,6 +3,7 @@
 use egui::emath::{Align, Pos2, Rect, Vec2, pos2, vec2};
 use netwright_model::design::{Element, Point};
 use netwright_model::id::{PlaceId, TransitionId};
+use netwright_model::net::Tokens;
 
 use super::Ink;
 
@@ -62,6 +63,11 @@ pub enum Shape {
         ink: Ink,
     },
     Text(Text),
+    /// What a place holds; see [`Shape::tokens`].
+    Tokens {
+        centre: Pos2,
+        count: Tokens,
+    },
 }
 
 /// One line of text in one colour.
@@ -127,6 +133,15 @@ impl Shape {
         Self::Text(Text { at, align: Align::Center, text: text.to_owned(), font, ink, offset: None })
     }
 
+    /// How a count of tokens looks.
+    pub fn tokens(centre: Pos2, count: Tokens) -> Option<Self> {
+        match count {
+            0 => None,
+            1 => Some(Self::dot(centre, 5.0, Ink::Text)),
+            _ => Some(Self::centred(centre, &count.to_string(), Font::Caption, Ink::Text)),
+        }
+    }
+
     /// A head whose tip is at `tip`, on a line that comes from `from`.
     pub(super) fn arrowhead(from: Pos2, tip: Pos2) -> Self {
         let along = (tip - from).normalized();
@@ -146,6 +161,7 @@ impl Shape {
     pub fn bounds(&self) -> Rect {
         match self {
             Self::Box { rect, .. } => *rect,
+            Self::Tokens { centre, .. } => Rect::from_pos(*centre),
             Self::Line { points, .. } => Rect::from_points(points),
             Self::Arrowhead { points, .. } => Rect::from_points(points),
             Self::Text(text) => {
@@ -160,7 +176,7 @@ impl Shape {
             Self::Box { rect, .. } => *rect = rect.translate(by),
             Self::Line { points, .. } => points.iter_mut().for_each(|point| *point += by),
             Self::Arrowhead { points, .. } => points.iter_mut().for_each(|point| *point += by),
-            Self::Text(text) => text.at += by,
+            Self::Text(Text { at, .. }) | Self::Tokens { centre: at, .. } => *at += by,
         }
     }
 }

@@ -41,6 +41,9 @@ fn element(shape: &Shape) -> Markup {
             html! { polygon points=(list(points)) fill=(colour(Some(*ink))) {} }
         }
         Shape::Text(text) => words(text),
+        Shape::Tokens { centre, count } => {
+            Shape::tokens(*centre, *count).as_ref().map(element).unwrap_or_default()
+        }
     }
 }
 
