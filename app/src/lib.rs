@@ -1,3 +1,8 @@
 //! The studio, the command line, reports and deployment.
 
+pub mod analysis;
+pub mod cli;
 pub mod diagram;
+pub mod export;
+pub mod output;
+pub mod report;

@@ -6,6 +6,7 @@
 //! a token from [`Program::quiet`], and an input needs all of them back.
 
 mod check;
+mod consistency;
 mod firing;
 mod view;
 

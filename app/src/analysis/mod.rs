@@ -1,0 +1,138 @@
+//! A design or a plain net in; verdicts in the designer's words out. The studio, the command line,
+//! reports and deployment all come through here.
+
+mod plain;
+mod story;
+mod subject;
+
+use std::time::{Duration, Instant};
+
+use netwright_model::design::Element;
+use netwright_model::problem::nearest;
+use netwright_model::program::CheckKind;
+use netwright_verifier::{Limits, StateSpace, Undecided, Verdict};
+
+pub use story::{Caveat, Story, StoryStep};
+pub use subject::{LoadError, Subject};
+
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    pub findings: Vec<Finding>,
+    /// Present if it was asked for.
+    pub state_space: Option<Result<StateSpace, Undecided>>,
+    pub markings_visited: u64,
+    pub elapsed: Duration,
+}
+
+/// The result of one check.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub id: String,
+    /// What the check claims.
+    pub claim: String,
+    pub verdict: Verdict,
+    /// What is wrong, or why the check is undecided. Empty if it holds.
+    pub explanation: String,
+    /// What to mark on the drawing.
+    pub element: Option<Element>,
+    pub story: Option<Story>,
+}
+
+/// The worst of some verdicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Holds,
+    Unknown,
+    Violated,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("`{id}` is not a check of this file{}; its checks are {}",
+    near.as_ref().map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default(), known.join(", "))]
+pub struct UnknownCheck {
+    id: String,
+    near: Option<String>,
+    known: Vec<String>,
+}
+
+impl Standing {
+    pub fn of(verdict: &Verdict) -> Self {
+        match verdict {
+            Verdict::Holds => Self::Holds,
+            Verdict::Violated(_) => Self::Violated,
+            Verdict::Unknown(_) => Self::Unknown,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Unknown => "unknown",
+            Self::Violated => "violated",
+        }
+    }
+}
+
+impl Finding {
+    pub fn standing(&self) -> Standing {
+        Standing::of(&self.verdict)
+    }
+}
+
+impl Analysis {
+    pub fn standing(&self) -> Standing {
+        self.findings.iter().map(Finding::standing).max().unwrap_or(Standing::Holds)
+    }
+
+    /// One sentence on all the checks.
+    pub fn headline(&self) -> String {
+        let count = |standing| self.findings.iter().filter(|finding| finding.standing() == standing).count();
+        let (total, standing) = (self.findings.len(), self.standing());
+        match (standing, count(standing)) {
+            (Standing::Holds, 1) => "The check holds.".to_owned(),
+            (Standing::Holds, _) => format!("All {total} checks hold."),
+            (_, 1) if total == 1 => format!("The check is {}.", standing.word()),
+            (_, 1) => format!("1 of {total} checks is {}.", standing.word()),
+            (_, count) => format!("{count} of {total} checks are {}.", standing.word()),
+        }
+    }
+}
+
+impl Subject {
+    /// Runs every check, and counts the markings.
+    pub fn analyse(&self, limits: &Limits) -> Analysis {
+        self.run(&|_| true, limits)
+    }
+
+    /// Runs only the named checks; `state-space` is one.
+    pub fn analyse_only(&self, ids: &[String], limits: &Limits) -> Result<Analysis, UnknownCheck> {
+        let mut known: Vec<String> = self.questions().into_iter().map(|question| question.id).collect();
+        known.push(CheckKind::STATE_SPACE.to_owned());
+        match ids.iter().find(|id| !known.contains(id)) {
+            Some(id) => {
+                let near = nearest(id, known.iter().map(String::as_str)).map(str::to_owned);
+                Err(UnknownCheck { id: id.clone(), near, known })
+            }
+            None => Ok(self.run(&|id| ids.iter().any(|wanted| wanted == id), limits)),
+        }
+    }
+
+    fn run(&self, wanted: &dyn Fn(&str) -> bool, limits: &Limits) -> Analysis {
+        let started = Instant::now();
+        let questions: Vec<_> =
+            self.questions().into_iter().filter(|question| wanted(&question.id)).collect();
+        let formulas: Vec<_> = questions.iter().map(|question| question.formula.clone()).collect();
+        let outcome =
+            netwright_verifier::verify(self.net(), &formulas, wanted(CheckKind::STATE_SPACE), limits);
+        Analysis {
+            findings: questions
+                .into_iter()
+                .zip(outcome.verdicts)
+                .map(|(question, verdict)| self.finding(question, verdict))
+                .collect(),
+            state_space: outcome.state_space,
+            markings_visited: outcome.markings_visited,
+            elapsed: started.elapsed(),
+        }
+    }
+}

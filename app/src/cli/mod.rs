@@ -1,0 +1,67 @@
+//! The command line.
+
+mod export;
+mod verify;
+
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::analysis::Standing;
+
+/// Draw agents, verify their Petri net, and deploy it.
+#[derive(Parser)]
+#[command(name = "netwright", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Exit status: 0 no check fails, 1 one is violated, 2 bad input or usage, 3 undecided."
+)]
+struct Arguments {
+    /// A design or a PNML net to open in the studio
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a design or a PNML net
+    Verify(verify::Verify),
+    /// Check a design or a net, and write a report (.html or .json)
+    Report(verify::Report),
+    /// Write the net (.pnml, .dot or .svg) or its incidence matrix W (.csv)
+    Export(export::Export),
+}
+
+/// What a command ends with. An error is bad input or usage.
+type Ending = Result<Standing, Box<dyn Error>>;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let ending = match arguments.command {
+        None => open_studio(arguments.file),
+        Some(Command::Verify(command)) => command.run(),
+        Some(Command::Report(command)) => command.run(),
+        Some(Command::Export(command)) => command.run(),
+    };
+    ExitCode::from(match ending {
+        Ok(Standing::Holds) => 0,
+        Ok(Standing::Violated) => 1,
+        Ok(Standing::Unknown) => 3,
+        Err(error) => {
+            eprintln!("error: {error}");
+            2
+        }
+    })
+}
+
+fn open_studio(_file: Option<PathBuf>) -> Ending {
+    Err("the studio is not built yet".into())
+}
+
+/// Prints a line, and does not mind a reader such as `head` that has stopped listening.
+fn say(text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}

@@ -1,0 +1,157 @@
+//! `netwright deploy`, and the commands that act on a node.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use netwright_runtime::control::{Client, Condition, Home, HomeError, NodeName, Stimulus, Unconfirmed};
+
+use super::verify::LimitOptions;
+use super::{Ending, say, status};
+use crate::analysis::{Standing, Subject};
+use crate::deploy::{self, DeployError, Deployed};
+use crate::report;
+
+#[derive(Args)]
+pub struct Named {
+    /// The node to act on
+    #[arg(long, value_name = "NAME", default_value_t, global = true)]
+    node: NodeName,
+}
+
+#[derive(Args)]
+pub struct Deploy {
+    /// A design (.ron)
+    file: PathBuf,
+    /// The site's ports, addresses and tags [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
+    /// Use emulated hardware; only the site's lists are read
+    #[arg(long)]
+    emulate: bool,
+    /// Deploy even if a check is undecided
+    #[arg(long)]
+    allow_unknown: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
+    #[command(flatten)]
+    named: Named,
+}
+
+#[derive(Args)]
+pub struct Status {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    named: Named,
+}
+
+#[derive(Args)]
+pub struct Act {
+    /// The role that the device fills
+    role: String,
+    #[command(subcommand)]
+    stimulus: Stimulus,
+    #[command(flatten)]
+    named: Named,
+}
+
+impl Named {
+    fn client(&self) -> Result<Client, HomeError> {
+        Ok(Client::new(Home::of(self.node.clone())?))
+    }
+
+    fn nothing_deployed(&self) -> String {
+        format!("nothing has been deployed to the node `{}`", self.node)
+    }
+
+    pub fn logs(self) -> Ending {
+        let lines = self.client()?.log()?;
+        if lines.is_empty() {
+            return Err(self.nothing_deployed().into());
+        }
+        lines.iter().map(status::log_line).for_each(say);
+        Ok(Standing::Holds)
+    }
+
+    pub fn stop(self) -> Ending {
+        match self.client()?.stop()? {
+            None => say(format!("The node `{}` has nothing to stop.", self.node)),
+            Some(unconfirmed) if unconfirmed.is_empty() => say("Stopped. Every actuator is in its safe state."),
+            Some(unconfirmed) => {
+                say("Stopped.");
+                warn(&unconfirmed);
+                return Ok(Standing::Unknown);
+            }
+        }
+        Ok(Standing::Holds)
+    }
+}
+
+fn warn(unconfirmed: &[Unconfirmed]) {
+    unconfirmed.iter().for_each(|actuator| eprintln!("warning: {actuator}: go and see to it"));
+}
+
+impl Deploy {
+    pub fn run(self) -> Ending {
+        let subject = Subject::open(&self.file)?;
+        let Self { file, site: site_path, emulate, allow_unknown, limits, named } = self;
+        let options = deploy::Options { design_path: Some(file), site_path, emulate, allow_unknown, limits: limits.limits() };
+        let outcome = deploy::deploy(&subject, &options, &named.client()?, |changes| {
+            changes.lines().iter().map(|line| status::plain(line)).for_each(say);
+            true
+        });
+        match outcome {
+            Ok(deployed) => Ok(announce(&deployed)),
+            Err(DeployError::Violated(analysis)) => {
+                say(format!("{}\nNot deployed.", report::text(&subject, &analysis)));
+                Ok(Standing::Violated)
+            }
+            Err(DeployError::Undecided(analysis)) => {
+                let advice = "Not deployed. Raise the limit, or deploy it undecided with --allow-unknown.";
+                say(format!("{}\n{advice}", report::text(&subject, &analysis)));
+                Ok(Standing::Unknown)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+fn announce(Deployed { analysis, status, unconfirmed }: &Deployed) -> Standing {
+    say(analysis.headline());
+    say(status::headline(status));
+    warn(unconfirmed);
+    for role in status.roles.iter().filter(|role| !deploy::has_answered(role)) {
+        let device = role.device.as_deref().unwrap_or_default();
+        eprintln!("warning: {} ({device}) has not answered yet; the node keeps trying", role.name);
+    }
+    standing(&status.condition)
+}
+
+fn standing(condition: &Condition) -> Standing {
+    match condition {
+        Condition::Running => Standing::Holds,
+        Condition::Faulted { .. } => Standing::Violated,
+        Condition::Stopping | Condition::NotRunning | Condition::Stopped => Standing::Unknown,
+    }
+}
+
+impl Status {
+    pub fn run(self) -> Ending {
+        let status = self.named.client()?.status()?.ok_or_else(|| self.named.nothing_deployed())?;
+        say(if self.json { serde_json::to_string(&status)? } else { status::text(&status) });
+        Ok(standing(&status.condition))
+    }
+}
+
+impl Act {
+    pub fn run(self) -> Ending {
+        self.named.client()?.stimulate(&self.role, self.stimulus)?;
+        Ok(Standing::Holds)
+    }
+}
+
+pub fn serve(options: netwright_runtime::node::Options) -> Ending {
+    netwright_runtime::node::run(options)?;
+    Ok(Standing::Holds)
+}

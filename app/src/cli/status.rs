@@ -1,0 +1,81 @@
+//! A node's status and log, for a terminal.
+
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use netwright_runtime::bundle::Verdict;
+use netwright_runtime::control::{AgentStatus, Condition, Level, LogLine, RoleStatus, Status};
+
+const LINES_SHOWN: usize = 10;
+
+/// Names from a file must not steer the terminal.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn headline(status: &Status) -> String {
+    let Status { design, node, .. } = status;
+    let hardware = if status.emulated { "emulated hardware" } else { "the site's devices" };
+    plain(&match &status.condition {
+        Condition::Running => format!("{design} is running on the node `{node}`, with {hardware}."),
+        Condition::Faulted { reason } => format!("{design} has halted on the node `{node}` with a fault: {reason}."),
+        Condition::Stopping => format!("{design} is stopping on the node `{node}`."),
+        Condition::NotRunning => {
+            format!("{design} is deployed, but the node `{node}` is not running. Deploy again to resume, or stop it.")
+        }
+        Condition::Stopped => format!("{design} was stopped; the node `{node}` runs nothing."),
+    })
+}
+
+pub fn text(status: &Status) -> String {
+    let mut lines = vec![headline(status), format!("  Program  {}", status.digest.short())];
+    if let Some(pid) = status.pid {
+        let uptime = SignedDuration::from_secs(status.uptime_seconds.cast_signed());
+        lines.push(format!("  Uptime   {uptime:#} (process {pid})"));
+    }
+    let held = status.verdicts.iter().filter(|check| check.verdict == Verdict::Holds).count();
+    lines.push(format!("  Checks   {held} of {} hold", status.verdicts.len()));
+    for check in &status.verdicts {
+        if let Verdict::Unknown { limit } = &check.verdict {
+            lines.push(format!("           {} is unknown: {limit}", check.id));
+        }
+    }
+    let mut section = |title: &str, rows: Vec<(&str, String)>| {
+        let width = rows.iter().map(|(name, _)| name.chars().count()).max();
+        lines.extend(width.iter().flat_map(|_| [String::new(), title.to_owned()]));
+        lines.extend(rows.iter().map(|(name, rest)| format!("  {name:0$}  {rest}", width.unwrap_or(0))));
+    };
+    section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
+    section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
+    let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
+    section("Cards to show", tags.take(LINES_SHOWN).map(|(list, tag)| (&list.name[..], format!("{} {}", tag.id, tag.holder))).collect());
+    lines.extend([String::new(), "Latest log lines".to_owned()]);
+    let latest = &status.log[status.log.len().saturating_sub(LINES_SHOWN)..];
+    lines.extend(latest.iter().map(|line| format!("  {}", log_line(line))));
+    lines.iter().map(|line| plain(line.trim_end())).collect::<Vec<_>>().join("\n")
+}
+
+fn agent(agent: &AgentStatus) -> String {
+    let beliefs = agent.beliefs.iter().map(|belief| format!("{} = {}", belief.name, belief.value));
+    agent.state.iter().cloned().chain(beliefs).collect::<Vec<_>>().join(", ")
+}
+
+/// `None` while no node holds the device.
+fn role(role: &RoleStatus) -> Option<String> {
+    let parts = [
+        Some(if role.online { "online" } else { "offline" }.to_owned()),
+        role.commanded.map(|state| format!("commanded {state}{}", if role.pending { " (not confirmed yet)" } else { "" })),
+        role.reported.map(|state| format!("reported {state}")),
+        Some(format!("at {}", role.device.as_ref()?)),
+        role.trouble.clone(),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub fn log_line(line: &LogLine) -> String {
+    let time = Timestamp::from_millisecond(line.unix_millis.cast_signed()).unwrap_or_default().to_zoned(TimeZone::system());
+    let level = match line.level {
+        Level::Info => "",
+        Level::Warning => "warning: ",
+        Level::Alert => "ALERT: ",
+    };
+    format!("{}  {level}{}: {}", time.strftime("%F %T%.3f"), line.source, line.text)
+}

@@ -1,0 +1,32 @@
+//! Files that the user asks for by name: the ending chooses the format.
+
+use std::path::{Path, PathBuf};
+
+use netwright_model::text_file::{self, FileError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum OutputError {
+    #[error("cannot write {}: its name must end in .{}", path.display(), endings.join(", ."))]
+    Format { path: PathBuf, endings: Vec<&'static str> },
+    #[error("{} is the input; write to another file", .0.display())]
+    IsInput(PathBuf),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+pub fn choose<T: Copy>(path: &Path, input: &Path, formats: &[(&'static str, T)]) -> Result<T, OutputError> {
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+        return Err(OutputError::IsInput(path.to_owned()));
+    }
+    let found =
+        formats.iter().find(|(ending, _)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending)));
+    let unknown = || OutputError::Format {
+        path: path.to_owned(),
+        endings: formats.iter().map(|(ending, _)| *ending).collect(),
+    };
+    found.map(|(_, format)| *format).ok_or_else(unknown)
+}
+
+pub fn write(path: &Path, text: &str) -> Result<(), OutputError> {
+    Ok(text_file::write(path, text)?)
+}

@@ -1,0 +1,74 @@
+//! A program that arrives from a socket or a disk is checked once, so that its ids can be trusted.
+
+use super::{Firing, Program, Source, Start, Work};
+use crate::expr::Expr;
+use crate::id::PlaceId;
+
+impl Program {
+    /// Whether every id that the engine follows is in range.
+    pub fn is_consistent(&self) -> bool {
+        let arcs = self.net.transitions.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
+        let mut places = (arcs.map(|arc| arc.place))
+            .chain([self.ready, self.quiet])
+            .chain(self.variables.iter().flat_map(|it| &it.values).map(|(_, place)| *place))
+            .chain(self.agents.iter().flat_map(|it| &it.states).map(|state| state.place))
+            .chain(self.faults.iter().map(|fault| fault.place));
+        let commanded = self.roles.iter().filter_map(|role| role.commanded).map(Source::Tracked);
+        let mut sources =
+            self.agents.iter().flat_map(|it| &it.beliefs).map(|belief| belief.source).chain(commanded);
+        self.firings.len() == self.net.transitions.len()
+            && self.places.len() == self.net.places.len()
+            && self
+                .net
+                .transitions
+                .iter()
+                .all(|it| it.inputs.is_sorted_by(|one, next| one.place < next.place))
+            && places.all(|place| self.has_place(place))
+            && sources.all(|source| self.has_source(&source))
+            && self.roles.iter().all(|role| role.agent.index() < self.agents.len())
+            && self.choices.iter().all(|choice| self.can_evaluate(&choice.expr))
+            && self.firings.iter().all(|firing| self.can_fire(firing))
+    }
+
+    fn has_place(&self, place: PlaceId) -> bool {
+        place.index() < self.net.places.len()
+    }
+
+    fn has_source(&self, source: &Source) -> bool {
+        match source {
+            Source::Tracked(variable) => variable.index() < self.variables.len(),
+            Source::Open(belief) => belief.index() < self.open_beliefs.len(),
+            Source::List(list) => list.index() < self.lists.len(),
+            Source::Field(_) => true,
+        }
+    }
+
+    fn can_evaluate(&self, expr: &Expr<Source>) -> bool {
+        !expr.reads(|source| !self.has_source(source))
+    }
+
+    fn can_fire(&self, firing: &Firing) -> bool {
+        let can_start = match firing.start {
+            Start::Work(cue) => self.has_place(cue),
+            Start::Chosen(choice, _) => choice.index() < self.choices.len(),
+            Start::Input(_) | Start::Continue => true,
+        };
+        can_start
+            && self.has_place(firing.from)
+            && self.has_place(firing.to)
+            && firing.agent.is_none_or(|agent| agent.index() < self.agents.len())
+            && firing.notes.iter().all(|note| note.index() < self.notes.len())
+            && firing.work.iter().all(|work| self.can_do(work))
+    }
+
+    fn can_do(&self, work: &Work) -> bool {
+        let has_target = match work {
+            Work::Set(belief, _) => belief.index() < self.open_beliefs.len(),
+            Work::Send(link, _) | Work::Receive(link) => link.index() < self.links,
+            Work::Command(role, _) => role.index() < self.roles.len(),
+            Work::StartTimer(timer) | Work::CancelTimer(timer) => timer.index() < self.timers.len(),
+            Work::Log(agent, ..) => agent.index() < self.agents.len(),
+        };
+        has_target && work.expressions().iter().all(|expr| self.can_evaluate(expr))
+    }
+}
