@@ -2,7 +2,9 @@
 
 pub mod analysis;
 pub mod cli;
+pub mod deploy;
 pub mod diagram;
 pub mod export;
 pub mod output;
 pub mod report;
+pub mod studio;

@@ -1,1 +1,11 @@
 //! The engine that fires a program, the device drivers and their emulators, and the node.
+
+mod backoff;
+pub mod bundle;
+pub mod control;
+pub mod driver;
+pub mod emulator;
+pub mod engine;
+mod fields;
+pub mod node;
+mod sleeper;

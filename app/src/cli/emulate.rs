@@ -37,7 +37,8 @@ fn reader(framing: Framing) -> Ending {
     let pty = Pty::start(Reader::new(framing))?;
     say(pty.path().display());
     obey(|line| {
-        let tag = line.strip_prefix("show ").ok_or("type `show` and a card's id, such as 1F00644BB6")?.parse()?;
+        let tag =
+            line.strip_prefix("show ").ok_or("type `show` and a card's id, such as 1F00644BB6")?.parse()?;
         Ok(pty.with(|reader, now| reader.show(&tag, now))?)
     })
 }
@@ -59,7 +60,10 @@ fn stick() -> Ending {
                     "open" | "close" => stick.set_door(contact.ieee, line == "open")?,
                     "silence" | "answer" => stick.set_answering(lock.ieee, line == "answer")?,
                     "reset" => stick.reset(),
-                    _ => return Err("type `open` or `close` for the door, `silence` or `answer` for the lock, or `reset`".into()),
+                    _ => return Err(
+                        "type `open` or `close` for the door, `silence` or `answer` for the lock, or `reset`"
+                            .into(),
+                    ),
                 }
                 Ok(())
             })

@@ -1,6 +1,9 @@
 //! The command line.
 
+mod emulate;
 mod export;
+mod node;
+mod status;
 mod verify;
 
 use std::error::Error;
@@ -33,6 +36,21 @@ enum Command {
     Report(verify::Report),
     /// Write the net (.pnml, .dot or .svg) or its incidence matrix W (.csv)
     Export(export::Export),
+    /// Verify a design, and run it on a node
+    Deploy(node::Deploy),
+    /// Show what a node is doing
+    Status(node::Status),
+    /// Print a node's log
+    Logs(node::Named),
+    /// Put a node's actuators in their safe states, and end its run
+    Stop(node::Named),
+    /// Work a device of a design that was deployed with --emulate
+    Act(node::Act),
+    /// Emulate a device on a pseudo-terminal, whose path is the first line printed
+    #[command(subcommand)]
+    Emulate(emulate::Emulate),
+    #[command(hide = true)]
+    Node(netwright_runtime::node::Options),
 }
 
 /// What a command ends with. An error is bad input or usage.
@@ -45,6 +63,13 @@ pub fn main() -> ExitCode {
         Some(Command::Verify(command)) => command.run(),
         Some(Command::Report(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
+        Some(Command::Deploy(command)) => command.run(),
+        Some(Command::Status(command)) => command.run(),
+        Some(Command::Logs(node)) => node.logs(),
+        Some(Command::Stop(node)) => node.stop(),
+        Some(Command::Act(command)) => command.run(),
+        Some(Command::Emulate(command)) => command.run(),
+        Some(Command::Node(options)) => node::serve(options),
     };
     ExitCode::from(match ending {
         Ok(Standing::Holds) => 0,

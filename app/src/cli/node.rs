@@ -77,7 +77,9 @@ impl Named {
     pub fn stop(self) -> Ending {
         match self.client()?.stop()? {
             None => say(format!("The node `{}` has nothing to stop.", self.node)),
-            Some(unconfirmed) if unconfirmed.is_empty() => say("Stopped. Every actuator is in its safe state."),
+            Some(unconfirmed) if unconfirmed.is_empty() => {
+                say("Stopped. Every actuator is in its safe state.")
+            }
             Some(unconfirmed) => {
                 say("Stopped.");
                 warn(&unconfirmed);
@@ -96,7 +98,13 @@ impl Deploy {
     pub fn run(self) -> Ending {
         let subject = Subject::open(&self.file)?;
         let Self { file, site: site_path, emulate, allow_unknown, limits, named } = self;
-        let options = deploy::Options { design_path: Some(file), site_path, emulate, allow_unknown, limits: limits.limits() };
+        let options = deploy::Options {
+            design_path: Some(file),
+            site_path,
+            emulate,
+            allow_unknown,
+            limits: limits.limits(),
+        };
         let outcome = deploy::deploy(&subject, &options, &named.client()?, |changes| {
             changes.lines().iter().map(|line| status::plain(line)).for_each(say);
             true

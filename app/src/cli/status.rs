@@ -16,10 +16,14 @@ pub fn headline(status: &Status) -> String {
     let hardware = if status.emulated { "emulated hardware" } else { "the site's devices" };
     plain(&match &status.condition {
         Condition::Running => format!("{design} is running on the node `{node}`, with {hardware}."),
-        Condition::Faulted { reason } => format!("{design} has halted on the node `{node}` with a fault: {reason}."),
+        Condition::Faulted { reason } => {
+            format!("{design} has halted on the node `{node}` with a fault: {reason}.")
+        }
         Condition::Stopping => format!("{design} is stopping on the node `{node}`."),
         Condition::NotRunning => {
-            format!("{design} is deployed, but the node `{node}` is not running. Deploy again to resume, or stop it.")
+            format!(
+                "{design} is deployed, but the node `{node}` is not running. Deploy again to resume, or stop it."
+            )
         }
         Condition::Stopped => format!("{design} was stopped; the node `{node}` runs nothing."),
     })
@@ -46,7 +50,12 @@ pub fn text(status: &Status) -> String {
     section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
     section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
     let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
-    section("Cards to show", tags.take(LINES_SHOWN).map(|(list, tag)| (&list.name[..], format!("{} {}", tag.id, tag.holder))).collect());
+    section(
+        "Cards to show",
+        tags.take(LINES_SHOWN)
+            .map(|(list, tag)| (&list.name[..], format!("{} {}", tag.id, tag.holder)))
+            .collect(),
+    );
     lines.extend([String::new(), "Latest log lines".to_owned()]);
     let latest = &status.log[status.log.len().saturating_sub(LINES_SHOWN)..];
     lines.extend(latest.iter().map(|line| format!("  {}", log_line(line))));
@@ -62,7 +71,9 @@ fn agent(agent: &AgentStatus) -> String {
 fn role(role: &RoleStatus) -> Option<String> {
     let parts = [
         Some(if role.online { "online" } else { "offline" }.to_owned()),
-        role.commanded.map(|state| format!("commanded {state}{}", if role.pending { " (not confirmed yet)" } else { "" })),
+        role.commanded.map(|state| {
+            format!("commanded {state}{}", if role.pending { " (not confirmed yet)" } else { "" })
+        }),
         role.reported.map(|state| format!("reported {state}")),
         Some(format!("at {}", role.device.as_ref()?)),
         role.trouble.clone(),
@@ -71,7 +82,9 @@ fn role(role: &RoleStatus) -> Option<String> {
 }
 
 pub fn log_line(line: &LogLine) -> String {
-    let time = Timestamp::from_millisecond(line.unix_millis.cast_signed()).unwrap_or_default().to_zoned(TimeZone::system());
+    let time = Timestamp::from_millisecond(line.unix_millis.cast_signed())
+        .unwrap_or_default()
+        .to_zoned_datetime(TimeZone::system());
     let level = match line.level {
         Level::Info => "",
         Level::Warning => "warning: ",

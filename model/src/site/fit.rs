@@ -1,0 +1,187 @@
+//! Whether a site supplies what a program needs.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::{Address, Device, Site, TagList};
+use crate::device::DeviceKind;
+use crate::problem::nearest;
+use crate::program::{Program, Role};
+use crate::tag::TagId;
+
+const EM4100_BYTES: usize = 5;
+const BAUDS: std::ops::RangeInclusive<u32> = 300..=1_000_000;
+const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
+
+/// Where the device that fills a role is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    Reader { port: PathBuf, baud: u32 },
+    Zigbee { port: PathBuf, address: Address },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SiteProblem {
+    #[error("the {} `{name}` is not in `roles`{}", kind.noun(), hint(near))]
+    Unbound { name: String, kind: DeviceKind, near: Option<String> },
+    #[error(
+        "the list `{name}` is not in `lists` (if it is meant to be empty, give it `tags: []`){}",
+        hint(near)
+    )]
+    MissingList { name: String, near: Option<String> },
+    #[error("`{0}` is given more than once")]
+    Repeated(String),
+    #[error("`{name}` is a {}, so its device must be written {}", kind.noun(), example(*kind))]
+    WrongKind { name: String, kind: DeviceKind },
+    #[error("`{0}` and `{1}` are bound to the same device")]
+    SharedDevice(String, String),
+    #[error("the reader `{0}` is on the coordinator's port")]
+    ReaderOnCoordinator(String),
+    #[error("there are ZigBee devices, but no `coordinator`: give the stick's port")]
+    NoCoordinator,
+    #[error("the port `{}` is not a full path, such as /dev/ttyUSB0", .0.display())]
+    RelativePort(PathBuf),
+    #[error("`{0}` has the baud rate {1}; readers use 9600 or 2400")]
+    BadBaud(String, u32),
+    #[error("`{0}` has the endpoint {1}; endpoints run from 1 to 240")]
+    BadEndpoint(String, u8),
+    #[error("no reader can read {tag}, in the list `{list}`: an EM4100 id has 10 hex digits, not all zero")]
+    UnreadableTag { list: String, tag: TagId },
+}
+
+fn hint(near: &Option<String>) -> String {
+    near.as_ref().map(|near| format!("; is `{near}` a slip for it?")).unwrap_or_default()
+}
+
+fn example(kind: DeviceKind) -> &'static str {
+    match kind {
+        DeviceKind::TagReader => "Em4100(port: \"…\")",
+        DeviceKind::Lock | DeviceKind::Contact => "Zigbee(address: \"…\")",
+    }
+}
+
+impl Location {
+    pub fn port(&self) -> &Path {
+        let (Self::Reader { port, .. } | Self::Zigbee { port, .. }) = self;
+        port
+    }
+
+    pub fn address(&self) -> Option<Address> {
+        match self {
+            Self::Reader { .. } => None,
+            Self::Zigbee { address, .. } => Some(*address),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reader { port, .. } => port.display().fmt(f),
+            Self::Zigbee { address, .. } => address.fmt(f),
+        }
+    }
+}
+
+impl Site {
+    /// One location for each of the program's roles, or every problem with them.
+    pub fn locations(&self, program: &Program) -> Result<Vec<Location>, Vec<SiteProblem>> {
+        let mut found: Vec<(&str, Location)> = Vec::new();
+        let mut problems = Vec::new();
+        for role in &program.roles {
+            let problem = match self.locate(role, program) {
+                Ok(location) => {
+                    let is_same = |other: &Location| {
+                        (other.port(), other.address()) == (location.port(), location.address())
+                    };
+                    let sharer = found.iter().find(|(_, other)| is_same(other)).map(|(name, _)| *name);
+                    found.push((&role.name, location));
+                    sharer.map(|other| SiteProblem::SharedDevice(other.to_owned(), role.name.clone()))
+                }
+                Err(problem) => Some(problem),
+            };
+            problems.extend(problem.filter(|problem| !problems.contains(problem)));
+        }
+        if problems.is_empty() {
+            Ok(found.into_iter().map(|(_, location)| location).collect())
+        } else {
+            Err(problems)
+        }
+    }
+
+    fn locate(&self, role: &Role, program: &Program) -> Result<Location, SiteProblem> {
+        let (name, kind) = (role.name.clone(), role.kind);
+        let is_wanted = |other: &str| program.roles.iter().any(|role| role.name == other);
+        let missing = |near| SiteProblem::Unbound { name: name.clone(), kind, near };
+        let binding = only(&self.roles, |binding| &binding.name, &name, is_wanted, missing)?;
+        let location = match (&binding.device, kind) {
+            (&Device::Em4100 { ref port, baud }, DeviceKind::TagReader) => {
+                if !BAUDS.contains(&baud) {
+                    return Err(SiteProblem::BadBaud(name, baud));
+                }
+                if self.coordinator.as_ref() == Some(port) {
+                    return Err(SiteProblem::ReaderOnCoordinator(name));
+                }
+                Location::Reader { port: port.clone(), baud }
+            }
+            (&Device::Zigbee { address, endpoint }, DeviceKind::Lock | DeviceKind::Contact) => {
+                if !ENDPOINTS.contains(&endpoint) {
+                    return Err(SiteProblem::BadEndpoint(name, endpoint));
+                }
+                let port = self.coordinator.clone().ok_or(SiteProblem::NoCoordinator)?;
+                Location::Zigbee { port, address: Address { ieee: address, endpoint } }
+            }
+            _ => return Err(SiteProblem::WrongKind { name, kind }),
+        };
+        // The node outlives the folder that it was deployed from.
+        if location.port().is_absolute() {
+            Ok(location)
+        } else {
+            Err(SiteProblem::RelativePort(location.port().into()))
+        }
+    }
+
+    /// Each of the program's lists, in its order, or every problem with them.
+    pub fn lists_for(&self, program: &Program) -> Result<Vec<&TagList>, Vec<SiteProblem>> {
+        let (mut lists, mut problems) = (Vec::new(), Vec::new());
+        for name in &program.lists {
+            let is_wanted = |other: &str| program.lists.iter().any(|list| list == other);
+            let missing = |near| SiteProblem::MissingList { name: name.clone(), near };
+            match only(&self.lists, |list| &list.name, name, is_wanted, missing) {
+                Ok(list) => {
+                    let is_unreadable = |id: &[u8]| id.len() != EM4100_BYTES || id == [0; EM4100_BYTES];
+                    let unreadable = list.tags.iter().filter(|tag| is_unreadable(tag.id.bytes()));
+                    problems.extend(
+                        unreadable.map(|tag| SiteProblem::UnreadableTag {
+                            list: name.clone(),
+                            tag: tag.id.clone(),
+                        }),
+                    );
+                    lists.push(list);
+                }
+                Err(problem) => problems.push(problem),
+            }
+        }
+        if problems.is_empty() { Ok(lists) } else { Err(problems) }
+    }
+}
+
+/// The one item of that name. For a missing one, `missing` is given the nearest name that the
+/// program has no other use for.
+fn only<'a, T>(
+    items: &'a [T],
+    name_of: impl Fn(&'a T) -> &'a str,
+    name: &str,
+    is_wanted: impl Fn(&str) -> bool,
+    missing: impl FnOnce(Option<String>) -> SiteProblem,
+) -> Result<&'a T, SiteProblem> {
+    let mut named = items.iter().filter(|item| name_of(item) == name);
+    match (named.next(), named.next()) {
+        (Some(item), None) => Ok(item),
+        (Some(_), Some(_)) => Err(SiteProblem::Repeated(name.to_owned())),
+        (None, _) => {
+            let spare = items.iter().map(&name_of).filter(|other| !is_wanted(other));
+            Err(missing(nearest(name, spare).map(str::to_owned)))
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A site: the ports and addresses that fill a design's roles, and the tags in its lists.
+//!
+//! A site may hold more than one design needs, so that several designs can share it.
+
+mod address;
+mod fit;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use address::{Address, BadIeee, Ieee};
+pub use fit::{Location, SiteProblem};
+
+use crate::design::is_default;
+use crate::program::Program;
+use crate::ron_file::{self, Format};
+use crate::tag::TagId;
+use crate::text_file::FileError;
+
+/// The speed of most EM4100 readers.
+pub const READER_BAUD: u32 = 9600;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Site {
+    version: u32,
+    /// The ZigBee stick's port.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coordinator: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub roles: Vec<Binding>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lists: Vec<TagList>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Binding {
+    pub name: String,
+    pub device: Device,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Device {
+    Em4100 {
+        port: PathBuf,
+        #[serde(default = "reader_baud")]
+        baud: u32,
+    },
+    Zigbee {
+        address: Ieee,
+        #[serde(default = "first_endpoint")]
+        endpoint: u8,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TagList {
+    pub name: String,
+    pub tags: Vec<Tag>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tag {
+    pub id: TagId,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holder: String,
+}
+
+fn reader_baud() -> u32 {
+    READER_BAUD
+}
+
+fn first_endpoint() -> u8 {
+    1
+}
+
+impl Format for Site {
+    const NAME: &'static str = "Site";
+    const VERSION: u32 = 1;
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        Self { version: Self::VERSION, coordinator: None, roles: Vec::new(), lists: Vec::new() }
+    }
+}
+
+impl Site {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        Ok(ron_file::read(path)?.0)
+    }
+
+    /// Where a design's site is looked for: `door.site.ron` for `door.ron`.
+    pub fn path_beside(design: &Path) -> PathBuf {
+        design.with_extension("site.ron")
+    }
+
+    /// One made-up tag in each of the program's lists, to show to emulated readers.
+    pub fn invented_for(program: &Program) -> Self {
+        let list = |(name, number): (&String, u32)| {
+            let id = TagId::from_bytes(&[&[0xE0], &number.to_be_bytes()[..]].concat());
+            TagList { name: name.clone(), tags: vec![Tag { id, holder: format!("Card {number}") }] }
+        };
+        Self { lists: program.lists.iter().zip(1..).map(list).collect(), ..Self::default() }
+    }
+}

@@ -1,0 +1,72 @@
+//! What is handed to a node: a program, what was proved about it, and where it is to run.
+
+use std::sync::Arc;
+
+use netwright_model::{
+    program::{Digest, Program},
+    site::{Site, SiteProblem},
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bundle {
+    pub program: Arc<Program>,
+    /// The digest of the program that the verdicts are about.
+    pub digest: Digest,
+    pub verdicts: Vec<CheckVerdict>,
+    pub site: Site,
+    /// Whether emulators fill the roles, in place of the site's devices.
+    pub emulated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckVerdict {
+    pub id: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "verdict", rename_all = "snake_case")]
+pub enum Verdict {
+    Holds,
+    /// The designer chose to deploy although this limit was reached.
+    Unknown {
+        limit: String,
+    },
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadBundle {
+    #[error("the program is not the one that was verified: its digest differs")]
+    Digest,
+    #[error("the check `{0}` has no verdict that allows deployment")]
+    Unverified(String),
+    #[error("the site does not fit the design:{}", bullets(.0))]
+    Site(Vec<SiteProblem>),
+}
+
+/// One indented line for each item.
+pub fn bullets(items: &[impl std::fmt::Display]) -> String {
+    items.iter().map(|item| format!("\n  - {item}")).collect()
+}
+
+/// Every way in which a site fails to supply a program. Emulators need only its lists.
+pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<SiteProblem> {
+    let roles = if emulated { None } else { site.locations(program).err() };
+    roles.into_iter().chain(site.lists_for(program).err()).flatten().collect()
+}
+
+impl Bundle {
+    pub fn check(&self) -> Result<(), BadBundle> {
+        if self.program.digest() != self.digest {
+            return Err(BadBundle::Digest);
+        }
+        let has_verdict = |id: &str| self.verdicts.iter().any(|verdict| verdict.id == id);
+        if let Some(check) = self.program.checks.iter().find(|check| !has_verdict(&check.id)) {
+            return Err(BadBundle::Unverified(check.id.clone()));
+        }
+        let problems = site_problems(&self.site, &self.program, self.emulated);
+        if problems.is_empty() { Ok(()) } else { Err(BadBundle::Site(problems)) }
+    }
+}

@@ -1,0 +1,232 @@
+//! Talks to one node, and starts it when it is needed.
+
+use std::{
+    fs::{self, File},
+    io::{self, ErrorKind},
+    os::unix::net::UnixStream,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Status, Stimulus, Unconfirmed,
+    home::{HOME_VARIABLE, in_file},
+    wire::{self, Request, Response},
+};
+use crate::{
+    bundle::Bundle,
+    node::{self, StoreError},
+};
+
+/// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
+const ANSWER_WITHIN: Duration = Duration::from_secs(180);
+const START_WITHIN: Duration = Duration::from_secs(60);
+const LOOK_FOR_NODE_EVERY: Duration = Duration::from_millis(250);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClientError {
+    #[error(transparent)]
+    Home(#[from] HomeError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the node `{0}` is not running")]
+    NotRunning(NodeName),
+    #[error("the node could not start: {0}")]
+    Start(String),
+    #[error("the node did not answer: {0}")]
+    Lost(#[from] io::Error),
+    #[error("the node's answer makes no sense here: it may be of another version of Netwright")]
+    Misunderstood,
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Every call blocks, and uses a connection of its own, so clones can be used on other threads.
+#[derive(Clone, Debug)]
+pub struct Client {
+    home: Home,
+    launcher: Option<PathBuf>,
+}
+
+impl Client {
+    pub fn new(home: Home) -> Self {
+        Self { home, launcher: None }
+    }
+
+    /// Names the program whose `node` command runs a node, if that is not the running program.
+    pub fn launching(self, netwright: &Path) -> Self {
+        Self { launcher: Some(netwright.to_owned()), ..self }
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// `None` if nothing was ever deployed. For a node that is not running, what it last saved.
+    pub fn status(&self) -> Result<Option<Status>, ClientError> {
+        self.status_after(0, Duration::ZERO)
+    }
+
+    /// Blocks until the status differs from `seen`, or for `patience`, and gives the status then.
+    pub fn next_status(
+        &self,
+        seen: Option<&Status>,
+        patience: Duration,
+    ) -> Result<Option<Status>, ClientError> {
+        let (seen, began) = (seen.map_or(0, |status| status.revision), Instant::now());
+        // With no process there is nobody to tell of a change, so its start has to be looked for.
+        while seen == 0 && began.elapsed() < patience && self.home.connect().is_none() {
+            thread::sleep(LOOK_FOR_NODE_EVERY.min(patience));
+        }
+        self.status_after(seen, patience.saturating_sub(began.elapsed()))
+    }
+
+    fn status_after(&self, seen: u64, patience: Duration) -> Result<Option<Status>, ClientError> {
+        let saved = || Ok(Response::Status(node::saved_status(&self.home)?.map(Box::new)));
+        match self.read(&Request::Status { seen, patience }, saved)? {
+            Some(Response::Status(status)) => Ok(status.map(|status| *status)),
+            None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// All the lines that the node keeps, oldest first.
+    pub fn log(&self) -> Result<Vec<LogLine>, ClientError> {
+        match self.read(&Request::Log, || Ok(Response::Log(node::saved_log(&self.home)?)))? {
+            Some(Response::Log(lines)) => Ok(lines),
+            None => Ok(Vec::new()),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Asks the node, or `saved` if no node runs. `None` if there never was one.
+    fn read(
+        &self,
+        request: &Request,
+        saved: impl Fn() -> Result<Response, StoreError>,
+    ) -> Result<Option<Response>, ClientError> {
+        if !self.has_folder()? {
+            return Ok(None);
+        }
+        let attempt = || match self.home.access()? {
+            Access::Running(stream) => self.ask(&stream, request),
+            Access::Vacant(_lock) => Ok(saved()?),
+        };
+        match attempt() {
+            // The node exited under the question.
+            Err(ClientError::Lost(error)) if error.kind() != ErrorKind::WouldBlock => {
+                self.await_exit();
+                attempt().map(Some)
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    fn has_folder(&self) -> Result<bool, HomeError> {
+        let folder = self.home.folder();
+        folder.try_exists().map_err(in_file(&folder))
+    }
+
+    /// What deploying this would do to the present run, if there is one. A node that should be
+    /// running is started, so that it resumes.
+    pub fn preview(&self, bundle: &Bundle) -> Result<Option<Changes>, ClientError> {
+        if !self.has_run()? {
+            return Ok(None);
+        }
+        match self.ask(&self.connect_or_start()?, &Request::Preview(Box::new(bundle.clone())))? {
+            Response::Preview(changes) => Ok(changes),
+            _ => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
+    pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
+        self.tell(&self.connect_or_start()?, &Request::Deploy(Box::new(bundle)))
+    }
+
+    /// Ends the run, and returns once the node has exited; `None` if there was no run. A node that
+    /// was killed is started for this, since its actuators may be in any state.
+    pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
+        if !self.has_run()? && self.home.connect().is_none() {
+            return Ok(None);
+        }
+        let unconfirmed = self.tell(&self.connect_or_start()?, &Request::Stop)?;
+        self.await_exit();
+        Ok(Some(unconfirmed))
+    }
+
+    /// Acts on the emulated device in a role.
+    pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
+        let stream = self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))?;
+        self.tell(&stream, &Request::Stimulate { role: role.to_owned(), stimulus }).map(drop)
+    }
+
+    fn has_run(&self) -> Result<bool, ClientError> {
+        Ok(self.status()?.is_some_and(|status| status.condition != Condition::Stopped))
+    }
+
+    fn tell(&self, stream: &UnixStream, request: &Request) -> Result<Vec<Unconfirmed>, ClientError> {
+        match self.ask(stream, request)? {
+            Response::Done(unconfirmed) => Ok(unconfirmed),
+            _ => Err(ClientError::Misunderstood),
+        }
+    }
+
+    fn ask(&self, stream: &UnixStream, request: &Request) -> Result<Response, ClientError> {
+        let extra = if let Request::Status { patience, .. } = request { *patience } else { Duration::ZERO };
+        stream.set_write_timeout(Some(ANSWER_WITHIN))?;
+        stream.set_read_timeout(Some(ANSWER_WITHIN.saturating_add(extra)))?;
+        wire::send(stream, request)?;
+        match wire::receive(stream) {
+            Ok(Response::Refused(reason)) => Err(ClientError::Refused(reason)),
+            Ok(Response::RefusedAndExiting(reason)) => {
+                self.await_exit();
+                Err(ClientError::Refused(reason))
+            }
+            Err(error) if error.kind() == ErrorKind::InvalidData => Err(ClientError::Misunderstood),
+            response => Ok(response?),
+        }
+    }
+
+    /// A node stops listening before its last answer, and lets go of its ports before its lock.
+    fn await_exit(&self) {
+        let _ = self.home.access();
+    }
+
+    fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
+        self.home.create()?;
+        match self.home.access()? {
+            Access::Running(stream) => return Ok(stream),
+            Access::Vacant(lock) => drop(lock),
+        }
+        let mut child = self.spawn().map_err(|error| ClientError::Start(error.to_string()))?;
+        let deadline = Instant::now() + START_WITHIN;
+        let connection = loop {
+            // It also exits when another has just started, which serves as well.
+            let has_exited = !matches!(child.try_wait(), Ok(None));
+            match self.home.connect() {
+                None if !has_exited && Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                connection => break connection,
+            }
+        };
+        // Without this a studio that outlives the node would keep it as a zombie.
+        thread::spawn(move || child.wait());
+        connection.ok_or_else(|| {
+            let said = fs::read_to_string(self.home.errors()).unwrap_or_default();
+            ClientError::Start(said.trim().trim_start_matches("error: ").to_owned())
+        })
+    }
+
+    fn spawn(&self) -> io::Result<std::process::Child> {
+        Command::new(self.launcher.clone().map_or_else(std::env::current_exe, std::path::absolute)?)
+            .args(["node", "--detached", "--node", &self.home.name().to_string()])
+            .env(HOME_VARIABLE, self.home.root())
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(self.home.errors())?)
+            .spawn()
+    }
+}

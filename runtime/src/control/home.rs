@@ -1,0 +1,181 @@
+//! A node's name, and the private folder that holds its socket, its lock and its store.
+
+use std::{
+    env, fmt,
+    fs::{self, DirBuilder, File, Permissions, TryLockError},
+    io,
+    os::unix::{
+        fs::{DirBuilderExt, PermissionsExt},
+        net::{SocketAddr, UnixListener, UnixStream},
+    },
+    path::{Path, PathBuf},
+    str::FromStr,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// Where all nodes' folders are kept, if it is set.
+pub const HOME_VARIABLE: &str = "NETWRIGHT_HOME";
+const LONGEST_NAME: usize = 32;
+/// How long a node may hold its lock without listening, as it does while it starts and exits.
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeName(String);
+
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    #[error(
+        "a node's name is 1 to {LONGEST_NAME} letters, digits, dashes and underscores, and starts with no dash"
+    )]
+    BadName,
+    #[error("there is no home folder to keep the node's state in: set {HOME_VARIABLE}")]
+    NoHome,
+    #[error("{} is too long a path for a socket: set {HOME_VARIABLE} to a shorter one", .0.display())]
+    TooLong(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("a process holds {} but does not answer", .0.display())]
+    Unresponsive(PathBuf),
+}
+
+impl Default for NodeName {
+    fn default() -> Self {
+        Self("default".to_owned())
+    }
+}
+
+impl FromStr for NodeName {
+    type Err = HomeError;
+
+    fn from_str(name: &str) -> Result<Self, HomeError> {
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let is_valid = is_plain && (1..=LONGEST_NAME).contains(&name.len()) && !name.starts_with('-');
+        is_valid.then(|| Self(name.to_owned())).ok_or(HomeError::BadName)
+    }
+}
+
+impl fmt::Display for NodeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home {
+    root: PathBuf,
+    name: NodeName,
+}
+
+/// Either the running node, or the sole right to its folder until the file is closed.
+pub(crate) enum Access {
+    Running(UnixStream),
+    Vacant(File),
+}
+
+impl Home {
+    /// In `$NETWRIGHT_HOME`, or else in the user's state folder.
+    pub fn of(name: NodeName) -> Result<Self, HomeError> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let state = || variable("XDG_STATE_HOME").or_else(|| Some(env::home_dir()?.join(".local/state")));
+        let root = variable(HOME_VARIABLE).or_else(|| Some(state()?.join("netwright")));
+        Self::under(&root.ok_or(HomeError::NoHome)?, name)
+    }
+
+    pub fn under(root: &Path, name: NodeName) -> Result<Self, HomeError> {
+        let home = Self { root: std::path::absolute(root).map_err(in_file(root))?, name };
+        match SocketAddr::from_pathname(home.socket()) {
+            Ok(_) => Ok(home),
+            Err(_) => Err(HomeError::TooLong(home.socket())),
+        }
+    }
+
+    pub fn name(&self) -> &NodeName {
+        &self.name
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.root.join("nodes").join(&self.name.0)
+    }
+
+    pub(crate) fn socket(&self) -> PathBuf {
+        self.folder().join("socket")
+    }
+
+    pub(crate) fn store(&self) -> PathBuf {
+        self.folder().join("state.redb")
+    }
+
+    /// What a detached node prints, which is nothing unless it cannot start or it crashes.
+    pub(crate) fn errors(&self) -> PathBuf {
+        self.folder().join("errors.txt")
+    }
+
+    pub(crate) fn create(&self) -> Result<(), HomeError> {
+        let folder = self.folder();
+        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(in_file(&folder))?;
+        fs::set_permissions(&folder, Permissions::from_mode(0o700)).map_err(in_file(&folder))
+    }
+
+    pub(crate) fn connect(&self) -> Option<UnixStream> {
+        UnixStream::connect(self.socket()).ok()
+    }
+
+    /// The folder must exist.
+    pub(crate) fn access(&self) -> Result<Access, HomeError> {
+        let path = self.folder().join("lock");
+        let lock = File::options().create(true).append(true).open(&path).map_err(in_file(&path))?;
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        while Instant::now() < deadline {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Access::Vacant(lock)),
+                Err(TryLockError::Error(cause)) => return Err(HomeError::Io { path, cause }),
+                Err(TryLockError::WouldBlock) => match self.connect() {
+                    Some(stream) => return Ok(Access::Running(stream)),
+                    None => thread::sleep(Duration::from_millis(2)),
+                },
+            }
+        }
+        Err(HomeError::Unresponsive(path))
+    }
+
+    /// Only for the holder of the lock.
+    pub(crate) fn listen(&self) -> Result<UnixListener, HomeError> {
+        let socket = self.socket();
+        self.stop_listening();
+        let listener = UnixListener::bind(&socket).map_err(in_file(&socket))?;
+        fs::set_permissions(&socket, Permissions::from_mode(0o600)).map_err(in_file(&socket))?;
+        Ok(listener)
+    }
+
+    pub(crate) fn stop_listening(&self) {
+        let _ = fs::remove_file(self.socket());
+    }
+}
+
+pub(super) fn in_file(path: &Path) -> impl FnOnce(io::Error) -> HomeError {
+    move |cause| HomeError::Io { path: path.to_owned(), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_leave_the_folder_or_pass_for_an_option() {
+        for name in ["", "..", "a/b", "-x", "front door", &"n".repeat(33)] {
+            assert!(name.parse::<NodeName>().is_err(), "{name}");
+        }
+        assert!("front-door_2".parse::<NodeName>().is_ok());
+    }
+
+    #[test]
+    fn a_path_too_long_for_a_socket_is_named() {
+        let home = Home::under(&Path::new("/").join("x".repeat(120)), NodeName::default());
+        assert!(matches!(home, Err(HomeError::TooLong(_))));
+    }
+}

@@ -1,0 +1,14 @@
+//! How a node is found, asked and told: the client, and the messages on the node's socket.
+
+mod client;
+mod home;
+mod status;
+pub(crate) mod wire;
+
+pub use client::{Client, ClientError};
+pub(crate) use home::Access;
+pub use home::{Home, HomeError, NodeName};
+pub use status::{
+    AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, RoleStatus, Status, Stimulus,
+    Unconfirmed,
+};

@@ -1,0 +1,191 @@
+//! What a node says about itself.
+
+use std::fmt;
+
+use netwright_model::{
+    design::Element,
+    device::{DeviceKind, DeviceState},
+    net::Marking,
+    program::Digest,
+    site::TagList,
+    tag::TagId,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::CheckVerdict;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub node: String,
+    /// Differs after every change. It is 0 while no process runs.
+    pub revision: u64,
+    pub pid: Option<u32>,
+    #[serde(flatten)]
+    pub condition: Condition,
+    pub design: String,
+    pub digest: Digest,
+    pub verdicts: Vec<CheckVerdict>,
+    pub emulated: bool,
+    /// Since the run began or was last resumed.
+    pub uptime_seconds: u64,
+    pub agents: Vec<AgentStatus>,
+    /// The states to light up, in a design with the same digest.
+    pub active: Vec<Element>,
+    pub marking: Marking,
+    /// In the order of the program's roles.
+    pub roles: Vec<RoleStatus>,
+    /// Empty unless the devices are emulated.
+    pub lists: Vec<TagList>,
+    /// The latest lines, oldest first.
+    pub log: Vec<LogLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "condition", rename_all = "snake_case")]
+pub enum Condition {
+    Running,
+    /// The agents have halted, and the node holds its actuators in their safe states.
+    Faulted {
+        reason: String,
+    },
+    /// The actuators are on their way to their safe states, and then the node exits.
+    Stopping,
+    /// The node was killed, crashed or was shut down. The run resumes when it starts again.
+    NotRunning,
+    /// The run was ended by `stop`.
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AgentStatus {
+    pub name: String,
+    /// Absent if the agent faulted in the middle of a step.
+    pub state: Option<String>,
+    pub beliefs: Vec<BeliefStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BeliefStatus {
+    pub name: String,
+    pub value: String,
+    pub tracked: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoleStatus {
+    pub name: String,
+    pub kind: DeviceKind,
+    /// Its port or its ZigBee address.
+    pub device: Option<String>,
+    /// A reader only transmits, so it counts as online while its port is open.
+    pub online: bool,
+    /// Why its port cannot be used.
+    pub trouble: Option<String>,
+    pub commanded: Option<DeviceState>,
+    pub reported: Option<DeviceState>,
+    /// Whether the device has yet to confirm the commanded state.
+    pub pending: bool,
+    /// Whether an emulated device has been told to stop answering.
+    pub silenced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogLine {
+    /// Counts up for as long as the node's folder lasts.
+    pub number: u64,
+    pub unix_millis: u64,
+    pub level: Level,
+    /// An agent, a role, a port, or `node`.
+    pub source: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Info,
+    Warning,
+    Alert,
+}
+
+/// Something to do to an emulated device.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, clap::Subcommand)]
+pub enum Stimulus {
+    /// Show a tag to a reader
+    Show { tag: TagId },
+    /// Open a contact's door
+    Open,
+    /// Close a contact's door
+    Close,
+    /// Make a ZigBee device stop answering
+    Silence,
+    /// Make it answer again
+    Answer,
+}
+
+/// What a deployment would do to the run that a node has now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Changes {
+    /// The name of the running design.
+    pub running: String,
+    /// If not, the program is the same, and its agents carry on.
+    pub ends_run: bool,
+    /// Whether real devices would be left without a program, for emulated ones.
+    pub leaves_real_devices: bool,
+    pub moves: Vec<Move>,
+    /// Each as `Agent.belief`.
+    pub resets: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Move {
+    pub role: String,
+    pub from: DeviceState,
+    pub to: DeviceState,
+}
+
+/// An actuator that was let go before it had confirmed its safe state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unconfirmed {
+    pub role: String,
+    pub safe: DeviceState,
+}
+
+impl Status {
+    pub fn agent(&self, name: &str) -> Option<&AgentStatus> {
+        self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    pub fn role(&self, name: &str) -> Option<&RoleStatus> {
+        self.roles.iter().find(|role| role.name == name)
+    }
+}
+
+impl Changes {
+    /// The changes in sentences; none if nothing would move or start again.
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.ends_run {
+            lines.push(format!("The run of {} ends, and every agent starts afresh.", self.running));
+        }
+        if self.leaves_real_devices {
+            lines.push("The real devices will be left with no program.".to_owned());
+        }
+        lines.extend(
+            self.moves.iter().map(|Move { role, from, to }| format!("{role} goes from {from} to {to}.")),
+        );
+        if self.ends_run && self.moves.is_empty() {
+            lines.push("No actuator moves.".to_owned());
+        }
+        if !self.resets.is_empty() {
+            lines.push(format!("These beliefs reset: {}.", self.resets.join(", ")));
+        }
+        lines
+    }
+}
+
+impl fmt::Display for Unconfirmed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} did not confirm that it is {}", self.role, self.safe)
+    }
+}

@@ -1,0 +1,54 @@
+//! The socket's messages: on each connection one request and one response, each a line of JSON.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    os::unix::net::UnixStream,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{Changes, LogLine, Status, Stimulus, Unconfirmed};
+use crate::bundle::Bundle;
+
+const LONGEST_MESSAGE: u64 = 512 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered once the revision differs from `seen`, or when the patience runs out.
+    Status {
+        seen: u64,
+        patience: Duration,
+    },
+    Log,
+    Preview(Box<Bundle>),
+    Deploy(Box<Bundle>),
+    Stimulate {
+        role: String,
+        stimulus: Stimulus,
+    },
+    Stop,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Response {
+    Status(Option<Box<Status>>),
+    Log(Vec<LogLine>),
+    Preview(Option<Changes>),
+    Done(Vec<Unconfirmed>),
+    Refused(String),
+    /// The same, from a node that has nothing to run and so exits.
+    RefusedAndExiting(String),
+}
+
+pub fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    stream.write_all(&line)
+}
+
+pub fn receive<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<T> {
+    let mut line = Vec::new();
+    BufReader::new(stream.take(LONGEST_MESSAGE)).read_until(b'\n', &mut line)?;
+    Ok(serde_json::from_slice(&line)?)
+}

@@ -1,0 +1,88 @@
+//! Device protocols. A driver does no I/O and reads no clock: bytes and time are arguments.
+
+pub mod em4100;
+pub mod zigbee;
+pub mod znp;
+
+use std::time::Instant;
+
+use netwright_model::{
+    device::{DeviceKind, DeviceState},
+    site::Address,
+    tag::TagId,
+};
+
+/// Speaks to whatever is on one serial port.
+pub trait Driver: Send {
+    /// The port was opened, for the first time or again.
+    fn opened(&mut self, now: Instant);
+    /// The port is gone. Orders still end, as failures, when their time is up.
+    fn closed(&mut self);
+    fn receive(&mut self, bytes: &[u8], now: Instant);
+    fn order(&mut self, order: Order, now: Instant);
+    /// Does whatever is due by `now`.
+    fn wake(&mut self, now: Instant);
+    /// When `wake` next has something to do.
+    fn deadline(&self) -> Option<Instant>;
+    fn poll_signal(&mut self) -> Option<Signal>;
+    fn poll_event(&mut self) -> Option<Event>;
+}
+
+/// What to do to the serial line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Bytes(Vec<u8>),
+    Pins { dtr: bool, rts: bool },
+}
+
+/// Pairs a command with its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticket(pub u64);
+
+#[derive(Clone, Debug)]
+pub enum Order {
+    /// Follow exactly these devices from now on.
+    Watch(Vec<(Address, DeviceKind)>),
+    /// Bring an actuator to a state. This supersedes its earlier command, if that has not ended.
+    Command { device: Address, target: DeviceState, ticket: Ticket },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The reader or coordinator is ready.
+    Up,
+    /// It cannot be used, for this reason, until its port has been opened again.
+    Down(String),
+    Arrived(TagId),
+    Online(Address, bool),
+    Reported(Address, DeviceState),
+    Ended(Ticket, Result<(), Failure>),
+    Warning(String),
+}
+
+/// Why a command failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    #[error("the device could not be reached")]
+    Unreachable,
+    #[error("the device did not answer")]
+    NoAnswer,
+    #[error("the device refused, with status {0:02X}")]
+    Refused(u8),
+    #[error("the device took the command, but did not report the new state")]
+    NotConfirmed,
+    #[error("a newer command took its place")]
+    Superseded,
+    #[error("the device has no such command")]
+    Unsupported,
+}
+
+/// The earliest of some deadlines.
+pub(crate) fn earliest(deadlines: impl IntoIterator<Item = Option<Instant>>) -> Option<Instant> {
+    deadlines.into_iter().flatten().min()
+}
+
+/// Clears a deadline that has passed, and says whether it had.
+pub(crate) fn expire(deadline: &mut Option<Instant>, now: Instant) -> bool {
+    deadline.take_if(|at| *at <= now).is_some()
+}

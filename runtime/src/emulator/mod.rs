@@ -1,0 +1,32 @@
+//! Devices in software. They speak the real wire protocols, so the drivers cannot tell them from
+//! hardware. Like the drivers, they do no I/O and read no clock; [`Pty`] gives one a port.
+
+mod device;
+mod pty;
+mod reader;
+mod stick;
+
+use std::time::Instant;
+
+pub use device::Received;
+pub use pty::Pty;
+pub use reader::Reader;
+pub use stick::Stick;
+
+use netwright_model::{site::Ieee, tag::TagId};
+
+pub trait Emulator: Send + 'static {
+    fn receive(&mut self, bytes: &[u8], now: Instant);
+    /// The bytes that are due for the host by `now`.
+    fn transmit(&mut self, now: Instant) -> Vec<u8>;
+    /// When `transmit` next has something to do.
+    fn deadline(&self) -> Option<Instant>;
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EmulatorError {
+    #[error("{0} is not an EM4100 id, which has 10 hex digits")]
+    NotEm4100(TagId),
+    #[error("no emulated {0} has the address {1}")]
+    NoSuchDevice(&'static str, Ieee),
+}

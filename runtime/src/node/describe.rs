@@ -1,0 +1,112 @@
+//! A node's status: from the node while it runs, and otherwise from its store.
+
+use netwright_model::{
+    id::with_ids,
+    program::{AgentMap, BeliefMap, Program, Role, Source},
+};
+
+use super::{Node, StoreError, lines::Health, requests::Task, run::Run, store::Store};
+use crate::{
+    control::{AgentStatus, BeliefStatus, Condition, Home, LogLine, RoleStatus, Status},
+    engine::Snapshot,
+};
+
+const LINES_SHOWN: usize = 100;
+
+impl Node {
+    pub(super) fn status(&self) -> Option<Status> {
+        let run = self.run.as_ref()?;
+        let mut status = describe(&self.home, run, self.journal.latest(LINES_SHOWN));
+        (status.revision, status.pid) = (self.revision, Some(std::process::id()));
+        if run.stopped {
+            return Some(status);
+        }
+        status.uptime_seconds = run.uptime().as_secs();
+        status.condition = match (&self.task, run.fault.clone()) {
+            (Some(Task::Exiting { .. }), _) => Condition::Stopping,
+            (_, Some(reason)) => Condition::Faulted { reason },
+            (_, None) => Condition::Running,
+        };
+        let hardware = &self.hardware;
+        for (role, (id, slot)) in status.roles.iter_mut().zip(with_ids(&hardware.slots)) {
+            role.device = Some(slot.location.to_string());
+            role.online = hardware.is_online(slot);
+            if let Some(Health::Down(reason)) = hardware.lines.health(slot.line) {
+                role.trouble = Some(reason.clone());
+            }
+            (role.commanded, role.reported, role.pending) =
+                (run.commanded(id), slot.reported, slot.job.is_some());
+            let emulated = hardware.emulation.as_ref().zip(slot.location.address());
+            role.silenced = emulated.is_some_and(|(emulation, address)| emulation.is_silenced(address));
+        }
+        Some(status)
+    }
+}
+
+/// Only for the holder of the node's lock.
+pub(crate) fn saved_status(home: &Home) -> Result<Option<Status>, StoreError> {
+    let store = Store::open(&home.store())?;
+    let mut log = store.log()?;
+    log.drain(..log.len().saturating_sub(LINES_SHOWN));
+    Ok(store.run()?.map(|(bundle, progress)| describe(home, &Run::dormant(bundle, progress), log)))
+}
+
+/// Only for the holder of the node's lock.
+pub(crate) fn saved_log(home: &Home) -> Result<Vec<LogLine>, StoreError> {
+    Store::open(&home.store())?.log()
+}
+
+/// The status of a run that no process is running.
+fn describe(home: &Home, run: &Run, log: Vec<LogLine>) -> Status {
+    let (bundle, program, snapshot) = (&run.bundle, &run.bundle.program, run.snapshot());
+    let lists = bundle.site.lists_for(program).ok().filter(|_| bundle.emulated).unwrap_or_default();
+    Status {
+        node: home.name().to_string(),
+        revision: 0,
+        pid: None,
+        condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },
+        design: program.name.clone(),
+        digest: bundle.digest.clone(),
+        verdicts: bundle.verdicts.clone(),
+        emulated: bundle.emulated,
+        uptime_seconds: 0,
+        agents: program.agents.iter().map(|agent| describe_agent(agent, program, &snapshot)).collect(),
+        active: program.active_states(&snapshot.marking),
+        marking: snapshot.marking,
+        roles: program.roles.iter().map(unbound).collect(),
+        lists: lists.into_iter().cloned().collect(),
+        log,
+    }
+}
+
+fn describe_agent(agent: &AgentMap, program: &Program, snapshot: &Snapshot) -> AgentStatus {
+    let belief = |belief: &BeliefMap| {
+        let value = match belief.source {
+            Source::Tracked(variable) => Some(program.value(variable, &snapshot.marking)),
+            Source::Open(id) => snapshot.learned.get(&program.open_beliefs[id.index()].key).cloned(),
+            Source::Field(_) | Source::List(_) => None,
+        };
+        let tracked = matches!(belief.source, Source::Tracked(_));
+        BeliefStatus { name: belief.name.clone(), value: value.unwrap_or_default().to_string(), tracked }
+    };
+    let state = agent.states.iter().find(|state| snapshot.marking.is_marked(state.place));
+    AgentStatus {
+        name: agent.name.clone(),
+        state: state.map(|state| state.name.clone()),
+        beliefs: agent.beliefs.iter().map(belief).collect(),
+    }
+}
+
+fn unbound(role: &Role) -> RoleStatus {
+    RoleStatus {
+        name: role.name.clone(),
+        kind: role.kind,
+        device: None,
+        online: false,
+        trouble: None,
+        commanded: None,
+        reported: None,
+        pending: false,
+        silenced: false,
+    }
+}

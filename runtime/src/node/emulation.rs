@@ -1,0 +1,81 @@
+//! Emulators for all of a program's roles, inside the node.
+
+use std::io;
+
+use netwright_model::{
+    device::DeviceKind,
+    program::Program,
+    site::{Address, Location, READER_BAUD},
+};
+
+use crate::{
+    control::Stimulus,
+    driver::em4100::Framing,
+    emulator::{Pty, Reader, Stick},
+};
+
+pub struct Emulation {
+    stick: Pty<Stick>,
+    roles: Vec<(String, DeviceKind, Filler)>,
+}
+
+enum Filler {
+    Reader(Pty<Reader>),
+    OnStick(Address),
+}
+
+impl Emulation {
+    pub fn start(program: &Program) -> io::Result<Self> {
+        let mut stick = Stick::with_network();
+        let mut roles = Vec::new();
+        for role in &program.roles {
+            let filler = match role.kind {
+                DeviceKind::TagReader => Filler::Reader(Pty::start(Reader::new(Framing::Rdm6300))?),
+                DeviceKind::Lock => Filler::OnStick(stick.add_lock()),
+                DeviceKind::Contact => Filler::OnStick(stick.add_contact()),
+            };
+            roles.push((role.name.clone(), role.kind, filler));
+        }
+        Ok(Self { stick: Pty::start(stick)?, roles })
+    }
+
+    /// Whether it has just this program's roles, so that an open door can stay open over an update.
+    pub fn fits(&self, program: &Program) -> bool {
+        let own = self.roles.iter().map(|(name, kind, _)| (name, *kind));
+        own.eq(program.roles.iter().map(|role| (&role.name, role.kind)))
+    }
+
+    pub fn locations(&self) -> Vec<Location> {
+        let location = |(_, _, filler): &(_, _, Filler)| match filler {
+            Filler::Reader(reader) => Location::Reader { port: reader.path().to_owned(), baud: READER_BAUD },
+            Filler::OnStick(address) => {
+                Location::Zigbee { port: self.stick.path().to_owned(), address: *address }
+            }
+        };
+        self.roles.iter().map(location).collect()
+    }
+
+    pub fn is_silenced(&self, address: Address) -> bool {
+        self.stick.with(|stick, _| !stick.is_answering(address.ieee))
+    }
+
+    pub fn stimulate(&self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
+        let Some((_, kind, filler)) = self.roles.iter().find(|(name, ..)| name == role) else {
+            let names: Vec<_> = self.roles.iter().map(|(name, ..)| name.as_str()).collect();
+            return Err(format!("the design has no role `{role}`; it has: {}", names.join(", ")));
+        };
+        let done = match (filler, stimulus) {
+            (Filler::Reader(reader), Stimulus::Show { tag }) => {
+                reader.with(|reader, now| reader.show(tag, now))
+            }
+            (Filler::OnStick(at), Stimulus::Open | Stimulus::Close) if *kind == DeviceKind::Contact => {
+                self.stick.with(|stick, _| stick.set_door(at.ieee, *stimulus == Stimulus::Open))
+            }
+            (Filler::OnStick(at), Stimulus::Silence | Stimulus::Answer) => {
+                self.stick.with(|stick, _| stick.set_answering(at.ieee, *stimulus == Stimulus::Answer))
+            }
+            _ => return Err(format!("that cannot be done to `{role}`, which is a {}", kind.noun())),
+        };
+        done.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,291 @@
+//! Joins roles to devices: drivers' events become the program's inputs, and its effects orders.
+
+use std::{sync::mpsc::Sender, time::Instant};
+
+use netwright_model::{
+    device::{DeviceKind, DeviceState},
+    id::{RoleId, with_ids},
+    site::{Address, Location},
+};
+
+use super::{
+    Input,
+    emulation::Emulation,
+    journal::Journal,
+    line::Port,
+    lines::{Health, LineId, Lines},
+    slot::Slot,
+};
+use crate::{
+    bundle::{BadBundle, Bundle, bullets},
+    control::{Level, Unconfirmed},
+    driver::{Event, Failure, Order, Ticket, earliest, expire},
+    engine::{CommandId, Event as News},
+};
+
+/// The devices of a deployment that is on its way. Their ports are opened beside those in use.
+pub struct Plan {
+    slots: Vec<Slot>,
+    /// Present if the deployment needs emulators other than the running ones.
+    emulation: Option<Emulation>,
+    emulated: bool,
+}
+
+pub struct Hardware {
+    /// Declared before the emulators, so that the ports close first.
+    pub lines: Lines,
+    /// One for each role of the running program.
+    pub slots: Vec<Slot>,
+    /// Actuators that the last deployment left out, on their way to their safe states.
+    retired: Vec<Slot>,
+    pub emulation: Option<Emulation>,
+    spare_emulation: Option<Emulation>,
+    tickets: u64,
+}
+
+impl Hardware {
+    pub fn new(inputs: Sender<Input>) -> Self {
+        let (slots, retired) = (Vec::new(), Vec::new());
+        Self { lines: Lines::new(inputs), slots, retired, emulation: None, spare_emulation: None, tickets: 0 }
+    }
+
+    /// Where a bundle's roles would be; `None` if on emulators that do not exist yet.
+    pub fn locations(&self, bundle: &Bundle) -> Result<Option<Vec<Location>>, BadBundle> {
+        if bundle.emulated {
+            Ok(self.emulation.as_ref().filter(|it| it.fits(&bundle.program)).map(Emulation::locations))
+        } else {
+            bundle.site.locations(&bundle.program).map(Some).map_err(BadBundle::Site)
+        }
+    }
+
+    /// Starts opening a bundle's ports. Follow it with `adopt`, or else `release`.
+    pub fn plan(&mut self, bundle: &Bundle) -> Result<Plan, String> {
+        let (locations, emulation) = match self.locations(bundle).map_err(|error| error.to_string())? {
+            Some(locations) => (locations, None),
+            None => {
+                let emulation = Emulation::start(&bundle.program)
+                    .map_err(|error| format!("the emulators could not start: {error}"))?;
+                (emulation.locations(), Some(emulation))
+            }
+        };
+        let mut slots: Vec<Slot> = Vec::new();
+        for (role, location) in bundle.program.roles.iter().zip(locations) {
+            let line = self.lines.request(&Port::of(&location))?;
+            if let Some(other) = slots.iter().find(|other| other.is_at(line, location.address())) {
+                return Err(format!("`{}` and `{}` are bound to the same device", other.name, role.name));
+            }
+            slots.push(Slot::new(role, location, line));
+        }
+        Ok(Plan { slots, emulation, emulated: bundle.emulated })
+    }
+
+    /// `None` while a port of the plan is still starting and none has failed.
+    pub fn readiness(&self, plan: &Plan) -> Option<Result<(), String>> {
+        let (mut failures, mut is_starting) = (Vec::new(), false);
+        for id in self.lines.ids().filter(|id| plan.slots.iter().any(|slot| slot.line == *id)) {
+            match self.lines.health(id) {
+                Some(Health::Down(reason)) => failures.push(format!("{}: {reason}", self.lines.path(id))),
+                health => is_starting |= health != Some(&Health::Up),
+            }
+        }
+        match &failures[..] {
+            [] => (!is_starting).then_some(Ok(())),
+            [only] => Some(Err(only.clone())),
+            _ => Some(Err(format!("these ports cannot be used:{}", bullets(&failures)))),
+        }
+    }
+
+    /// Whether a slot's device is the one at `location`, and of this kind.
+    pub fn holds(&self, slot: &Slot, location: &Location, kind: DeviceKind) -> bool {
+        let is_there = |line| slot.is_at(line, location.address());
+        slot.kind == kind && self.lines.find(&Port::of(location)).is_some_and(is_there)
+    }
+
+    /// Switches to the plan's devices, and sends those left out to their safe states.
+    ///
+    /// If the run `carries_on`, a role that keeps its device keeps its order too. The result lists
+    /// the other roles, each with the command that was cut short, if there was one.
+    pub fn adopt(&mut self, plan: Plan, carries_on: bool) -> Vec<(RoleId, Option<CommandId>)> {
+        let mut before = std::mem::replace(&mut self.slots, plan.slots);
+        let mut moved = Vec::new();
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            self.lines.retune(slot.line, &Port::of(&slot.location));
+            let kept = before
+                .iter()
+                .position(|old| old.kind == slot.kind && old.is_at(slot.line, slot.location.address()));
+            if let Some(old) = kept.map(|kept| &before[kept]) {
+                (slot.online, slot.reported) = (old.online, old.reported);
+            }
+            let job = before.get_mut(index).and_then(|old| old.job.take()).filter(|_| carries_on);
+            if carries_on && kept == Some(index) {
+                slot.job = job;
+            } else {
+                moved.push((RoleId::from(index), job.and_then(|job| job.command)));
+            }
+        }
+        let is_kept = |old: &Slot| {
+            self.slots.iter().any(|new| new.kind == old.kind && new.is_at(old.line, old.location.address()))
+        };
+        self.retired = before.into_iter().filter(|old| old.safe.is_some() && !is_kept(old)).collect();
+        if plan.emulation.is_some() || !plan.emulated {
+            self.spare_emulation = std::mem::replace(&mut self.emulation, plan.emulation);
+        }
+        self.watch();
+        make_safe(&mut self.retired, &mut self.tickets, &self.lines);
+        moved
+    }
+
+    /// Lets go of all that the running program does not use. Gives the retired actuators that had
+    /// not confirmed their safe states.
+    pub fn release(&mut self) -> Vec<Unconfirmed> {
+        let unconfirmed = self.retired.drain(..).filter_map(|slot| slot.unconfirmed()).collect();
+        self.lines.close_unless(|id| self.slots.iter().any(|slot| slot.line == id));
+        self.spare_emulation = None;
+        self.watch();
+        unconfirmed
+    }
+
+    fn watch(&self) {
+        for id in self.lines.ids() {
+            let on_line = self.slots.iter().chain(&self.retired).filter(|slot| slot.line == id);
+            let devices = on_line.filter_map(|slot| Some((slot.location.address()?, slot.kind)));
+            self.lines.order(id, Order::Watch(devices.collect()));
+        }
+    }
+
+    /// Without a `command`, the order is repeated until it is confirmed or superseded.
+    pub fn order(&mut self, role: RoleId, target: DeviceState, command: Option<CommandId>) {
+        if let Some(slot) = self.slots.get_mut(role.index()) {
+            slot.begin(target, command, next_ticket(&mut self.tickets), &self.lines);
+        }
+    }
+
+    pub fn make_safe(&mut self) {
+        make_safe(&mut self.slots, &mut self.tickets, &self.lines);
+    }
+
+    pub fn is_retiring(&self) -> bool {
+        self.retired.iter().any(Slot::is_worth_awaiting)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_retiring() || self.slots.iter().any(Slot::is_worth_awaiting)
+    }
+
+    pub fn unconfirmed(&self) -> Vec<Unconfirmed> {
+        self.slots.iter().chain(&self.retired).filter_map(Slot::unconfirmed).collect()
+    }
+
+    /// What the devices are already known to report, for a program that has just been bound.
+    pub fn known_states(&self) -> Vec<News> {
+        with_ids(&self.slots).filter_map(|(role, slot)| Some(News::Reported(role, slot.reported?))).collect()
+    }
+
+    pub fn is_online(&self, slot: &Slot) -> bool {
+        self.lines.health(slot.line) == Some(&Health::Up)
+            && (slot.online || slot.location.address().is_none())
+    }
+
+    /// The slot of which `is_it` holds, and its role unless it is retired.
+    fn find(&mut self, is_it: impl Fn(&Slot) -> bool) -> Option<(Option<RoleId>, &mut Slot)> {
+        let current = self.slots.iter_mut().enumerate().map(|(index, slot)| (Some(index.into()), slot));
+        current.chain(self.retired.iter_mut().map(|slot| (None, slot))).find(|(_, slot)| is_it(slot))
+    }
+
+    pub fn follow(
+        &mut self,
+        line: LineId,
+        event: Event,
+        journal: &mut Journal,
+        now: Instant,
+    ) -> Option<News> {
+        let at = |address: Option<Address>| move |slot: &Slot| slot.is_at(line, address);
+        match event {
+            Event::Up => {
+                if let Some(Health::Down(_)) = self.lines.set_health(line, Health::Up) {
+                    journal.note(Level::Info, &self.lines.path(line), "working again");
+                }
+            }
+            Event::Down(reason) => {
+                self.lines.set_health(line, Health::Down(reason.clone()))?;
+                journal.note(Level::Warning, &self.lines.path(line), reason);
+            }
+            Event::Warning(text) => journal.note(Level::Warning, &self.lines.path(line), text),
+            Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
+            Event::Online(address, online) => {
+                let (_, slot) = self.find(at(Some(address)))?;
+                slot.online = online;
+                let (level, text) =
+                    if online { (Level::Info, "online") } else { (Level::Warning, "offline") };
+                journal.note(level, &slot.name, text);
+            }
+            Event::Reported(address, state) => {
+                let (role, slot) = self.find(at(Some(address)))?;
+                if slot.reported.replace(state) != Some(state) {
+                    journal.note(Level::Info, &slot.name, format!("reports {state}"));
+                    return Some(News::Reported(role?, state));
+                }
+            }
+            Event::Ended(ticket, result) => return self.ended(ticket, result, journal, now),
+        }
+        None
+    }
+
+    fn ended(
+        &mut self,
+        ticket: Ticket,
+        result: Result<(), Failure>,
+        journal: &mut Journal,
+        now: Instant,
+    ) -> Option<News> {
+        let (_, slot) = self.find(|slot| slot.job.as_ref().is_some_and(|job| job.ticket == ticket))?;
+        let mut job = slot.job.take()?;
+        let news = job.command.map(|command| News::Ended { command, done: result.is_ok() });
+        match (result, job.command) {
+            (Ok(()), None) if job.failures > 0 => {
+                journal.note(Level::Info, &slot.name, format!("{} at last", job.target))
+            }
+            (Ok(()), _) => {}
+            (Err(failure), Some(_)) => {
+                journal.note(Level::Warning, &slot.name, format!("not {}: {failure}", job.target))
+            }
+            (Err(failure), None) => {
+                if job.failures == 0 {
+                    journal.note(
+                        Level::Alert,
+                        &slot.name,
+                        format!("not {}: {failure}; trying again", job.target),
+                    );
+                }
+                job.retry_later(now);
+                slot.job = Some(job);
+            }
+        }
+        news
+    }
+
+    pub fn wake(&mut self, now: Instant) {
+        for slot in self.slots.iter_mut().chain(&mut self.retired) {
+            if slot.job.as_mut().is_some_and(|job| expire(&mut job.retry_at, now)) {
+                slot.send(&self.lines);
+            }
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        earliest(self.slots.iter().chain(&self.retired).map(|slot| slot.job.as_ref()?.retry_at))
+    }
+}
+
+fn next_ticket(count: &mut u64) -> Ticket {
+    *count += 1;
+    Ticket(*count)
+}
+
+fn make_safe(slots: &mut [Slot], tickets: &mut u64, lines: &Lines) {
+    for slot in slots {
+        if let Some(safe) = slot.safe {
+            slot.begin(safe, None, next_ticket(tickets), lines);
+        }
+    }
+}

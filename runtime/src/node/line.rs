@@ -1,0 +1,271 @@
+//! One serial port and its driver, on a thread of their own so that no device waits for another.
+
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    path::PathBuf,
+    sync::mpsc::{self, Receiver, Sender, TryRecvError},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use mio::Waker;
+use netwright_model::site::Location;
+use serialport::{ClearBuffer, SerialPort, TTYPort};
+
+use crate::{
+    backoff::Backoff,
+    driver::{Driver, Event, Order, Signal, earliest, em4100, expire, zigbee::Network, znp},
+    sleeper::Sleeper,
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const WRITE_WITHIN: Duration = Duration::from_secs(1);
+/// A port that never falls silent still leaves time for orders.
+const READS_IN_A_TURN: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Em4100,
+    Znp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Port {
+    pub path: PathBuf,
+    pub baud: u32,
+    pub protocol: Protocol,
+}
+
+impl Port {
+    pub fn of(location: &Location) -> Self {
+        let (baud, protocol) = match location {
+            Location::Reader { baud, .. } => (*baud, Protocol::Em4100),
+            Location::Zigbee { .. } => (znp::BAUD, Protocol::Znp),
+        };
+        Self { path: location.port().to_owned(), baud, protocol }
+    }
+
+    /// Whether both paths lead to one device, as a link in /dev/serial/by-id and its target do.
+    pub fn is_same_device(&self, other: &Self) -> bool {
+        let target = |port: &Self| port.path.canonicalize().unwrap_or_else(|_| port.path.clone());
+        target(self) == target(other)
+    }
+
+    fn open(&self) -> Result<TTYPort, String> {
+        let open = || {
+            // A Parallax reader reads only while DTR is on.
+            let serial =
+                serialport::new(self.path.to_string_lossy(), self.baud).dtr_on_open(true).open_native()?;
+            // A card that was shown while nobody listened must not open the door now.
+            serial.clear(ClearBuffer::Input)?;
+            if self.path.canonicalize()?.starts_with("/dev/pts") {
+                // A pseudo-terminal would stay closed to others after this process was killed.
+                // Dropping a clone lifts that, and leaves the advisory lock, which ends with it.
+                drop(serial.try_clone_native()?);
+            }
+            Ok(serial)
+        };
+        open().map_err(|error: serialport::Error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &serialport::Error) -> String {
+        use serialport::ErrorKind::{Io, NoDevice};
+        match error.kind() {
+            Io(ErrorKind::NotFound) => "there is no such port: is the device plugged in?".to_owned(),
+            Io(ErrorKind::PermissionDenied) => {
+                let group = self.group().map_or("that owns the port".to_owned(), |name| format!("`{name}`"));
+                format!("permission denied: join the group {group}, then log in again")
+            }
+            NoDevice => "the port is in use, perhaps by another node, Zigbee2MQTT or ModemManager".to_owned(),
+            _ => format!("it cannot be opened as a serial port: {error}"),
+        }
+    }
+
+    fn group(&self) -> Option<String> {
+        let id = std::os::unix::fs::MetadataExt::gid(&self.path.metadata().ok()?);
+        Some(nix::unistd::Group::from_gid(id.into()).ok()??.name)
+    }
+}
+
+enum Instruction {
+    Order(Order),
+    /// Use these settings, which name the same device. A closed port is tried again at once.
+    Use(Port),
+    Close,
+}
+
+/// Dropping it closes the port.
+pub struct Line {
+    instructions: Sender<Instruction>,
+    waker: Waker,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Line {
+    /// `report` hears `Up` or `Down` after every attempt to open the port.
+    pub fn start(port: Port, report: impl Fn(Event) + Send + 'static) -> io::Result<Self> {
+        let driver: Box<dyn Driver> = match port.protocol {
+            Protocol::Em4100 => Box::new(em4100::Reader::default()),
+            Protocol::Znp => Box::new(Network::new(znp::Znp::default())),
+        };
+        let (sleeper, waker) = Sleeper::new()?;
+        let (instructions, inbox) = mpsc::channel();
+        let pauses = Backoff::up_to(LONGEST_PAUSE);
+        let worker =
+            Worker { port, driver, serial: None, reopen_at: Some(Instant::now()), pauses, sleeper, report };
+        let thread = thread::Builder::new().name("line".to_owned()).spawn(move || worker.run(&inbox))?;
+        Ok(Self { instructions, waker, thread: Some(thread) })
+    }
+
+    pub fn order(&self, order: Order) {
+        self.instruct(Instruction::Order(order));
+    }
+
+    pub fn use_port(&self, port: Port) {
+        self.instruct(Instruction::Use(port));
+    }
+
+    fn instruct(&self, instruction: Instruction) {
+        let _ = self.instructions.send(instruction);
+        let _ = self.waker.wake();
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.instruct(Instruction::Close);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+struct Worker<R> {
+    port: Port,
+    driver: Box<dyn Driver>,
+    serial: Option<TTYPort>,
+    reopen_at: Option<Instant>,
+    pauses: Backoff,
+    sleeper: Sleeper,
+    report: R,
+}
+
+impl<R: Fn(Event)> Worker<R> {
+    fn run(mut self, inbox: &Receiver<Instruction>) {
+        loop {
+            // Orders come first, so that no reply from the port sends a superseded command.
+            match inbox.try_recv() {
+                Ok(Instruction::Order(order)) => self.driver.order(order, Instant::now()),
+                Ok(Instruction::Use(port)) => self.adopt(port),
+                Ok(Instruction::Close) | Err(TryRecvError::Disconnected) => return self.close(),
+                Err(TryRecvError::Empty) => {
+                    if self.turn() {
+                        self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at]));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Says whether the port has been read dry.
+    fn turn(&mut self) -> bool {
+        if expire(&mut self.reopen_at, Instant::now()) {
+            self.open();
+        }
+        let exchanged = self.exchange();
+        while let Some(event) = self.driver.poll_event() {
+            match event {
+                Event::Up => self.pauses.reset(),
+                Event::Down(_) => self.pause(),
+                _ => {}
+            }
+            (self.report)(event);
+        }
+        exchanged.unwrap_or_else(|error| {
+            self.pause();
+            (self.report)(Event::Down(format!("the port was lost: {error}")));
+            false
+        })
+    }
+
+    fn open(&mut self) {
+        let watched =
+            |serial: TTYPort| self.sleeper.watch(&serial).map(|()| serial).map_err(|error| error.to_string());
+        match self.port.open().and_then(watched) {
+            Ok(serial) => {
+                self.serial = Some(serial);
+                self.driver.opened(Instant::now());
+            }
+            Err(reason) => {
+                self.pause();
+                (self.report)(Event::Down(reason));
+            }
+        }
+    }
+
+    fn exchange(&mut self) -> io::Result<bool> {
+        let Some(serial) = &mut self.serial else {
+            self.driver.wake(Instant::now());
+            return Ok(true);
+        };
+        let (mut buffer, mut is_dry) = ([0; 512], false);
+        serial.set_timeout(Duration::ZERO)?;
+        for _ in 0..READS_IN_A_TURN {
+            match serial.read(&mut buffer) {
+                Ok(0) => return Err(ErrorKind::BrokenPipe.into()),
+                Ok(count) => self.driver.receive(&buffer[..count], Instant::now()),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::TimedOut => {
+                    is_dry = true;
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        self.driver.wake(Instant::now());
+        serial.set_timeout(WRITE_WITHIN)?;
+        while let Some(signal) = self.driver.poll_signal() {
+            match signal {
+                Signal::Bytes(bytes) => serial.write_all(&bytes)?,
+                // Not every port has these pins.
+                Signal::Pins { dtr, rts } => {
+                    drop((serial.write_data_terminal_ready(dtr), serial.write_request_to_send(rts)));
+                }
+            }
+        }
+        Ok(is_dry)
+    }
+
+    fn adopt(&mut self, port: Port) {
+        if port.baud != self.port.baud {
+            self.close();
+        }
+        self.port = port;
+        if self.serial.is_none() {
+            self.reopen_at = Some(Instant::now());
+        }
+    }
+
+    fn pause(&mut self) {
+        self.close();
+        self.reopen_at = Some(Instant::now() + self.pauses.pause());
+    }
+
+    fn close(&mut self) {
+        if let Some(serial) = self.serial.take() {
+            // Closing waits for unsent bytes, which a stuck device never takes.
+            let _ = serial.clear(ClearBuffer::Output);
+        }
+        self.driver.closed();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_denied_port_names_the_group_that_owns_it() {
+        let port = Port { path: "/dev/null".into(), baud: 9600, protocol: Protocol::Em4100 };
+        let denied = serialport::Error::new(serialport::ErrorKind::Io(ErrorKind::PermissionDenied), "");
+        assert!(port.explain(&denied).contains(&format!("join the group `{}`", port.group().unwrap())));
+    }
+}

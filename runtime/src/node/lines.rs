@@ -1,0 +1,101 @@
+//! The node's open ports. One that a new site shares with the old stays open through the change.
+
+use std::{collections::BTreeMap, sync::mpsc::Sender};
+
+use super::{
+    Input,
+    line::{Line, Port},
+};
+use crate::driver::Order;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LineId(u64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Health {
+    Starting,
+    Up,
+    Down(String),
+}
+
+struct Open {
+    port: Port,
+    health: Health,
+    line: Line,
+}
+
+pub struct Lines {
+    open: BTreeMap<LineId, Open>,
+    started: u64,
+    inputs: Sender<Input>,
+}
+
+impl Lines {
+    pub fn new(inputs: Sender<Input>) -> Self {
+        Self { open: BTreeMap::new(), started: 0, inputs }
+    }
+
+    pub fn find(&self, port: &Port) -> Option<LineId> {
+        self.open.iter().find(|(_, open)| open.port.is_same_device(port)).map(|(id, _)| *id)
+    }
+
+    /// Starts the port's line, or gives one that is down another try.
+    pub fn request(&mut self, port: &Port) -> Result<LineId, String> {
+        let path = port.path.display();
+        if let Some((id, open)) = self.find(port).and_then(|id| Some((id, self.open.get_mut(&id)?))) {
+            if open.port.protocol != port.protocol {
+                return Err(format!(
+                    "{path} cannot be both a reader and a coordinator: if the running design has it as the \
+                     other, stop the node first"
+                ));
+            }
+            if matches!(open.health, Health::Down(_)) {
+                open.health = Health::Starting;
+                open.line.use_port(open.port.clone());
+            }
+            return Ok(id);
+        }
+        let (id, inputs) = (LineId(self.started), self.inputs.clone());
+        let report = move |event| drop(inputs.send(Input::Device(id, event)));
+        let line = Line::start(port.clone(), report).map_err(|error| format!("{path}: {error}"))?;
+        self.open.insert(id, Open { port: port.clone(), health: Health::Starting, line });
+        self.started += 1;
+        Ok(id)
+    }
+
+    /// Takes up a new site's speed and path for a port.
+    pub fn retune(&mut self, id: LineId, port: &Port) {
+        if let Some(open) = self.open.get_mut(&id).filter(|open| open.port != *port) {
+            open.port = port.clone();
+            open.line.use_port(port.clone());
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = LineId> {
+        self.open.keys().copied()
+    }
+
+    pub fn path(&self, id: LineId) -> String {
+        self.open.get(&id).map(|open| open.port.path.display().to_string()).unwrap_or_default()
+    }
+
+    pub fn health(&self, id: LineId) -> Option<&Health> {
+        self.open.get(&id).map(|open| &open.health)
+    }
+
+    /// Gives the health that it had, if that was different.
+    pub fn set_health(&mut self, id: LineId, health: Health) -> Option<Health> {
+        let open = self.open.get_mut(&id).filter(|open| open.health != health)?;
+        Some(std::mem::replace(&mut open.health, health))
+    }
+
+    pub fn order(&self, id: LineId, order: Order) {
+        if let Some(open) = self.open.get(&id) {
+            open.line.order(order);
+        }
+    }
+
+    pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {
+        self.open.retain(|id, _| is_needed(*id));
+    }
+}

@@ -1,0 +1,69 @@
+//! What a deployment would do to the present run, worked out without doing it.
+
+use netwright_model::{
+    device::DeviceState,
+    id::with_ids,
+    program::{Program, Source},
+};
+
+use super::{
+    Node,
+    run::{Run, RunError},
+    slot::Slot,
+};
+use crate::{
+    bundle::Bundle,
+    control::{Changes, Move},
+};
+
+impl Node {
+    pub(super) fn preview(&self, bundle: Bundle) -> Result<Option<Changes>, RunError> {
+        let Some(run) = self.deployed() else { return Ok(None) };
+        bundle.check()?;
+        let ends_run = !run.carries_on_with(&bundle);
+        let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
+        let next = Run::after(Some(run), bundle)?;
+
+        let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
+        let mut moves = Vec::new();
+        for ((id, role), location) in with_ids(&next.bundle.program.roles).zip(&locations) {
+            let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location, role.kind)).next();
+            // A run that carries on leaves the actuators that it keeps alone.
+            if ends_run || kept.is_none_or(|slot| slot.name != role.name) {
+                moves.extend(movement(&role.name, kept, next.commanded(id)));
+            }
+        }
+        moves.extend(left_out.into_iter().filter_map(|slot| movement(&slot.name, Some(slot), slot.safe)));
+        Ok(Some(Changes {
+            running: run.bundle.program.name.clone(),
+            ends_run,
+            leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
+            moves,
+            resets: if ends_run { resets(&run.bundle.program, &next.bundle.program) } else { Vec::new() },
+        }))
+    }
+}
+
+fn movement(role: &str, slot: Option<&Slot>, to: Option<DeviceState>) -> Option<Move> {
+    let to = to?;
+    // One that is on its way elsewhere will move, wherever it is now.
+    let heading =
+        slot.and_then(|slot| slot.job.as_ref()).map(|job| job.target).filter(|target| *target != to);
+    let from = heading.or(slot.and_then(|slot| slot.reported)).unwrap_or(DeviceState::Unknown);
+    (from != to).then(|| Move { role: role.to_owned(), from, to })
+}
+
+/// Every tracked belief, and each open one that the next program does not have.
+fn resets(old: &Program, new: &Program) -> Vec<String> {
+    let is_kept = |source: Source| match source {
+        Source::Open(id) => {
+            new.open_beliefs.iter().any(|belief| belief.key == old.open_beliefs[id.index()].key)
+        }
+        _ => false,
+    };
+    let beliefs = old.agents.iter().flat_map(|agent| agent.beliefs.iter().map(move |belief| (agent, belief)));
+    beliefs
+        .filter(|(_, belief)| !is_kept(belief.source))
+        .map(|(agent, belief)| format!("{}.{}", agent.name, belief.name))
+        .collect()
+}

@@ -1,0 +1,227 @@
+//! What clients ask of the node. Slow requests become a task, and the program runs on meanwhile.
+
+use std::time::Instant;
+
+use super::{
+    Node,
+    hardware::Plan,
+    journal::{LINES_KEPT, NODE},
+    run::Run,
+    server::Caller,
+};
+use crate::{
+    bundle::Bundle,
+    control::{
+        Level, Stimulus, Unconfirmed,
+        wire::{Request, Response},
+    },
+    driver::zigbee::LONGEST_COMMAND,
+    engine::Event,
+};
+
+pub enum Task {
+    AwaitingDeployment(Instant),
+    /// A deployment's ports are being opened. Each comes up or fails within its driver's limits.
+    Opening {
+        bundle: Box<Bundle>,
+        plan: Box<Plan>,
+        caller: Caller,
+    },
+    /// It runs; the actuators that it left out are going to their safe states.
+    Retiring {
+        caller: Caller,
+        deadline: Instant,
+    },
+    /// All actuators are going to their safe states. The run ends if a client asked for this.
+    Exiting {
+        callers: Vec<Caller>,
+        deadline: Instant,
+    },
+    /// The deployment that the node was started for has failed.
+    GivingUp,
+}
+
+/// A client that waits for the status to change.
+pub struct Watcher {
+    caller: Caller,
+    seen: u64,
+    pub deadline: Option<Instant>,
+}
+
+impl Node {
+    pub(super) fn answer(&mut self, request: Request, caller: Caller, now: Instant) {
+        let response = match request {
+            Request::Status { seen, patience } => {
+                return self.watchers.push(Watcher { caller, seen, deadline: now.checked_add(patience) });
+            }
+            Request::Stop => return self.begin_exit(Some(caller), now),
+            Request::Deploy(bundle) => return self.begin_deployment(bundle, caller),
+            Request::Log => Ok(Response::Log(self.journal.latest(LINES_KEPT))),
+            Request::Preview(bundle) => {
+                self.preview(*bundle).map(Response::Preview).map_err(|error| error.to_string())
+            }
+            Request::Stimulate { role, stimulus } => {
+                self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
+            }
+        };
+        self.responder.respond(caller, response.unwrap_or_else(Response::Refused));
+    }
+
+    pub(super) fn answer_watchers(&mut self, now: Instant) {
+        // A client that has seen no run takes an idle node for no change.
+        let revision = if self.run.is_some() { self.revision } else { 0 };
+        let is_due =
+            |watcher: &mut Watcher| watcher.seen != revision || watcher.deadline.is_some_and(|at| at <= now);
+        for watcher in self.watchers.extract_if(.., is_due).collect::<Vec<_>>() {
+            let status = self.status().map(Box::new);
+            self.responder.respond(watcher.caller, Response::Status(status));
+        }
+    }
+
+    fn stimulate(&mut self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
+        self.revision += 1;
+        self.hardware.emulation.as_ref().ok_or("the node runs no emulated devices")?.stimulate(role, stimulus)
+    }
+
+    fn begin_deployment(&mut self, bundle: Box<Bundle>, caller: Caller) {
+        if !matches!(self.task, None | Some(Task::AwaitingDeployment(_))) {
+            let reason = "the node is in the middle of another deployment, or is stopping".to_owned();
+            return self.responder.respond(caller, Response::Refused(reason));
+        }
+        match bundle.check().map_err(|error| error.to_string()).and_then(|()| self.hardware.plan(&bundle)) {
+            Ok(plan) => self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller }),
+            Err(reason) => self.refuse_deployment(reason, caller),
+        }
+    }
+
+    fn refuse_deployment(&mut self, reason: String, caller: Caller) {
+        self.hardware.release();
+        self.journal.note(Level::Warning, NODE, format!("a deployment failed: {reason}"));
+        let response = match self.deployed() {
+            Some(run) => Response::Refused(format!(
+                "{reason}\n{} is still deployed, unchanged.",
+                run.bundle.program.name
+            )),
+            None if self.detached => {
+                self.home.stop_listening();
+                self.task = Some(Task::GivingUp);
+                Response::RefusedAndExiting(reason)
+            }
+            None => Response::Refused(reason),
+        };
+        self.responder.respond(caller, response);
+    }
+
+    /// Nothing has changed if this fails.
+    fn switch_to(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
+        let carries_on = self.run.as_ref().is_some_and(|run| run.carries_on_with(&bundle));
+        let next = Run::after(self.run.as_ref(), bundle).map_err(|error| error.to_string())?;
+        self.store
+            .write(Some(&next.bundle), Some(&next.progress()), &[])
+            .map_err(|error| error.to_string())?;
+
+        let verb = if carries_on { "updated the site of" } else { "started" };
+        let Bundle { program, digest, .. } = &next.bundle;
+        self.journal.note(Level::Info, NODE, format!("{verb} {} ({})", program.name, digest.short()));
+        let moved = self.hardware.adopt(plan, carries_on);
+        for (role, cut_short) in moved.iter().filter(|_| carries_on) {
+            // A command that was cut short is not carried over to another device.
+            let target =
+                if cut_short.is_some() { program.roles[role.index()].safe } else { next.commanded(*role) };
+            target.into_iter().for_each(|target| self.hardware.order(*role, target, None));
+        }
+        self.run = Some(next);
+        self.commit();
+        let cut_short = moved
+            .into_iter()
+            .filter_map(|(_, command)| Some(Event::Ended { command: command?, done: false }));
+        cut_short.chain(self.hardware.known_states()).for_each(|news| self.tell(news));
+        Ok(())
+    }
+
+    /// With no caller the node was told to terminate, and its run resumes at its next start.
+    pub(super) fn begin_exit(&mut self, caller: Option<Caller>, now: Instant) {
+        let interrupted = match self.task.take() {
+            Some(Task::Exiting { mut callers, deadline }) => {
+                callers.extend(caller);
+                self.task = Some(Task::Exiting { callers, deadline });
+                return;
+            }
+            Some(Task::Opening { caller, .. } | Task::Retiring { caller, .. }) => Some(caller),
+            Some(Task::AwaitingDeployment(_) | Task::GivingUp) | None => None,
+        };
+        if let Some(caller) = interrupted {
+            self.responder.respond(caller, Response::Refused("the node was stopped".to_owned()));
+        }
+        self.revision += 1;
+        self.run.iter_mut().for_each(Run::halt);
+        self.hardware.make_safe();
+        self.task =
+            Some(Task::Exiting { callers: caller.into_iter().collect(), deadline: now + LONGEST_COMMAND });
+    }
+
+    pub(super) fn task_deadline(&self) -> Option<Instant> {
+        match self.task.as_ref()? {
+            Task::AwaitingDeployment(deadline)
+            | Task::Retiring { deadline, .. }
+            | Task::Exiting { deadline, .. } => Some(*deadline),
+            Task::Opening { .. } | Task::GivingUp => None,
+        }
+    }
+
+    /// Takes the task as far as it can go. `Some` when the node is to exit.
+    pub(super) fn pursue_task(&mut self, now: Instant) -> Option<Vec<Unconfirmed>> {
+        let is_overdue = self.task_deadline().is_some_and(|deadline| deadline <= now);
+        match self.task.take()? {
+            Task::Opening { bundle, plan, caller } => {
+                let Some(readiness) = self.hardware.readiness(&plan) else {
+                    self.task = Some(Task::Opening { bundle, plan, caller });
+                    return None;
+                };
+                match readiness.and_then(|()| self.switch_to(*bundle, *plan)) {
+                    Ok(()) => self.task = Some(Task::Retiring { caller, deadline: now + LONGEST_COMMAND }),
+                    Err(reason) => self.refuse_deployment(reason, caller),
+                }
+                return self.pursue_task(now);
+            }
+            Task::Retiring { caller, .. } if is_overdue || !self.hardware.is_retiring() => {
+                let unconfirmed = self.hardware.release();
+                self.alert(&unconfirmed);
+                self.responder.respond(caller, Response::Done(unconfirmed));
+            }
+            Task::Exiting { callers, .. } if is_overdue || !self.hardware.is_busy() => {
+                return Some(self.exit(callers));
+            }
+            Task::AwaitingDeployment(_) if is_overdue => return Some(self.exit(Vec::new())),
+            Task::GivingUp => return Some(Vec::new()),
+            task => self.task = Some(task),
+        }
+        None
+    }
+
+    fn exit(&mut self, callers: Vec<Caller>) -> Vec<Unconfirmed> {
+        let unconfirmed = self.hardware.unconfirmed();
+        self.alert(&unconfirmed);
+        if let Some(run) = self.run.as_mut().filter(|run| !run.stopped) {
+            // Only now: had the node died on the way here, its next start would have seen to the actuators.
+            run.stopped = !callers.is_empty();
+            self.journal.note(Level::Info, NODE, if run.stopped { "stopped" } else { "shut down" });
+        }
+        let saved = self.save();
+        self.home.stop_listening();
+        for caller in callers {
+            let response = match &saved {
+                Ok(()) => Response::Done(unconfirmed.clone()),
+                Err(error) => Response::RefusedAndExiting(format!(
+                    "the node has exited, but could not record that its run ended: {error}"
+                )),
+            };
+            self.responder.respond(caller, response);
+        }
+        unconfirmed
+    }
+
+    fn alert(&mut self, unconfirmed: &[Unconfirmed]) {
+        unconfirmed.iter().for_each(|actuator| self.journal.note(Level::Alert, NODE, actuator.to_string()));
+    }
+}

@@ -1,0 +1,80 @@
+//! One role's device, as the node knows it, and the order that it is working on.
+
+use std::time::{Duration, Instant};
+
+use netwright_model::{
+    device::{DeviceKind, DeviceState},
+    program::Role,
+    site::{Address, Location},
+};
+
+use super::lines::{LineId, Lines};
+use crate::{
+    backoff::Backoff,
+    control::Unconfirmed,
+    driver::{Order, Ticket},
+    engine::CommandId,
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// Nobody is kept waiting for an actuator that has failed this often.
+const TRIES_AWAITED: u32 = 3;
+
+pub struct Slot {
+    pub name: String,
+    pub kind: DeviceKind,
+    pub safe: Option<DeviceState>,
+    pub location: Location,
+    pub line: LineId,
+    pub online: bool,
+    pub reported: Option<DeviceState>,
+    pub job: Option<Job>,
+}
+
+pub struct Job {
+    pub target: DeviceState,
+    pub ticket: Ticket,
+    /// The program's command, which is tried once. Any other order is tried until it is confirmed.
+    pub command: Option<CommandId>,
+    pub failures: u32,
+    pub retry_at: Option<Instant>,
+    pauses: Backoff,
+}
+
+impl Slot {
+    pub fn new(role: &Role, location: Location, line: LineId) -> Self {
+        let (name, kind, safe) = (role.name.clone(), role.kind, role.safe);
+        Self { name, kind, safe, location, line, online: false, reported: None, job: None }
+    }
+
+    pub fn is_at(&self, line: LineId, address: Option<Address>) -> bool {
+        self.line == line && self.location.address() == address
+    }
+
+    pub fn begin(&mut self, target: DeviceState, command: Option<CommandId>, ticket: Ticket, lines: &Lines) {
+        let pauses = Backoff::up_to(LONGEST_PAUSE);
+        self.job = Some(Job { target, ticket, command, failures: 0, retry_at: None, pauses });
+        self.send(lines);
+    }
+
+    pub fn send(&self, lines: &Lines) {
+        if let (Some(job), Some(device)) = (&self.job, self.location.address()) {
+            lines.order(self.line, Order::Command { device, target: job.target, ticket: job.ticket });
+        }
+    }
+
+    pub fn is_worth_awaiting(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.failures < TRIES_AWAITED)
+    }
+
+    pub fn unconfirmed(&self) -> Option<Unconfirmed> {
+        self.job.as_ref().map(|job| Unconfirmed { role: self.name.clone(), safe: job.target })
+    }
+}
+
+impl Job {
+    pub fn retry_later(&mut self, now: Instant) {
+        self.failures = self.failures.saturating_add(1);
+        self.retry_at = Some(now + self.pauses.pause());
+    }
+}
