@@ -1,0 +1,86 @@
+//! Work done off the window's thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+
+use egui::Context;
+
+/// A job and the last thing that it reported. Dropping it cancels the job, so what a stale job
+/// finds can reach nobody.
+pub struct Background<T> {
+    stop: Arc<AtomicBool>,
+    reports: Receiver<T>,
+    latest: Option<T>,
+    ended: bool,
+}
+
+/// The job's end of a [`Background`].
+pub struct Reporter<T> {
+    pub stop: Arc<AtomicBool>,
+    reports: Sender<T>,
+    // Dropped after `reports`, so that the woken window sees that the job has ended.
+    window: Waker,
+}
+
+struct Waker(Context);
+
+impl<T: Send + 'static> Background<T> {
+    pub fn start(ctx: &Context, job: impl FnOnce(&Reporter<T>) + Send + 'static) -> Self {
+        let (sender, reports) = mpsc::channel();
+        let stop = Arc::new(AtomicBool::new(false));
+        let reporter = Reporter { stop: stop.clone(), reports: sender, window: Waker(ctx.clone()) };
+        std::thread::spawn(move || job(&reporter));
+        Self { stop, reports, latest: None, ended: false }
+    }
+
+    /// A job with one result.
+    pub fn compute(ctx: &Context, job: impl FnOnce() -> T + Send + 'static) -> Self {
+        Self::start(ctx, |reporter| reporter.report(job()))
+    }
+
+    /// Takes in what was reported since the last call.
+    pub fn poll(&mut self) -> Option<&mut T> {
+        loop {
+            match self.reports.try_recv() {
+                Ok(report) => self.latest = Some(report),
+                Err(error) => {
+                    self.ended = error == TryRecvError::Disconnected;
+                    return self.latest.as_mut();
+                }
+            }
+        }
+    }
+
+    pub fn latest(&self) -> Option<&T> {
+        self.latest.as_ref()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended
+    }
+}
+
+impl<T> Reporter<T> {
+    pub fn report(&self, report: T) {
+        if self.reports.send(report).is_ok() {
+            self.window.0.request_repaint();
+        }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+impl<T> Drop for Background<T> {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Waker {
+    fn drop(&mut self) {
+        self.0.request_repaint();
+    }
+}

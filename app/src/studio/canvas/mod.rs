@@ -1,0 +1,131 @@
+//! Shows any scene through a camera, and says what lies under the pointer.
+
+mod paint;
+
+use egui::emath::TSTransform;
+use egui::{Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, WidgetType};
+
+pub use paint::Emphasis;
+
+use super::theme::colour;
+use crate::diagram::{Figure, Ink, Item, Scene, Shape};
+
+const LEAST_ZOOM: f32 = 0.02;
+const MOST_ZOOM: f32 = 4.0;
+const MOST_ZOOM_TO_FIT: f32 = 1.15;
+const FIT_MARGIN: f32 = 28.0;
+/// How near a line the pointer must be, in points on the screen.
+const REACH: f32 = 6.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    centre: Pos2,
+    zoom: f32,
+    /// Until the designer takes over, the whole scene is kept in view.
+    pub fitting: bool,
+}
+
+/// A scene's place on the screen during one frame.
+pub struct Canvas {
+    pub response: Response,
+    pub painter: Painter,
+    pub to_screen: TSTransform,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true }
+    }
+}
+
+impl Camera {
+    pub fn zoom_by(&mut self, factor: f32) {
+        (self.zoom, self.fitting) = ((self.zoom * factor).clamp(LEAST_ZOOM, MOST_ZOOM), false);
+    }
+
+    /// `by` is in points on the screen.
+    pub fn pan(&mut self, by: Vec2) {
+        if by != Vec2::ZERO {
+            (self.centre, self.fitting) = (self.centre - by / self.zoom, false);
+        }
+    }
+
+    /// Keeps `bounds` in view, centring it if it is not.
+    pub fn reveal(&mut self, bounds: Rect, canvas: &Canvas) {
+        if !canvas.response.rect.contains_rect(canvas.to_screen * bounds) {
+            (self.centre, self.fitting) = (bounds.center(), false);
+        }
+    }
+
+    /// Shows the top left of something too large to read when all of it is in view.
+    pub fn start_reading(&mut self, bounds: Rect, view: Vec2) {
+        const READABLE: f32 = 0.85;
+        if bounds.is_finite() && zoom_to_fit(bounds, view) < 0.6 {
+            let centre = bounds.min + (view / 2.0 - Vec2::splat(FIT_MARGIN / 2.0)) / READABLE;
+            *self = Self { centre, zoom: READABLE, fitting: false };
+        }
+    }
+
+    /// Takes the rest of `ui`. The wheel pans, or zooms with Ctrl held; what a drag with the first
+    /// button does is up to the caller.
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) -> Canvas {
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Canvas"));
+        let view = response.rect;
+        if self.fitting
+            && let Some(bounds) = Some(scene.bounds()).filter(Rect::is_finite)
+        {
+            (self.centre, self.zoom) = (bounds.center(), zoom_to_fit(bounds, view.size()));
+        }
+        if let Some(pointer) = response.hover_pos() {
+            let (factor, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta));
+            if factor != 1.0 {
+                let under_pointer = self.transform(view).inverse() * pointer;
+                self.zoom_by(factor);
+                self.pan(pointer - self.transform(view) * under_pointer);
+            }
+            self.pan(scroll);
+        }
+        if response.dragged_by(PointerButton::Middle) {
+            self.pan(response.drag_delta());
+        }
+        painter.rect_filled(view, 0.0, colour(ui, Ink::Canvas));
+        Canvas { to_screen: self.transform(view), response, painter }
+    }
+
+    fn transform(&self, view: Rect) -> TSTransform {
+        TSTransform::new(view.center().to_vec2() - self.centre.to_vec2() * self.zoom, self.zoom)
+    }
+}
+
+fn zoom_to_fit(bounds: Rect, view: Vec2) -> f32 {
+    let room = (view - Vec2::splat(2.0 * FIT_MARGIN)) / bounds.size().max(Vec2::splat(1.0));
+    room.min_elem().clamp(LEAST_ZOOM, MOST_ZOOM_TO_FIT)
+}
+
+impl Canvas {
+    pub fn to_scene(&self, on_screen: Pos2) -> Pos2 {
+        self.to_screen.inverse() * on_screen
+    }
+
+    /// The frontmost item with a subject at a point on the screen.
+    pub fn hit<'a>(&self, scene: &'a Scene, on_screen: Pos2) -> Option<&'a Item> {
+        let (at, reach) = (self.to_scene(on_screen), REACH / self.to_screen.scaling);
+        let on_line = |shape: &Shape| match shape {
+            Shape::Line { points, .. } => {
+                points.windows(2).any(|ends| distance(at, ends[0], ends[1]) <= reach)
+            }
+            _ => false,
+        };
+        scene.items.iter().rev().find(|item| match item.figure {
+            Figure::Decoration => false,
+            Figure::Wire => item.rect.expand(reach).contains(at) && item.shapes.iter().any(on_line),
+            Figure::Node | Figure::Label { .. } | Figure::Row => item.rect.contains(at),
+        })
+    }
+}
+
+fn distance(point: Pos2, start: Pos2, end: Pos2) -> f32 {
+    let along = (point - start).dot(end - start) / start.distance_sq(end).max(f32::EPSILON);
+    point.distance(start.lerp(end, along.clamp(0.0, 1.0)))
+}

@@ -1,0 +1,143 @@
+//! Typing a name or a label, on the canvas or in the inspector.
+//!
+//! A label changes the design with every key, so that it is checked as it is typed. A name waits
+//! until it is finished, since renaming rewrites every reference to it.
+
+use egui::{Align2, Area, Context, Frame, Id, Key, Order, Pos2, Response, TextEdit, Ui};
+use netwright_model::design::Element;
+
+use super::{Editor, Overlay, edits};
+use crate::studio::widgets::{self, Sign};
+
+pub const LABEL_EXAMPLE: &str = "trigger [guard] / actions";
+
+pub struct Typing {
+    element: Element,
+    site: Site,
+    /// The name so far; or, for a label, what Escape goes back to.
+    text: String,
+    /// Whether its field has been shown and given the keyboard.
+    begun: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Site {
+    /// Over this point of the scene, once that is known.
+    Canvas(Option<Pos2>),
+    Inspector,
+}
+
+impl Site {
+    fn field(self, element: Element) -> Id {
+        Id::new(("typing", element, self == Self::Inspector))
+    }
+}
+
+impl Editor {
+    /// Starts typing on the canvas if the element is there, and otherwise in the inspector.
+    pub(super) fn retype(&mut self, element: Element) {
+        let drawn = self.picture.as_ref().is_some_and(|picture| picture.scene.find(element).is_some());
+        self.begin_typing(element, if drawn { Site::Canvas(None) } else { Site::Inspector });
+    }
+
+    pub(super) fn begin_typing(&mut self, element: Element, site: Site) {
+        self.finish_typing();
+        let text = self.design.name_of(element).or(edits::label_of(&self.design, element));
+        self.typing = text.map(|text| Typing { element, site, text: text.to_owned(), begun: false });
+    }
+
+    /// Takes the name that is being typed, if there is one.
+    pub fn finish_typing(&mut self) {
+        let Some(Typing { element, text, .. }) = self.typing.take() else { return };
+        if self.design.name_of(element).is_some_and(|name| name != text.trim()) {
+            self.refusal =
+                self.design.rename(element, text.trim()).err().map(|error| format!("Not renamed: {error}."));
+        }
+    }
+
+    /// Finishes typing whose field has lost the keyboard, or abandons it on Escape.
+    pub(super) fn settle_typing(&mut self, ctx: &Context) {
+        let Some(typing) = &self.typing else { return };
+        if !typing.begun {
+            ctx.request_repaint();
+        } else if !ctx.memory(|memory| memory.has_focus(typing.site.field(typing.element))) {
+            if ctx.input(|input| input.key_pressed(Key::Escape)) {
+                self.abandon_typing();
+            }
+            self.finish_typing();
+            ctx.request_repaint();
+        }
+    }
+
+    /// Whether typing is waiting to begin in the inspector.
+    pub fn wants_inspector(&self) -> bool {
+        self.typing.as_ref().is_some_and(|typing| !typing.begun && typing.site == Site::Inspector)
+    }
+
+    fn abandon_typing(&mut self) {
+        if let Some(Typing { element: Element::Arrow(agent, id), text, .. }) = self.typing.take()
+            && let Some(arrow) = edits::arrow_mut(&mut self.design, agent, id)
+        {
+            arrow.label = text;
+        }
+    }
+
+    /// A field for an element's name, or an arrow's label.
+    pub(super) fn typing_field(
+        &mut self,
+        ui: &mut Ui,
+        element: Element,
+        site: Site,
+        overlay: &Overlay,
+    ) -> Response {
+        let id = site.field(element);
+        let mut typing = self.typing.as_mut().filter(|typing| typing.site.field(typing.element) == id);
+        if let Some(typing) = typing.as_mut().filter(|typing| !typing.begun && !ui.is_sizing_pass()) {
+            widgets::start_typing(ui.ctx(), id, &typing.text);
+            typing.begun = true;
+        }
+        let is_typing = typing.is_some();
+        let mut name = self.design.name_of(element).unwrap_or_default().to_owned();
+        let arrow = match element {
+            Element::Arrow(agent, arrow) => edits::arrow_mut(&mut self.design, agent, arrow),
+            _ => None,
+        };
+        let response = match arrow {
+            Some(arrow) => {
+                widgets::code_field(ui, id, &mut arrow.label, LABEL_EXAMPLE, &overlay.problems_of(element))
+            }
+            None => {
+                let text = typing.map_or(&mut name, |typing| &mut typing.text);
+                ui.add(TextEdit::singleline(text).id(id).desired_width(f32::INFINITY).margin(5))
+            }
+        };
+        if response.has_focus() && !is_typing {
+            self.begin_typing(element, site);
+            self.typing.iter_mut().for_each(|typing| typing.begun = true);
+        }
+        response
+    }
+
+    /// The field that floats over the element being typed on the canvas.
+    pub(super) fn floating_field(&mut self, ui: &Ui, to_screen: egui::emath::TSTransform, overlay: &Overlay) {
+        let Some(Typing { element, site: Site::Canvas(anchor), .. }) = &mut self.typing else { return };
+        let element = *element;
+        // The anchor stays put while the label under it grows and moves.
+        let drawn = self.picture.as_ref().and_then(|picture| picture.scene.find(element));
+        *anchor = anchor.or(drawn.map(|item| item.rect.center()));
+        let Some(at) = *anchor else { return };
+        let is_label = matches!(element, Element::Arrow(..));
+        let area = Area::new(Id::new(("floating field", is_label))).order(Order::Foreground).fade_in(false);
+        let area = area.pivot(Align2::CENTER_TOP).fixed_pos(to_screen * at - egui::vec2(0.0, 20.0));
+        area.constrain_to(ui.max_rect()).show(ui.ctx(), |ui| {
+            Frame::popup(ui.style()).show(ui, |ui| {
+                ui.set_width(if is_label { 380.0 } else { 150.0 });
+                let field = self.typing_field(ui, element, Site::Canvas(Some(at)), overlay);
+                widgets::name(&field, if is_label { "New label" } else { "New name" });
+                if let Some(problem) = overlay.problems_of(element).first().filter(|_| is_label) {
+                    Sign::Bad.line(ui, &problem.sentence());
+                }
+            });
+        });
+    }
+}

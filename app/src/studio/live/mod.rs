@@ -1,0 +1,139 @@
+//! The node: watching it, deploying to it, and acting on its emulated hardware.
+
+mod deployment;
+mod panel;
+
+use std::time::Duration;
+
+use egui::{Context, Ui};
+use netwright_model::design::Element;
+use netwright_model::id::DeviceId;
+use netwright_model::program::{Digest, Program};
+use netwright_runtime::control::{Client, ClientError, Condition, Status};
+
+use super::background::{Background, Reporter};
+use super::widgets::{Sign, hint};
+use super::{Side, Studio};
+use deployment::Task;
+use panel::RunPanel;
+
+/// How long the watcher waits for a change before it looks whether it is still wanted.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+type Sighting = Result<Option<Status>, String>;
+
+pub struct Live {
+    client: Client,
+    watcher: Option<Background<Sighting>>,
+    task: Option<Task>,
+    /// The last thing done to an emulated device, which the node may refuse.
+    stimulus: Option<Background<Result<(), ClientError>>>,
+    panel: RunPanel,
+}
+
+impl Live {
+    pub fn new(client: Client) -> Self {
+        Self { client, watcher: None, task: None, stimulus: None, panel: RunPanel::default() }
+    }
+
+    fn sighting(&self) -> Option<&Sighting> {
+        self.watcher.as_ref()?.latest()
+    }
+
+    fn status(&self) -> Option<&Status> {
+        self.sighting()?.as_ref().ok()?.as_ref()
+    }
+
+    /// The node's status, if it is running the program with this digest.
+    pub fn running(&self, digest: Option<&Digest>) -> Option<&Status> {
+        self.status().filter(|status| status.pid.is_some() && Some(&status.digest) == digest)
+    }
+
+    /// Whether there is anything to stop.
+    pub fn has_run(&self) -> bool {
+        self.status().is_some_and(|status| status.condition != Condition::Stopped)
+    }
+
+    pub fn summary(&self, digest: Option<&Digest>) -> (Sign, &'static str) {
+        match (self.status().map(|status| &status.condition), self.running(digest)) {
+            _ if matches!(self.task, Some(Task::Working(_))) => (Sign::Pending, "Asking the node…"),
+            (None, _) if self.sighting().is_some_and(Result::is_err) => {
+                (Sign::Doubtful, "The node does not answer")
+            }
+            (None | Some(Condition::Stopped), _) => (Sign::Pending, "Not deployed"),
+            (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
+            (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
+            (Some(Condition::Stopping), _) => (Sign::Pending, "Stopping…"),
+            (Some(Condition::Running), Some(_)) => (Sign::Running, "Deployed"),
+            (Some(Condition::Running), None) => (Sign::Doubtful, "The node runs another design"),
+        }
+    }
+
+    /// Each device's state, for a node that is running this program.
+    pub fn device_captions(&self, program: &Program) -> Vec<(Element, String)> {
+        let states = self.status().into_iter().flat_map(|status| &status.roles).map(panel::device_state);
+        let device = |(index, role): (usize, &netwright_model::program::Role)| {
+            let earlier = program.roles[..index].iter().filter(|other| other.agent == role.agent).count();
+            Element::Device(role.agent, DeviceId::from(earlier))
+        };
+        program.roles.iter().enumerate().map(device).zip(states).collect()
+    }
+
+    pub fn panel(&mut self, ui: &mut Ui, digest: Option<&Digest>) {
+        let is_on_screen = self.running(digest).is_some();
+        match self.watcher.as_ref().and_then(Background::latest) {
+            None | Some(Ok(None)) => {
+                drop(hint(ui, "Nothing is running. Press Deploy to try the design on emulated hardware."))
+            }
+            Some(Err(error)) => drop(Sign::Bad.line(ui, error)),
+            Some(Ok(Some(status))) => {
+                if let Some((role, stimulus)) = self.panel.show(ui, status, is_on_screen) {
+                    let client = self.client.clone();
+                    self.stimulus =
+                        Some(Background::compute(ui.ctx(), move || client.stimulate(&role, stimulus)));
+                }
+            }
+        }
+    }
+}
+
+impl Studio {
+    /// Takes in what the node has said. One that was running before the window opened is shown at once.
+    pub(super) fn follow_node(&mut self, ctx: &Context) {
+        let live = &mut self.live;
+        let is_first = live.sighting().is_none();
+        let watcher = live.watcher.get_or_insert_with(|| {
+            let client = live.client.clone();
+            Background::start(ctx, move |reporter| watch(&client, reporter))
+        });
+        watcher.poll();
+        if let Some(Err(error)) = live.stimulus.as_mut().and_then(Background::poll) {
+            self.notice = Some((Sign::Bad, error.to_string()));
+            live.stimulus = None;
+        }
+        if is_first && live.has_run() && self.side == Side::Details {
+            self.side = Side::Run;
+        }
+    }
+}
+
+/// Reports each change, and nothing else, so that an idle node leaves the window idle.
+fn watch(client: &Client, reporter: &Reporter<Sighting>) {
+    let mut last: Option<Sighting> = None;
+    while !reporter.is_cancelled() {
+        let status = match &last {
+            None => client.status(),
+            Some(Ok(seen)) => client.next_status(seen.as_ref(), PATIENCE),
+            Some(Err(_)) => {
+                std::thread::sleep(PATIENCE);
+                client.status()
+            }
+        };
+        let ageless = |status| Status { uptime_seconds: 0, ..status };
+        let sighting = status.map(|status| status.map(ageless)).map_err(|error| error.to_string());
+        if last.as_ref() != Some(&sighting) {
+            reporter.report(sighting.clone());
+            last = Some(sighting);
+        }
+    }
+}

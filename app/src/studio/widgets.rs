@@ -1,0 +1,216 @@
+//! Small pieces that the panels share.
+
+use std::ops::Range;
+
+use egui::text::{LayoutJob, TextFormat};
+use egui::{
+    Align, Atom, Button, ComboBox, FontId, Id, IntoAtoms, Key, Layout, Response, RichText, Stroke,
+    TextBuffer, TextEdit, TextStyle, Ui, vec2,
+};
+use netwright_model::problem::Problem;
+
+use super::theme::{self, colour};
+use crate::diagram::Ink;
+
+/// How something stands. Each has a shape as well as a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    Good,
+    Bad,
+    Doubtful,
+    Pending,
+    Running,
+}
+
+impl Sign {
+    pub fn glyph(self, ui: &Ui) -> RichText {
+        let (glyph, ink) = match self {
+            Self::Good => ("✓", Ink::Good),
+            Self::Bad => ("✗", Ink::Error),
+            Self::Doubtful => ("⚠", Ink::Warning),
+            Self::Pending => ("○", Ink::Faint),
+            Self::Running => ("●", Ink::Good),
+        };
+        inked(ui, glyph, ink).font(theme::strong(13.0))
+    }
+
+    /// The sign, and words that wrap beside it.
+    pub fn line(self, ui: &mut Ui, words: &str) -> Response {
+        let row = ui.horizontal_top(|ui| {
+            ui.label(self.glyph(ui));
+            ui.add(egui::Label::new(words).wrap())
+        });
+        row.inner
+    }
+}
+
+pub fn inked(ui: &Ui, text: impl Into<String>, ink: Ink) -> RichText {
+    RichText::new(text).color(colour(ui, ink))
+}
+
+pub fn hint(ui: &mut Ui, text: &str) -> Response {
+    ui.add(egui::Label::new(RichText::new(text).small().weak()).wrap())
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(6.0);
+    ui.label(section_title(title));
+}
+
+/// A section with a button that adds to it; true if that was pressed.
+pub fn growing_section(ui: &mut Ui, title: &str, action: &str) -> bool {
+    ui.add_space(4.0);
+    let row = ui.horizontal(|ui| {
+        ui.label(section_title(title));
+        from_right(ui, |ui| icon_button(ui, "+", action, true))
+    });
+    row.inner
+}
+
+fn section_title(title: &str) -> RichText {
+    RichText::new(title).font(theme::strong(12.0)).weak()
+}
+
+pub fn from_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
+}
+
+/// A button that shows a symbol, and tells its action to the pointer and to screen readers.
+pub fn icon_button(ui: &mut Ui, symbol: &str, action: &str, enabled: bool) -> bool {
+    let response = ui.add_enabled(enabled, Button::new(symbol).frame_when_inactive(false));
+    name(&response, action);
+    response.on_hover_text(action).clicked()
+}
+
+pub fn primary<'a>(ui: &Ui, text: &str) -> Button<'a> {
+    Button::new(inked(ui, text, Ink::Panel).font(theme::strong(13.0)))
+        .fill(colour(ui, Ink::Accent))
+        .stroke(Stroke::NONE)
+}
+
+/// A line of a list, as wide as its panel.
+pub fn row<'a>(selected: bool, width: f32, contents: impl IntoAtoms<'a>) -> Button<'a> {
+    Button::selectable(selected, contents).right_text(Atom::default()).min_size(vec2(width, 0.0))
+}
+
+/// Gives a widget its accessible name.
+pub fn name(response: &Response, name: &str) {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+}
+
+pub fn choice<T: PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = (T, String)>,
+) {
+    section(ui, title);
+    let options: Vec<_> = options.into_iter().collect();
+    let chosen = options.iter().find(|(option, _)| option == value).map_or("Choose…", |(_, words)| words);
+    let combo = ComboBox::from_id_salt(title).width(ui.available_width()).truncate().selected_text(chosen);
+    let shown = combo.show_ui(ui, |ui| {
+        for (option, words) in options {
+            ui.selectable_value(value, option, words);
+        }
+    });
+    name(&shown.response, title);
+}
+
+/// The bytes of `text` that are at fault. A problem found in another text says nothing about this one.
+pub fn faulty_spans<'a>(problems: impl IntoIterator<Item = &'a Problem>, text: &str) -> Vec<Range<usize>> {
+    let excerpts = problems.into_iter().filter_map(|problem| problem.excerpt.as_ref());
+    let visible = |span: &Range<usize>| match text.get(span.clone()) {
+        // Something missing is shown on the character before it.
+        Some("") => {
+            text[..span.start].trim_end().char_indices().next_back().map(|(last, _)| last..span.start)
+        }
+        found => found.map(|_| span.clone()),
+    };
+    excerpts.filter(|excerpt| excerpt.text == text).filter_map(|excerpt| visible(&excerpt.span)).collect()
+}
+
+/// A field for text in the label language, with its mistakes underlined. Enter leaves it.
+pub fn code_field(ui: &mut Ui, id: Id, text: &mut String, example: &str, problems: &[&Problem]) -> Response {
+    let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+        let text = text.as_str();
+        let spans = faulty_spans(problems.iter().copied(), text);
+        let plain = TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour(ui, Ink::Text));
+        let underline = Stroke::new(1.5, colour(ui, Ink::Error));
+        let wrong = TextFormat { underline, background: colour(ui, Ink::ErrorWash), ..plain.clone() };
+        let mut cuts: Vec<_> =
+            spans.iter().flat_map(|span| [span.start, span.end]).chain([0, text.len()]).collect();
+        cuts.sort_unstable();
+        let mut job = LayoutJob::default();
+        for run in cuts.windows(2) {
+            let format = if spans.iter().any(|span| span.contains(&run[0])) { &wrong } else { &plain };
+            job.append(&text[run[0]..run[1]], 0.0, format.clone());
+        }
+        job.wrap.max_width = width;
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    };
+    let example = RichText::new(example).font(FontId::monospace(12.5));
+    let edit =
+        TextEdit::multiline(text).id(id).font(TextStyle::Monospace).hint_text(example).return_key(None);
+    let response =
+        ui.add(edit.desired_rows(1).desired_width(f32::INFINITY).margin(5).layouter(&mut layouter));
+    if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        response.surrender_focus();
+    }
+    response
+}
+
+/// Moves the keyboard to a text field, with all its text selected.
+pub fn start_typing(ctx: &egui::Context, id: Id, text: &str) {
+    use egui::text::{CCursor, CCursorRange};
+    let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
+    state.clear_undoer();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state.store(ctx, id);
+    ctx.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// What an empty view says in place of its contents.
+pub fn placeholder(ui: &mut Ui, text: &str) {
+    ui.centered_and_justified(|ui| ui.label(RichText::new(text).size(14.0).weak()));
+}
+
+/// A strip of controls along the top of a view.
+pub fn toolbar(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::Panel::top(ui.id().with("toolbar"))
+        .exact_size(32.0)
+        .show(ui, |ui| ui.horizontal_centered(contents));
+}
+
+pub enum Answer<T> {
+    Waiting,
+    Cancelled,
+    Chose(T),
+}
+
+/// A question in front of the window. Escape cancels it.
+pub fn dialog<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut Ui) -> Answer<T>) -> Answer<T> {
+    let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(18).corner_radius(10);
+    let shown = egui::Modal::new(Id::new(title)).frame(frame).show(ctx, |ui| {
+        ui.set_width(460.0);
+        ui.spacing_mut().item_spacing.y = 9.0;
+        ui.heading(title);
+        contents(ui)
+    });
+    let answer =
+        if ctx.input(|input| input.key_pressed(Key::Escape)) { Answer::Cancelled } else { shown.inner };
+    if !matches!(answer, Answer::Waiting) {
+        ctx.request_repaint();
+    }
+    answer
+}
+
+/// A dialog's buttons, from the right, and then Cancel.
+pub fn buttons<T>(ui: &mut Ui, choices: impl FnOnce(&mut Ui) -> Option<T>) -> Answer<T> {
+    ui.add_space(4.0);
+    let row = ui.horizontal(|ui| from_right(ui, |ui| (choices(ui), ui.button("Cancel").clicked())));
+    match row.inner {
+        (Some(choice), _) => Answer::Chose(choice),
+        (None, true) => Answer::Cancelled,
+        (None, false) => Answer::Waiting,
+    }
+}
