@@ -1,6 +1,7 @@
 //! Versioned RON files: designs, sites and scenarios are all read and written here.
 
 mod merge;
+mod scan;
 mod tree;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use ron::extensions::Extensions;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::scan::scan;
 use crate::problem::nearest;
 use crate::text_file::{self, Cause, FileError};
 
@@ -36,11 +38,16 @@ pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
 
 pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
     // A newer file may hold fields that are unknown here, so its version is the better message.
-    match tree::version(text) {
+    match version(text) {
         Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),
         Some(0) => Err(Cause::Malformed("there is no format version 0".to_owned())),
         _ => options().from_str(text).map_err(explain),
     }
+}
+
+fn version(text: &str) -> Option<u32> {
+    let ron::Value::Map(mut fields) = options().from_str(text).ok()? else { return None };
+    fields.remove(&"version".into())?.into_rust().ok()
 }
 
 fn explain(error: ron::error::SpannedError) -> Cause {
@@ -59,12 +66,12 @@ fn explain(error: ron::error::SpannedError) -> Cause {
 pub fn to_text<T: Format>(value: &T, earlier: &str) -> Result<String, Cause> {
     let compact = |value: &T| options().to_string(value).map_err(|error| Cause::Malformed(error.to_string()));
     let wanted = compact(value)?;
-    let wanted_tree = tree::parse(&wanted)?;
+    let wanted_tree = scan(&wanted);
     if earlier.is_empty() {
         return Ok(format!("{}{}\n", T::NAME, wanted_tree.pretty("")));
     }
     let base = compact(&parse(earlier)?)?;
-    let text = merge::merge(earlier, &tree::parse(earlier)?, &tree::parse(&base)?, &wanted_tree);
+    let text = merge::merge(earlier, &scan(earlier), &scan(&base), &wanted_tree);
     if compact(&parse(&text)?)? == wanted {
         Ok(text)
     } else {

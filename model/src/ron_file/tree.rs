@@ -2,11 +2,6 @@
 
 use std::ops::Range;
 
-use ron2::ast::{Expr, StructBody, StructField, TupleElement};
-use ron2::error::Span;
-
-use crate::text_file::Cause;
-
 pub const INDENT: &str = "    ";
 
 pub struct Node<'a> {
@@ -33,58 +28,6 @@ pub struct Item<'a> {
     pub start: usize,
     pub value: Node<'a>,
     pub comma: Option<usize>,
-}
-
-pub fn parse(source: &str) -> Result<Node<'_>, Cause> {
-    let document = ron2::ast::parse_document(source).map_err(|error| Cause::Malformed(error.to_string()))?;
-    let value = document.value.ok_or_else(|| Cause::Malformed("the file is empty".to_owned()))?;
-    Ok(node(source, &value))
-}
-
-pub fn version(source: &str) -> Option<u32> {
-    parse(source).ok()?.items.iter().find(|item| item.key == Some("version"))?.value.text.parse().ok()
-}
-
-fn range(span: &Span) -> Range<usize> {
-    span.start_offset..span.end_offset
-}
-
-fn node<'a>(source: &'a str, expr: &Expr) -> Node<'a> {
-    let text = |span: &Span| source.get(range(span)).unwrap_or_default();
-    let item = |key: Option<&Span>, value: &Expr, comma: &Option<Span>| Item {
-        key: key.map(text),
-        start: key.unwrap_or(value.span()).start_offset,
-        value: node(source, value),
-        comma: comma.as_ref().map(|comma| comma.start_offset),
-    };
-    let fields =
-        |all: &[StructField]| all.iter().map(|it| item(Some(&it.name.span), &it.value, &it.comma)).collect();
-    let elements = |all: &[TupleElement]| all.iter().map(|it| item(None, &it.expr, &it.comma)).collect();
-    let between = |open: &Span, close: &Span| open.end_offset..close.start_offset;
-    let scalar = || (Shape::Scalar, range(expr.span()), Vec::new());
-    let (shape, inside, items) = match expr {
-        Expr::Seq(list) => {
-            let items = list.items.iter().map(|it| item(None, &it.expr, &it.comma));
-            (Shape::List, between(&list.open_bracket, &list.close_bracket), items.collect())
-        }
-        Expr::Map(map) => {
-            let items = map.entries.iter().map(|it| item(Some(it.key.span()), &it.value, &it.comma));
-            (Shape::Map, between(&map.open_brace, &map.close_brace), items.collect())
-        }
-        Expr::Tuple(it) => (Shape::Tuple, between(&it.open_paren, &it.close_paren), elements(&it.elements)),
-        Expr::AnonStruct(it) => (Shape::Struct, between(&it.open_paren, &it.close_paren), fields(&it.fields)),
-        Expr::Struct(named) => match &named.body {
-            Some(StructBody::Fields(it)) => {
-                (Shape::Struct, between(&it.open_brace, &it.close_brace), fields(&it.fields))
-            }
-            Some(StructBody::Tuple(it)) => {
-                (Shape::Tuple, between(&it.open_paren, &it.close_paren), elements(&it.elements))
-            }
-            None => scalar(),
-        },
-        _ => scalar(),
-    };
-    Node { text: text(expr.span()), span: range(expr.span()), shape, inside, items }
 }
 
 impl Node<'_> {
