@@ -1,0 +1,10 @@
+#![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
+
+mod files;
+mod pnml;
+mod problems;
+mod renaming;
+#[path = "../support/sketch.rs"]
+mod sketch;
+
+const DOOR: &str = include_str!("../../../samples/door.ron");

@@ -1,0 +1,7 @@
+//! What designs mean, as the verifier proves it and as the engine runs it.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
+
+mod proved;
+mod run;
+#[path = "../../../model/tests/support/sketch.rs"]
+mod sketch;
