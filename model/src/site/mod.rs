@@ -109,3 +109,6 @@ impl Site {
         Self { lists: program.lists.iter().zip(1..).map(list).collect(), ..Self::default() }
     }
 }
+
+#[cfg(test)]
+mod tests;

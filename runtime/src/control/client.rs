@@ -135,7 +135,7 @@ impl Client {
         if !self.has_run()? {
             return Ok(None);
         }
-        match self.ask(&self.connect_or_start()?, &Request::Preview(Box::new(bundle.clone())))? {
+        match self.ask(&self.connect_or_start(&[])?, &Request::Preview(Box::new(bundle.clone())))? {
             Response::Preview(changes) => Ok(changes),
             _ => Err(ClientError::Misunderstood),
         }
@@ -143,7 +143,7 @@ impl Client {
 
     /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
     pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
-        self.tell(&self.connect_or_start()?, &Request::Deploy(Box::new(bundle)))
+        self.tell(&self.connect_or_start(&[])?, &Request::Deploy(Box::new(bundle)))
     }
 
     /// Ends the run, and returns once the node has exited; `None` if there was no run. A node that
@@ -152,7 +152,7 @@ impl Client {
         if !self.has_run()? && self.home.connect().is_none() {
             return Ok(None);
         }
-        let unconfirmed = self.tell(&self.connect_or_start()?, &Request::Stop)?;
+        let unconfirmed = self.tell(&self.connect_or_start(&["--stopping"])?, &Request::Stop)?;
         self.await_exit();
         Ok(Some(unconfirmed))
     }
@@ -195,13 +195,13 @@ impl Client {
         let _ = self.home.access();
     }
 
-    fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
+    fn connect_or_start(&self, options: &[&str]) -> Result<UnixStream, ClientError> {
         self.home.create()?;
         match self.home.access()? {
             Access::Running(stream) => return Ok(stream),
             Access::Vacant(lock) => drop(lock),
         }
-        let mut child = self.spawn().map_err(|error| ClientError::Start(error.to_string()))?;
+        let mut child = self.spawn(options).map_err(|error| ClientError::Start(error.to_string()))?;
         let deadline = Instant::now() + START_WITHIN;
         let connection = loop {
             // It also exits when another has just started, which serves as well.
@@ -219,9 +219,10 @@ impl Client {
         })
     }
 
-    fn spawn(&self) -> io::Result<std::process::Child> {
+    fn spawn(&self, options: &[&str]) -> io::Result<std::process::Child> {
         Command::new(self.launcher.clone().map_or_else(std::env::current_exe, std::path::absolute)?)
             .args(["node", "--detached", "--node", &self.home.name().to_string()])
+            .args(options)
             .env(HOME_VARIABLE, self.home.root())
             .current_dir("/")
             .stdin(Stdio::null())

@@ -166,19 +166,19 @@ impl Changes {
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if self.ends_run {
-            lines.push(format!("The run of {} ends, and every agent starts afresh.", self.running));
+            lines.push(format!("The run of {} will end, and every agent will start afresh.", self.running));
         }
         if self.leaves_real_devices {
             lines.push("The real devices will be left with no program.".to_owned());
         }
         lines.extend(
-            self.moves.iter().map(|Move { role, from, to }| format!("{role} goes from {from} to {to}.")),
+            self.moves.iter().map(|Move { role, from, to }| format!("{role} will go from {from} to {to}.")),
         );
         if self.ends_run && self.moves.is_empty() {
-            lines.push("No actuator moves.".to_owned());
+            lines.push("No actuator will move.".to_owned());
         }
         if !self.resets.is_empty() {
-            lines.push(format!("These beliefs reset: {}.", self.resets.join(", ")));
+            lines.push(format!("These beliefs will reset: {}.", self.resets.join(", ")));
         }
         lines
     }

@@ -23,7 +23,7 @@ impl Node {
         }
         status.uptime_seconds = run.uptime().as_secs();
         status.condition = match (&self.task, run.fault.clone()) {
-            (Some(Task::Exiting { .. }), _) => Condition::Stopping,
+            (Some(Task::Exiting { .. } | Task::AwaitingRequest(_)), _) => Condition::Stopping,
             (_, Some(reason)) => Condition::Faulted { reason },
             (_, None) => Condition::Running,
         };

@@ -79,7 +79,7 @@ impl Hardware {
         Ok(Plan { slots, emulation, emulated: bundle.emulated })
     }
 
-    /// `None` while a port of the plan is still starting and none has failed.
+    /// `None` while a port of the plan is still starting.
     pub fn readiness(&self, plan: &Plan) -> Option<Result<(), String>> {
         let (mut failures, mut is_starting) = (Vec::new(), false);
         for id in self.lines.ids().filter(|id| plan.slots.iter().any(|slot| slot.line == *id)) {
@@ -89,7 +89,8 @@ impl Hardware {
             }
         }
         match &failures[..] {
-            [] => (!is_starting).then_some(Ok(())),
+            _ if is_starting => None,
+            [] => Some(Ok(())),
             [only] => Some(Err(only.clone())),
             _ => Some(Err(format!("these ports cannot be used:{}", bullets(&failures)))),
         }

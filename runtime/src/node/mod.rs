@@ -38,8 +38,8 @@ use crate::{
     engine,
 };
 
-/// A node that was started for a deployment exits if none comes.
-const DEPLOYMENT_WITHIN: Duration = Duration::from_secs(60);
+/// A node that was started for a deployment, or to be stopped, exits if that request never comes.
+const REQUEST_WITHIN: Duration = Duration::from_secs(60);
 
 /// Runs a node in the foreground. It resumes its deployed design, or waits for one.
 #[derive(Debug, clap::Args)]
@@ -50,6 +50,9 @@ pub struct Options {
     /// Leave the terminal's session, and exit when there is nothing to run
     #[arg(long, hide = true)]
     pub detached: bool,
+    /// Resume nothing, and await `stop` with the actuators in their safe states
+    #[arg(long, hide = true)]
+    pub stopping: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -113,7 +116,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         home,
     };
     server::forward_requests(node.home.listen()?, sender)?;
-    node.resume();
+    node.take_up_run(options.stopping);
     let unconfirmed = node.serve(&inputs);
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
@@ -124,13 +127,18 @@ impl Node {
         self.run.as_ref().filter(|run| !run.stopped)
     }
 
-    fn resume(&mut self) {
+    fn take_up_run(&mut self, only_to_stop: bool) {
+        let awaiting = Task::AwaitingRequest(Instant::now() + REQUEST_WITHIN);
         let Some(run) = self.run.as_mut().filter(|run| !run.stopped) else {
-            self.task = self.detached.then(|| Task::AwaitingDeployment(Instant::now() + DEPLOYMENT_WITHIN));
+            self.task = self.detached.then_some(awaiting);
             return;
         };
-        self.journal.note(Level::Info, NODE, format!("resuming {}", run.bundle.program.name));
         let bound = self.hardware.plan(&run.bundle).map(|plan| drop(self.hardware.adopt(plan, false)));
+        if only_to_stop && bound.is_ok() {
+            self.task = Some(awaiting);
+            return self.hardware.make_safe();
+        }
+        self.journal.note(Level::Info, NODE, format!("resuming {}", run.bundle.program.name));
         match run
             .fault
             .clone()

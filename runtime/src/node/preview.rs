@@ -33,7 +33,9 @@ impl Node {
                 moves.extend(movement(&role.name, kept, next.commanded(id)));
             }
         }
-        moves.extend(left_out.into_iter().filter_map(|slot| movement(&slot.name, Some(slot), slot.safe)));
+        for slot in left_out {
+            moves.extend(movement(&format!("{} (as bound until now)", slot.name), Some(slot), slot.safe));
+        }
         Ok(Some(Changes {
             running: run.bundle.program.name.clone(),
             ends_run,

@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub enum Task {
-    AwaitingDeployment(Instant),
+    AwaitingRequest(Instant),
     /// A deployment's ports are being opened. Each comes up or fails within its driver's limits.
     Opening {
         bundle: Box<Bundle>,
@@ -84,7 +84,7 @@ impl Node {
     }
 
     fn begin_deployment(&mut self, bundle: Box<Bundle>, caller: Caller) {
-        if !matches!(self.task, None | Some(Task::AwaitingDeployment(_))) {
+        if !matches!(self.task, None | Some(Task::AwaitingRequest(_))) {
             let reason = "the node is in the middle of another deployment, or is stopping".to_owned();
             return self.responder.respond(caller, Response::Refused(reason));
         }
@@ -148,7 +148,7 @@ impl Node {
                 return;
             }
             Some(Task::Opening { caller, .. } | Task::Retiring { caller, .. }) => Some(caller),
-            Some(Task::AwaitingDeployment(_) | Task::GivingUp) | None => None,
+            Some(Task::AwaitingRequest(_) | Task::GivingUp) | None => None,
         };
         if let Some(caller) = interrupted {
             self.responder.respond(caller, Response::Refused("the node was stopped".to_owned()));
@@ -162,7 +162,7 @@ impl Node {
 
     pub(super) fn task_deadline(&self) -> Option<Instant> {
         match self.task.as_ref()? {
-            Task::AwaitingDeployment(deadline)
+            Task::AwaitingRequest(deadline)
             | Task::Retiring { deadline, .. }
             | Task::Exiting { deadline, .. } => Some(*deadline),
             Task::Opening { .. } | Task::GivingUp => None,
@@ -192,7 +192,7 @@ impl Node {
             Task::Exiting { callers, .. } if is_overdue || !self.hardware.is_busy() => {
                 return Some(self.exit(callers));
             }
-            Task::AwaitingDeployment(_) if is_overdue => return Some(self.exit(Vec::new())),
+            Task::AwaitingRequest(_) if is_overdue => return Some(self.exit(Vec::new())),
             Task::GivingUp => return Some(Vec::new()),
             task => self.task = Some(task),
         }
@@ -200,7 +200,16 @@ impl Node {
     }
 
     fn exit(&mut self, callers: Vec<Caller>) -> Vec<Unconfirmed> {
-        let unconfirmed = self.hardware.unconfirmed();
+        let mut unconfirmed = self.hardware.unconfirmed();
+        // A run whose devices could not even be bound has told its actuators nothing.
+        let unbound = self
+            .deployed()
+            .into_iter()
+            .flat_map(|run| &run.bundle.program.roles)
+            .skip(self.hardware.slots.len());
+        unconfirmed.extend(
+            unbound.filter_map(|role| Some(Unconfirmed { role: role.name.clone(), safe: role.safe? })),
+        );
         self.alert(&unconfirmed);
         if let Some(run) = self.run.as_mut().filter(|run| !run.stopped) {
             // Only now: had the node died on the way here, its next start would have seen to the actuators.

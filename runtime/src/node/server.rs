@@ -3,7 +3,7 @@
 use std::{
     io,
     os::unix::net::{UnixListener, UnixStream},
-    sync::mpsc::Sender,
+    sync::{Arc, atomic::AtomicBool, mpsc::Sender},
     thread::{self, JoinHandle},
     time::Duration,
 };
@@ -70,7 +70,9 @@ fn read_request(stream: UnixStream, inputs: &Sender<Input>) -> io::Result<()> {
 }
 
 pub fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
+    // A door keeps working when the terminal closes.
+    signal_hook::flag::register(SIGHUP, Arc::new(AtomicBool::new(false)))?;
+    let mut signals = Signals::new([SIGTERM, SIGINT])?;
     let forward = move || signals.forever().for_each(|_| drop(inputs.send(Input::Terminate)));
     thread::Builder::new().name("signals".to_owned()).spawn(forward).map(drop)
 }
