@@ -28,8 +28,24 @@ macro_rules! ids {
 pub(crate) use ids;
 
 ids! {
-    /// A position in `Design::agents`, and in `Program::agents`.
+    /// A position in `Design::agents`.
     AgentId,
+    /// A position in `Program::agents`: the instances of all agents, in order.
+    InstanceId,
+    /// A position in one agent's `machines`.
+    MachineId,
+    /// A position in one agent's `goals`.
+    GoalId,
+    /// A position in one agent's `plans`.
+    PlanId,
+    /// A position in `Design::constants`.
+    ConstantId,
+    /// A position in `Design::inputs`, and in `Program::inputs`.
+    InputId,
+    /// A position in `Design::schedules`, and in `Program::schedules`.
+    ScheduleId,
+    /// A position in `Design::people`.
+    PersonId,
     /// A position in one agent's `states`.
     StateId,
     /// A position in one agent's `transitions`: a drawn arrow, not a transition of the net.
@@ -48,7 +64,7 @@ ids! {
     ListId,
     /// A position in `Design::properties`.
     PropertyId,
-    /// A position in `Program::roles`: the devices of all agents, in order.
+    /// A position in `Program::roles`: the devices of all instances, in order.
     RoleId,
     /// A position in `Net::places`.
     PlaceId,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::tag::TagId;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Value {
     /// Not known: a belief that was never set, or a computation that failed.
     #[default]
@@ -21,6 +21,8 @@ pub enum Value {
     Text(Arc<str>),
     Tag(TagId),
     List(Arc<[Value]>),
+    /// A table, or a record with its fields' names as keys. Sorted by key.
+    Table(Arc<[(Value, Value)]>),
 }
 
 impl Value {
@@ -31,6 +33,11 @@ impl Value {
 
     pub fn symbol(name: &str) -> Self {
         Self::Symbol(name.into())
+    }
+
+    /// A number as a tracked integer would hold it; any other value as it is.
+    pub fn rounded(&self) -> Self {
+        self.as_number().map_or_else(|| self.clone(), |number| Self::number(number.round()))
     }
 
     pub fn as_number(&self) -> Option<f64> {
@@ -52,6 +59,7 @@ impl Hash for Value {
             Self::Symbol(text) | Self::Text(text) => text.hash(state),
             Self::Tag(tag) => tag.hash(state),
             Self::List(items) => items.hash(state),
+            Self::Table(rows) => rows.hash(state),
         }
     }
 }
@@ -66,6 +74,13 @@ impl fmt::Display for Value {
             Self::Tag(tag) => tag.fmt(f),
             Self::List(items) => {
                 write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Table(rows) => {
+                write!(
+                    f,
+                    "{{{}}}",
+                    rows.iter().map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", ")
+                )
             }
         }
     }

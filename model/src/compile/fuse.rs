@@ -2,6 +2,7 @@
 //! does not multiply them. Steps never overlap, so joining two edges changes no behaviour.
 
 use super::graph::{Draft, Edge, Graph, add_arc};
+use crate::id::PlaceId;
 use crate::net::Arc;
 use crate::program::{PlaceKind, Start};
 
@@ -12,6 +13,11 @@ const MOST_PAIRS: usize = 2_500;
 pub fn simplify(graph: &mut Graph) {
     drop_unreachable(graph);
     join_all(graph);
+    // The start is left once, from the initial marking.
+    let initial = |place: PlaceId| graph.places[place.index()].initial;
+    graph.edges.retain(|edge| {
+        initial(edge.from) == 0 || edge.takes.iter().all(|arc| initial(arc.place) >= arc.weight)
+    });
     drop_unreachable(graph);
 }
 
@@ -113,6 +119,7 @@ fn join(places: &[Draft], first: &Edge, second: &Edge) -> Option<Edge> {
         from: first.from,
         to: second.to,
         element: first.element,
+        instance: first.instance.or(second.instance),
         start: first.start,
         takes,
         gives,

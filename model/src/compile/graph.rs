@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::design::Element;
-use crate::id::{AgentId, PlaceId};
+use crate::id::{InstanceId, PlaceId};
 use crate::net::{Arc, Tokens};
 use crate::program::{Note, NoteId, NoteKind, Origin, PlaceKind, Start, Variable, VariableId, Work};
 use crate::value::Value;
@@ -27,6 +27,7 @@ pub struct Edge {
     pub from: Point,
     pub to: Point,
     pub element: Element,
+    pub instance: Option<InstanceId>,
     pub start: Start,
     /// Both sorted by place, without the control token.
     pub takes: Vec<Arc>,
@@ -40,6 +41,7 @@ pub struct Edge {
 /// A two-valued variable.
 #[derive(Clone, Copy)]
 pub struct Flag {
+    pub variable: VariableId,
     pub down: PlaceId,
     pub up: PlaceId,
 }
@@ -52,6 +54,7 @@ pub struct Graph {
     note_ids: HashMap<Note, NoteId>,
     /// What new places, edges and notes are attributed to.
     pub element: Element,
+    pub instance: Option<InstanceId>,
 }
 
 pub fn add_arc(arcs: &mut Vec<Arc>, place: PlaceId, weight: Tokens) {
@@ -63,10 +66,6 @@ pub fn add_arc(arcs: &mut Vec<Arc>, place: PlaceId, weight: Tokens) {
 }
 
 impl Edge {
-    pub fn agent(&self) -> Option<AgentId> {
-        self.element.agent()
-    }
-
     pub fn take(&mut self, place: PlaceId) -> &mut Self {
         add_arc(&mut self.takes, place, 1);
         self
@@ -85,10 +84,14 @@ impl Edge {
         self.shift(place, place)
     }
 
-    pub fn need_all(&mut self, place: PlaceId, tokens: Tokens) -> &mut Self {
-        add_arc(&mut self.takes, place, tokens);
-        add_arc(&mut self.gives, place, tokens);
+    pub fn shift_all(&mut self, from: PlaceId, to: PlaceId, tokens: Tokens) -> &mut Self {
+        add_arc(&mut self.takes, from, tokens);
+        add_arc(&mut self.gives, to, tokens);
         self
+    }
+
+    pub fn need_all(&mut self, place: PlaceId, tokens: Tokens) -> &mut Self {
+        self.shift_all(place, place, tokens)
     }
 
     pub fn starts(&mut self, start: Start) -> &mut Self {
@@ -117,6 +120,7 @@ impl Graph {
             notes: Vec::new(),
             note_ids: HashMap::new(),
             element: Element::Design,
+            instance: None,
         }
     }
 
@@ -127,7 +131,7 @@ impl Graph {
     pub fn place(&mut self, name: String, kind: PlaceKind, initial: Tokens) -> PlaceId {
         self.places.push(Draft {
             name,
-            origin: Origin { element: self.element, kind },
+            origin: Origin { element: self.element, instance: self.instance, kind },
             initial,
             variable: None,
         });
@@ -159,7 +163,19 @@ impl Graph {
         let down = Value::Bool(false);
         let id =
             self.variable(name, PlaceKind::Bookkeeping, vec![down.clone(), Value::Bool(true)], Some(&down));
-        Flag { down: self.nth(id, 0), up: self.nth(id, 1) }
+        Flag { variable: id, down: self.nth(id, 0), up: self.nth(id, 1) }
+    }
+
+    /// A variable with the given words for values, the first of them at the start, and its places.
+    pub fn stages<const N: usize>(
+        &mut self,
+        name: &str,
+        kind: PlaceKind,
+        words: [&str; N],
+    ) -> (VariableId, [PlaceId; N]) {
+        let values = words.map(Value::symbol);
+        let id = self.variable(name, kind, values.to_vec(), values.first());
+        (id, std::array::from_fn(|at| self.nth(id, at)))
     }
 
     pub fn values(&self, variable: VariableId) -> Vec<(Value, PlaceId)> {
@@ -188,6 +204,7 @@ impl Graph {
             from,
             to,
             element: self.element,
+            instance: self.instance,
             start: Start::Continue,
             takes: Vec::new(),
             gives: Vec::new(),
@@ -205,7 +222,7 @@ impl Graph {
     }
 
     pub fn note(&mut self, kind: NoteKind, text: String) -> NoteId {
-        let note = Note { kind, element: self.element, text };
+        let note = Note { kind, element: self.element, instance: self.instance, text };
         *self.note_ids.entry(note).or_insert_with_key(|note| {
             self.notes.push(note.clone());
             NoteId::from(self.notes.len() - 1)
@@ -215,6 +232,32 @@ impl Graph {
     pub fn say(&mut self, kind: NoteKind, text: String, next: Point) -> Point {
         let note = self.note(kind, text);
         self.before(next).says(note).from
+    }
+
+    pub fn work(&mut self, work: Work, next: Point) -> Point {
+        self.before(next).does(work).from
+    }
+
+    pub fn shift(&mut self, from: PlaceId, to: PlaceId, next: Point) -> Point {
+        self.before(next).shift(from, to).from
+    }
+
+    /// Goes on where `next` says for the place that holds the variable's token.
+    pub fn switch(&mut self, variable: VariableId, next: impl Fn(PlaceId) -> Point) -> Point {
+        let from = self.point();
+        for (_, place) in self.values(variable) {
+            self.edge(from, next(place)).need(place);
+        }
+        from
+    }
+
+    /// Moves the variable's token to where `new` says for the place that holds it.
+    pub fn change(&mut self, variable: VariableId, next: Point, new: impl Fn(PlaceId) -> PlaceId) -> Point {
+        let from = self.point();
+        for (_, place) in self.values(variable) {
+            self.edge(from, next).shift(place, new(place));
+        }
+        from
     }
 
     /// Takes the variable's token, wherever it is.
@@ -228,8 +271,7 @@ impl Graph {
 
     /// Moves the variable's token to `place`.
     pub fn set(&mut self, variable: VariableId, place: PlaceId, next: Point) -> Point {
-        let put = self.before(next).give(place).from;
-        self.clear(variable, put)
+        self.change(variable, next, |_| place)
     }
 
     /// Moves a token from one variable to an empty one that has the same values.

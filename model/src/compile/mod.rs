@@ -3,29 +3,35 @@
 //! Each construct is lowered backwards: a function is given the point at which the step goes on,
 //! and returns the point at which its own part begins. [`fuse`] then joins the small edges.
 
+mod actions;
 mod checks;
 mod devices;
 mod emit;
 mod fuse;
+mod goals;
 mod graph;
-mod links;
+mod levels;
+mod people;
 mod places;
+mod receive;
 mod resources;
 mod review;
-mod steps;
+mod send;
+mod states;
 mod timers;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use graph::{Edge, Graph, Point};
-use places::Places;
+use graph::{Edge, Flag, Graph, Point};
+use places::{InstancePlaces, Places};
 
-use crate::design::{Design, Element};
-use crate::id::{AgentId, PlaceId, with_ids};
+use crate::design::{self, Design, Element};
+use crate::id::{AgentId, ArrowId, InstanceId, PlaceId, with_ids};
 use crate::problem::Problem;
 use crate::program::{CheckKind, Choice, Fault, Input, NoteKind, PlaceKind, Program, Start};
-use crate::resolve::{self, Resolved};
+use crate::resolve::{self, Behaviour, Resolved, Shape};
+use crate::value::Value;
 
 /// Gives every problem at once, or the program.
 pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
@@ -37,22 +43,18 @@ pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
         resolved: &resolved,
         places: &places,
         graph,
-        agent: AgentId(0),
+        instance: InstanceId(0),
         review: places.ready,
+        lowered_arrows: HashMap::new(),
         choices: Vec::new(),
         faults: BTreeMap::new(),
     };
     compiler.lower();
-    let checks = if compiler.graph.is_full() {
-        Vec::new()
-    } else {
-        compiler.checks().map_err(|problem| vec![problem])?
-    };
     if compiler.graph.is_full() {
         return Err(vec![compiler.too_large()]);
     }
     fuse::simplify(&mut compiler.graph);
-    Ok(compiler.emit(checks))
+    compiler.emit().map_err(|problem| vec![problem])
 }
 
 struct Compiler<'a> {
@@ -60,9 +62,11 @@ struct Compiler<'a> {
     resolved: &'a Resolved,
     places: &'a Places,
     graph: Graph,
-    /// The agent being lowered, and the point at which each of its steps ends.
-    agent: AgentId,
+    /// The instance being lowered, and the point at which each of its steps ends.
+    instance: InstanceId,
     review: Point,
+    /// By arrow and by where it goes on, so that every way to an arrow shares its chain.
+    lowered_arrows: HashMap<(ArrowId, Point), Point>,
     choices: Vec<Choice>,
     /// By element and reason, with the check that each violates.
     faults: BTreeMap<(Element, String), (CheckKind, Fault)>,
@@ -71,37 +75,60 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     fn lower(&mut self) {
         let mut start = self.places.ready;
-        for (agent, _) in with_ids(&self.design.agents).rev() {
+        for (instance, _) in with_ids(&self.resolved.instances).rev() {
             if self.graph.is_full() {
                 return;
             }
-            self.agent = agent;
-            self.graph.element = Element::Agent(agent);
-            start = self.start_agent(start);
+            self.turn_to(instance);
+            start = self.review_levels(start);
+            start = self.start_machines(start);
+            start = self.refresh_levels(|_| true, start);
             self.review = self.review_levels(self.places.ready);
             self.take_messages();
+            self.take_news();
             self.take_device_inputs();
+            self.take_answers();
+            self.take_operator_inputs();
             self.take_timers();
+            self.take_goal_timers();
             self.take_due_steps();
             self.take_resources();
         }
-        self.graph.element = Element::Design;
-        self.follow_site_changes();
+        let start = self.follow_the_site(start);
+        self.pass_on_operator_inputs();
         self.let_resources_rest();
         let note = self.graph.note(NoteKind::Cause, "The node starts".to_owned());
         self.graph.edge(self.places.start, start).says(note);
     }
 
-    fn drawn(&self) -> &'a crate::design::Agent {
-        &self.design.agents[self.agent.index()]
+    fn turn_to(&mut self, instance: InstanceId) {
+        self.instance = instance;
+        (self.graph.element, self.graph.instance) = (Element::Agent(self.agent()), Some(instance));
+        self.lowered_arrows.clear();
     }
 
-    fn own(&self) -> &'a places::AgentPlaces {
-        &self.places.agents[self.agent.index()]
+    fn agent(&self) -> AgentId {
+        self.resolved.instance(self.instance).agent
     }
 
-    fn arrows(&self) -> &'a [resolve::Arrow] {
-        &self.resolved.agents[self.agent.index()].arrows
+    fn name(&self) -> &'a Value {
+        &self.resolved.instance(self.instance).name
+    }
+
+    fn drawn(&self) -> &'a design::Agent {
+        &self.design.agents[self.agent().index()]
+    }
+
+    fn shape(&self) -> &'a Shape {
+        &self.resolved.agent_of(self.instance).shape
+    }
+
+    fn behaviour(&self) -> &'a Behaviour {
+        &self.resolved.instance(self.instance).behaviour
+    }
+
+    fn own(&self) -> &'a InstancePlaces {
+        self.places.of(self.instance)
     }
 
     /// Attributes to `element` whatever `lower` adds.
@@ -119,13 +146,39 @@ impl<'a> Compiler<'a> {
         edge.starts(Start::Input(input)).need_all(self.places.quiet, self.places.quiet_tokens).says(note)
     }
 
+    /// An edge that begins a step with the work that `cue` shows, unless something else is due.
+    fn work(&mut self, cue: PlaceId, cause: String, next: Point) -> &mut Edge {
+        let (nothing_due, note) =
+            (self.own().due.as_ref().map(|due| due.none), self.graph.note(NoteKind::Cause, cause));
+        let edge = self.graph.edge(self.places.ready, next).starts(Start::Work(cue)).says(note);
+        nothing_due.into_iter().fold(edge, Edge::need)
+    }
+
+    /// Raises a flag that shows work left to do, if it is not up yet.
+    fn raise(&mut self, flag: Flag, next: Point) -> Point {
+        let from = self.graph.before(next).need(flag.up).from;
+        self.graph.edge(from, next).shift(flag.down, flag.up).take(self.places.quiet).from
+    }
+
+    /// A step that takes the work that a flag shows.
+    fn take_flag(&mut self, flag: Flag, cause: String, next: Point) {
+        let quiet = self.places.quiet;
+        self.work(flag.up, cause, next).shift(flag.up, flag.down).give(quiet);
+    }
+
+    /// A step that ends a contest; the caller adds why nothing in it can proceed.
+    fn rest(&mut self, contested: Flag) -> &mut Edge {
+        let edge = self.graph.edge(self.places.ready, self.places.ready);
+        edge.starts(Start::Rest(contested.up)).shift(contested.up, contested.down).give(self.places.quiet)
+    }
+
     fn fault(&mut self, check: CheckKind, reason: String) -> Point {
         let element = self.graph.element;
         let (_, fault) = self.faults.entry((element, reason.clone())).or_insert_with(|| {
             let place = self.graph.place(format!("fault: {reason}"), PlaceKind::Fault, 0);
             (check, Fault { place, element, reason: reason.clone() })
         });
-        let place: PlaceId = fault.place;
+        let place = fault.place;
         self.graph.say(NoteKind::Fault, reason, place)
     }
 
@@ -139,7 +192,7 @@ impl<'a> Compiler<'a> {
             sizes.into_iter().max_by_key(|&(_, size)| size).map_or(Element::Design, |(element, _)| element);
         let message = format!(
             "the net would pass the limit of {} places or transitions, and this element adds the most; \
-             use smaller ranges, or open beliefs",
+             use smaller ranges, fewer instances, or open beliefs",
             graph::LIMIT
         );
         Problem::new(largest, message)

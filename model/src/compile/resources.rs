@@ -2,68 +2,90 @@
 //! from `quiet` only while it is contested: from any change until nothing can proceed.
 
 use super::Compiler;
-use super::graph::Point;
+use super::graph::{Edge, Point};
 use crate::design::Element;
-use crate::id::{ResourceId, with_ids};
-use crate::program::{CheckKind, NoteKind, Start};
-use crate::resolve::Trigger;
+use crate::id::{PlanId, ResourceId, with_ids};
+use crate::net::Tokens;
+use crate::program::{CheckKind, NoteKind};
+use crate::resolve::{RegionId, Trigger};
 
 impl Compiler<'_> {
-    pub(super) fn contest(&mut self, resource: ResourceId, next: Point) -> Point {
-        let contested = self.places.resources[resource.index()].contested;
-        let from = self.graph.before(next).need(contested.up).from;
-        self.graph.edge(from, next).shift(contested.down, contested.up).take(self.places.quiet).from
+    fn capacity(&self, id: ResourceId) -> Tokens {
+        self.design.resources[id.index()].capacity.into()
     }
 
-    pub(super) fn release(&mut self, id: ResourceId, next: Point) -> Point {
-        let (resource, places) = (&self.design.resources[id.index()], &self.places.resources[id.index()]);
-        let text = format!("{} releases {}", self.drawn().name, resource.name);
-        let fault = self.fault(CheckKind::Safe, format!("{text}, which it does not hold"));
-        let Some(claim) = self.own().claims.get(&id) else { return fault };
-        let (contest, note) = (self.contest(id, next), self.graph.note(NoteKind::Action, text));
-        let from = self
-            .graph
-            .before(contest)
-            .shift(claim.held, claim.not_held)
-            .shift(places.taken, places.free)
-            .says(note)
-            .from;
-        self.graph.edge(from, fault).need_all(claim.not_held, resource.capacity.into()).from
+    /// Gives back some units, if that many are held.
+    fn give_back(
+        &mut self,
+        (plan, id): (Option<PlanId>, ResourceId),
+        units: Tokens,
+        from: Point,
+        next: Point,
+    ) -> &mut Edge {
+        let (holding, places) = (&self.own().holdings[&(plan, id)], &self.places.resources[id.index()]);
+        let note = self.graph.note(
+            NoteKind::Action,
+            format!("{} releases {}", self.name(), self.design.resources[id.index()].name),
+        );
+        let edge = self.graph.edge(from, next).says(note);
+        edge.shift_all(holding.held, holding.not_held, units).shift_all(places.taken, places.free, units)
+    }
+
+    pub(super) fn release(&mut self, id: ResourceId, region: RegionId, next: Point) -> Point {
+        let holder = (self.shape().region(region).plan, id);
+        let reason = format!(
+            "{} releases {}, which it does not hold",
+            self.name(),
+            self.design.resources[id.index()].name
+        );
+        let fault = self.fault(CheckKind::Safe, reason);
+        let Some(holding) = self.own().holdings.get(&holder) else { return fault };
+        let (contest, capacity) =
+            (self.raise(self.places.resources[id.index()].contested, next), self.capacity(id));
+        let from = self.graph.before(fault).need_all(holding.not_held, capacity).from;
+        self.give_back(holder, 1, from, contest).from
+    }
+
+    pub(super) fn release_all(&mut self, plan: PlanId, next: Point) -> Point {
+        self.own().holdings.iter().filter(|((holder, _), _)| *holder == Some(plan)).fold(
+            next,
+            |next, (&holder, holding)| {
+                let (contest, capacity) = (
+                    self.raise(self.places.resources[holder.1.index()].contested, next),
+                    self.capacity(holder.1),
+                );
+                let from = self.graph.before(next).need_all(holding.not_held, capacity).from;
+                for units in 1..=capacity {
+                    self.give_back(holder, units, from, contest).need_all(holding.not_held, capacity - units);
+                }
+                from
+            },
+        )
     }
 
     pub(super) fn take_resources(&mut self) {
-        for arrow in self.arrows() {
+        for arrow in &self.behaviour().arrows {
             let Trigger::Acquire(id) = arrow.trigger else { continue };
-            let (claim, places) = (&self.own().claims[&id], &self.places.resources[id.index()]);
-            let step = self.take_arrow(arrow, self.review);
-            let text = format!("{} acquires {}", self.drawn().name, self.design.resources[id.index()].name);
-            let note = self.graph.note(NoteKind::Cause, text);
-            let edge = self
-                .work(places.contested.up, step)
-                .need(places.contested.up)
-                .need(claim.waiting.arrows[&arrow.id]);
-            edge.shift(places.free, places.taken).shift(claim.not_held, claim.held).says(note);
+            let plan = self.shape().region(self.shape().state(arrow.from).region).plan;
+            let (holding, places) = (&self.own().holdings[&(plan, id)], &self.places.resources[id.index()]);
+            let (wanted, step) =
+                (self.own().wants[&id].places[&arrow.id], self.take_arrow(arrow, self.review));
+            let cause = format!("{} acquires {}", self.name(), self.design.resources[id.index()].name);
+            let edge = self.work(wanted, cause, step).need(wanted).need(places.contested.up);
+            edge.shift(places.free, places.taken).shift(holding.not_held, holding.held);
         }
     }
 
     pub(super) fn let_resources_rest(&mut self) {
         let all = self.places;
         for (id, places) in with_ids(&all.resources) {
-            self.graph.element = Element::Resource(id);
-            let capacity = self.design.resources[id.index()].capacity.into();
-            for none_is_free in [true, false] {
-                let edge = self.graph.edge(all.ready, all.ready).starts(Start::Work(places.contested.up));
-                edge.shift(places.contested.up, places.contested.down).give(all.quiet);
-                if none_is_free {
-                    edge.need_all(places.taken, capacity);
-                } else {
-                    edge.need(places.free);
-                    for claim in all.agents.iter().filter_map(|agent| agent.claims.get(&id)) {
-                        edge.need(claim.waiting.none);
-                    }
-                }
-            }
+            self.within(Element::Resource(id), |this| {
+                let capacity = this.capacity(id);
+                this.rest(places.contested).need_all(places.taken, capacity);
+                let wanting = all.instances.iter().filter_map(|own| own.wants.get(&id));
+                wanting
+                    .fold(this.rest(places.contested).need(places.free), |edge, wants| edge.need(wants.none));
+            });
         }
-        self.graph.element = Element::Design;
     }
 }

@@ -1,165 +1,102 @@
-//! Lowers level conditions. Every step ends by reviewing its agent's `when` and `acquire`
-//! transitions, and leaves a token for each that is ready, so work left to do is always in the marking.
+//! Every step ends by reviewing what its instance defers, wants and has due, and leaves a token for
+//! each, so that work left to do is always in the marking.
+
+use std::cmp::Reverse;
 
 use super::Compiler;
-use super::graph::{Graph, Point};
-use super::places::AgentPlaces;
-use super::values::is_open;
-use crate::design::Element;
-use crate::expr::{Expr, Op};
-use crate::id::{PlaceId, with_ids};
-use crate::program::{Input, NoteKind, PlaceKind, Source, Start, VariableId};
-use crate::resolve::{Arrow, Trigger};
-use crate::value::Value;
+use super::goals::Deliberation;
+use super::graph::Point;
+use super::places::InstancePlaces;
+use super::states::Otherwise;
+use crate::design::{self, Element};
+use crate::id::{ArrowId, GoalId, with_ids};
+use crate::program::{NoteKind, Start};
+use crate::resolve::{Arrow, Behaviour, Trigger};
 
-/// A tracked boolean that stands for "this open condition is `wanted`".
-pub struct Level {
-    condition: Expr<Source>,
-    wanted: bool,
-    variable: VariableId,
-    text: String,
+/// A step that an instance must take before it takes anything else.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    /// With its turn among the instance's deliberations.
+    Deliberate(usize, GoalId, Deliberation),
+    When(ArrowId),
 }
 
-/// Rewrites "`condition` is `wanted`" so that `track` stands in for each open part.
-fn lift(
-    condition: &Expr<Source>,
-    wanted: bool,
-    track: &mut impl FnMut(&Expr<Source>, bool) -> Expr<Source>,
-) -> Expr<Source> {
-    let mixed = is_open(condition) && condition.reads(|source| source.tracked().is_some());
-    match condition {
-        Expr::Apply(Op::Not, operands) if mixed => lift(&operands[0], !wanted, track),
-        Expr::Apply(op @ (Op::And | Op::Or), operands) if mixed => {
-            let op = if (*op == Op::And) == wanted { Op::And } else { Op::Or };
-            Expr::apply(op, operands.iter().map(|operand| lift(operand, wanted, track)).collect())
-        }
-        _ if is_open(condition) => track(condition, wanted),
-        _ if wanted => condition.clone(),
-        _ => Expr::apply(Op::Not, vec![condition.clone()]),
-    }
-}
-
-fn find_level(levels: &[Level], condition: &Expr<Source>, wanted: bool) -> Option<Expr<Source>> {
-    let level = levels.iter().find(|level| level.condition == *condition && level.wanted == wanted)?;
-    Some(Expr::Read(Source::Tracked(level.variable)))
-}
-
-pub fn open_levels(graph: &mut Graph, agent: &str, own: &AgentPlaces, arrows: &[Arrow]) -> Vec<Level> {
-    let mut levels = Vec::new();
-    for arrow in arrows.iter().filter(|arrow| matches!(arrow.trigger, Trigger::When | Trigger::Acquire(_))) {
-        lift(&arrow.guard.substitute(&|&source| own.locate(source)), true, &mut |condition, wanted| {
-            if find_level(&levels, condition, wanted).is_none() {
-                let (name, values) =
-                    (format!("{agent} ({})", arrow.guard_text), [false, true].map(Value::Bool));
-                let variable = graph.variable(&name, PlaceKind::Belief, values.to_vec(), Some(&values[0]));
-                levels.push(Level {
-                    condition: condition.clone(),
-                    wanted,
-                    variable,
-                    text: arrow.guard_text.clone(),
-                });
-            }
-            condition.clone()
-        });
-    }
-    levels
+pub fn rules(drawn: &design::Agent, behaviour: &Behaviour, own: &InstancePlaces) -> Vec<Rule> {
+    let mut goals: Vec<(GoalId, _)> = with_ids(&drawn.goals).collect();
+    goals.sort_by_key(|(_, goal)| (Reverse(goal.priority), goal.cost));
+    let mut deliberations: Vec<_> =
+        goals.iter().flat_map(|&(id, _)| Deliberation::all(drawn, own, id).map(move |it| (id, it))).collect();
+    deliberations.sort_by_key(|(_, deliberation)| deliberation.phase());
+    let deliberations =
+        deliberations.into_iter().enumerate().map(|(turn, (goal, it))| Rule::Deliberate(turn, goal, it));
+    let whens = behaviour.arrows.iter().filter(|arrow| arrow.trigger == Trigger::When);
+    deliberations.chain(whens.map(|arrow| Rule::When(arrow.id))).collect()
 }
 
 impl Compiler<'_> {
-    pub(super) fn start_agent(&mut self, next: Point) -> Point {
-        let review = self.review_levels(next);
-        let next = self.refresh_levels(|_| true, review);
-        self.start_timers(self.resolved.agents[self.agent.index()].initial, next)
-    }
-
-    /// Asks the data again about each open condition that reads something which has changed.
-    pub(super) fn refresh_levels(&mut self, changed: impl Fn(&Source) -> bool, next: Point) -> Point {
-        self.own().levels.iter().filter(|level| level.condition.reads(&changed)).fold(next, |next, level| {
-            let [no, yes] = [0, 1]
-                .map(|value| self.graph.set(level.variable, self.graph.nth(level.variable, value), next));
-            self.branch(&level.condition, level.wanted, &level.text, yes, no)
-        })
-    }
-
-    pub(super) fn follow_site_changes(&mut self) {
-        let is_list = |source: &Source| matches!(source, Source::List(_));
-        let mut next = self.places.ready;
-        for (agent, own) in with_ids(&self.places.agents) {
-            if own.levels.iter().any(|level| level.condition.reads(is_list)) {
-                self.agent = agent;
-                next = self.within(Element::Agent(agent), |this| {
-                    let review = this.review_levels(next);
-                    this.refresh_levels(is_list, review)
-                });
-            }
-        }
-        if next != self.places.ready {
-            self.input(Input::SiteChanged, NoteKind::Cause, "The site's lists change".to_owned(), next);
-        }
-    }
-
     pub(super) fn review_levels(&mut self, mut next: Point) -> Point {
         let own = self.own();
-        for (&resource, claim) in &own.claims {
-            let (waiting, contest) = (&claim.waiting, self.contest(resource, next));
-            let none = self.graph.before(next).give(waiting.none).from;
-            let choose = self.first_ready(Trigger::Acquire(resource), none, |this, arrow| {
-                this.graph.before(contest).give(waiting.arrows[&arrow.id]).from
-            });
-            next = self.graph.clear(waiting.variable, choose);
+        next = self.review_gates(next);
+        for (&resource, wants) in &own.wants {
+            let contest = self.raise(self.places.resources[resource.index()].contested, next);
+            let none = self.graph.before(next).give(wants.none).from;
+            let want = |this: &mut Self, arrow: &Arrow| {
+                this.graph.before(contest).give(wants.places[&arrow.id]).from
+            };
+            let choose = self.first_ready(&Trigger::Acquire(resource), want, none);
+            next = self.graph.clear(wants.variable, choose);
         }
         let Some(due) = &own.due else { return next };
-        self.first_ready(Trigger::When, next, |this, arrow| {
-            this.graph.before(next).shift(due.none, due.arrows[&arrow.id]).take(this.places.quiet).from
+        let make_due = |this: &mut Self, rule| {
+            this.graph.before(next).shift(due.none, due.places[&rule]).take(this.places.quiet).from
+        };
+        let whens =
+            self.first_ready(&Trigger::When, |this, arrow| make_due(this, Rule::When(arrow.id)), next);
+        due.places.keys().rev().fold(whens, |otherwise, &rule| {
+            let Rule::Deliberate(_, goal, deliberation) = rule else { return otherwise };
+            let yes = make_due(self, rule);
+            self.within(Element::Goal(self.agent(), goal), |this| {
+                this.applies(goal, deliberation, yes, otherwise)
+            })
         })
     }
 
-    /// Goes on at `found` for the active state's first transition with this trigger whose guard holds.
+    /// Goes on at `found` for the first active transition with this trigger whose guard holds.
     fn first_ready(
         &mut self,
-        trigger: Trigger,
-        none: Point,
+        trigger: &Trigger,
         found: impl Fn(&mut Self, &Arrow) -> Point,
+        none: Point,
     ) -> Point {
-        let mut first = vec![none; self.drawn().states.len()];
-        for arrow in self.arrows().iter().rev().filter(|arrow| arrow.trigger == trigger) {
-            let levels = &self.own().levels;
-            let track = &mut |part: &Expr<Source>, wanted| {
-                find_level(levels, part, wanted).unwrap_or(Expr::bool(false))
-            };
-            let condition = lift(&self.locate(&arrow.guard), true, track);
-            first[arrow.from.index()] = self.within(Element::Arrow(self.agent, arrow.id), |this| {
-                let yes = found(this, arrow);
-                this.branch(&condition, true, &arrow.guard_text, yes, first[arrow.from.index()])
-            });
-        }
-        let from = self.graph.point();
-        for (state, next) in with_ids(&first) {
-            let place = self.state_place(state);
-            self.graph.edge(from, *next).need(place);
-        }
-        from
+        let arrows = self.arrows_by_state(|other| other == trigger);
+        let visit = &mut |this: &mut Self, state, rest| {
+            arrows[&state].iter().rev().fold(rest, |otherwise, arrow| {
+                this.within(Element::Arrow(this.agent(), arrow.id), |this| {
+                    let yes = found(this, arrow);
+                    this.branch(&this.level(&arrow.guard), true, &arrow.guard.text, yes, otherwise)
+                })
+            })
+        };
+        self.search(&|state| arrows.contains_key(&state), visit, Otherwise { unwanted: none, used_up: none })
     }
 
     pub(super) fn take_due_steps(&mut self) {
         let Some(due) = &self.own().due else { return };
-        for arrow in self.arrows().iter().filter(|arrow| arrow.trigger == Trigger::When) {
-            let (place, step) = (due.arrows[&arrow.id], self.take_arrow(arrow, self.review));
-            let note = self
-                .graph
-                .note(NoteKind::Cause, format!("{} finds that `{}`", self.drawn().name, arrow.guard_text));
+        for (&rule, &place) in &due.places {
+            let (element, (cause, step)) = match rule {
+                Rule::When(id) => {
+                    let arrow = &self.behaviour().arrows[id.index()];
+                    let cause = format!("{} finds that `{}`", self.name(), arrow.guard.text);
+                    (Element::Arrow(self.agent(), id), (cause, self.take_arrow(arrow, self.review)))
+                }
+                Rule::Deliberate(_, goal, deliberation) => {
+                    let element = Element::Goal(self.agent(), goal);
+                    (element, self.within(element, |this| this.deliberate(goal, deliberation)))
+                }
+            };
+            let note = self.within(element, |this| this.graph.note(NoteKind::Cause, cause));
             let edge = self.graph.edge(self.places.ready, step);
             edge.starts(Start::Work(place)).shift(place, due.none).give(self.places.quiet).says(note);
-        }
-    }
-
-    /// An edge that begins a step which must wait for any `when` that is due.
-    pub(super) fn work(&mut self, cue: PlaceId, next: Point) -> &mut super::graph::Edge {
-        let nothing_due = self.own().due.as_ref().map(|due| due.none);
-        let edge = self.graph.edge(self.places.ready, next).starts(Start::Work(cue));
-        match nothing_due {
-            Some(place) => edge.need(place),
-            None => edge,
         }
     }
 }

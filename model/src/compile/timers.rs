@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::graph::Point;
 use crate::design::Element;
-use crate::id::StateId;
+use crate::id::{StateId, with_ids};
 use crate::program::{Input, NoteKind, Work};
 use crate::resolve::Trigger;
 
@@ -18,34 +18,44 @@ fn duration_text(millis: u64) -> String {
 
 impl Compiler<'_> {
     pub(super) fn start_timers(&mut self, state: StateId, next: Point) -> Point {
-        let timers = self.own().timers.iter().filter(|timer| timer.state == state);
-        timers.fold(next, |next, timer| self.graph.before(next).does(Work::StartTimer(timer.id)).from)
+        self.own().states[state.index()]
+            .timers
+            .iter()
+            .fold(next, |next, timer| self.graph.work(Work::StartTimer(timer.id), next))
     }
 
     pub(super) fn cancel_timers(&mut self, state: StateId, next: Point) -> Point {
-        self.own().timers.iter().filter(|timer| timer.state == state).fold(next, |next, timer| {
-            let cancel = self.graph.before(next).does(Work::CancelTimer(timer.id)).from;
-            let Some(spent) = timer.spent else { return cancel };
-            let from = self.graph.before(cancel).need(spent.down).from;
-            self.graph.edge(from, cancel).shift(spent.up, spent.down).from
+        self.own().states[state.index()].timers.iter().fold(next, |next, timer| {
+            let next = timer.spent.map_or(next, |spent| self.graph.set(spent.variable, spent.down, next));
+            self.graph.work(Work::CancelTimer(timer.id), next)
         })
     }
 
     pub(super) fn take_timers(&mut self) {
-        for timer in &self.own().timers {
-            let trigger = (timer.state, Trigger::After(timer.millis));
-            let arrows: Vec<_> =
-                self.arrows().iter().filter(|arrow| (arrow.from, arrow.trigger) == trigger).collect();
-            self.within(Element::State(self.agent, timer.state), |this| {
-                let (step, state) =
-                    (this.first_that_holds(&arrows, this.review), this.state_place(timer.state));
-                let (agent, name) = (&this.drawn().name, &this.drawn().states[timer.state.index()].name);
-                let cause = format!("{agent}'s {} in {name} run out", duration_text(timer.millis));
-                let edge = this.input(Input::Timer(timer.id), NoteKind::Timer, cause, step).need(state);
-                if let Some(spent) = timer.spent {
-                    edge.shift(spent.down, spent.up);
-                }
-            });
+        let timed = self.arrows_by_state(|trigger| matches!(trigger, Trigger::After(_)));
+        for (state, places) in with_ids(&self.own().states) {
+            for timer in &places.timers {
+                let arrows: Vec<_> = timed[&state]
+                    .iter()
+                    .copied()
+                    .filter(|arrow| arrow.trigger == Trigger::After(timer.millis))
+                    .collect();
+                self.within(Element::State(self.agent(), state), |this| {
+                    let used_up = this.used_up(this.review);
+                    let step = this.first_that_holds(&arrows, used_up, this.review);
+                    let cause = format!(
+                        "{} has been in {} for {}",
+                        this.name(),
+                        this.state_name(state),
+                        duration_text(timer.millis)
+                    );
+                    let edge =
+                        this.input(Input::Timer(timer.id), NoteKind::Timer, cause, step).need(places.place);
+                    if let Some(spent) = timer.spent {
+                        edge.shift(spent.down, spent.up);
+                    }
+                });
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use super::Compiler;
 use super::graph::Point;
 use crate::expr::{Expr, Op};
 use crate::program::{
-    CheckKind, Choice, ChoiceId, NoteKind, Outcome, PlaceKind, Question, Source, Start, VariableId,
+    CheckKind, Choice, ChoiceId, NoteKind, Outcome, Outcomes, PlaceKind, Source, Start, VariableId,
 };
 use crate::resolve::{Ref, Type};
 use crate::value::Value;
@@ -30,7 +30,7 @@ type Leaf<'l, 'a> = dyn FnMut(&mut Compiler<'a>, &Value) -> Point + 'l;
 
 impl<'a> Compiler<'a> {
     pub(super) fn locate(&self, expr: &Expr<Ref>) -> Expr<Source> {
-        self.places.locate(self.agent, expr)
+        self.places.locate(Some(self.instance), expr)
     }
 
     /// Goes on at `yes` if the condition is `wanted`, and at `no` if it is not, or is missing.
@@ -49,15 +49,16 @@ impl<'a> Compiler<'a> {
             Expr::Apply(op @ (Op::And | Op::Or), operands)
                 if condition.reads(|it| it.tracked().is_some()) =>
             {
-                let needs_both = (*op == Op::And) == wanted;
-                let second = self.branch(&operands[1], wanted, text, yes, no);
-                let (yes, no) = if needs_both { (second, no) } else { (yes, second) };
-                self.branch(&operands[0], wanted, text, yes, no)
+                let needs_all = (*op == Op::And) == wanted;
+                operands.iter().rev().fold(if needs_all { yes } else { no }, |rest, operand| {
+                    let (yes, no) = if needs_all { (rest, no) } else { (yes, rest) };
+                    self.branch(operand, wanted, text, yes, no)
+                })
             }
             _ if is_open(condition) => {
                 let says = |verdict: &str| format!("The data decides {verdict} `{text}`");
                 let outcomes = vec![(Outcome::Yes, says("for"), yes), (Outcome::No, says("against"), no)];
-                self.choose(condition, Question::Is(wanted), outcomes)
+                self.choose(condition, Outcomes::Is(wanted), outcomes)
             }
             _ => self.unfold(condition, &mut |_, value| if *value == Value::Bool(wanted) { yes } else { no }),
         }
@@ -66,11 +67,11 @@ impl<'a> Compiler<'a> {
     fn choose(
         &mut self,
         expr: &Expr<Source>,
-        question: Question,
+        all: Outcomes,
         outcomes: Vec<(Outcome, String, Point)>,
     ) -> Point {
         let choice = ChoiceId::from(self.choices.len());
-        self.choices.push(Choice { expr: expr.clone(), question });
+        self.choices.push(Choice { expr: expr.clone(), outcomes: all });
         let from = self.graph.point();
         for (outcome, text, next) in outcomes {
             let note = self.graph.note(NoteKind::OpenChoice, text);
@@ -120,8 +121,8 @@ impl<'a> Compiler<'a> {
             });
             return self.branch(expr, true, &target.name, yes, no);
         }
-        if let (true, &Type::Int(min, max)) = (is_open(expr), target.ty) {
-            return self.store_open_number(target, expr, (min, max), next);
+        if is_open(expr) {
+            return self.store_open(target, expr, next);
         }
         // The old value is taken first, so that the new one can be put without knowing it.
         let done = &mut HashMap::new();
@@ -139,7 +140,7 @@ impl<'a> Compiler<'a> {
 
     /// Puts a value in the target's empty variable, or ends in a fault if it has no such value.
     fn put(&mut self, target: &Target, value: &Value, next: Point) -> Point {
-        let value = value.as_number().map_or_else(|| value.clone(), |number| Value::number(number.round()));
+        let value = value.rounded();
         let Some(place) = self.graph.place_of(target.variable, &value) else {
             let fault = self.out_of_range(target);
             return self.graph.say(NoteKind::Action, format!("{} would become {value}", target.name), fault);
@@ -157,20 +158,14 @@ impl<'a> Compiler<'a> {
         self.fault(CheckKind::InRange, format!("{} leaves its range{range}", target.name))
     }
 
-    fn store_open_number(
-        &mut self,
-        target: &Target,
-        expr: &Expr<Source>,
-        (min, max): (i32, i32),
-        next: Point,
-    ) -> Point {
-        let bounds = self.bounds(expr);
-        let (low, high) = (bounds.low.round(), bounds.high.round());
+    fn store_open(&mut self, target: &Target, expr: &Expr<Source>, next: Point) -> Point {
+        let (bounds, values) = (self.bounds(expr), target.ty.values(self.resolved));
+        let possible = bounds.low.round()..=bounds.high.round();
         // The choice may read the old value, so the new one waits aside until that is taken.
         let aside = self.graph.variable(
             &format!("{} next", target.name),
             PlaceKind::Bookkeeping,
-            target.ty.values(),
+            values.clone(),
             None,
         );
         let mut stored = self.graph.transfer(aside, target.variable, next);
@@ -178,25 +173,26 @@ impl<'a> Compiler<'a> {
             stored = self.graph.clear(target.variable, stored);
         }
         let mut outcomes = Vec::new();
-        for (index, number) in
-            (min..=max).enumerate().filter(|(_, number)| (low..=high).contains(&f64::from(*number)))
-        {
-            let place = self.graph.nth(aside, index);
-            let put = self.graph.before(stored).give(place).from;
-            outcomes.push((Outcome::Number(number), format!("The data makes {} {number}", target.name), put));
+        for (index, (value, place)) in self.graph.values(aside).into_iter().enumerate() {
+            if value.as_number().is_none_or(|number| possible.contains(&number)) {
+                let put = self.graph.before(stored).give(place).from;
+                outcomes.push((Outcome::Nth(index), format!("The data makes {} {value}", target.name), put));
+            }
         }
-        if bounds.may_be_missing || low < f64::from(min) || high > f64::from(max) {
-            let text = format!("The data gives {} a number that is missing or out of range", target.name);
-            outcomes.push((Outcome::OutOfRange, text, self.out_of_range(target)));
+        let may_overflow = matches!(*target.ty, Type::Int(min, max) if *possible.start() < min.into() || *possible.end() > max.into());
+        if bounds.may_be_missing || may_overflow {
+            let text = format!("The data gives {} a value that is missing or out of range", target.name);
+            outcomes.push((Outcome::No, text, self.out_of_range(target)));
         }
-        self.choose(expr, Question::Within(min, max), outcomes)
+        self.choose(expr, Outcomes::Among(values), outcomes)
     }
 
-    /// What is certain of a number, whatever the data.
+    /// What is certain of a value, whatever the data. The ends mean something only for a number.
     fn bounds(&self, expr: &Expr<Source>) -> Bounds {
         let exactly = |low, high| Bounds { low, high, may_be_missing: false };
         match expr {
             Expr::Const(Value::Number(number)) => exactly(*number, *number),
+            Expr::Const(Value::Symbol(_)) => exactly(0.0, 0.0),
             Expr::Read(Source::Tracked(variable)) => {
                 let numbers = self.graph.variables[variable.index()]
                     .values

@@ -4,18 +4,26 @@ use serde::{Deserialize, Serialize};
 
 use super::{Agent, Design};
 use crate::id::{
-    AgentId, ArrowId, BeliefId, DeviceId, LinkId, ListId, MessageId, PropertyId, ResourceId, StateId,
+    AgentId, ArrowId, BeliefId, ConstantId, DeviceId, GoalId, InputId, LinkId, ListId, MachineId, MessageId,
+    PersonId, PlanId, PropertyId, ResourceId, ScheduleId, StateId, with_ids,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Element {
     Design,
+    Constant(ConstantId),
     Message(MessageId),
     List(ListId),
+    Schedule(ScheduleId),
+    Input(InputId),
+    Person(PersonId),
     Resource(ResourceId),
     Agent(AgentId),
     Device(AgentId, DeviceId),
     Belief(AgentId, BeliefId),
+    Goal(AgentId, GoalId),
+    Plan(AgentId, PlanId),
+    Machine(AgentId, MachineId),
     State(AgentId, StateId),
     Arrow(AgentId, ArrowId),
     Link(LinkId),
@@ -29,6 +37,9 @@ impl Element {
             Self::Agent(agent)
             | Self::Device(agent, _)
             | Self::Belief(agent, _)
+            | Self::Goal(agent, _)
+            | Self::Plan(agent, _)
+            | Self::Machine(agent, _)
             | Self::State(agent, _)
             | Self::Arrow(agent, _) => Some(agent),
             _ => None,
@@ -36,25 +47,75 @@ impl Element {
     }
 }
 
+/// The field that holds an element's name, borrowed as `$get` borrows.
+macro_rules! name_field {
+    ($design:expr, $element:expr, $get:ident, $($borrow:tt)+) => {{
+        let design = $design;
+        Some(match $element {
+            Element::Design => $($borrow)+ design.name,
+            Element::Constant(id) => $($borrow)+ design.constants.$get(id.index())?.name,
+            Element::Message(id) => $($borrow)+ design.messages.$get(id.index())?.name,
+            Element::List(id) => design.lists.$get(id.index())?,
+            Element::Schedule(id) => design.schedules.$get(id.index())?,
+            Element::Input(id) => design.inputs.$get(id.index())?,
+            Element::Person(id) => design.people.$get(id.index())?,
+            Element::Resource(id) => $($borrow)+ design.resources.$get(id.index())?.name,
+            Element::Agent(id) => $($borrow)+ design.agents.$get(id.index())?.name,
+            Element::Device(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.devices.$get(id.index())?.name,
+            Element::Belief(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.beliefs.$get(id.index())?.name,
+            Element::Goal(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.goals.$get(id.index())?.name,
+            Element::Plan(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.plans.$get(id.index())?.name,
+            Element::Machine(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.machines.$get(id.index())?.name,
+            Element::State(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.states.$get(id.index())?.name,
+            Element::Property(id) => $($borrow)+ design.properties.$get(id.index())?.name,
+            Element::Arrow(..) | Element::Link(_) => return None,
+        })
+    }};
+}
+
+fn each<I: From<usize>, T>(items: &[T], element: impl Fn(I) -> Element) -> impl Iterator<Item = Element> {
+    with_ids(items).map(move |(id, _)| element(id))
+}
+
 impl Design {
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.agents.get(id.index())
     }
 
+    /// Every element, each after those whose names it must stay clear of.
+    pub fn elements(&self) -> Vec<Element> {
+        let mut all = vec![Element::Design];
+        all.extend(each(&self.agents, Element::Agent));
+        all.extend(each(&self.constants, Element::Constant));
+        all.extend(each(&self.messages, Element::Message));
+        all.extend(each(&self.lists, Element::List));
+        all.extend(each(&self.schedules, Element::Schedule));
+        all.extend(each(&self.inputs, Element::Input));
+        all.extend(each(&self.people, Element::Person));
+        all.extend(each(&self.resources, Element::Resource));
+        for (agent, drawn) in with_ids(&self.agents) {
+            all.extend(each(&drawn.devices, |id| Element::Device(agent, id)));
+        }
+        for (agent, drawn) in with_ids(&self.agents) {
+            all.extend(each(&drawn.machines, |id| Element::Machine(agent, id)));
+            all.extend(each(&drawn.plans, |id| Element::Plan(agent, id)));
+            all.extend(each(&drawn.states, |id| Element::State(agent, id)));
+            all.extend(each(&drawn.beliefs, |id| Element::Belief(agent, id)));
+            all.extend(each(&drawn.goals, |id| Element::Goal(agent, id)));
+            all.extend(each(&drawn.transitions, |id| Element::Arrow(agent, id)));
+        }
+        all.extend(each(&self.links, Element::Link));
+        all.extend(each(&self.properties, Element::Property));
+        all
+    }
+
     /// The element's own name. Links and arrows have none.
     pub fn name_of(&self, element: Element) -> Option<&str> {
-        Some(match element {
-            Element::Design => &self.name,
-            Element::Message(id) => &self.messages.get(id.index())?.name,
-            Element::List(id) => self.lists.get(id.index())?,
-            Element::Resource(id) => &self.resources.get(id.index())?.name,
-            Element::Agent(id) => &self.agent(id)?.name,
-            Element::Device(agent, id) => &self.agent(agent)?.devices.get(id.index())?.name,
-            Element::Belief(agent, id) => &self.agent(agent)?.beliefs.get(id.index())?.name,
-            Element::State(agent, id) => &self.agent(agent)?.states.get(id.index())?.name,
-            Element::Property(id) => &self.properties.get(id.index())?.name,
-            Element::Arrow(..) | Element::Link(_) => return None,
-        })
+        name_field!(self, element, get, &)
+    }
+
+    pub(super) fn name_mut(&mut self, element: Element) -> Option<&mut String> {
+        name_field!(self, element, get_mut, &mut)
     }
 
     /// Names the element for a person, as in "state Locked of Door".
@@ -65,6 +126,13 @@ impl Design {
         match element {
             Element::Design => "the design".to_owned(),
             Element::Message(_) => format!("message {name}"),
+            Element::Constant(_) => format!("constant {name}"),
+            Element::Schedule(_) => format!("schedule {name}"),
+            Element::Input(_) => format!("input {name}"),
+            Element::Person(_) => format!("person {name}"),
+            Element::Goal(..) => format!("goal {name} of {owner_name}"),
+            Element::Plan(..) => format!("plan {name} of {owner_name}"),
+            Element::Machine(..) => format!("machine {name} of {owner_name}"),
             Element::List(_) => format!("list {name}"),
             Element::Resource(_) => format!("resource {name}"),
             Element::Agent(_) => format!("agent {name}"),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Design, Link, Message, Point, Property, Resource, is_default};
+use super::{Agent, Constant, Design, Link, Message, Point, Property, Resource, is_default};
 use crate::ron_file::{self, Format};
 use crate::text_file::{Cause, FileError};
 
@@ -35,10 +35,12 @@ impl Design {
     /// Every stored position, under a key made of names so that it survives reordering by hand.
     fn positions(&mut self) -> Vec<(String, &mut Option<Point>)> {
         let mut all = Vec::new();
-        for Agent { name, at, states, devices, transitions, .. } in &mut self.agents {
+        for Agent { name, at, states, devices, goals, plans, transitions, .. } in &mut self.agents {
             all.push((name.clone(), at));
             all.extend(devices.iter_mut().map(|device| (format!("device {}", device.name), &mut device.at)));
             all.extend(states.iter_mut().map(|state| (format!("{name}.{}", state.name), &mut state.at)));
+            all.extend(goals.iter_mut().map(|goal| (format!("{name}.{}", goal.name), &mut goal.at)));
+            all.extend(plans.iter_mut().map(|plan| (format!("{name}.{}", plan.name), &mut plan.at)));
             all.extend(transitions.iter_mut().map(|arrow| {
                 (
                     format!("{name}.{} -> {}", arrow.from, arrow.to.as_deref().unwrap_or_default()),
@@ -67,9 +69,17 @@ struct File {
     #[serde(default, skip_serializing_if = "is_default")]
     about: String,
     #[serde(default, skip_serializing_if = "is_default")]
+    constants: Vec<Constant>,
+    #[serde(default, skip_serializing_if = "is_default")]
     messages: Vec<Message>,
     #[serde(default, skip_serializing_if = "is_default")]
     lists: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    schedules: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    inputs: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    people: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     resources: Vec<Resource>,
     #[serde(default)]
@@ -89,9 +99,36 @@ impl Format for File {
 
 impl From<File> for Design {
     fn from(file: File) -> Self {
-        let File { version: _, name, about, messages, lists, resources, agents, links, properties, layout } =
-            file;
-        let mut design = Self { name, about, messages, lists, resources, agents, links, properties };
+        let File {
+            version: _,
+            name,
+            about,
+            constants,
+            messages,
+            lists,
+            schedules,
+            inputs,
+            people,
+            resources,
+            agents,
+            links,
+            properties,
+            layout,
+        } = file;
+        let mut design = Self {
+            name,
+            about,
+            constants,
+            messages,
+            lists,
+            schedules,
+            inputs,
+            people,
+            resources,
+            agents,
+            links,
+            properties,
+        };
         for (key, position) in design.positions() {
             *position = layout.get(&key).and_then(|&(x, y)| Point::on_canvas(x, y));
         }
@@ -106,13 +143,30 @@ impl From<Design> for File {
             .into_iter()
             .filter_map(|(key, at)| at.map(|Point(x, y)| (key, (x, y))))
             .collect();
-        let Design { name, about, messages, lists, resources, agents, links, properties } = design;
+        let Design {
+            name,
+            about,
+            constants,
+            messages,
+            lists,
+            schedules,
+            inputs,
+            people,
+            resources,
+            agents,
+            links,
+            properties,
+        } = design;
         Self {
             version: Self::VERSION,
             name,
             about,
+            constants,
             messages,
             lists,
+            schedules,
+            inputs,
+            people,
             resources,
             agents,
             links,

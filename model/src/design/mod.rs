@@ -4,25 +4,33 @@
 //! Elements refer to each other by name. Positions sit on their elements here, and in a section
 //! of their own in the file.
 
+mod agent;
 mod element;
 mod file;
 mod names;
+mod rename;
 
 use serde::{Deserialize, Serialize};
 
+pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, State, StateKind};
 pub use element::Element;
 pub use file::Typed;
 pub use names::NameError;
-
-use crate::device::{DeviceKind, DeviceState};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
     pub name: String,
     pub about: String,
+    pub constants: Vec<Constant>,
     pub messages: Vec<Message>,
     /// The names of the lists of tags that the site supplies, such as `staff`.
     pub lists: Vec<String>,
+    /// The names of the weekly schedules that the site supplies, such as `office_hours`.
+    pub schedules: Vec<String>,
+    /// The names of the inputs that an operator may send, such as `lock_down`.
+    pub inputs: Vec<String>,
+    /// The names of those whom an agent may ask, such as `porter`.
+    pub people: Vec<String>,
     pub resources: Vec<Resource>,
     pub agents: Vec<Agent>,
     pub links: Vec<Link>,
@@ -35,86 +43,10 @@ pub struct Point(pub f32, pub f32);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Agent {
+pub struct Constant {
     pub name: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub about: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub devices: Vec<Device>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub beliefs: Vec<Belief>,
-    /// The name of the state that the agent starts in.
-    #[serde(default)]
-    pub initial: String,
-    #[serde(default)]
-    pub states: Vec<State>,
-    /// In the drawn order, which decides between transitions that have the same trigger.
-    #[serde(default)]
-    pub transitions: Vec<Arrow>,
-    #[serde(skip)]
-    pub at: Option<Point>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct State {
-    pub name: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub kind: StateKind,
-    #[serde(skip)]
-    pub at: Option<Point>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum StateKind {
-    /// The agent must always keep a way out of it.
-    #[default]
-    Ordinary,
-    /// The agent may rest here for ever.
-    Idle,
-    /// The agent has finished.
-    Final,
-}
-
-/// A drawn transition. The word "transition" is kept for the net's.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename = "Transition")]
-pub struct Arrow {
-    pub from: String,
-    /// `None` for an internal transition, which neither leaves nor re-enters its state.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub to: Option<String>,
-    /// `trigger [guard] / actions`
-    #[serde(default)]
-    pub label: String,
-    /// Where the designer dragged the arrow's middle, from the midpoint of its two states.
-    #[serde(skip)]
-    pub bend: Option<Point>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Belief {
-    pub name: String,
-    /// Tracked: `bool`, `0..3`, `low | high`, agents (`Door | Gate`). Open: `number`, `text`, `tag`.
-    #[serde(rename = "type")]
-    pub ty: String,
-    /// If empty: the type's first value, or no value for an open belief.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub initial: String,
-}
-
-/// A role that the site binds to a real device. Its name is unique in the whole design.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Device {
-    pub name: String,
-    pub kind: DeviceKind,
-    /// Where an actuator goes when no program is in charge of it. The designer must choose.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub safe: Option<DeviceState>,
-    #[serde(skip)]
-    pub at: Option<Point>,
+    /// An expression of earlier constants, or a duration.
+    pub value: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,7 +60,7 @@ pub struct Message {
     pub fields: String,
 }
 
-/// Carries messages one way, in order.
+/// Carries messages one way, in order. Each pair of instances has a link of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Link {
@@ -136,6 +68,25 @@ pub struct Link {
     pub to: String,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub slots: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub when_full: WhenFull,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WhenFull {
+    /// A send is a fault.
+    #[default]
+    Forbid,
+    /// The new message is lost.
+    Drop,
+    /// The oldest message is lost.
+    Replace,
+}
+
+impl Link {
+    pub fn new(from: String, to: String) -> Self {
+        Self { from, to, slots: 1, when_full: WhenFull::Forbid }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,7 +104,7 @@ pub struct Resource {
 pub struct Property {
     /// The id of its check, such as `locked-in-alarm`.
     pub name: String,
-    /// `always P`, `never P` or `possible P`.
+    /// `always P`, `never P`, `possible P`, `always possible P` or `P leads to Q`.
     pub claim: String,
 }
 
@@ -185,6 +136,17 @@ performatives! {
     Propose "propose", Proxy "proxy", QueryIf "query-if", QueryRef "query-ref", Refuse "refuse",
     RejectProposal "reject-proposal", Request "request", RequestWhen "request-when",
     RequestWhenever "request-whenever", Subscribe "subscribe",
+}
+
+impl Performative {
+    /// Whether a `reply` answers a message of this kind.
+    pub fn is_request(self) -> bool {
+        use Performative::*;
+        matches!(
+            self,
+            Request | RequestWhen | RequestWhenever | QueryIf | QueryRef | Cfp | Subscribe | Cancel
+        )
+    }
 }
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

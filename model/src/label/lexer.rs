@@ -5,13 +5,14 @@ use crate::problem::Mistake;
 
 /// Words that cannot name an element.
 pub const KEYWORDS: &[&str] = &[
-    "acquire", "after", "alert", "always", "and", "else", "false", "from", "in", "log", "never", "nobody",
-    "not", "or", "possible", "release", "send", "sender", "to", "true", "when",
+    "acquire", "after", "alert", "always", "and", "else", "false", "from", "in", "index", "late", "log",
+    "never", "nobody", "not", "operator", "or", "possible", "release", "self", "send", "sender", "to",
+    "true", "when",
 ];
 
 const SIGNS: &[&str] = &[
     "==", "!=", "<=", ">=", "..", "&&", "||", "(", ")", "[", "]", ",", ";", ":", ".", "=", "<", ">", "+",
-    "-", "*", "/", "%", "|", "!",
+    "-", "*", "/", "%", "|", "!", "{", "}",
 ];
 
 const LONGEST_LABEL: usize = 10_000;

@@ -1,7 +1,8 @@
 //! Every name in a text, with the kind of thing that it stands for there.
 
-use super::syntax::{Action, Name, Term, TermKind, Trigger, TypeSyntax};
-use super::{lexer, parse_claim, parse_fields, parse_label, parse_type, parse_value};
+use super::syntax::{Action, Binder, Name, Term, TermKind, Trigger, TypeSyntax};
+use super::{lexer, parse_actions, parse_claim, parse_fields, parse_label, parse_type, parse_value};
+use crate::expr::Op;
 use crate::problem::Mistake;
 
 pub struct Mention {
@@ -12,11 +13,12 @@ pub struct Mention {
 pub enum Role {
     Message,
     Resource,
-    /// A belief, a device, a list, an agent, a field or an enumeration's member.
+    Input,
+    /// Anything that is named where a value, a device, a person or a goal can stand.
     Value,
-    /// After a dot.
+    /// After a dot, with the agent or other name before it.
     PartOf(String),
-    /// A name that the trigger gives to a field.
+    /// A name that the label itself gives to a field or an instance.
     Field,
     TypeMember,
     /// In a text that does not parse, so its role is not known.
@@ -24,7 +26,10 @@ pub enum Role {
 }
 
 #[derive(Default)]
-struct Mentions(Vec<Mention>);
+struct Mentions {
+    all: Vec<Mention>,
+    binders: Vec<Binder>,
+}
 
 impl Mention {
     pub fn in_label(text: &str) -> Vec<Self> {
@@ -36,7 +41,14 @@ impl Mention {
     }
 
     pub fn in_claim(text: &str) -> Vec<Self> {
-        collect(text, parse_claim, |found, claim| found.terms([&claim.condition]))
+        collect(text, parse_claim, |found, claim| {
+            claim.for_every.iter().for_each(|binder| found.bind(binder));
+            found.terms([&claim.condition].into_iter().chain(&claim.outcome));
+        })
+    }
+
+    pub fn in_actions(text: &str) -> Vec<Self> {
+        collect(text, parse_actions, |found, actions| actions.iter().for_each(|action| found.action(action)))
     }
 
     pub fn in_value(text: &str) -> Vec<Self> {
@@ -62,62 +74,102 @@ fn collect<T>(
         Ok(parsed) => walk(&mut found, &parsed),
         Err(_) => lexer::names(text).iter().for_each(|name| found.add(name, Role::Unparsed)),
     }
-    found.0
+    found.all
 }
 
 impl Mentions {
     fn add(&mut self, name: &Name, role: Role) {
-        self.0.push(Mention { name: name.clone(), role });
+        self.all.push(Mention { name: name.clone(), role });
+    }
+
+    fn add_all<'a>(&mut self, names: impl IntoIterator<Item = &'a Name>, role: fn() -> Role) {
+        names.into_iter().for_each(|name| self.add(name, role()));
+    }
+
+    fn bind(&mut self, binder: &Binder) {
+        self.add(&binder.variable, Role::Field);
+        self.add(&binder.agent, Role::Value);
+        self.binders.push(binder.clone());
     }
 
     fn ty(&mut self, ty: &TypeSyntax) {
-        if let TypeSyntax::Names(names) = ty {
-            names.iter().for_each(|name| self.add(name, Role::TypeMember));
+        match ty {
+            TypeSyntax::Names(names) => self.add_all(names, || Role::TypeMember),
+            TypeSyntax::Range(min, max) => self.terms([min, max]),
+            TypeSyntax::List(item) => self.ty(item),
+            TypeSyntax::Table(key, value) => [key, value].into_iter().for_each(|ty| self.ty(ty)),
+            TypeSyntax::Record(fields) => fields.iter().for_each(|(_, ty)| self.ty(ty)),
         }
     }
 
     fn trigger(&mut self, trigger: &Trigger) {
         match trigger {
-            Trigger::Message { message, fields, from } => {
+            Trigger::Message { message, fields, from, .. } => {
                 self.add(message, Role::Message);
-                fields.iter().for_each(|name| self.add(name, Role::Field));
-                from.iter().for_each(|name| self.add(name, Role::Value));
+                self.add_all(fields, || Role::Field);
+                self.add_all(from, || Role::Value);
             }
-            Trigger::Device { device, fields, .. } => {
-                self.add(device, Role::Value);
-                fields.iter().for_each(|name| self.add(name, Role::Field));
+            Trigger::Event { source, fields, .. } => {
+                self.add(source, Role::Value);
+                self.add_all(fields, || Role::Field);
             }
-            Trigger::After { .. } => {}
-            Trigger::When(condition) => self.terms([condition]),
+            Trigger::Late => {}
+            Trigger::Operator(name) => self.add(name, Role::Input),
+            Trigger::After(term) | Trigger::When(term) => self.terms([term]),
             Trigger::Acquire(name) => self.add(name, Role::Resource),
         }
     }
 
     fn action(&mut self, action: &Action) {
         match action {
-            Action::Assign { belief, value } => {
-                self.add(belief, Role::Value);
-                self.terms([value]);
-            }
-            Action::Send { message, fields, to } => {
+            Action::Assign { target, value } => self.terms([target, value]),
+            Action::Send { message, fields, to, .. } => {
                 self.add(message, Role::Message);
-                self.terms(fields);
-                self.add(to, Role::Value);
+                self.terms(fields.iter().chain(to));
             }
-            Action::Command { device, .. } => self.add(device, Role::Value),
+            Action::Ask { person, parts, within, .. } => {
+                self.add(person, Role::Value);
+                self.terms(parts.iter().chain([within]));
+            }
+            Action::Command { device: name, .. } | Action::Post(name) | Action::Drop(name) => {
+                self.add(name, Role::Value)
+            }
             Action::Release(name) => self.add(name, Role::Resource),
             Action::Log(_, parts) => self.terms(parts),
+        }
+    }
+
+    /// The agent that `Door`, `Door[2]` or a bound `d` is an instance of.
+    fn whole(&self, term: &Term) -> String {
+        match &term.kind {
+            TermKind::Name(name) => {
+                let binder = self.binders.iter().rev().find(|binder| binder.variable.text == name.text);
+                binder.map_or(name, |binder| &binder.agent).text.clone()
+            }
+            TermKind::Apply(Op::Item, operands) => {
+                operands.first().map(|list| self.whole(list)).unwrap_or_default()
+            }
+            _ => String::new(),
         }
     }
 
     fn terms<'a>(&mut self, terms: impl IntoIterator<Item = &'a Term>) {
         for term in terms {
             match &term.kind {
-                TermKind::Literal(_) => {}
+                TermKind::Literal(_) | TermKind::Millis(_) => {}
+                TermKind::Name(name) => self.add(name, Role::Value),
                 TermKind::Apply(_, operands) | TermKind::Call(_, operands) => self.terms(operands),
-                TermKind::Path(path) => {
-                    path.iter().take(1).for_each(|name| self.add(name, Role::Value));
-                    path.windows(2).for_each(|pair| self.add(&pair[1], Role::PartOf(pair[0].text.clone())));
+                TermKind::Record(fields) => {
+                    fields.iter().for_each(|(_, value)| self.terms(std::slice::from_ref(value)))
+                }
+                TermKind::Member(whole, part) => {
+                    self.terms(std::slice::from_ref(&**whole));
+                    self.add(part, Role::PartOf(self.whole(whole)));
+                }
+                TermKind::Quantified(_, binder, body) => {
+                    self.bind(binder);
+                    self.terms(std::slice::from_ref(&**body));
+                    self.binders.pop();
                 }
             }
         }

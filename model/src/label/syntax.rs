@@ -23,20 +23,60 @@ pub struct Label {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
-    Message { message: Name, fields: Vec<Name>, from: Option<Name> },
-    Device { device: Name, event: Name, fields: Vec<Name> },
-    After { millis: u64 },
+    Message {
+        message: Name,
+        fields: Vec<Name>,
+        from: Option<Name>,
+        late: bool,
+    },
+    /// Any late reply.
+    Late,
+    /// From a device, a person or a goal.
+    Event {
+        source: Name,
+        event: Name,
+        fields: Vec<Name>,
+    },
+    Operator(Name),
+    After(Term),
     When(Term),
     Acquire(Name),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Assign { belief: Name, value: Term },
-    Send { message: Name, fields: Vec<Term>, to: Name },
-    Command { device: Name, command: Name },
+    /// `target` is a belief, or an item or field of one.
+    Assign {
+        target: Term,
+        value: Term,
+    },
+    Send {
+        how: Sending,
+        message: Name,
+        fields: Vec<Term>,
+        to: Option<Term>,
+    },
+    Command {
+        device: Name,
+        command: Name,
+    },
+    Ask {
+        person: Name,
+        parts: Vec<Term>,
+        answers: Vec<Name>,
+        within: Term,
+    },
+    Post(Name),
+    Drop(Name),
     Release(Name),
     Log(LogLevel, Vec<Term>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sending {
+    Send,
+    Reply,
+    Broadcast,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,27 +88,41 @@ pub struct Term {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TermKind {
     Literal(Value),
-    /// Names joined by dots.
-    Path(Vec<Name>),
+    Millis(u64),
+    Name(Name),
+    Member(Box<Term>, Name),
+    Record(Vec<(Name, Term)>),
     Apply(Op, Vec<Term>),
     Call(Name, Vec<Term>),
+    /// `every` is [`Op::And`], and `some` is [`Op::Or`].
+    Quantified(Op, Binder, Box<Term>),
+}
+
+/// `d in Door:`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binder {
+    pub variable: Name,
+    pub agent: Name,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypeSyntax {
-    Range {
-        min: f64,
-        max: f64,
-        span: Span,
-    },
+    Range(Term, Term),
     /// One name, or several between bars.
     Names(Vec<Name>),
+    List(Box<TypeSyntax>),
+    Table(Box<TypeSyntax>, Box<TypeSyntax>),
+    Record(Vec<(Name, TypeSyntax)>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
+    /// The claim is made of each instance, or each combination of instances, by itself.
+    pub for_every: Vec<Binder>,
     pub form: ClaimForm,
     pub condition: Term,
+    /// What follows `leads to`.
+    pub outcome: Option<Term>,
     /// Judged after every step, not only when the node has settled.
     pub every_step: bool,
 }
@@ -78,4 +132,6 @@ pub enum ClaimForm {
     Always,
     Never,
     Possible,
+    AlwaysPossible,
+    LeadsTo,
 }

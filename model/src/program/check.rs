@@ -12,8 +12,16 @@ pub struct Check {
     /// What it claims, in plain words or in the designer's.
     pub claim: String,
     pub formula: Formula,
-    /// The element that each way of an `AlwaysPossible` formula is about, or else the property.
-    pub subjects: Vec<Element>,
+    /// What each item of the formula's list is about, and that in words: the instance of a state, or
+    /// the bindings of a property's `every`.
+    pub subjects: Vec<(Element, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// Its violation blocks deployment.
+    Error,
+    Warning,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,14 +30,18 @@ pub enum CheckKind {
     NeverStuck,
     InRange,
     NoBusyLoop,
+    MessagesHandled,
+    NoDeadParts,
     Always,
     Never,
     Possible,
+    AlwaysPossible,
+    LeadsTo,
 }
 
 impl CheckKind {
     /// The checks that every design gets, with their ids and claims.
-    pub const STANDARD: [(Self, &str, &str); 4] = [
+    pub const STANDARD: [(Self, &str, &str); 6] = [
         (Self::Safe, "safe", "No link overflows, and no agent releases a resource that it does not hold."),
         (
             Self::NeverStuck,
@@ -38,10 +50,20 @@ impl CheckKind {
         ),
         (Self::InRange, "in-range", "No tracked integer leaves its range."),
         (Self::NoBusyLoop, "no-busy-loop", "The node always settles."),
+        (Self::MessagesHandled, "messages-handled", "No message is discarded without an `ignore`."),
+        (Self::NoDeadParts, "no-dead-parts", "A way exists to every state, transition and plan."),
     ];
 
     /// The id under which the size of the state space is asked for.
     pub const STATE_SPACE: &str = "state-space";
+
+    pub fn severity(self) -> Severity {
+        if matches!(self, Self::MessagesHandled | Self::NoDeadParts) {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
+    }
 
     pub fn is_reserved_id(id: &str) -> bool {
         id == Self::STATE_SPACE || Self::STANDARD.iter().any(|(_, standard, _)| *standard == id)

@@ -14,8 +14,12 @@ impl Program {
             .chain(self.agents.iter().flat_map(|it| &it.states).map(|state| state.place))
             .chain(self.faults.iter().map(|fault| fault.place));
         let commanded = self.roles.iter().filter_map(|role| role.commanded).map(Source::Tracked);
-        let mut sources =
-            self.agents.iter().flat_map(|it| &it.beliefs).map(|belief| belief.source).chain(commanded);
+        let mut sources = self
+            .agents
+            .iter()
+            .flat_map(|it| it.beliefs.iter().chain(&it.goals))
+            .map(|belief| belief.source)
+            .chain(commanded);
         self.firings.len() == self.net.transitions.len()
             && self.places.len() == self.net.places.len()
             && self
@@ -25,7 +29,8 @@ impl Program {
                 .all(|it| it.inputs.is_sorted_by(|one, next| one.place < next.place))
             && places.all(|place| self.has_place(place))
             && sources.all(|source| self.has_source(&source))
-            && self.roles.iter().all(|role| role.agent.index() < self.agents.len())
+            && self.roles.iter().all(|role| role.instance.index() < self.agents.len())
+            && self.questions.iter().all(|question| question.instance.index() < self.agents.len())
             && self.choices.iter().all(|choice| self.can_evaluate(&choice.expr))
             && self.firings.iter().all(|firing| self.can_fire(firing))
     }
@@ -39,6 +44,7 @@ impl Program {
             Source::Tracked(variable) => variable.index() < self.variables.len(),
             Source::Open(belief) => belief.index() < self.open_beliefs.len(),
             Source::List(list) => list.index() < self.lists.len(),
+            Source::Schedule(schedule) => schedule.index() < self.schedules.len(),
             Source::Field(_) => true,
         }
     }
@@ -49,14 +55,14 @@ impl Program {
 
     fn can_fire(&self, firing: &Firing) -> bool {
         let can_start = match firing.start {
-            Start::Work(cue) => self.has_place(cue),
+            Start::Work(cue) | Start::Rest(cue) => self.has_place(cue),
             Start::Chosen(choice, _) => choice.index() < self.choices.len(),
             Start::Input(_) | Start::Continue => true,
         };
         can_start
             && self.has_place(firing.from)
             && self.has_place(firing.to)
-            && firing.agent.is_none_or(|agent| agent.index() < self.agents.len())
+            && firing.instance.is_none_or(|instance| instance.index() < self.agents.len())
             && firing.notes.iter().all(|note| note.index() < self.notes.len())
             && firing.work.iter().all(|work| self.can_do(work))
     }
@@ -64,10 +70,13 @@ impl Program {
     fn can_do(&self, work: &Work) -> bool {
         let has_target = match work {
             Work::Set(belief, _) => belief.index() < self.open_beliefs.len(),
-            Work::Send(link, _) | Work::Receive(link) => link.index() < self.links,
+            Work::Send(channel, _) | Work::Receive(channel, _) | Work::Lose(channel, _) => {
+                channel.index() < self.channels
+            }
+            Work::Ask(question, _) | Work::Withdraw(question) => question.index() < self.questions.len(),
             Work::Command(role, _) => role.index() < self.roles.len(),
             Work::StartTimer(timer) | Work::CancelTimer(timer) => timer.index() < self.timers.len(),
-            Work::Log(agent, ..) => agent.index() < self.agents.len(),
+            Work::Log(instance, ..) => instance.index() < self.agents.len(),
         };
         has_target && work.expressions().iter().all(|expr| self.can_evaluate(expr))
     }

@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChoiceId, NoteId, OpenId, TimerId, VariableId};
+use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId};
 use crate::design::Element;
 use crate::device::DeviceState;
 use crate::expr::Expr;
-use crate::id::{AgentId, LinkId, ListId, PlaceId, RoleId};
+use crate::id::{InputId, InstanceId, ListId, MessageId, PlaceId, RoleId, ScheduleId};
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Firing {
-    /// The agent whose step this is part of, if it is any one agent's.
-    pub agent: Option<AgentId>,
+    /// The instance whose step this is part of, if it is any one's.
+    pub instance: Option<InstanceId>,
     /// The places that the control token leaves and reaches.
     pub from: PlaceId,
     pub to: PlaceId,
@@ -29,6 +29,9 @@ pub enum Start {
     Input(Input),
     /// It begins a step, because this place shows work left to do.
     Work(PlaceId),
+    /// It is a step by itself, which ends the contest that this place shows because nothing in it
+    /// can proceed.
+    Rest(PlaceId),
     /// It continues a step, and is the only enabled transition.
     Continue,
     /// It continues a step, if the data gives this outcome.
@@ -45,6 +48,10 @@ pub enum Input {
     /// The node restarted while a command was under way.
     Interrupted(RoleId),
     Timer(TimerId),
+    /// With the position of the answer among the question's.
+    Answer(QuestionId, usize),
+    Operator(InputId),
+    Schedule(ScheduleId, bool),
     /// The site's lists may have changed.
     SiteChanged,
 }
@@ -56,19 +63,25 @@ pub enum Source {
     /// An open field of the event that began the step.
     Field(usize),
     List(ListId),
+    /// Whether the site's schedule is on. Only the start of a run reads this.
+    Schedule(ScheduleId),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Work {
     Set(OpenId, Expr<Source>),
     /// Queues a message's open fields beside its token.
-    Send(LinkId, Vec<Expr<Source>>),
-    /// Makes the oldest queued fields those of the event.
-    Receive(LinkId),
+    Send(ChannelId, Vec<Expr<Source>>),
+    /// Makes so many of the oldest queued fields those of the event.
+    Receive(ChannelId, usize),
+    /// Forgets so many of the oldest queued fields.
+    Lose(ChannelId, usize),
     Command(RoleId, DeviceState),
     StartTimer(TimerId),
     CancelTimer(TimerId),
-    Log(AgentId, LogLevel, Vec<Expr<Source>>),
+    Ask(QuestionId, Vec<Expr<Source>>),
+    Withdraw(QuestionId),
+    Log(InstanceId, LogLevel, Vec<Expr<Source>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,23 +94,22 @@ pub enum LogLevel {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub expr: Expr<Source>,
-    pub question: Question,
+    pub outcomes: Outcomes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Question {
-    /// Is the value this truth value? A missing one is neither.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcomes {
+    /// The value is this truth value, or not. A missing one is not.
     Is(bool),
-    /// Which whole number of this range is the value nearest to?
-    Within(i32, i32),
+    /// The value, rounded if it is a number, is one of these, or not.
+    Among(Vec<Value>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Yes,
+    Nth(usize),
     No,
-    Number(i32),
-    OutOfRange,
 }
 
 impl Source {
@@ -113,8 +125,8 @@ impl Work {
     pub fn expressions(&self) -> &[Expr<Source>] {
         match self {
             Self::Set(_, value) => std::slice::from_ref(value),
-            Self::Send(_, values) | Self::Log(_, _, values) => values,
-            Self::Receive(_) | Self::Command(..) | Self::StartTimer(_) | Self::CancelTimer(_) => &[],
+            Self::Send(_, values) | Self::Ask(_, values) | Self::Log(_, _, values) => values,
+            _ => &[],
         }
     }
 
@@ -123,17 +135,15 @@ impl Work {
     }
 }
 
-impl Question {
-    pub fn answer(self, value: &Value) -> Outcome {
+impl Outcomes {
+    pub fn of(&self, value: &Value) -> Outcome {
         match self {
-            Self::Is(wanted) if *value == Value::Bool(wanted) => Outcome::Yes,
+            Self::Is(wanted) if matches!(value, Value::Bool(truth) if truth == wanted) => Outcome::Yes,
             Self::Is(_) => Outcome::No,
-            Self::Within(min, max) => match value.as_number().map(f64::round) {
-                Some(number) if (f64::from(min)..=f64::from(max)).contains(&number) => {
-                    Outcome::Number(number as i32)
-                }
-                _ => Outcome::OutOfRange,
-            },
+            Self::Among(values) => {
+                let value = value.rounded();
+                values.iter().position(|other| *other == value).map_or(Outcome::No, Outcome::Nth)
+            }
         }
     }
 }
@@ -143,6 +153,8 @@ impl Question {
 pub struct Note {
     pub kind: NoteKind,
     pub element: Element,
+    pub instance: Option<InstanceId>,
+    /// Empty where another note says it already.
     pub text: String,
 }
 
@@ -156,8 +168,16 @@ pub enum NoteKind {
     OpenChoice,
     /// A drawn transition was taken.
     Arrow,
+    /// A state was entered, or a plan begun.
+    Enter,
+    Send {
+        message: MessageId,
+        to: InstanceId,
+    },
     Action,
-    /// An event was thrown away, because its state has no transition for it.
+    /// A message was thrown away, because no active state takes, defers or ignores it.
     Discard,
+    /// Another event that no state wanted, or a message that a full link lost.
+    Dropped,
     Fault,
 }

@@ -13,13 +13,13 @@ mod view;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-pub use check::{Check, CheckKind};
-pub use firing::{Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Question, Source, Start, Work};
+pub use check::{Check, CheckKind, Severity};
+pub use firing::{Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outcomes, Source, Start, Work};
 pub use view::Step;
 
 use crate::design::Element;
 use crate::device::{DeviceKind, DeviceState};
-use crate::id::{AgentId, PlaceId, ids};
+use crate::id::{AgentId, InstanceId, PlaceId, ids};
 use crate::net::Net;
 use crate::value::Value;
 
@@ -34,6 +34,10 @@ ids! {
     ChoiceId,
     /// A position in `Program::notes`.
     NoteId,
+    /// A position in `Program::questions`.
+    QuestionId,
+    /// A link between two instances; there are `Program::channels` of them.
+    ChannelId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,12 +50,18 @@ pub struct Program {
     pub firings: Vec<Firing>,
     pub ready: PlaceId,
     pub quiet: PlaceId,
+    /// One for each instance of each agent.
     pub agents: Vec<AgentMap>,
     pub roles: Vec<Role>,
     /// The names of the lists of tags that the site must supply.
     pub lists: Vec<String>,
-    /// How many links there are; each has a queue for its messages' open fields.
-    pub links: usize,
+    /// The names of the schedules that the site must supply.
+    pub schedules: Vec<String>,
+    /// The names of the inputs that an operator may send.
+    pub inputs: Vec<String>,
+    pub questions: Vec<Question>,
+    /// Each has a queue for its messages' open fields.
+    pub channels: usize,
     pub variables: Vec<Variable>,
     pub open_beliefs: Vec<OpenBelief>,
     pub timers: Vec<Timer>,
@@ -65,6 +75,7 @@ pub struct Program {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub element: Element,
+    pub instance: Option<InstanceId>,
     pub kind: PlaceKind,
 }
 
@@ -86,10 +97,14 @@ pub enum PlaceKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentMap {
+    /// `Door`, or `Door[2]`.
     pub name: String,
+    pub agent: AgentId,
     /// In the drawn order.
     pub states: Vec<StateMap>,
     pub beliefs: Vec<BeliefMap>,
+    /// Each goal's source gives its stage, such as `running`.
+    pub goals: Vec<BeliefMap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,9 +121,10 @@ pub struct BeliefMap {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Role {
+    /// `lock`, or `lock[2]` for the second instance's.
     pub name: String,
     pub kind: DeviceKind,
-    pub agent: AgentId,
+    pub instance: InstanceId,
     /// Present for every actuator.
     pub safe: Option<DeviceState>,
     /// Present for every actuator.
@@ -131,6 +147,14 @@ pub struct OpenBelief {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timer {
     pub millis: u64,
+}
+
+/// Something that one instance can ask of a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub instance: InstanceId,
+    pub person: String,
+    pub answers: Vec<String>,
 }
 
 /// A place that swallows the control token, and so ends the run.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Fault, Firing, Note, Program, Start, VariableId};
+use super::{AgentMap, Fault, Firing, Note, Program, Start, VariableId};
 use crate::design::Element;
-use crate::id::{AgentId, StateId, TransitionId, with_ids};
+use crate::id::{InstanceId, StateId, TransitionId, with_ids};
 use crate::net::Marking;
 use crate::value::Value;
 
@@ -12,8 +12,16 @@ use crate::value::Value;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step<'a> {
     pub transitions: Range<usize>,
-    pub agent: Option<AgentId>,
+    pub instance: Option<InstanceId>,
     pub notes: Vec<&'a Note>,
+}
+
+impl AgentMap {
+    pub fn active_states(&self, marking: &Marking) -> impl Iterator<Item = (StateId, &str)> {
+        with_ids(&self.states)
+            .filter(|(_, state)| marking.is_marked(state.place))
+            .map(|(id, state)| (id, state.name.as_str()))
+    }
 }
 
 impl Program {
@@ -22,7 +30,11 @@ impl Program {
     }
 
     pub fn notes_of(&self, id: TransitionId) -> impl Iterator<Item = &Note> {
-        self.firing(id).notes.iter().map(|note| &self.notes[note.index()])
+        self.firing(id)
+            .notes
+            .iter()
+            .map(|note| &self.notes[note.index()])
+            .filter(|note| !note.text.is_empty())
     }
 
     /// Missing if the variable holds no token, as in the middle of an assignment.
@@ -35,14 +47,15 @@ impl Program {
             .unwrap_or_default()
     }
 
-    /// The states to light up.
+    /// The states to light up: those that are active in any instance.
     pub fn active_states(&self, marking: &Marking) -> Vec<Element> {
-        let mut active = Vec::new();
-        for (agent, map) in with_ids::<AgentId, _>(&self.agents) {
-            let marked =
-                with_ids::<StateId, _>(&map.states).filter(|(_, state)| marking.is_marked(state.place));
-            active.extend(marked.map(|(state, _)| Element::State(agent, state)));
-        }
+        let mut active: Vec<_> = self
+            .agents
+            .iter()
+            .flat_map(|map| map.active_states(marking).map(|(id, _)| Element::State(map.agent, id)))
+            .collect();
+        active.sort();
+        active.dedup();
         active
     }
 
@@ -54,8 +67,8 @@ impl Program {
         let mut steps: Vec<Step> = Vec::new();
         for (at, &id) in sequence.iter().enumerate() {
             let firing = self.firing(id);
-            if steps.is_empty() || matches!(firing.start, Start::Input(_) | Start::Work(_)) {
-                steps.push(Step { transitions: at..at, agent: firing.agent, notes: Vec::new() });
+            if steps.is_empty() || matches!(firing.start, Start::Input(_) | Start::Work(_) | Start::Rest(_)) {
+                steps.push(Step { transitions: at..at, instance: firing.instance, notes: Vec::new() });
             }
             if let Some(step) = steps.last_mut() {
                 step.transitions.end = at + 1;

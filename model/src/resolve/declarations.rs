@@ -1,17 +1,19 @@
-//! Checks what a design declares: names, messages, links, beliefs, devices and properties.
+//! Checks what a design declares: names, instances, constants, messages, links, beliefs and devices.
 
 use std::collections::HashMap;
 
-use super::terms::Scope;
-use super::{Agent, Field, Link, Property, Resolver, Type, find, find_agent, whole};
+use super::lookup::Scope;
+use super::{Agent, Behaviour, Field, Instance, Resolver, Type, find_agent, keep, whole};
 use crate::design::{self, Element};
-use crate::expr::Expr;
-use crate::id::{AgentId, StateId, with_ids};
-use crate::label::{parse_claim, parse_fields, parse_type, parse_value};
+use crate::id::{AgentId, InstanceId, with_ids};
+use crate::label::{parse_fields, parse_type, parse_value};
 use crate::problem::{Mistake, Problem};
 use crate::value::Value;
 
 const MOST_SLOTS: u32 = 64;
+const MOST_UNITS: u32 = 1000;
+const MOST_INSTANCES: u32 = 1000;
+const MOST_INSTANCES_IN_ALL: usize = 10_000;
 
 impl Resolver<'_> {
     pub(super) fn declarations(&mut self) {
@@ -20,22 +22,34 @@ impl Resolver<'_> {
             self.problems.push(Problem::new(Element::Design, "there are no agents yet"));
         }
         self.names();
+        self.instances();
+        for (id, constant) in with_ids(&design.constants) {
+            let value = parse_value(&constant.value)
+                .and_then(|term| Scope::of_constant(self).typed_constant(&term, None));
+            let value = keep(&mut self.problems, Element::Constant(id), &constant.value, value);
+            self.constants.push(value.unwrap_or((Value::Missing, Type::Any)));
+        }
         for (id, message) in with_ids(&design.messages) {
-            let fields = self.fields(&message.fields);
-            let fields = self.keep(Element::Message(id), &message.fields, fields);
+            let fields = parse_fields(&message.fields).and_then(|fields| self.fields(&fields));
+            let fields = keep(&mut self.problems, Element::Message(id), &message.fields, fields);
             // A nameless field marks a message whose uses cannot be checked.
-            let broken = || vec![Field { name: String::new(), ty: Type::Broken }];
-            self.resolved.messages.push(fields.unwrap_or_else(broken));
+            self.resolved
+                .messages
+                .push(fields.unwrap_or_else(|| vec![Field { name: String::new(), ty: Type::Any }]));
         }
         for (id, resource) in with_ids(&design.resources) {
-            if resource.capacity == 0 {
-                self.problems.push(Problem::new(Element::Resource(id), "its capacity must be at least 1"));
+            if !(1..=MOST_UNITS).contains(&resource.capacity) {
+                self.problems.push(Problem::new(
+                    Element::Resource(id),
+                    format!("its capacity must be from 1 to {MOST_UNITS}"),
+                ));
             }
         }
         self.links();
         for (id, agent) in with_ids(&design.agents) {
-            let agent = self.agent(id, agent);
-            self.resolved.agents.push(agent);
+            self.devices(id, agent);
+            self.beliefs(id, agent);
+            self.resolved.agents[id.index()].shape = self.shape(id, agent);
         }
     }
 
@@ -57,15 +71,40 @@ impl Resolver<'_> {
         }
     }
 
-    fn fields(&self, text: &str) -> Result<Vec<Field>, Mistake> {
-        let mut fields: Vec<Field> = Vec::new();
-        for (name, ty) in parse_fields(text)? {
-            if fields.iter().any(|field| field.name == name.text) {
-                return Err(Mistake::new(&name.span, format!("two fields are called `{}`", name.text)));
+    fn instances(&mut self) {
+        for (agent, drawn) in with_ids(&self.design.agents) {
+            let (first, mut count) = (self.resolved.instances.len(), drawn.instances);
+            if !(1..=MOST_INSTANCES).contains(&count)
+                || count > 1 && first + count as usize > MOST_INSTANCES_IN_ALL
+            {
+                let message = format!(
+                    "an agent has from 1 to {MOST_INSTANCES} instances, and a design at most {MOST_INSTANCES_IN_ALL}"
+                );
+                self.problems.push(Problem::new(Element::Agent(agent), message));
+                count = count.clamp(1, 2);
             }
-            fields.push(Field { name: name.text, ty: Type::resolve(self.design, &ty)? });
+            for index in 1..=count {
+                let suffix = if count > 1 { format!("[{index}]") } else { String::new() };
+                let name = Value::symbol(&format!("{}{suffix}", drawn.name));
+                self.resolved
+                    .instance_named
+                    .insert(name.clone(), InstanceId::from(self.resolved.instances.len()));
+                self.resolved.instances.push(Instance {
+                    agent,
+                    name,
+                    suffix,
+                    initial: Vec::new(),
+                    behaviour: Behaviour::default(),
+                });
+            }
+            let all =
+                Value::List(self.resolved.instances[first..].iter().map(|it| it.name.clone()).collect());
+            self.resolved.agents.push(Agent {
+                instances: first..self.resolved.instances.len(),
+                all,
+                ..Agent::default()
+            });
         }
-        Ok(fields)
     }
 
     fn links(&mut self) {
@@ -75,19 +114,18 @@ impl Resolver<'_> {
             if !(1..=MOST_SLOTS).contains(&link.slots) {
                 self.problems.push(Problem::new(element, format!("a link has from 1 to {MOST_SLOTS} slots")));
             }
-            let ends =
-                [&link.from, &link.to].map(|end| self.keep(element, end, find_agent(design, &whole(end))));
+            let ends = [&link.from, &link.to]
+                .map(|end| keep(&mut self.problems, element, end, find_agent(design, &whole(end))));
             let [Some(from), Some(to)] = ends else { continue };
-            if self.resolved.links.iter().any(|other| (other.from, other.to) == (from, to)) {
+            if self.resolved.links.insert((from, to), id).is_some() {
                 self.problems
                     .push(Problem::new(element, "there is such a link already; give that one more slots"));
             }
-            self.resolved.links.push(Link { id, from, to });
         }
     }
 
-    fn agent(&mut self, id: AgentId, agent: &design::Agent) -> Agent {
-        for (device_id, device) in with_ids(&agent.devices) {
+    fn devices(&mut self, agent: AgentId, drawn: &design::Agent) {
+        for (id, device) in with_ids(&drawn.devices) {
             let choices = device.kind.commands();
             let message = match device.safe {
                 Some(_) if choices.is_empty() => format!("a {} has no safe state", device.kind.noun()),
@@ -100,40 +138,35 @@ impl Resolver<'_> {
                 }
                 _ => continue,
             };
-            self.problems.push(Problem::new(Element::Device(id, device_id), message));
+            self.problems.push(Problem::new(Element::Device(agent, id), message));
         }
-        let beliefs =
-            with_ids(&agent.beliefs).map(|(at, it)| self.belief(Element::Belief(id, at), it)).collect();
-        let element = Element::Agent(id);
-        let initial = if agent.states.is_empty() || agent.initial.is_empty() {
-            let message =
-                if agent.states.is_empty() { "it has no states yet" } else { "it has no initial state" };
-            self.problems.push(Problem::new(element, message));
-            None
-        } else {
-            self.state(element, agent, &agent.initial)
-        };
-        Agent { beliefs, initial: initial.unwrap_or(StateId(0)), arrows: Vec::new() }
     }
 
-    pub(super) fn state(&mut self, element: Element, agent: &design::Agent, name: &str) -> Option<StateId> {
-        let found =
-            find(&whole(name), &format!("a state of {}", agent.name), agent.states.iter().map(|it| &it.name));
-        self.keep(element, name, found)
+    fn beliefs(&mut self, agent: AgentId, drawn: &design::Agent) {
+        for (id, belief) in with_ids(&drawn.beliefs) {
+            let element = Element::Belief(agent, id);
+            let ty = parse_type(&belief.ty).and_then(|syntax| self.ty(&syntax));
+            let ty = keep(&mut self.problems, element, &belief.ty, ty).unwrap_or(Type::Any);
+            let values = ty.values(&self.resolved);
+            for instance in self.resolved.instances_of(agent) {
+                let initial = self.initial_value(instance, &ty, &values, &belief.initial);
+                let initial = keep(&mut self.problems, element, &belief.initial, initial);
+                self.resolved.instances[instance.index()].initial.push(initial.unwrap_or_default());
+            }
+            self.resolved.agents[agent.index()].beliefs.push(ty);
+        }
     }
 
-    fn belief(&mut self, element: Element, belief: &design::Belief) -> (Type, Value) {
-        let ty = parse_type(&belief.ty).and_then(|syntax| Type::resolve(self.design, &syntax));
-        let ty = self.keep(element, &belief.ty, ty).unwrap_or(Type::Broken);
-        let initial = self.initial_value(&ty, &belief.initial);
-        let initial = self.keep(element, &belief.initial, initial).unwrap_or_default();
-        (ty, initial)
-    }
-
-    fn initial_value(&self, ty: &Type, text: &str) -> Result<Value, Mistake> {
-        let (values, span) = (ty.values(), 0..text.len());
-        if text.trim().is_empty() || *ty == Type::Broken {
-            return Ok(values.into_iter().next().unwrap_or_default());
+    fn initial_value(
+        &self,
+        instance: InstanceId,
+        ty: &Type,
+        values: &[Value],
+        text: &str,
+    ) -> Result<Value, Mistake> {
+        let span = 0..text.len();
+        if text.trim().is_empty() || *ty == Type::Any {
+            return Ok(values.first().cloned().unwrap_or_else(|| ty.empty()));
         }
         // The field holds one value, so quotes may be left out.
         if !text.trim_start().starts_with('"') {
@@ -148,21 +181,9 @@ impl Resolver<'_> {
                 _ => {}
             }
         }
-        match Scope::of_constant(self).term_of(&parse_value(text)?, ty)? {
-            Expr::Const(value) if ty.is_open() || values.contains(&value) => Ok(value),
-            Expr::Const(_) => Err(Mistake::new(&span, "the initial value is outside the belief's range")),
-            _ => Err(Mistake::new(&span, "an initial value must be a constant")),
-        }
-    }
-
-    pub(super) fn properties(&mut self) {
-        for (id, property) in with_ids(&self.design.properties) {
-            let resolved = parse_claim(&property.claim).and_then(|claim| {
-                let condition = Scope::of_property(self).term_of(&claim.condition, &Type::Bool)?;
-                Ok(Property { form: claim.form, condition, every_step: claim.every_step })
-            });
-            let resolved = self.keep(Element::Property(id), &property.claim, resolved);
-            self.resolved.properties.extend(resolved);
+        match Scope::of_initial_value(self, instance).constant(&parse_value(text)?, ty)? {
+            value if ty.is_open() || values.contains(&value) => Ok(value),
+            _ => Err(Mistake::new(&span, "the initial value is outside the belief's range")),
         }
     }
 }

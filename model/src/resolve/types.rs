@@ -1,10 +1,10 @@
 //! The types of beliefs, fields and expressions.
 
-use std::fmt;
-
-use super::{NOBODY, find_agent};
+use super::lookup::Scope;
+use super::{Field, NOBODY, Resolved, Resolver, find_agent};
 use crate::design::Design;
-use crate::label::syntax::{Name, TypeSyntax};
+use crate::id::AgentId;
+use crate::label::syntax::{Name, Term, TypeSyntax};
 use crate::problem::{Mistake, nearest};
 use crate::value::Value;
 
@@ -18,81 +18,134 @@ const BUILT_IN: [(&str, Type); 4] =
 pub enum Type {
     Bool,
     Int(i32, i32),
-    /// An enumeration, a device's states, or `nobody` and some agents.
+    /// An enumeration, or a device's states.
     Symbols(Vec<String>),
+    /// An instance of one of these agents, or `nobody`.
+    Agents(Vec<AgentId>),
     Number,
     Text,
     Tag,
     List(Box<Type>),
-    /// Stands in for a type that has a mistake of its own, and fits everything.
-    Broken,
+    Table(Box<Type>, Box<Type>),
+    /// Sorted by the fields' names.
+    Record(Vec<(String, Type)>),
+    /// Only a constant has this type.
+    Duration,
+    /// Stands in for a type that has a mistake of its own, or is that of the items of `[]`. It fits
+    /// everything.
+    Any,
+}
+
+impl Resolver<'_> {
+    pub(super) fn ty(&self, syntax: &TypeSyntax) -> Result<Type, Mistake> {
+        Ok(match syntax {
+            TypeSyntax::Range(min, max) => self.range(min, max)?,
+            TypeSyntax::Names(names) => self.named_type(names)?,
+            TypeSyntax::List(item) => Type::List(Box::new(self.ty(item)?)),
+            TypeSyntax::Table(key, value) => Type::Table(Box::new(self.ty(key)?), Box::new(self.ty(value)?)),
+            TypeSyntax::Record(fields) => {
+                Type::record(self.fields(fields)?.into_iter().map(|it| (it.name, it.ty)).collect())
+            }
+        })
+    }
+
+    pub(super) fn fields(&self, fields: &[(Name, TypeSyntax)]) -> Result<Vec<Field>, Mistake> {
+        refuse_repeats(fields.iter().map(|(name, _)| name))?;
+        fields.iter().map(|(name, ty)| Ok(Field { name: name.text.clone(), ty: self.ty(ty)? })).collect()
+    }
+
+    fn range(&self, min: &Term, max: &Term) -> Result<Type, Mistake> {
+        let span = min.span.start..max.span.end;
+        let end = |term| {
+            Ok(Scope::of_constant(self).constant(term, &Type::Number)?.as_number().unwrap_or(f64::NAN))
+        };
+        let (min, max): (f64, f64) = (end(min)?, end(max)?);
+        let problem = if min.fract() != 0.0 || max.fract() != 0.0 {
+            "a range has whole numbers; use `number` for fractions".to_owned()
+        } else if min > max {
+            "a range starts with its smaller end".to_owned()
+        } else if max - min >= MOST_VALUES || min.abs().max(max.abs()) > LARGEST_BOUND {
+            format!(
+                "a tracked integer has at most {MOST_VALUES} values, within a billion of 0; use `number` for more"
+            )
+        } else {
+            return Ok(Type::Int(min as i32, max as i32));
+        };
+        Err(Mistake::new(&span, problem))
+    }
+
+    fn named_type(&self, names: &[Name]) -> Result<Type, Mistake> {
+        let design = self.design;
+        refuse_repeats(names)?;
+        if names.iter().any(|name| find_agent(design, name).is_ok()) {
+            return names
+                .iter()
+                .map(|name| find_agent(design, name))
+                .collect::<Result<_, _>>()
+                .map(Type::Agents);
+        }
+        let [name] = names else {
+            return Ok(Type::Symbols(names.iter().map(|name| name.text.clone()).collect()));
+        };
+        BUILT_IN.into_iter().find(|(word, _)| *word == name.text).map(|(_, ty)| ty).ok_or_else(|| {
+            let known =
+                BUILT_IN.map(|(word, _)| word).into_iter().chain(design.agents.iter().map(|it| &*it.name));
+            let synonym = match name.text.to_lowercase().as_str() {
+                "boolean" => Some("bool"),
+                "string" => Some("text"),
+                "float" | "real" => Some("number"),
+                "int" | "integer" => Some("0..9"),
+                "list" => Some("list of number"),
+                other => nearest(other, known),
+            };
+            let mistake = Mistake::new(&name.span, format!("`{}` is not a type", name.text));
+            Mistake { suggestion: synonym.map(str::to_owned), ..mistake }
+        })
+    }
+}
+
+pub fn refuse_repeats<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<(), Mistake> {
+    let mut seen = std::collections::HashSet::new();
+    match names.into_iter().find(|name| !seen.insert(&name.text)) {
+        Some(name) => Err(Mistake::new(&name.span, format!("`{}` is listed twice", name.text))),
+        None => Ok(()),
+    }
 }
 
 impl Type {
-    pub fn resolve(design: &Design, syntax: &TypeSyntax) -> Result<Self, Mistake> {
-        match syntax {
-            TypeSyntax::Range { min, max, span } => {
-                let problem = if min.fract() != 0.0 || max.fract() != 0.0 {
-                    "a range has whole numbers; use `number` for fractions".to_owned()
-                } else if min > max {
-                    "a range starts with its smaller end".to_owned()
-                } else if max - min >= MOST_VALUES || min.abs().max(max.abs()) > LARGEST_BOUND {
-                    format!(
-                        "a tracked integer has at most {MOST_VALUES} values, within a billion of 0; use `number` for more"
-                    )
-                } else {
-                    return Ok(Self::Int(*min as i32, *max as i32));
-                };
-                Err(Mistake::new(span, problem))
-            }
-            TypeSyntax::Names(names) => Self::of_names(design, names),
-        }
-    }
-
-    fn of_names(design: &Design, names: &[Name]) -> Result<Self, Mistake> {
-        let mut members: Vec<String> = Vec::new();
-        if names.iter().any(|name| find_agent(design, name).is_ok()) {
-            names.iter().try_for_each(|name| find_agent(design, name).map(drop))?;
-            members.push(NOBODY.to_owned());
-        } else if let [name] = names {
-            let found = BUILT_IN.into_iter().find(|(word, _)| *word == name.text);
-            return found.map(|(_, ty)| ty).ok_or_else(|| {
-                let known = BUILT_IN
-                    .map(|(word, _)| word)
-                    .into_iter()
-                    .chain(design.agents.iter().map(|it| &*it.name));
-                let synonym = match name.text.to_lowercase().as_str() {
-                    "boolean" => Some("bool"),
-                    "string" => Some("text"),
-                    "float" | "real" => Some("number"),
-                    "int" | "integer" => Some("0..9"),
-                    other => nearest(other, known),
-                };
-                let mistake = Mistake::new(&name.span, format!("`{}` is not a type", name.text));
-                Mistake { suggestion: synonym.map(str::to_owned), ..mistake }
-            });
-        }
-        for name in names {
-            if members.contains(&name.text) {
-                return Err(Mistake::new(&name.span, format!("`{}` is listed twice", name.text)));
-            }
-            members.push(name.text.clone());
-        }
-        Ok(Self::Symbols(members))
+    pub fn record(mut fields: Vec<(String, Self)>) -> Self {
+        fields.sort_by(|one, other| one.0.cmp(&other.0));
+        Self::Record(fields)
     }
 
     /// Every value of a tracked type, the default first; none for an open type.
-    pub fn values(&self) -> Vec<Value> {
+    pub fn values(&self, resolved: &Resolved) -> Vec<Value> {
         match self {
             Self::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Self::Int(min, max) => (*min..=*max).map(|number| Value::number(number.into())).collect(),
             Self::Symbols(members) => members.iter().map(|member| Value::symbol(member)).collect(),
-            Self::Number | Self::Text | Self::Tag | Self::List(_) | Self::Broken => Vec::new(),
+            Self::Agents(agents) => {
+                let instances = agents.iter().flat_map(|&agent| resolved.instances_of(agent));
+                [Value::symbol(NOBODY)]
+                    .into_iter()
+                    .chain(instances.map(|id| resolved.instance(id).name.clone()))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a belief of an open type starts as.
+    pub fn empty(&self) -> Value {
+        match self {
+            Self::List(_) => Value::List([].into()),
+            Self::Table(..) | Self::Record(_) => Value::Table([].into()),
+            _ => Value::Missing,
         }
     }
 
     pub fn is_open(&self) -> bool {
-        matches!(self, Self::Number | Self::Text | Self::Tag | Self::List(_))
+        !matches!(self, Self::Bool | Self::Int(..) | Self::Symbols(_) | Self::Agents(_) | Self::Any)
     }
 
     pub fn members(&self) -> &[String] {
@@ -105,31 +158,65 @@ impl Type {
     /// Whether a value of type `found` may be stored here. An integer's range is the verifier's job.
     pub fn accepts(&self, found: &Self) -> bool {
         match (self, found) {
-            (Self::Broken, _)
-            | (_, Self::Broken)
+            (Self::Any, _)
+            | (_, Self::Any)
             | (Self::Int(..) | Self::Number, Self::Int(..) | Self::Number) => true,
             (Self::Symbols(own), Self::Symbols(other)) => other.iter().all(|member| own.contains(member)),
+            (Self::Agents(own), Self::Agents(other)) => other.iter().all(|agent| own.contains(agent)),
             (Self::List(own), Self::List(other)) => own.accepts(other),
+            (Self::Table(key, value), Self::Table(other_key, other_value)) => {
+                key.accepts(other_key) && value.accepts(other_value)
+            }
+            (Self::Record(own), Self::Record(other)) => {
+                own.len() == other.len()
+                    && own.iter().zip(other).all(|(own, other)| own.0 == other.0 && own.1.accepts(&other.1))
+            }
             _ => self == found,
         }
     }
 
     /// Whether two values of these types could be equal.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.accepts(other) || self.members().iter().any(|member| other.members().contains(member))
+        match (self, other) {
+            (Self::Agents(own), Self::Agents(others)) if own.iter().any(|agent| others.contains(agent)) => {
+                true
+            }
+            _ => {
+                self.accepts(other)
+                    || other.accepts(self)
+                    || self.members().iter().any(|member| other.members().contains(member))
+            }
+        }
     }
-}
 
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub fn describe(&self, design: &Design) -> String {
         match self {
-            Self::Bool => f.write_str("true or false"),
-            Self::Int(..) | Self::Number => f.write_str("a number"),
-            Self::Symbols(members) => write!(f, "`{}`", members.join(" | ")),
-            Self::Text => f.write_str("text"),
-            Self::Tag => f.write_str("a tag"),
-            Self::List(_) => f.write_str("a list"),
-            Self::Broken => f.write_str("a value"),
+            Self::Bool => "true or false".to_owned(),
+            Self::Int(..) | Self::Number => "a number".to_owned(),
+            Self::Symbols(members) => format!("`{}`", members.join(" | ")),
+            Self::Agents(agents) if agents.is_empty() => format!("`{NOBODY}`"),
+            Self::Agents(agents) => {
+                format!(
+                    "`{}`",
+                    agents
+                        .iter()
+                        .map(|agent| &*design.agents[agent.index()].name)
+                        .collect::<Vec<_>>()
+                        .join(" | ")
+                )
+            }
+            Self::Text => "text".to_owned(),
+            Self::Tag => "a tag".to_owned(),
+            Self::List(item) => format!("a list (each item {})", item.describe(design)),
+            Self::Table(key, value) => {
+                format!("a table (from {} to {})", key.describe(design), value.describe(design))
+            }
+            Self::Record(fields) => format!(
+                "a record ({})",
+                fields.iter().map(|(name, _)| &**name).collect::<Vec<_>>().join(", ")
+            ),
+            Self::Duration => "a duration such as `5s`".to_owned(),
+            Self::Any => "a value".to_owned(),
         }
     }
 }

@@ -1,158 +1,147 @@
-//! Picks enabled transitions, does their data work, and moves the tokens.
+//! Picks enabled transitions, and moves the tokens.
 
-use std::sync::Arc;
-
-use netwright_model::expr::Expr;
 use netwright_model::id::{PlaceId, TransitionId};
-use netwright_model::program::{Input, Source, Start, Work};
-use netwright_model::value::Value;
+use netwright_model::program::{Input, Start};
 
-use super::timers::Armed;
-use super::{CommandId, Effect, Engine};
+use super::run::Run;
+use super::tables::{Selector, Shown, Tables};
 
 /// A verified program always settles. This stops one that was deployed with that left undecided.
-const MOST_FIRINGS_TO_SETTLE: u64 = 10_000_000;
+const MOST_STEPS_TO_SETTLE: u32 = 10_000_000;
+const BUG: &str = "A step cannot go on, which is a bug in Netwright";
 
-impl Engine {
-    /// Takes an input and settles. An input that enables nothing, such as a report of the state that
-    /// is already believed, changes nothing.
-    pub(super) fn take(&mut self, input: Input) {
-        let candidates = self.index.by_input.get(&input).into_iter().flatten();
-        if let Some(first) = candidates.copied().find(|&id| self.fault.is_none() && self.is_enabled(id)) {
-            self.step(first);
-            self.settle();
+impl Run {
+    /// Takes an input. One that enables nothing, such as a report of the state that is already
+    /// believed, changes nothing.
+    pub fn take(&mut self, tables: &Tables, input: Input) {
+        if let Some(first) = tables.inputs.get(&input).filter(|_| self.fault.is_none()).and_then(|it| self.select(tables, it)) {
+            self.step(tables, first);
+        }
+        if !self.is_stepping {
+            self.settle(tables);
         }
     }
 
-    pub(super) fn take_timer(&mut self, armed: Armed) {
-        if self.timers.expire(armed) {
-            self.take(Input::Timer(armed.timer));
+    pub fn settle(&mut self, tables: &Tables) {
+        for _ in 0..MOST_STEPS_TO_SETTLE {
+            if self.fault.is_some() || !self.do_some_work(tables) {
+                return;
+            }
         }
+        self.fail("The agents do not settle");
     }
 
-    /// Work is taken in turn, and among rivals for one resource the one that has waited longest
-    /// goes first, so whatever is ready again and again gets done.
-    pub(super) fn settle(&mut self) {
-        let (limit, mut passed_over) = (self.firings + MOST_FIRINGS_TO_SETTLE, 0);
-        while let Some(cue) = self.agenda.pop_front().filter(|_| self.fault.is_none()) {
-            self.on_agenda[cue.index()] = false;
-            if !self.marking.is_marked(cue) {
-                continue;
-            }
-            let enabled = self.index.by_cue[cue.index()].iter().copied().filter(|&id| self.is_enabled(id));
-            match enabled.min_by_key(|id| self.last_fired[id.index()]) {
-                Some(first) => {
-                    passed_over = 0;
-                    self.step(first);
-                }
-                None => passed_over += 1,
-            }
+    /// False if there is none left.
+    fn do_some_work(&mut self, tables: &Tables) -> bool {
+        let Some(entry) = self.agenda.next() else {
+            let contest = self.agenda.contests.pop();
+            contest.into_iter().for_each(|contest| self.end_contest(tables, contest));
+            return contest.is_some();
+        };
+        let (cue, role) = (entry.cue(), &tables.places[entry.cue().index()]);
+        if !self.marking.is_marked(cue) {
+            self.agenda.unlist(cue, false);
+        } else if let Some(first) = self.select(tables, &role.next) {
+            self.agenda.unlist(cue, true);
+            self.step(tables, first);
             if self.marking.is_marked(cue) {
-                self.put_on_agenda(cue);
+                self.agenda.list(cue);
             }
-            if self.fault.is_none() && (self.firings > limit || passed_over > self.agenda.len()) {
-                self.fail("The agents do not settle".to_owned());
+        } else {
+            match role.blockers.iter().find(|&&place| !self.marking.is_marked(place)) {
+                Some(&blocker) => self.agenda.block(entry, blocker),
+                None => self.fail(BUG),
             }
+        }
+        if let Some(place) = entry.woken_by.filter(|&place| self.marking.is_marked(place)) {
+            self.agenda.wake(place);
+        }
+        true
+    }
+
+    /// No work is ready, so one of the contest's two ends is enabled. The second reads a place of
+    /// every rival, and is known to be enabled without that if the first is not.
+    fn end_contest(&mut self, tables: &Tables, contest: PlaceId) {
+        if let [others @ .., last] = tables.places[contest.index()].next.candidates(&self.values)
+            && self.marking.is_marked(contest)
+        {
+            self.fire(tables, others.iter().copied().find(|&id| self.is_enabled(tables, id)).unwrap_or(*last));
         }
     }
 
-    fn is_enabled(&self, id: TransitionId) -> bool {
-        self.marking.enables(self.program.net.transition(id))
+    fn is_enabled(&self, tables: &Tables, id: TransitionId) -> bool {
+        tables.transitions[id.index()].needs.iter().all(|arc| self.marking.tokens(arc.place) >= arc.weight)
     }
 
-    fn put_on_agenda(&mut self, cue: PlaceId) {
-        if !std::mem::replace(&mut self.on_agenda[cue.index()], true) {
-            self.agenda.push_back(cue);
-        }
+    pub fn select(&self, tables: &Tables, selector: &Selector) -> Option<TransitionId> {
+        selector.candidates(&self.values).iter().copied().find(|&id| self.is_enabled(tables, id))
     }
 
-    fn step(&mut self, first: TransitionId) {
-        let at = self.fire(first);
-        self.continue_from(at);
+    pub fn step(&mut self, tables: &Tables, first: TransitionId) {
+        let at = self.fire(tables, first);
+        self.continue_from(tables, at);
     }
 
     /// Follows the control token until it is back at rest.
-    pub(super) fn continue_from(&mut self, mut at: PlaceId) {
+    pub fn continue_from(&mut self, tables: &Tables, mut at: PlaceId) {
         // A chain visits no place twice.
-        for _ in 0..self.program.net.places.len() {
-            if at == self.program.ready {
+        for _ in 0..tables.places.len() {
+            if at == tables.program.ready {
                 return;
             }
-            match self.next_in_chain(at) {
-                Some(next) => at = self.fire(next),
+            match self.next_in_chain(tables, at) {
+                Some(next) => at = self.fire(tables, next),
                 None => break,
             }
         }
-        let reason = self.program.fault(&self.marking).map(|fault| fault.reason.clone());
-        self.fail(reason.unwrap_or_else(|| "A step cannot go on, which is a bug in Netwright".to_owned()));
+        self.fail(tables.program.fault(&self.marking).map_or(BUG, |fault| &fault.reason));
     }
 
-    fn next_in_chain(&self, at: PlaceId) -> Option<TransitionId> {
+    fn next_in_chain(&self, tables: &Tables, at: PlaceId) -> Option<TransitionId> {
         let mut answer = None;
-        self.index.by_point[at.index()].iter().copied().find(|&id| {
-            let chosen = match self.program.firing(id).start {
+        tables.places[at.index()].next.candidates(&self.values).iter().copied().find(|&id| {
+            let chosen = match tables.program.firing(id).start {
                 Start::Chosen(choice, outcome) => {
-                    let choice = &self.program.choices[choice.index()];
-                    outcome == *answer.get_or_insert_with(|| choice.question.answer(&self.eval(&choice.expr)))
+                    let choice = &tables.program.choices[choice.index()];
+                    outcome == *answer.get_or_insert_with(|| choice.outcomes.of(&self.eval(tables, &choice.expr)))
                 }
                 _ => true,
             };
-            chosen && self.is_enabled(id)
+            chosen && self.is_enabled(tables, id)
         })
     }
 
-    /// Gives the place that the control token reaches.
-    fn fire(&mut self, id: TransitionId) -> PlaceId {
-        let program = Arc::clone(&self.program);
-        let (firing, transition) = (program.firing(id), program.net.transition(id));
-        firing.work.iter().for_each(|work| self.work(work));
-        if let Err(error) = self.marking.fire(transition) {
-            self.fail(error.to_string());
+    /// Fires an enabled transition, and gives the place that the control token reaches.
+    pub fn fire(&mut self, tables: &Tables, id: TransitionId) -> PlaceId {
+        let transition = &tables.transitions[id.index()];
+        tables.program.firing(id).work.iter().for_each(|work| self.work(tables, work));
+        for arc in &transition.takes {
+            let tokens = &mut self.marking.0[arc.place.index()];
+            *tokens = tokens.saturating_sub(arc.weight);
         }
-        for arc in &transition.outputs {
-            if !self.index.by_cue[arc.place.index()].is_empty() {
-                self.put_on_agenda(arc.place);
+        for gift in &transition.gives {
+            let tokens = &mut self.marking.0[gift.arc.place.index()];
+            *tokens = tokens.saturating_add(gift.arc.weight);
+            if let Some((variable, at)) = gift.value {
+                self.values[variable.index()] = at;
             }
-        }
-        self.firings += 1;
-        self.last_fired[id.index()] = self.firings;
-        self.fired.push(id);
-        firing.to
-    }
-
-    fn eval(&self, expr: &Expr<Source>) -> Value {
-        expr.eval(&|source| self.read(source))
-    }
-
-    fn work(&mut self, work: &Work) {
-        match work {
-            Work::Set(belief, value) => self.open[belief.index()] = self.eval(value),
-            Work::Send(link, fields) => {
-                let fields = fields.iter().map(|field| self.eval(field)).collect();
-                self.links[link.index()].push_back(fields);
-            }
-            Work::Receive(link) => self.fields = self.links[link.index()].pop_front().unwrap_or_default(),
-            &Work::Command(role, state) => {
-                self.commands_issued += 1;
-                let id = CommandId(self.commands_issued);
-                self.pending[role.index()] = Some(id);
-                self.outbox.insert(role, Effect::Command { id, role, state });
-            }
-            &Work::StartTimer(timer) => {
-                self.timers.start(timer, self.now.saturating_add(self.program.timers[timer.index()].millis));
-            }
-            &Work::CancelTimer(timer) => self.timers.cancel(timer),
-            &Work::Log(agent, level, ref parts) => {
-                let text = parts.iter().map(|part| self.eval(part).to_string()).collect::<Vec<_>>().join(" ");
-                self.effects.push(Effect::Log { agent, level, text });
+            if gift.stirs {
+                self.stir(tables, gift.arc.place);
             }
         }
+        self.fired.iter_mut().for_each(|fired| fired.push(id));
+        transition.to
     }
 
-    /// Ends the run. The commands of the transaction that failed never leave.
-    pub(super) fn fail(&mut self, reason: String) {
-        self.outbox.clear();
-        self.effects.push(Effect::Fault(reason.clone()));
-        self.fault = Some(reason);
+    pub fn stir(&mut self, tables: &Tables, place: PlaceId) {
+        let role = &tables.places[place.index()];
+        match role.shows {
+            Some(Shown::Work) => self.agenda.list(place),
+            Some(Shown::Contest) => self.agenda.contests.push(place),
+            None => {}
+        }
+        if role.blocks {
+            self.agenda.wake(place);
+        }
     }
 }

@@ -1,23 +1,27 @@
 //! Fires a program's net. The engine does no I/O and reads no clock: events and the time go in,
 //! and effects come out once the agents have settled.
 
+mod agenda;
 mod fire;
-mod index;
+mod run;
+mod snapshot;
+mod stepping;
+mod tables;
 mod timers;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use netwright_model::device::DeviceState;
-use netwright_model::id::{AgentId, PlaceId, RoleId, TransitionId, with_ids};
+use netwright_model::id::{InputId, InstanceId, RoleId, ScheduleId, TransitionId};
 use netwright_model::net::Marking;
-use netwright_model::program::{Input, LogLevel, Program, Source};
+use netwright_model::program::{Input, LogLevel, Program, QuestionId, Source};
 use netwright_model::tag::TagId;
 use netwright_model::value::Value;
+use run::Run;
 use serde::{Deserialize, Serialize};
-
-use index::Index;
-use timers::Timers;
+pub use snapshot::Snapshot;
+use tables::Tables;
 
 /// Milliseconds on a clock that keeps counting across restarts.
 pub type Millis = u64;
@@ -28,15 +32,33 @@ pub type Learned = BTreeMap<String, Value>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CommandId(u64);
 
+/// What the site says at the start, in the order of the program's lists and schedules.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SiteData {
+    pub lists: Vec<Vec<TagId>>,
+    pub schedules: Vec<bool>,
+}
+
+/// A question that waits for its answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    /// Never used again in this run, so an answer cannot reach a later question.
+    pub number: u64,
+    pub question: QuestionId,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     TagShown(RoleId, TagId),
     Reported(RoleId, DeviceState),
     /// Ignored if a newer command to the role has been issued since.
-    Ended {
-        command: CommandId,
-        done: bool,
-    },
+    Ended { command: CommandId, done: bool },
+    /// With a position among the question's answers. Ignored if the question is no longer open.
+    Answered { number: u64, answer: usize },
+    Operator(InputId),
+    /// Ignored if that is believed already.
+    Schedule(ScheduleId, bool),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,277 +68,176 @@ pub enum Effect {
     /// Brings an actuator to the state that the marking says it was commanded to. No answer is due.
     Restore { role: RoleId, state: DeviceState },
     /// From a `log` or `alert` action.
-    Log { agent: AgentId, level: LogLevel, text: String },
+    Log { instance: InstanceId, level: LogLevel, text: String },
     /// The run has ended, and every actuator must go to its safe state.
     Fault(String),
-}
-
-/// Everything that a settled run needs to go on after a restart.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot {
-    pub marking: Marking,
-    pub learned: Learned,
-    /// The open fields of the messages in each link.
-    links: Vec<VecDeque<Vec<Value>>>,
-    deadlines: Vec<Option<Millis>>,
-    pending: Vec<Option<CommandId>>,
-    commands_issued: u64,
-    now: Millis,
-    fault: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unfit {
     #[error("the program is damaged: it refers to something that it does not hold")]
     Program,
-    #[error("the site supplies {given} lists, and the program needs {needed}")]
-    Lists { given: usize, needed: usize },
+    #[error("the site does not supply the program's lists and schedules")]
+    Site,
     #[error("the saved run belongs to another program")]
     Snapshot,
 }
 
+/// A clone is a run of its own, and shares only the program.
 #[derive(Clone)]
 pub struct Engine {
-    program: Arc<Program>,
-    index: Arc<Index>,
-    lists: Vec<Value>,
-    marking: Marking,
-    open: Vec<Value>,
-    links: Vec<VecDeque<Vec<Value>>>,
-    /// The open fields of the event that began the current step.
-    fields: Vec<Value>,
-    timers: Timers,
-    now: Millis,
-    /// The newest command to each role, until it ends.
-    pending: Vec<Option<CommandId>>,
-    commands_issued: u64,
-    /// The last command to each role since the node was last settled.
-    outbox: BTreeMap<RoleId, Effect>,
-    /// Places that may show work left to do, longest waiting first.
-    agenda: VecDeque<PlaceId>,
-    on_agenda: Vec<bool>,
-    /// For each transition, the count of firings when it last fired.
-    last_fired: Vec<u64>,
-    firings: u64,
-    fault: Option<String>,
-    effects: Vec<Effect>,
-    fired: Vec<TransitionId>,
+    tables: Arc<Tables>,
+    run: Run,
 }
 
 impl Engine {
-    /// Begins a fresh run. `lists` holds the tags of each of the program's lists, in its order.
-    pub fn start(
-        program: Arc<Program>,
-        lists: Vec<Vec<TagId>>,
-        learned: &Learned,
-        now: Millis,
-    ) -> Result<Self, Unfit> {
-        let mut engine = Self::new(program, lists, learned, now)?;
-        engine.continue_from(engine.index.start);
-        engine.settle();
-        engine.release_with_restores();
+    /// Begins a fresh run.
+    pub fn start(program: Arc<Program>, site: SiteData, learned: &Learned, now: Millis) -> Result<Self, Unfit> {
+        let mut engine = Self::unstarted(program, site, learned, now)?;
+        engine.begin();
         Ok(engine)
     }
 
-    /// Goes on after a crash: commands that were under way fail, overdue timers fire, and only then
-    /// are the actuators told anything.
-    pub fn resume(
-        program: Arc<Program>,
-        lists: Vec<Vec<TagId>>,
-        snapshot: Snapshot,
-        now: Millis,
-    ) -> Result<Self, Unfit> {
-        let mut engine = Self::new(program, lists, &snapshot.learned, now)?;
-        let sizes = [
-            snapshot.marking.0.len(),
-            snapshot.links.len(),
-            snapshot.deadlines.len(),
-            snapshot.pending.len(),
-        ];
-        if sizes
-            != [engine.marking.0.len(), engine.links.len(), engine.program.timers.len(), engine.pending.len()]
-        {
-            return Err(Unfit::Snapshot);
-        }
-        // If the clock was set back meanwhile, no timer may get longer: it may be holding a door open.
-        let set_back = snapshot.now.saturating_sub(now);
-        for (timer, deadline) in with_ids(&snapshot.deadlines) {
-            deadline
-                .iter()
-                .for_each(|deadline| engine.timers.start(timer, deadline.saturating_sub(set_back)));
-        }
-        engine.marking = snapshot.marking;
-        engine.links = snapshot.links;
-        engine.pending.clone_from(&snapshot.pending);
-        engine.commands_issued = snapshot.commands_issued;
-        if let Some(reason) = snapshot.fault {
-            engine.fail(reason);
-        }
-        for (role, command) in with_ids::<RoleId, _>(&snapshot.pending) {
-            if command.is_some() && engine.pending[role.index()] == *command {
-                engine.pending[role.index()] = None;
-                engine.take(Input::Interrupted(role));
+    /// At the initial marking, for a simulator to set up and then [`Self::begin`] or [`Self::force`].
+    pub fn unstarted(program: Arc<Program>, site: SiteData, learned: &Learned, now: Millis) -> Result<Self, Unfit> {
+        let tables = Tables::new(program).ok_or(Unfit::Program)?;
+        let mut run = Run::new(&tables, learned, now);
+        run.lists = list_values(&tables.program, site.lists)?;
+        run.schedules = Some(site.schedules).filter(|all| all.len() == tables.program.schedules.len()).ok_or(Unfit::Site)?;
+        Ok(Self { tables: Arc::new(tables), run })
+    }
+
+    pub fn begin(&mut self) {
+        if self.run.marking.is_marked(self.tables.start) {
+            self.run.continue_from(&self.tables, self.tables.start);
+            if !self.run.is_stepping {
+                self.run.settle(&self.tables);
             }
+            self.release_with_restores();
+            self.settle_if_idle();
         }
-        engine.take(Input::SiteChanged);
-        for due in engine.timers.due(now) {
-            engine.take_timer(due);
-        }
-        engine.release_with_restores();
-        Ok(engine)
-    }
-
-    fn new(
-        program: Arc<Program>,
-        lists: Vec<Vec<TagId>>,
-        learned: &Learned,
-        now: Millis,
-    ) -> Result<Self, Unfit> {
-        Ok(Self {
-            index: Arc::new(Index::new(&program).ok_or(Unfit::Program)?),
-            lists: list_values(&program, lists)?,
-            marking: program.net.initial_marking(),
-            open: program
-                .open_beliefs
-                .iter()
-                .map(|it| learned.get(&it.key).unwrap_or(&it.initial).clone())
-                .collect(),
-            links: vec![VecDeque::new(); program.links],
-            fields: Vec::new(),
-            timers: Timers::new(program.timers.len()),
-            now,
-            pending: vec![None; program.roles.len()],
-            commands_issued: 0,
-            outbox: BTreeMap::new(),
-            agenda: VecDeque::new(),
-            on_agenda: vec![false; program.net.places.len()],
-            last_fired: vec![0; program.net.transitions.len()],
-            firings: 0,
-            fault: None,
-            effects: Vec::new(),
-            fired: Vec::new(),
-            program,
-        })
     }
 
     /// Takes one event, after any timers that ran out before it.
     pub fn handle(&mut self, event: Event, now: Millis) {
         self.advance(now);
-        match event {
+        self.settle();
+        let run = &mut self.run;
+        let input = match event {
             Event::TagShown(role, tag) => {
-                self.fields = vec![Value::Tag(tag)];
-                self.take(Input::Arrived(role));
+                run.fields = vec![Value::Tag(tag)];
+                Some(Input::Arrived(role))
             }
-            Event::Reported(role, state) => self.take(Input::Reported(role, state)),
-            Event::Ended { command, done } => {
-                if let Some(at) = self.pending.iter().position(|pending| *pending == Some(command)) {
-                    self.pending[at] = None;
-                    self.take(if done { Input::Done(at.into()) } else { Input::Failed(at.into()) });
-                }
-            }
-        }
-        self.release();
+            Event::Reported(role, state) => Some(Input::Reported(role, state)),
+            Event::Ended { command, done } => run.pending.iter().position(|pending| *pending == Some(command)).map(|at| {
+                run.pending[at] = None;
+                if done { Input::Done(at.into()) } else { Input::Failed(at.into()) }
+            }),
+            Event::Answered { number, answer } => self.questions().find(|it| it.number == number).map(|it| Input::Answer(it.question, answer)),
+            Event::Operator(input) => Some(Input::Operator(input)),
+            Event::Schedule(schedule, is_on) => Some(Input::Schedule(schedule, is_on)),
+        };
+        input.into_iter().for_each(|input| self.take(input));
     }
 
     /// Fires the timers that have run out. One that this starts waits for the next call, even if it
     /// is `after 0s`, so that other inputs get their turn.
     pub fn advance(&mut self, now: Millis) {
-        self.now = now;
-        for due in self.timers.due(now) {
-            self.take_timer(due);
-            self.release();
+        self.run.now = now;
+        for due in self.run.timers.due(now) {
+            self.settle();
+            if self.run.timers.expire(due) {
+                self.take(Input::Timer(due.timer));
+            }
         }
     }
 
     /// Replaces the site's lists without restarting any agent.
     pub fn set_lists(&mut self, lists: Vec<Vec<TagId>>, now: Millis) -> Result<(), Unfit> {
-        let lists = list_values(&self.program, lists)?;
+        let lists = list_values(self.program(), lists)?;
         self.advance(now);
-        self.lists = lists;
+        self.settle();
+        self.run.lists = lists;
         self.take(Input::SiteChanged);
-        self.release();
         Ok(())
+    }
+
+    fn take(&mut self, input: Input) {
+        self.run.take(&self.tables, input);
+        self.run.release(&self.tables);
+        self.settle_if_idle();
+    }
+
+    fn release_with_restores(&mut self) {
+        for role in (0..self.program().roles.len()).map(RoleId::from) {
+            if let Some(state) = self.commanded(role).filter(|_| self.run.fault.is_none()) {
+                self.run.outbox.entry(role).or_insert(Effect::Restore { role, state });
+            }
+        }
+        self.run.release(&self.tables);
     }
 
     /// When to call [`Self::advance`] next.
     pub fn next_deadline(&self) -> Option<Millis> {
-        self.timers.next_deadline().filter(|_| self.fault.is_none())
+        self.run.timers.next_deadline().filter(|_| self.run.fault.is_none())
     }
 
     /// Store the [`Self::snapshot`] before acting on these.
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        std::mem::take(&mut self.effects)
+        std::mem::take(&mut self.run.effects)
     }
 
     /// The transitions fired since the last call. [`Program::steps`] tells them in words.
     pub fn take_fired(&mut self) -> Vec<TransitionId> {
-        std::mem::take(&mut self.fired)
+        self.run.fired.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Stops keeping the transitions that fire.
+    pub fn stop_journal(&mut self) {
+        self.run.fired = None;
     }
 
     pub fn program(&self) -> &Arc<Program> {
-        &self.program
+        &self.tables.program
     }
 
     pub fn marking(&self) -> &Marking {
-        &self.marking
+        &self.run.marking
+    }
+
+    pub fn now(&self) -> Millis {
+        self.run.now
     }
 
     pub fn fault(&self) -> Option<&str> {
-        self.fault.as_deref()
+        self.run.fault.as_deref()
+    }
+
+    pub fn questions(&self) -> impl Iterator<Item = &Asked> {
+        self.run.asked.iter().flatten()
+    }
+
+    /// The command to a role that has not ended yet.
+    pub fn pending(&self, role: RoleId) -> Option<CommandId> {
+        self.run.pending.get(role.index()).copied().flatten()
     }
 
     /// The value of a belief, from its source in [`Program::agents`].
     pub fn read(&self, source: &Source) -> Value {
-        match *source {
-            Source::Tracked(variable) => self.program.value(variable, &self.marking),
-            Source::Open(belief) => self.open[belief.index()].clone(),
-            Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
-            Source::List(list) => self.lists[list.index()].clone(),
-        }
+        self.run.read(&self.tables, source)
     }
 
     /// `None` for a role that is no actuator.
     pub fn commanded(&self, role: RoleId) -> Option<DeviceState> {
-        let role = self.program.roles.get(role.index())?;
-        let value = self.program.value(role.commanded?, &self.marking);
-        role.kind
-            .commands()
-            .iter()
-            .map(|(_, state)| *state)
-            .find(|state| value == Value::symbol(state.word()))
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        let keys = self.program.open_beliefs.iter().map(|belief| belief.key.clone());
-        Snapshot {
-            marking: self.marking.clone(),
-            learned: keys.zip(self.open.iter().cloned()).collect(),
-            links: self.links.clone(),
-            deadlines: self.timers.deadlines(),
-            pending: self.pending.clone(),
-            commands_issued: self.commands_issued,
-            now: self.now,
-            fault: self.fault.clone(),
-        }
-    }
-
-    fn release(&mut self) {
-        self.effects.extend(std::mem::take(&mut self.outbox).into_values());
-    }
-
-    fn release_with_restores(&mut self) {
-        for role in (0..self.program.roles.len()).map(RoleId::from) {
-            if let Some(state) = self.commanded(role).filter(|_| self.fault.is_none()) {
-                self.outbox.entry(role).or_insert(Effect::Restore { role, state });
-            }
-        }
-        self.release();
+        let role = self.program().roles.get(role.index())?;
+        let value = self.read(&Source::Tracked(role.commanded?));
+        role.kind.commands().iter().map(|(_, state)| *state).find(|state| value == Value::symbol(state.word()))
     }
 }
 
 fn list_values(program: &Program, lists: Vec<Vec<TagId>>) -> Result<Vec<Value>, Unfit> {
     if lists.len() != program.lists.len() {
-        return Err(Unfit::Lists { given: lists.len(), needed: program.lists.len() });
+        return Err(Unfit::Site);
     }
     Ok(lists.into_iter().map(|tags| Value::List(tags.into_iter().map(Value::Tag).collect())).collect())
 }

@@ -57,6 +57,10 @@ impl Timers {
         self.by_deadline.first().map(|armed| armed.deadline)
     }
 
+    pub fn deadline(&self, timer: TimerId) -> Option<Millis> {
+        self.by_timer.get(timer.index())?.map(|armed| armed.deadline)
+    }
+
     pub fn deadlines(&self) -> Vec<Option<Millis>> {
         self.by_timer.iter().map(|armed| armed.map(|armed| armed.deadline)).collect()
     }

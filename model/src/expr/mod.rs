@@ -4,6 +4,8 @@
 //! A failed computation is `Missing`, and so is anything computed from it, except that `false and
 //! missing` is false and `true or missing` is true. A condition holds only when it is `true`.
 
+mod operations;
+
 use serde::{Deserialize, Serialize};
 
 use crate::value::Value;
@@ -19,6 +21,7 @@ pub enum Expr<R> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Not,
+    /// `And` and `Or` take any number of operands.
     And,
     Or,
     Equal,
@@ -41,6 +44,17 @@ pub enum Op {
     /// The left value unless it is missing.
     Else,
     List,
+    /// Keys and values in turn.
+    Table,
+    /// A list's item, counted from 1, or a table's value for a key.
+    Item,
+    /// A collection, a position or key, and the value to put there.
+    With,
+    Without,
+    Append,
+    Size,
+    Keys,
+    Sum,
 }
 
 impl<R> Expr<R> {
@@ -48,8 +62,22 @@ impl<R> Expr<R> {
         Self::Const(Value::Bool(value))
     }
 
+    pub fn is(&self, truth: bool) -> bool {
+        matches!(self, Self::Const(Value::Bool(value)) if *value == truth)
+    }
+
     /// Applies `op`, at once if its operands are known.
-    pub fn apply(op: Op, operands: Vec<Self>) -> Self {
+    pub fn apply(op: Op, mut operands: Vec<Self>) -> Self {
+        if let Op::And | Op::Or = op {
+            let decisive = op == Op::Or;
+            if operands.iter().any(|operand| operand.is(decisive)) {
+                return Self::bool(decisive);
+            }
+            operands.retain(|operand| !operand.is(!decisive));
+            if operands.len() == 1 {
+                return operands.remove(0);
+            }
+        }
         let constant = |operand: &Self| match operand {
             Self::Const(value) => Some(value.clone()),
             _ => None,
@@ -90,50 +118,12 @@ impl<R> Expr<R> {
     pub fn reads(&self, test: impl Fn(&R) -> bool) -> bool {
         self.find_read(&|source| test(source).then_some(())).is_some()
     }
-}
 
-impl Op {
-    fn apply(self, mut operands: impl Iterator<Item = Value>) -> Value {
-        use Value::{Bool, Missing, Number};
-        if self == Self::List {
-            return Value::List(operands.collect());
-        }
-        let left = operands.next().unwrap_or_default();
-        let right = operands.next().unwrap_or_default();
-        match (self, &left, &right) {
-            (Self::Not, Bool(value), _) => Bool(!value),
-            (Self::Negate, Number(value), _) => Value::number(-value),
-            (Self::Abs, Number(value), _) => Value::number(value.abs()),
-            (Self::Round, Number(value), _) => Value::number(value.round()),
-            (Self::And, Bool(false), _) | (Self::And, _, Bool(false)) => Bool(false),
-            (Self::Or, Bool(true), _) | (Self::Or, _, Bool(true)) => Bool(true),
-            (Self::Else, Missing, _) => right,
-            (Self::Else, ..) => left,
-            (_, Missing, _) | (_, _, Missing) => Missing,
-            (Self::And | Self::Or, ..) => left,
-            (Self::Equal, ..) => Bool(left == right),
-            (Self::Differs, ..) => Bool(left != right),
-            (Self::In, _, Value::List(items)) if items.contains(&left) => Bool(true),
-            (Self::In, _, Value::List(items)) if !items.contains(&Missing) => Bool(false),
-            (_, &Number(left), &Number(right)) => self.compute(left, right),
-            _ => Missing,
-        }
-    }
-
-    fn compute(self, left: f64, right: f64) -> Value {
+    pub fn for_each_read(&self, visit: &mut impl FnMut(&R)) {
         match self {
-            Self::Less => Value::Bool(left < right),
-            Self::AtMost => Value::Bool(left <= right),
-            Self::Greater => Value::Bool(left > right),
-            Self::AtLeast => Value::Bool(left >= right),
-            Self::Add => Value::number(left + right),
-            Self::Subtract => Value::number(left - right),
-            Self::Multiply => Value::number(left * right),
-            Self::Divide => Value::number(left / right),
-            Self::Remainder => Value::number(left.rem_euclid(right)),
-            Self::Min => Value::number(left.min(right)),
-            Self::Max => Value::number(left.max(right)),
-            _ => Value::Missing,
+            Self::Const(_) => {}
+            Self::Read(source) => visit(source),
+            Self::Apply(_, operands) => operands.iter().for_each(|operand| operand.for_each_read(visit)),
         }
     }
 }

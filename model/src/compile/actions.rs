@@ -1,0 +1,89 @@
+//! Lowers actions, and the copies that follow an assignment to a shared belief.
+
+use super::Compiler;
+use super::graph::Point;
+use super::values::Target;
+use crate::expr::Expr;
+use crate::id::{BeliefId, InstanceId, StateId};
+use crate::program::{Source, Work};
+use crate::resolve::{Action, RegionId};
+
+impl Compiler<'_> {
+    /// `state` is the one that they belong to, or whose transition they are on.
+    pub(super) fn actions(&mut self, actions: &[Action], state: StateId, next: Point) -> Point {
+        let region = self.shape().state(state).region;
+        actions.iter().rev().fold(next, |next, action| {
+            if self.graph.is_full() { next } else { self.action(action, region, next) }
+        })
+    }
+
+    fn action(&mut self, action: &Action, region: RegionId, next: Point) -> Point {
+        let located = |parts: &[_]| parts.iter().map(|part| self.locate(part)).collect();
+        match action {
+            Action::Assign(belief, value) => {
+                let subscribers =
+                    self.places.subscribers.get(&(self.instance, *belief)).into_iter().flatten();
+                let next = subscribers.fold(next, |next, &it| {
+                    self.raise(self.places.of(it).copies[&(self.instance, *belief)].1, next)
+                });
+                self.assign(
+                    self.own().beliefs[belief.index()],
+                    (self.instance, *belief),
+                    &self.locate(value),
+                    next,
+                )
+            }
+            Action::Send(send) => self.send(send, next),
+            Action::Command(device, state) => self.command(*device, *state, region, next),
+            Action::Ask(question, parts) => self.ask(*question, located(parts), next),
+            Action::Post(goal) => self.post(*goal, region, next),
+            Action::Drop(goal) => self.drop_goal(*goal, next),
+            Action::Release(resource) => self.release(*resource, region, next),
+            Action::Log(level, parts) => {
+                self.graph.work(Work::Log(self.instance, *level, located(parts)), next)
+            }
+        }
+    }
+
+    fn belief_name(&self, (owner, belief): (InstanceId, BeliefId)) -> String {
+        let owner = self.resolved.instance(owner);
+        format!("{}.{}", owner.name, self.design.agents[owner.agent.index()].beliefs[belief.index()].name)
+    }
+
+    /// `target` is the belief itself, or this instance's copy of it.
+    fn assign(
+        &mut self,
+        target: Source,
+        belief: (InstanceId, BeliefId),
+        value: &Expr<Source>,
+        next: Point,
+    ) -> Point {
+        let next = self.refresh_levels(|read| *read == target, next);
+        match target {
+            Source::Tracked(variable) => {
+                let ty = &self.resolved.agent_of(belief.0).beliefs[belief.1.index()];
+                let copy = if belief.0 == self.instance {
+                    String::new()
+                } else {
+                    format!("{}'s copy of ", self.name())
+                };
+                self.store(
+                    &Target { variable, ty, name: copy + &self.belief_name(belief), is_belief: true },
+                    value,
+                    next,
+                )
+            }
+            Source::Open(open) => self.graph.work(Work::Set(open, value.clone()), next),
+            _ => next,
+        }
+    }
+
+    /// A copy takes the value that the belief has by then, so the last value wins.
+    pub(super) fn take_news(&mut self) {
+        for (&belief, &(copy, is_stale)) in &self.own().copies {
+            let original = Expr::Read(self.places.of(belief.0).beliefs[belief.1.index()]);
+            let step = self.assign(copy, belief, &original, self.review);
+            self.take_flag(is_stale, format!("{} hears of {}", self.name(), self.belief_name(belief)), step);
+        }
+    }
+}

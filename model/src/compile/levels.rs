@@ -1,0 +1,118 @@
+//! Conditions that are watched for. An open part of one is a tracked boolean, which an open choice
+//! sets whenever its data changes.
+
+use super::Compiler;
+use super::graph::{Flag, Graph, Point};
+use super::places::Places;
+use super::values::is_open;
+use crate::design::Element;
+use crate::expr::{Expr, Op};
+use crate::id::{InstanceId, with_ids};
+use crate::program::{Input, NoteKind, Source};
+use crate::resolve::{Guard, Instance, Ref};
+
+/// Up while an open condition is `wanted`.
+pub struct Level {
+    condition: Expr<Source>,
+    wanted: bool,
+    flag: Flag,
+    text: String,
+}
+
+/// Rewrites "`condition` is `wanted`" so that `track` stands in for each open part.
+fn lift(
+    condition: &Expr<Source>,
+    wanted: bool,
+    track: &mut impl FnMut(&Expr<Source>, bool) -> Expr<Source>,
+) -> Expr<Source> {
+    let mixed = is_open(condition) && condition.reads(|source| source.tracked().is_some());
+    match condition {
+        Expr::Apply(Op::Not, operands) if mixed => lift(&operands[0], !wanted, track),
+        Expr::Apply(op @ (Op::And | Op::Or), operands) if mixed => {
+            let op = if (*op == Op::And) == wanted { Op::And } else { Op::Or };
+            Expr::apply(op, operands.iter().map(|operand| lift(operand, wanted, track)).collect())
+        }
+        _ if is_open(condition) => track(condition, wanted),
+        _ if wanted => condition.clone(),
+        _ => Expr::apply(Op::Not, vec![condition.clone()]),
+    }
+}
+
+fn find(levels: &[Level], condition: &Expr<Source>, wanted: bool) -> Option<Expr<Source>> {
+    let level = levels.iter().find(|level| level.condition == *condition && level.wanted == wanted)?;
+    Some(Expr::Read(Source::Tracked(level.flag.variable)))
+}
+
+pub fn allocate(graph: &mut Graph, places: &Places, id: InstanceId, instance: &Instance) -> Vec<Level> {
+    let mut levels = Vec::new();
+    for guard in instance.behaviour.levels() {
+        lift(&places.locate(Some(id), &guard.expr), true, &mut |condition, wanted| {
+            if find(&levels, condition, wanted).is_none() {
+                let flag = graph.flag(&format!("{} ({})", instance.name, guard.text));
+                levels.push(Level { condition: condition.clone(), wanted, flag, text: guard.text.clone() });
+            }
+            condition.clone()
+        });
+    }
+    levels
+}
+
+impl Compiler<'_> {
+    /// The guard in terms of tracked values alone.
+    pub(super) fn level(&self, guard: &Guard) -> Expr<Source> {
+        lift(&self.locate(&guard.expr), true, &mut |part, wanted| {
+            find(&self.own().levels, part, wanted).unwrap_or(Expr::bool(false))
+        })
+    }
+
+    /// Asks the data again about each open condition that reads something which has changed.
+    pub(super) fn refresh_levels(&mut self, changed: impl Fn(&Source) -> bool, next: Point) -> Point {
+        self.own().levels.iter().filter(|level| level.condition.reads(&changed)).fold(next, |next, level| {
+            let [no, yes] = [level.flag.down, level.flag.up]
+                .map(|place| self.graph.set(level.flag.variable, place, next));
+            self.branch(&level.condition, level.wanted, &level.text, yes, no)
+        })
+    }
+
+    /// Lowers the inputs that come from the site, and gives the point at which a run starts.
+    pub(super) fn follow_the_site(&mut self, mut start: Point) -> Point {
+        let lists_change = self
+            .after_change(|read| matches!(read, Ref::List(_)), |source| matches!(source, Source::List(_)));
+        if lists_change != self.places.ready {
+            self.input(
+                Input::SiteChanged,
+                NoteKind::Cause,
+                "The site's lists change".to_owned(),
+                lists_change,
+            );
+        }
+        for (id, flag) in with_ids(&self.places.schedules) {
+            let step = self.after_change(
+                |read| *read == Ref::Schedule(id),
+                |source| *source == Source::Tracked(flag.variable),
+            );
+            let name = &self.design.schedules[id.index()];
+            self.input(Input::Schedule(id, true), NoteKind::Cause, format!("{name} begins"), step)
+                .shift(flag.down, flag.up);
+            self.input(Input::Schedule(id, false), NoteKind::Cause, format!("{name} ends"), step)
+                .shift(flag.up, flag.down);
+            let on = self.graph.shift(flag.down, flag.up, start);
+            start = self.branch(&Expr::Read(Source::Schedule(id)), true, name, on, start);
+        }
+        start
+    }
+
+    /// Every instance that watches for something of the site's looks again, before any takes a step.
+    fn after_change(&mut self, is_it: impl Fn(&Ref) -> bool, changed: impl Fn(&Source) -> bool) -> Point {
+        let mut next = self.places.ready;
+        for (id, instance) in with_ids(&self.resolved.instances) {
+            if !self.graph.is_full() && instance.behaviour.levels().any(|guard| guard.expr.reads(&is_it)) {
+                self.turn_to(id);
+                next = self.review_levels(next);
+                next = self.refresh_levels(&changed, next);
+            }
+        }
+        (self.graph.element, self.graph.instance) = (Element::Design, None);
+        next
+    }
+}

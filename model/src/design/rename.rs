@@ -1,0 +1,187 @@
+//! Renaming an element everywhere.
+
+use super::names::Namespace;
+use super::{Agent, Design, Element, NameError};
+use crate::label::{Mention, Role};
+
+/// A text in the label language, with the names in it.
+struct Text<'a> {
+    owner: Element,
+    text: &'a mut String,
+    mentions: Vec<Mention>,
+}
+
+impl Design {
+    /// Renames an element and rewrites every reference to it, in labels too. A name that would
+    /// change the meaning of anything is refused, and then nothing changes.
+    pub fn rename(&mut self, element: Element, new: &str) -> Result<(), NameError> {
+        let old = self.name_of(element).ok_or(NameError::Nameless)?.to_owned();
+        if old == new {
+            return Ok(());
+        }
+        element.check_spelling(new)?;
+        if let Some(other) = self.user_of(element, new) {
+            return Err(NameError::Taken(self.describe(other)));
+        }
+        // References to a name that two elements share stay with the other one.
+        if self.namesake(element, &old).is_none() {
+            self.rewrite_labels(element, &old, new);
+            self.name_fields(element)
+                .into_iter()
+                .filter(|field| **field == old)
+                .for_each(|field| new.clone_into(field));
+        }
+        if let Some(name) = self.name_mut(element) {
+            new.clone_into(name);
+        }
+        Ok(())
+    }
+
+    fn namesake(&self, element: Element, name: &str) -> Option<Element> {
+        let space = element.namespace()?;
+        self.named(name, |other| other.clashes_with(space)).find(|&other| other != element)
+    }
+
+    fn named(&self, name: &str, within: impl Fn(Namespace) -> bool) -> impl Iterator<Item = Element> {
+        self.elements()
+            .into_iter()
+            .filter(move |&it| it.namespace().is_some_and(&within) && self.name_of(it) == Some(name))
+    }
+
+    /// Another element with this name, or a text that declares it as a field or as a value.
+    fn user_of(&mut self, element: Element, name: &str) -> Option<Element> {
+        let declares = |text: &Text| {
+            let in_scope = match element.namespace() {
+                Some(Namespace::Beliefs(agent)) => text.owner.agent().is_none_or(|owner| owner == agent),
+                space => space == Some(Namespace::Values),
+            };
+            in_scope
+                && text
+                    .mentions
+                    .iter()
+                    .any(|it| it.name.text == name && matches!(it.role, Role::Field | Role::TypeMember))
+        };
+        self.namesake(element, name)
+            .or_else(|| self.texts().into_iter().find(declares).map(|text| text.owner))
+    }
+
+    fn rewrite_labels(&mut self, element: Element, old: &str, new: &str) {
+        let Some(space) = element.namespace() else { return };
+        let agent_name = element.agent().and_then(|id| self.agent(id)).map(|agent| agent.name.clone());
+        // A state may share its name with a value or a field, and a bare name then means those.
+        let is_shadowed = self.named(old, |space| space == Namespace::Values).next().is_some()
+            || self
+                .texts()
+                .iter()
+                .flat_map(|text| &text.mentions)
+                .any(|it| it.name.text == old && matches!(it.role, Role::TypeMember));
+        for Text { owner, text, mentions } in self.texts() {
+            let is_bound = mentions.iter().any(|it| it.name.text == old && matches!(it.role, Role::Field));
+            let is_own = owner.agent() == element.agent();
+            let refers = |mention: &Mention| match (&mention.role, space) {
+                (Role::Message, Namespace::Messages)
+                | (Role::Resource, Namespace::Resources)
+                | (Role::Input, Namespace::Inputs) => true,
+                (Role::TypeMember, _) => matches!(element, Element::Agent(_)),
+                (Role::Value, Namespace::Values) => true,
+                (Role::Value, Namespace::Beliefs(_)) => is_own,
+                (Role::Value, Namespace::States(_)) => is_own && !is_shadowed && !is_bound,
+                (Role::PartOf(_), _) if matches!(element, Element::Agent(_)) => false,
+                (Role::PartOf(whole), _) => {
+                    Some(whole) == agent_name.as_ref() || whole == "self" && is_own && owner.agent().is_some()
+                }
+                (Role::Unparsed, Namespace::Beliefs(_) | Namespace::States(_)) => {
+                    is_own || owner.agent().is_none()
+                }
+                (Role::Unparsed, _) => space != Namespace::Properties,
+                _ => false,
+            };
+            let mut spans: Vec<_> = mentions
+                .iter()
+                .filter(|it| it.name.text == old && refers(it))
+                .map(|it| &it.name.span)
+                .collect();
+            spans.sort_by_key(|span| span.start);
+            for span in spans.into_iter().rev() {
+                text.replace_range(span.clone(), new);
+            }
+        }
+    }
+
+    /// The fields that hold nothing but the name of an element of this kind.
+    fn name_fields(&mut self, element: Element) -> Vec<&mut String> {
+        match element {
+            Element::Agent(_) => {
+                self.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]).collect()
+            }
+            Element::Message(_) => {
+                let states = self.agents.iter_mut().flat_map(|agent| &mut agent.states);
+                states.flat_map(|state| state.defer.iter_mut().chain(&mut state.ignore)).collect()
+            }
+            Element::Goal(agent, _) => {
+                let Agent { goals, plans, .. } = &mut self.agents[agent.index()];
+                goals
+                    .iter_mut()
+                    .flat_map(|goal| &mut goal.inhibits)
+                    .chain(plans.iter_mut().map(|plan| &mut plan.goal))
+                    .collect()
+            }
+            Element::State(agent, _) | Element::Machine(agent, _) | Element::Plan(agent, _) => {
+                let Agent { initial, states, transitions, machines, plans, .. } =
+                    &mut self.agents[agent.index()];
+                (transitions.iter_mut().flat_map(|it| it.to.iter_mut().chain([&mut it.from])))
+                    .chain(states.iter_mut().flat_map(|state| [&mut state.within, &mut state.initial]))
+                    .chain(machines.iter_mut().map(|machine| &mut machine.initial))
+                    .chain(plans.iter_mut().map(|plan| &mut plan.initial))
+                    .chain([initial])
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn texts(&mut self) -> Vec<Text<'_>> {
+        fn text(owner: Element, text: &mut String, find: fn(&str) -> Vec<Mention>) -> Text<'_> {
+            Text { owner, mentions: find(text), text }
+        }
+        let mut all = Vec::new();
+        for (at, constant) in self.constants.iter_mut().enumerate() {
+            all.push(text(Element::Constant(at.into()), &mut constant.value, Mention::in_value));
+        }
+        for (at, message) in self.messages.iter_mut().enumerate() {
+            all.push(text(Element::Message(at.into()), &mut message.fields, Mention::in_fields));
+        }
+        for (id, agent) in self.agents.iter_mut().enumerate() {
+            for (at, belief) in agent.beliefs.iter_mut().enumerate() {
+                let owner = Element::Belief(id.into(), at.into());
+                if belief.ty.trim() != "text" {
+                    all.push(text(owner, &mut belief.initial, Mention::in_value));
+                }
+                all.push(text(owner, &mut belief.ty, Mention::in_type));
+            }
+            for (at, goal) in agent.goals.iter_mut().enumerate() {
+                let fields = [&mut goal.condition, &mut goal.drop, &mut goal.settle, &mut goal.retry];
+                all.extend(
+                    fields.map(|field| text(Element::Goal(id.into(), at.into()), field, Mention::in_value)),
+                );
+            }
+            for (at, plan) in agent.plans.iter_mut().enumerate() {
+                all.push(text(Element::Plan(id.into(), at.into()), &mut plan.context, Mention::in_value));
+            }
+            for (at, state) in agent.states.iter_mut().enumerate() {
+                let fields = [&mut state.entry, &mut state.exit];
+                all.extend(
+                    fields
+                        .map(|field| text(Element::State(id.into(), at.into()), field, Mention::in_actions)),
+                );
+            }
+            for (at, arrow) in agent.transitions.iter_mut().enumerate() {
+                all.push(text(Element::Arrow(id.into(), at.into()), &mut arrow.label, Mention::in_label));
+            }
+        }
+        for (at, property) in self.properties.iter_mut().enumerate() {
+            all.push(text(Element::Property(at.into()), &mut property.claim, Mention::in_claim));
+        }
+        all
+    }
+}

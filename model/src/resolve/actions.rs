@@ -1,0 +1,151 @@
+//! Resolves actions.
+
+use super::behaviour::{Within, answer_words};
+use super::goals::find_goal;
+use super::lookup::Scope;
+use super::terms::field_key;
+use super::triggers::pick;
+use super::types::refuse_repeats;
+use super::{Action, Question, Ref, RegionId, Send, TIMEOUT, Type, find, find_agent};
+use crate::expr::{Expr, Op};
+use crate::id::{AgentId, DeviceId};
+use crate::label::syntax::{self, Name, Sending, Term, TermKind};
+use crate::problem::Mistake;
+
+impl Within<'_> {
+    pub(super) fn action(
+        &mut self,
+        scope: &Scope,
+        region: RegionId,
+        action: &syntax::Action,
+    ) -> Result<Action, Mistake> {
+        let drawn = self.drawn;
+        let any = |parts: &[Term]| {
+            parts.iter().map(|part| Ok(scope.term(part, None)?.0)).collect::<Result<_, Mistake>>()
+        };
+        match action {
+            syntax::Action::Assign { target, value } => {
+                self.assignment(scope, target, &|wanted| scope.term_of(value, wanted))
+            }
+            syntax::Action::Send { how, message, fields, to } => {
+                let (id, declared) = self.message(message, Some(fields.len()))?;
+                let fields = fields
+                    .iter()
+                    .zip(declared)
+                    .map(|(term, field)| scope.term_of(term, &field.ty))
+                    .collect::<Result<_, _>>()?;
+                let sender = Term {
+                    kind: TermKind::Name(Name { text: "sender".to_owned(), ..message.clone() }),
+                    span: message.span.clone(),
+                };
+                let receiver = to.as_ref().unwrap_or(&sender);
+                let (to, agents) = self.receivers(scope, *how, receiver)?;
+                agents.iter().try_for_each(|&agent| self.link(self.agent, agent, &receiver.span))?;
+                Ok(Action::Send(Send { message: id, fields, to, agents, is_reply: *how == Sending::Reply }))
+            }
+            syntax::Action::Command { device, command } => {
+                let id: DeviceId = find(
+                    device,
+                    &format!("a device of {}", drawn.name),
+                    drawn.devices.iter().map(|it| &it.name),
+                )?;
+                let kind = drawn.devices[id.index()].kind;
+                Ok(Action::Command(
+                    id,
+                    pick(command, &format!("a {}'s commands", kind.noun()), kind.commands())?,
+                ))
+            }
+            syntax::Action::Ask { person, parts, answers, within } => {
+                refuse_repeats(answers)?;
+                if let Some(answer) = answers.iter().find(|answer| answer.text == TIMEOUT) {
+                    return Err(Mistake::new(
+                        &answer.span,
+                        "`timeout` is what happens when there is no answer",
+                    ));
+                }
+                let person = find(person, "a declared person", self.resolver.design.people.iter())?;
+                let answers = answer_words(answers).into_iter().map(str::to_owned).collect();
+                self.questions.push(Question { person, region, answers, millis: scope.millis(within)? });
+                Ok(Action::Ask(self.questions.len() - 1, any(parts)?))
+            }
+            syntax::Action::Post(goal) => find_goal(drawn, goal).map(Action::Post),
+            syntax::Action::Drop(goal) => find_goal(drawn, goal).map(Action::Drop),
+            syntax::Action::Release(name) => self.resource(name).map(Action::Release),
+            syntax::Action::Log(level, parts) => Ok(Action::Log(*level, any(parts)?)),
+        }
+    }
+
+    /// An assignment to an item or a field is one to the whole belief, with that part replaced.
+    fn assignment(
+        &self,
+        scope: &Scope,
+        target: &Term,
+        value: &dyn Fn(&Type) -> Result<Expr<Ref>, Mistake>,
+    ) -> Result<Action, Mistake> {
+        let whole = match &target.kind {
+            TermKind::Name(name) => {
+                let id = find(
+                    name,
+                    &format!("a belief of {}", self.drawn.name),
+                    self.drawn.beliefs.iter().map(|it| &it.name),
+                )?;
+                return Ok(Action::Assign(id, value(&scope.term(target, None)?.1)?));
+            }
+            TermKind::Member(whole, _) => whole,
+            TermKind::Apply(Op::Item, operands) => &operands[0],
+            _ => {
+                return Err(Mistake::new(
+                    &target.span,
+                    "only a belief, or an item or field of one, can be set",
+                ));
+            }
+        };
+        self.assignment(scope, whole, &|_| {
+            let (part, ty) = scope.term(target, None)?;
+            let key = match (&target.kind, part) {
+                (TermKind::Member(_, field), _) => field_key(&field.text),
+                (_, Expr::Apply(_, mut operands)) => operands.swap_remove(1),
+                _ => Expr::bool(false),
+            };
+            Ok(Expr::apply(Op::With, vec![scope.term(whole, None)?.0, key, value(&ty)?]))
+        })
+    }
+
+    fn receivers(
+        &self,
+        scope: &Scope,
+        how: Sending,
+        to: &Term,
+    ) -> Result<(Vec<Expr<Ref>>, Vec<AgentId>), Mistake> {
+        let (design, resolved) = (self.resolver.design, &self.resolver.resolved);
+        if how == Sending::Broadcast {
+            let TermKind::Name(name) = &to.kind else {
+                return Err(Mistake::new(&to.span, "a broadcast goes to an agent, by its name"));
+            };
+            let agent = find_agent(design, name)?;
+            let others = resolved.instances_of(agent).filter(|&other| other != self.instance);
+            return Ok((others.map(|other| scope.reference(other).0).collect(), vec![agent]));
+        }
+        let (receiver, ty) = scope.term(to, None)?;
+        let is_open = |source: &Ref| match *source {
+            Ref::Belief(owner, belief) => resolved.agent_of(owner).beliefs[belief.index()].is_open(),
+            Ref::MessageField(message, at) => {
+                resolved.messages[message.index()].get(at).is_some_and(|field| field.ty.is_open())
+            }
+            other => matches!(other, Ref::Tag | Ref::List(_)),
+        };
+        match ty {
+            Type::Agents(_) if receiver.reads(is_open) => Err(Mistake::new(
+                &to.span,
+                "the receiver depends on open data; store it in a belief of an agent's type first",
+            )),
+            Type::Agents(agents) => Ok((vec![receiver], agents)),
+            Type::Any => Ok((Vec::new(), Vec::new())),
+            Type::List(item) if matches!(*item, Type::Agents(_)) => Err(Mistake::new(
+                &to.span,
+                "this agent has several instances; pick one, as in `Door[index]`, or use `broadcast`",
+            )),
+            other => Err(scope.not_a(to, "an agent", &other)),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! All that changes while a program runs, and the work that transitions do on it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use netwright_model::expr::Expr;
+use netwright_model::id::{RoleId, TransitionId};
+use netwright_model::net::Marking;
+use netwright_model::program::{Source, Work};
+use netwright_model::value::Value;
+
+use super::agenda::Agenda;
+use super::tables::Tables;
+use super::timers::Timers;
+use super::{Asked, CommandId, Effect, Learned, Millis};
+
+#[derive(Clone)]
+pub struct Run {
+    pub marking: Marking,
+    /// For each variable, the position of the value that last got a token.
+    pub values: Vec<u32>,
+    pub open: Vec<Value>,
+    /// The open fields of the messages in each link.
+    pub channels: Vec<VecDeque<Value>>,
+    /// The open fields of the event that began the current step.
+    pub fields: Vec<Value>,
+    pub lists: Vec<Value>,
+    pub schedules: Vec<bool>,
+    pub timers: Timers,
+    pub now: Millis,
+    /// The newest command to each role, until it ends.
+    pub pending: Vec<Option<CommandId>>,
+    pub asked: Vec<Option<Asked>>,
+    /// Numbers commands and questions.
+    pub issued: u64,
+    /// The last command to each role since the node was last settled.
+    pub outbox: BTreeMap<RoleId, Effect>,
+    pub agenda: Agenda,
+    /// Whether work is left for the caller to pick, step by step.
+    pub is_stepping: bool,
+    pub fault: Option<String>,
+    pub effects: Vec<Effect>,
+    pub fired: Option<Vec<TransitionId>>,
+}
+
+impl Run {
+    pub fn new(tables: &Tables, learned: &Learned, now: Millis) -> Self {
+        let (program, marking) = (&tables.program, tables.program.net.initial_marking());
+        Self {
+            values: tables.values_in(&marking),
+            marking,
+            open: program.open_beliefs.iter().map(|it| learned.get(&it.key).unwrap_or(&it.initial).clone()).collect(),
+            channels: vec![VecDeque::new(); program.channels],
+            fields: Vec::new(),
+            lists: Vec::new(),
+            schedules: Vec::new(),
+            timers: Timers::new(program.timers.len()),
+            now,
+            pending: vec![None; program.roles.len()],
+            asked: vec![None; program.questions.len()],
+            issued: 0,
+            outbox: BTreeMap::new(),
+            agenda: Agenda::new(program.net.places.len()),
+            is_stepping: false,
+            fault: None,
+            effects: Vec::new(),
+            fired: Some(Vec::new()),
+        }
+    }
+
+    pub fn read(&self, tables: &Tables, source: &Source) -> Value {
+        match *source {
+            Source::Tracked(variable) => {
+                let value = tables.program.variables[variable.index()].values.get(self.values[variable.index()] as usize);
+                value.filter(|(_, place)| self.marking.is_marked(*place)).map(|(value, _)| value.clone()).unwrap_or_default()
+            }
+            Source::Open(belief) => self.open[belief.index()].clone(),
+            Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
+            Source::List(list) => self.lists[list.index()].clone(),
+            Source::Schedule(schedule) => Value::Bool(self.schedules[schedule.index()]),
+        }
+    }
+
+    pub fn eval(&self, tables: &Tables, expr: &Expr<Source>) -> Value {
+        expr.eval(&|source| self.read(tables, source))
+    }
+
+    fn sentence(&self, tables: &Tables, parts: &[Expr<Source>]) -> String {
+        parts.iter().map(|part| self.eval(tables, part).to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    fn issue(&mut self) -> u64 {
+        self.issued += 1;
+        self.issued
+    }
+
+    pub fn work(&mut self, tables: &Tables, work: &Work) {
+        match *work {
+            Work::Set(belief, ref value) => self.open[belief.index()] = self.eval(tables, value),
+            Work::Send(channel, ref fields) => {
+                for field in fields {
+                    let value = self.eval(tables, field);
+                    self.channels[channel.index()].push_back(value);
+                }
+            }
+            Work::Receive(channel, count) => {
+                self.fields.clear();
+                self.fields.extend((0..count).map_while(|_| self.channels[channel.index()].pop_front()));
+            }
+            Work::Lose(channel, count) => {
+                let queue = &mut self.channels[channel.index()];
+                queue.drain(..count.min(queue.len()));
+            }
+            Work::Command(role, state) => {
+                let id = CommandId(self.issue());
+                self.pending[role.index()] = Some(id);
+                self.outbox.insert(role, Effect::Command { id, role, state });
+            }
+            Work::StartTimer(timer) => self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis)),
+            Work::CancelTimer(timer) => self.timers.cancel(timer),
+            Work::Ask(question, ref parts) => {
+                self.asked[question.index()] = Some(Asked { number: self.issue(), question, text: self.sentence(tables, parts) });
+            }
+            Work::Withdraw(question) => self.asked[question.index()] = None,
+            Work::Log(instance, level, ref parts) => {
+                let text = self.sentence(tables, parts);
+                self.effects.push(Effect::Log { instance, level, text });
+            }
+        }
+    }
+
+    /// Ends the run. The commands of the transaction that failed never leave.
+    pub fn fail(&mut self, reason: &str) {
+        self.outbox.clear();
+        self.asked.fill(None);
+        self.effects.push(Effect::Fault(reason.to_owned()));
+        self.fault = Some(reason.to_owned());
+    }
+
+    pub fn is_settled(&self, tables: &Tables) -> bool {
+        let program = &tables.program;
+        self.marking.is_marked(program.ready) && self.marking.tokens(program.quiet) == program.net.place(program.quiet).initial
+    }
+
+    /// Lets the commands leave, if the node has settled.
+    pub fn release(&mut self, tables: &Tables) {
+        if !self.outbox.is_empty() && self.is_settled(tables) {
+            self.effects.extend(std::mem::take(&mut self.outbox).into_values());
+        }
+    }
+}
