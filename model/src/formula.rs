@@ -1,8 +1,8 @@
-//! Questions about a net, in terms of its places alone.
+//! Questions about a net, in terms of its places and transitions alone.
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::PlaceId;
+use crate::id::{PlaceId, TransitionId};
 use crate::net::Tokens;
 
 /// A condition on one marking.
@@ -18,36 +18,67 @@ pub enum Predicate {
 pub enum Formula {
     /// No reachable marking satisfies the predicate.
     Never(Predicate),
-    /// Some reachable marking satisfies the predicate.
-    Possible(Predicate),
-    /// Each of these ways stays open.
+    /// Each predicate is satisfied by some reachable marking.
+    Possible(Vec<Predicate>),
+    /// From every reachable marking that satisfies a way's `from`, one that satisfies its `to` can
+    /// be reached.
     AlwaysPossible(Vec<Way>),
+    /// In every fair run, each marking that satisfies a way's `from` satisfies its `to`, or is
+    /// followed by one that does.
+    LeadsTo(Vec<Way>, Fairness),
     /// No run goes on for ever through markings that all satisfy the predicate.
     NoLoopWithin(Predicate),
+    /// None of these transitions can ever fire.
+    NeverFires(Vec<TransitionId>),
+    /// In each group, some transition can fire in some run.
+    Fires(Vec<Vec<TransitionId>>),
     /// No place ever holds two tokens.
     Safe,
     Bounded,
     /// Every reachable marking enables a transition.
     DeadlockFree,
+    /// From every reachable marking, every transition can still get to fire.
+    Live,
+    /// The initial marking can be reached from every reachable one.
+    Reversible,
 }
 
-/// From every reachable marking that satisfies `from`, one that satisfies `to` can be reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Way {
     pub from: Predicate,
     pub to: Predicate,
 }
 
+/// Which runs count. A run may end where nothing is enabled, or where `may_rest` holds and nothing
+/// is owed. An endless run must honour every debt and every turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fairness {
+    pub may_rest: Predicate,
+    pub debts: Vec<Debt>,
+    /// If some transition of a group is enabled again and again, one of them fires again and again.
+    pub turns: Vec<Vec<TransitionId>>,
+}
+
+/// Again and again, either `owed` is false or one of `paid_by` fires.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Debt {
+    pub owed: Predicate,
+    pub paid_by: Vec<TransitionId>,
+}
+
 impl Formula {
     pub fn predicates_mut(&mut self) -> Vec<&mut Predicate> {
         match self {
-            Self::Never(predicate) | Self::Possible(predicate) | Self::NoLoopWithin(predicate) => {
-                vec![predicate]
-            }
+            Self::Never(predicate) | Self::NoLoopWithin(predicate) => vec![predicate],
+            Self::Possible(predicates) => predicates.iter_mut().collect(),
             Self::AlwaysPossible(ways) => {
                 ways.iter_mut().flat_map(|way| [&mut way.from, &mut way.to]).collect()
             }
-            Self::Safe | Self::Bounded | Self::DeadlockFree => Vec::new(),
+            Self::LeadsTo(ways, fairness) => (ways.iter_mut().flat_map(|way| [&mut way.from, &mut way.to]))
+                .chain(fairness.debts.iter_mut().map(|debt| &mut debt.owed))
+                .chain([&mut fairness.may_rest])
+                .collect(),
+            _ => Vec::new(),
         }
     }
 }

@@ -1,13 +1,21 @@
 //! The reachability graph's edges, and the questions that need all of them.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use netwright_model::id::TransitionId;
 
 use crate::store::State;
 
 /// The successors of each state, in the order of the states.
 pub struct Graph {
     starts: Vec<usize>,
-    targets: Vec<State>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub to: State,
+    pub by: TransitionId,
 }
 
 /// Strongly connected components, numbered so that edges never lead to a higher number.
@@ -22,30 +30,30 @@ const NONE: u32 = u32::MAX;
 
 impl Graph {
     /// What the analyses below need for each state, at their peak.
-    const WORKING_BYTES: usize = 40;
+    const WORKING_BYTES: usize = 48;
 
     pub fn new() -> Self {
-        Self { starts: vec![0], targets: Vec::new() }
+        Self { starts: vec![0], edges: Vec::new() }
     }
 
-    pub fn add_edge(&mut self, target: State) {
-        self.targets.push(target);
+    pub fn add_edge(&mut self, edge: Edge) {
+        self.edges.push(edge);
     }
 
     pub fn finish_state(&mut self) {
-        self.starts.push(self.targets.len());
+        self.starts.push(self.edges.len());
     }
 
     pub fn bytes(&self) -> usize {
-        self.starts.len() * (size_of::<usize>() + Self::WORKING_BYTES) + size_of_val(self.targets.as_slice())
+        self.starts.len() * (size_of::<usize>() + Self::WORKING_BYTES) + size_of_val(self.edges.as_slice())
     }
 
-    fn states(&self) -> std::ops::Range<State> {
+    pub fn states(&self) -> std::ops::Range<State> {
         0..self.starts.len() as State - 1
     }
 
-    fn successors(&self, state: State) -> &[State] {
-        &self.targets[self.starts[state as usize]..self.starts[state as usize + 1]]
+    pub fn edges(&self, state: State) -> &[Edge] {
+        &self.edges[self.starts[state as usize]..self.starts[state as usize + 1]]
     }
 
     /// Tarjan's algorithm, with its own stack, over the states that are `inside`.
@@ -65,9 +73,9 @@ impl Graph {
                     open.push(state);
                 }
                 let Some((state, position, followed)) = path.last_mut() else { break };
-                match self.successors(*state).get(*followed as usize) {
-                    Some(&next) if inside(next) && low[next as usize] == NONE => entering = Some(next),
-                    Some(&next) => {
+                match self.edges(*state).get(*followed as usize).map(|edge| edge.to) {
+                    Some(next) if inside(next) && low[next as usize] == NONE => entering = Some(next),
+                    Some(next) => {
                         if inside(next) && found.of[next as usize] == NONE {
                             low[*state as usize] = low[*state as usize].min(low[next as usize]);
                         }
@@ -97,42 +105,63 @@ impl Graph {
         starts: impl Fn(State) -> u64,
         goals: impl Fn(State) -> u64,
     ) -> Option<(State, usize)> {
-        let component = |state: State| components.of[state as usize] as usize;
-        let mut reachable = vec![0_u64; components.count];
-        for &state in &components.order {
-            let later = self.successors(state).iter().fold(0, |all, &next| all | reachable[component(next)]);
-            reachable[component(state)] |= later | goals(state);
-        }
+        let reachable = self.gather(components, goals);
         self.states().find_map(|state| {
-            let closed = starts(state) & !reachable[component(state)];
+            let closed = starts(state) & !reachable(state);
             (closed != 0).then(|| (state, closed.trailing_zeros() as usize))
         })
     }
 
-    /// A shortest cycle through the first state that lies on any cycle `inside`; that state is at
-    /// both ends.
-    pub fn first_cycle(&self, inside: impl Fn(State) -> bool) -> Option<Vec<State>> {
-        let components = self.components(&inside);
-        let together =
-            |one: State, other: State| components.of[one as usize] == components.of[other as usize];
-        let start = self.states().find(|&state| {
-            inside(state) && self.successors(state).iter().any(|&next| together(state, next))
-        })?;
-        let mut came_from = HashMap::new();
+    /// For each state in the components, the union of `bits` over all that it reaches within them.
+    pub fn gather(&self, components: &Components, bits: impl Fn(State) -> u64) -> impl Fn(State) -> u64 {
+        let mut union = vec![0_u64; components.count];
+        let look_up = |union: &[u64], state: State| {
+            union.get(components.of[state as usize] as usize).copied().unwrap_or(0)
+        };
+        for &state in &components.order {
+            let later = self.edges(state).iter().fold(0, |all, edge| all | look_up(&union, edge.to));
+            union[components.of[state as usize] as usize] |= later | bits(state);
+        }
+        move |state| look_up(&union, state)
+    }
+
+    /// A shortest path, of one edge or more, that stays `inside` and whose last edge is `wanted`.
+    pub fn path(
+        &self,
+        start: State,
+        inside: impl Fn(State) -> bool,
+        wanted: impl Fn(Edge) -> bool,
+    ) -> Option<Vec<Edge>> {
+        let mut came_by = vec![(NONE, TransitionId(0)); self.states().len()];
         let mut queue = VecDeque::from([start]);
-        while !came_from.contains_key(&start) {
-            let state = queue.pop_front()?;
-            for &next in self.successors(state).iter().filter(|&&next| together(start, next)) {
-                came_from.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    state
-                });
+        while let Some(state) = queue.pop_front() {
+            for &edge in self.edges(state).iter().filter(|edge| inside(edge.to)) {
+                if wanted(edge) {
+                    let (mut path, mut to) = (vec![edge], state);
+                    while to != start {
+                        let (from, by) = came_by[to as usize];
+                        path.push(Edge { to, by });
+                        to = from;
+                    }
+                    path.reverse();
+                    return Some(path);
+                }
+                if came_by[edge.to as usize].0 == NONE && edge.to != start {
+                    came_by[edge.to as usize] = (state, edge.by);
+                    queue.push_back(edge.to);
+                }
             }
         }
-        let back = |state: &State| came_from.get(state).copied().filter(|_| *state != start);
-        let mut cycle: Vec<_> =
-            [start].into_iter().chain(std::iter::successors(came_from.get(&start).copied(), back)).collect();
-        cycle.reverse();
-        Some(cycle)
+        None
+    }
+}
+
+impl Components {
+    pub fn together(&self, one: State, other: State) -> bool {
+        self.of[one as usize] == self.of[other as usize]
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &[State]> {
+        self.order.chunk_by(|&one, &other| self.together(one, other))
     }
 }

@@ -1,7 +1,9 @@
 //! Nets and formulas in, verdicts and traces out. Nothing is guessed: markings are compared whole,
 //! counters never wrap, and a trace is replayed on the net before it is reported.
 
+mod conclude;
 mod evidence;
+mod fair;
 mod graph;
 mod limits;
 pub mod matrix;
@@ -18,9 +20,15 @@ pub use limits::{Limits, Undecided};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Holds,
-    /// Without a counterexample only where there can be none: nothing satisfies a `Possible`.
-    Violated(Option<Counterexample>),
+    Violated(Evidence),
     Unknown(Undecided),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evidence {
+    Trace(Counterexample),
+    /// All the positions in a `Possible` or `Fires` list that no run gets to.
+    Unreached(Vec<usize>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,7 +37,7 @@ pub struct Counterexample {
     pub trace: Vec<TransitionId>,
     /// The rest of the trace, from this position, can be repeated for ever.
     pub repeats_from: Option<usize>,
-    /// Which of an `AlwaysPossible` formula's ways is closed at the end of the trace.
+    /// The position of the way that fails, or for `Live` of the transition.
     pub way: Option<usize>,
 }
 
@@ -61,7 +69,8 @@ pub struct Outcome {
 pub fn verify(net: &Net, formulas: &[Formula], count_states: bool, limits: &Limits) -> Outcome {
     let mut outcome = search::run(net, formulas, count_states, limits);
     for (verdict, formula) in outcome.verdicts.iter_mut().zip(formulas) {
-        if matches!(verdict, Verdict::Violated(Some(found)) if !evidence::confirms(net, formula, found)) {
+        if matches!(verdict, Verdict::Violated(Evidence::Trace(found)) if !evidence::confirms(net, formula, found))
+        {
             *verdict = Verdict::Unknown(Undecided::TraceDidNotReplay);
         }
     }

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
-use netwright_model::formula::{Formula, Predicate, Way};
+use netwright_model::formula::Formula;
+use netwright_model::id::TransitionId;
 use netwright_model::net::Net;
 
-use crate::graph::Graph;
+use crate::conclude::{Whole, needs_graph};
+use crate::graph::{Edge, Graph};
 use crate::store::{State, Store};
-use crate::{Counterexample, Counts, Limits, Outcome, StateSpace, Undecided, Verdict};
+use crate::{Counterexample, Counts, Evidence, Limits, Outcome, StateSpace, Undecided, Verdict};
 
 /// How far the search goes on, looking for violations, in a net that it can never finish.
 const MARKINGS_WHEN_UNBOUNDED: usize = 1_000_000;
@@ -17,6 +19,9 @@ const WORK_BETWEEN_LOOKS: usize = 20_000;
 struct Search<'a> {
     formulas: &'a [Formula],
     verdicts: Vec<Option<Verdict>>,
+    /// For each formula, the positions in its list that no marking has met yet.
+    unreached: Vec<Vec<usize>>,
+    fired: Vec<bool>,
     count_states: bool,
     limits: &'a Limits,
     started: Instant,
@@ -28,23 +33,28 @@ struct Search<'a> {
 }
 
 pub fn run(net: &Net, formulas: &[Formula], count_states: bool, limits: &Limits) -> Outcome {
-    let needs_graph =
-        formulas.iter().any(|it| matches!(it, Formula::AlwaysPossible(_) | Formula::NoLoopWithin(_)));
+    let positions = |formula: &Formula| match formula {
+        Formula::Possible(list) => (0..list.len()).collect(),
+        Formula::Fires(list) => (0..list.len()).collect(),
+        _ => Vec::new(),
+    };
     let mut search = Search {
         formulas,
         verdicts: vec![None; formulas.len()],
+        unreached: formulas.iter().map(positions).collect(),
+        fired: vec![false; net.transitions.len()],
         count_states,
         limits,
         started: Instant::now(),
         store: Store::new(net),
-        graph: needs_graph.then(Graph::new),
+        graph: formulas.iter().any(needs_graph).then(Graph::new),
         counts: Counts::default(),
         pump: None,
     };
     let ended = search.explore();
-    let verdict = |(formula, decided): (&Formula, &Option<Verdict>)| match (decided, &ended) {
+    let verdict = |(at, decided): (usize, &Option<Verdict>)| match (decided, &ended) {
         (Some(verdict), _) => verdict.clone(),
-        (None, Ok(())) => search.conclude(formula).unwrap_or_else(Verdict::Unknown),
+        (None, Ok(())) => search.conclude(at).unwrap_or_else(Verdict::Unknown),
         (None, Err(reason)) => Verdict::Unknown(*reason),
     };
     let state_space = match (&search.pump, &ended) {
@@ -53,7 +63,7 @@ pub fn run(net: &Net, formulas: &[Formula], count_states: bool, limits: &Limits)
         (None, Err(reason)) => Err(*reason),
     };
     Outcome {
-        verdicts: formulas.iter().zip(&search.verdicts).map(verdict).collect(),
+        verdicts: search.verdicts.iter().enumerate().map(verdict).collect(),
         state_space: count_states.then_some(state_space),
         markings_visited: search.counts.states,
     }
@@ -91,10 +101,10 @@ impl Search<'_> {
                 max_tokens_place: self.counts.max_tokens_place.max(most),
                 max_tokens_marking: self.counts.max_tokens_marking.max(total),
             };
-            self.judge(state, most > 1, enabled.is_empty());
+            self.judge(state, most > 1, &enabled);
             for &transition in &enabled {
                 let next = self.store.successor(state, transition)?;
-                self.graph.iter_mut().for_each(|graph| graph.add_edge(next));
+                self.graph.iter_mut().for_each(|graph| graph.add_edge(Edge { to: next, by: transition }));
             }
             self.graph.iter_mut().for_each(Graph::finish_state);
             work += (enabled.len() + 1) * self.store.packing.words;
@@ -113,16 +123,8 @@ impl Search<'_> {
         self.limits.check(self.started, self.store.bytes() + self.graph.as_ref().map_or(0, Graph::bytes))
     }
 
-    fn satisfies(&self, state: State, predicate: &Predicate) -> bool {
-        let words = self.store.get(state);
-        predicate.holds(&|place| self.store.packing.tokens(words, place))
-    }
-
     fn way_to(&self, state: State) -> Counterexample {
-        Counterexample {
-            trace: self.store.transitions_along(&self.store.path_to(state)),
-            ..Counterexample::default()
-        }
+        Counterexample { trace: self.store.trace_to(state), ..Counterexample::default() }
     }
 
     fn find_pump(&self, state: State) -> Option<Counterexample> {
@@ -136,60 +138,57 @@ impl Search<'_> {
     }
 
     /// Decides what one marking can decide.
-    fn judge(&mut self, state: State, is_unsafe: bool, is_dead: bool) {
+    fn judge(&mut self, state: State, is_unsafe: bool, enabled: &[TransitionId]) {
+        let mut news = state == 0;
+        for id in enabled {
+            news |= !std::mem::replace(&mut self.fired[id.index()], true);
+        }
+        let violated = |found| Verdict::Violated(Evidence::Trace(found));
         for (at, formula) in self.formulas.iter().enumerate() {
             self.verdicts[at] = Some(match formula {
                 _ if self.verdicts[at].is_some() => continue,
-                Formula::Never(predicate) if self.satisfies(state, predicate) => {
-                    Verdict::Violated(Some(self.way_to(state)))
+                Formula::Never(predicate) if self.store.satisfies(state, predicate) => {
+                    violated(self.way_to(state))
                 }
-                Formula::Safe if is_unsafe => Verdict::Violated(Some(self.way_to(state))),
-                Formula::DeadlockFree if is_dead => Verdict::Violated(Some(self.way_to(state))),
-                Formula::Possible(predicate) if self.satisfies(state, predicate) => Verdict::Holds,
-                Formula::Bounded if self.pump.is_some() => Verdict::Violated(self.pump.clone()),
+                Formula::Safe if is_unsafe => violated(self.way_to(state)),
+                Formula::DeadlockFree if enabled.is_empty() => violated(self.way_to(state)),
+                Formula::NeverFires(banned) if news => {
+                    let Some(&last) = banned.iter().find(|id| self.fired[id.index()]) else { continue };
+                    let mut found = self.way_to(state);
+                    found.trace.push(last);
+                    violated(found)
+                }
+                Formula::Possible(predicates) => {
+                    self.unreached[at].retain(|&it| !self.store.satisfies(state, &predicates[it]));
+                    if !self.unreached[at].is_empty() {
+                        continue;
+                    }
+                    Verdict::Holds
+                }
+                Formula::Fires(groups) if news => {
+                    self.unreached[at].retain(|&it| !groups[it].iter().any(|id| self.fired[id.index()]));
+                    if !self.unreached[at].is_empty() {
+                        continue;
+                    }
+                    Verdict::Holds
+                }
+                Formula::Bounded => match &self.pump {
+                    Some(pump) => violated(pump.clone()),
+                    None => continue,
+                },
                 _ => continue,
             });
         }
     }
 
     /// The verdict on a formula that is still open after every marking has been seen.
-    fn conclude(&self, formula: &Formula) -> Result<Verdict, Undecided> {
-        let counterexample = match (formula, &self.graph) {
-            (Formula::Possible(_), _) => return Ok(Verdict::Violated(None)),
-            (Formula::AlwaysPossible(ways), Some(graph)) => self.closed_way(graph, ways)?,
-            (Formula::NoLoopWithin(predicate), Some(graph)) => {
-                let inside: Vec<bool> =
-                    (0..self.store.len()).map(|state| self.satisfies(state as State, predicate)).collect();
-                graph.first_cycle(|state| inside[state as usize]).map(|cycle| {
-                    let mut trace = self.way_to(cycle[0]).trace;
-                    let repeats_from = Some(trace.len());
-                    trace.extend(self.store.transitions_along(&cycle));
-                    Counterexample { trace, repeats_from, way: None }
-                })
-            }
-            _ => None,
-        };
-        Ok(counterexample.map_or(Verdict::Holds, |found| Verdict::Violated(Some(found))))
-    }
-
-    fn closed_way(&self, graph: &Graph, ways: &[Way]) -> Result<Option<Counterexample>, Undecided> {
-        let components = graph.components(|_| true);
-        let mut dead_ends = Vec::new();
-        for (batch, ways) in ways.chunks(64).enumerate() {
-            self.check_limits()?;
-            let bits = |state: State, side: fn(&Way) -> &Predicate| {
-                ways.iter().rev().fold(0, |bits, way| bits << 1 | u64::from(self.satisfies(state, side(way))))
-            };
-            let found = graph.first_dead_end(
-                &components,
-                |state| bits(state, |way| &way.from),
-                |state| bits(state, |way| &way.to),
-            );
-            dead_ends.extend(found.map(|(state, bit)| (state, batch * 64 + bit)));
+    fn conclude(&self, at: usize) -> Result<Verdict, Undecided> {
+        if !self.unreached[at].is_empty() {
+            return Ok(Verdict::Violated(Evidence::Unreached(self.unreached[at].clone())));
         }
-        Ok(dead_ends
-            .into_iter()
-            .min()
-            .map(|(state, way)| Counterexample { way: Some(way), ..self.way_to(state) }))
+        let Some(graph) = &self.graph else { return Ok(Verdict::Holds) };
+        let whole = Whole { store: &self.store, graph, check_limits: &|| self.check_limits() };
+        let found = whole.counterexample(&self.formulas[at])?;
+        Ok(found.map_or(Verdict::Holds, |found| Verdict::Violated(Evidence::Trace(found))))
     }
 }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use netwright_model::formula::Predicate;
 use netwright_model::id::TransitionId;
 use netwright_model::net::{Marking, Net};
 
@@ -14,7 +15,7 @@ use crate::packing::Packing;
 pub type State = u32;
 
 pub struct Store<'a> {
-    net: &'a Net,
+    pub net: &'a Net,
     pub packing: Packing,
     words: Vec<u64>,
     parents: Vec<State>,
@@ -106,6 +107,15 @@ impl<'a> Store<'a> {
         }
     }
 
+    pub fn satisfies(&self, state: State, predicate: &Predicate) -> bool {
+        let words = self.get(state);
+        predicate.holds(&|place| self.packing.tokens(words, place))
+    }
+
+    pub fn trace_to(&self, state: State) -> Vec<TransitionId> {
+        self.transitions_along(&self.path_to(state))
+    }
+
     /// From the state's parent back to the initial state.
     pub fn ancestors(&self, state: State) -> impl Iterator<Item = State> {
         std::iter::successors(Some(state), |&state| (state != 0).then(|| self.parents[state as usize]))
@@ -113,14 +123,14 @@ impl<'a> Store<'a> {
     }
 
     /// The states on a shortest way from the initial one to `state`, both included.
-    pub fn path_to(&self, state: State) -> Vec<State> {
+    fn path_to(&self, state: State) -> Vec<State> {
         let mut path: Vec<_> = [state].into_iter().chain(self.ancestors(state)).collect();
         path.reverse();
         path
     }
 
     /// For each pair of neighbours in the path, the first transition that leads from one to the other.
-    pub fn transitions_along(&self, path: &[State]) -> Vec<TransitionId> {
+    fn transitions_along(&self, path: &[State]) -> Vec<TransitionId> {
         let mut enabled = Vec::new();
         let step = |pair: &[State]| {
             self.packing.list_enabled(self.get(pair[0]), &mut enabled);

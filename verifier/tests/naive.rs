@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use fastrand::Rng;
-use netwright_model::formula::{Formula, Predicate, Way};
+use netwright_model::formula::{Debt, Fairness, Formula, Predicate, Way};
+use netwright_model::id::TransitionId;
 use netwright_model::net::{Arc, Marking, Net, Place, Tokens, Transition};
 use netwright_verifier::matrix::Matrix;
-use netwright_verifier::{Counts, Limits, StateSpace, Undecided, Verdict, verify};
+use netwright_verifier::{Counts, Evidence, Limits, StateSpace, Undecided, Verdict, verify};
 
 type Arcs<'a> = &'a [(usize, Tokens)];
 
@@ -55,7 +56,7 @@ fn random_predicate(random: &mut Rng, net: &Net) -> Predicate {
 struct Naive {
     markings: Vec<Marking>,
     depths: Vec<usize>,
-    edges: Vec<Vec<usize>>,
+    edges: Vec<Vec<(TransitionId, usize)>>,
 }
 
 impl Naive {
@@ -67,11 +68,12 @@ impl Naive {
             let successor = |id| {
                 let mut next = marking.clone();
                 next.fire(net.transition(id)).unwrap();
-                *known.entry(next.clone()).or_insert_with(|| {
+                let next = *known.entry(next.clone()).or_insert_with(|| {
                     all.markings.push(next);
                     all.depths.push(depth);
                     all.markings.len() - 1
-                })
+                });
+                (id, next)
             };
             let successors = net.enabled(&marking).map(successor).collect();
             all.edges.push(successors);
@@ -86,10 +88,14 @@ impl Naive {
 
     /// The states one or more steps away, through states that are `inside`.
     fn beyond(&self, state: usize, inside: &Predicate) -> Vec<usize> {
+        self.beyond_where(state, &|it| self.is(it, inside))
+    }
+
+    fn beyond_where(&self, state: usize, inside: &dyn Fn(usize) -> bool) -> Vec<usize> {
         let (mut seen, mut stack) = (Vec::new(), vec![state]);
         while let Some(at) = stack.pop() {
-            for &next in &self.edges[at] {
-                if self.is(next, inside) && !seen.contains(&next) {
+            for &(_, next) in &self.edges[at] {
+                if inside(next) && !seen.contains(&next) {
                     seen.push(next);
                     stack.push(next);
                 }
@@ -98,8 +104,61 @@ impl Naive {
         seen
     }
 
+    fn enables(&self, state: usize, group: &[TransitionId]) -> bool {
+        self.edges[state].iter().any(|(id, _)| group.contains(id))
+    }
+
+    fn unreached(&self, formula: &Formula) -> Vec<usize> {
+        let never = |test: &dyn Fn(usize) -> bool| !(0..self.markings.len()).any(test);
+        match formula {
+            Formula::Possible(list) => {
+                (0..list.len()).filter(|&at| never(&|it| self.is(it, &list[at]))).collect()
+            }
+            Formula::Fires(list) => {
+                (0..list.len()).filter(|&at| never(&|it| self.enables(it, &list[at]))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Tries each choice of the turns that a loop is never offered; it must take all the others.
+    fn escapes(&self, way: &Way, fairness: &Fairness) -> bool {
+        let waiting = way.to.clone().negated();
+        let loops = |state: usize, shunned: usize| {
+            let is_shunned = |turn: usize| shunned >> turn & 1 == 1;
+            let turns = || fairness.turns.iter().enumerate();
+            let inside = |it| {
+                self.is(it, &waiting) && !turns().any(|(at, turn)| is_shunned(at) && self.enables(it, turn))
+            };
+            let mut around = self.beyond_where(state, &inside);
+            around.retain(|&it| self.beyond_where(it, &inside).contains(&state));
+            let fires = |group: &[TransitionId]| {
+                around
+                    .iter()
+                    .flat_map(|&it| &self.edges[it])
+                    .any(|(id, to)| group.contains(id) && around.contains(to))
+            };
+            around.contains(&state)
+                && turns().all(|(at, turn)| is_shunned(at) || fires(turn))
+                && fairness
+                    .debts
+                    .iter()
+                    .all(|debt| fires(&debt.paid_by) || around.iter().any(|&it| !self.is(it, &debt.owed)))
+        };
+        let is_trap = |state: usize| {
+            self.edges[state].is_empty()
+                || self.is(state, &fairness.may_rest)
+                    && !fairness.debts.iter().any(|debt| self.is(state, &debt.owed))
+                || (0..1 << fairness.turns.len()).any(|shunned| loops(state, shunned))
+        };
+        let starts = (0..self.markings.len()).filter(|&it| self.is(it, &way.from) && self.is(it, &waiting));
+        let ahead: std::collections::BTreeSet<_> =
+            starts.flat_map(|it| [vec![it], self.beyond(it, &waiting)].concat()).collect();
+        ahead.into_iter().any(is_trap)
+    }
+
     /// The distance to the nearest marking that shows a violation.
-    fn violation(&self, formula: &Formula) -> Option<usize> {
+    fn violation(&self, net: &Net, formula: &Formula) -> Option<usize> {
         let closed = |state, way: &Way| {
             self.is(state, &way.from)
                 && !self.is(state, &way.to)
@@ -107,7 +166,16 @@ impl Naive {
         };
         let shows = |&state: &usize| match formula {
             Formula::Never(predicate) => self.is(state, predicate),
-            Formula::Possible(predicate) => !(0..self.markings.len()).any(|any| self.is(any, predicate)),
+            Formula::Possible(_) | Formula::Fires(_) => !self.unreached(formula).is_empty(),
+            Formula::NeverFires(banned) => self.enables(state, banned),
+            Formula::Live => {
+                let ahead = [vec![state], self.beyond(state, &Predicate::TRUE)].concat();
+                (0..net.transitions.len()).any(|id| !ahead.iter().any(|&it| self.enables(it, &[id.into()])))
+            }
+            Formula::Reversible => state != 0 && !self.beyond(state, &Predicate::TRUE).contains(&0),
+            Formula::LeadsTo(ways, fairness) => {
+                state == 0 && ways.iter().any(|way| self.escapes(way, fairness))
+            }
             Formula::AlwaysPossible(ways) => ways.iter().any(|way| closed(state, way)),
             Formula::NoLoopWithin(predicate) => self.beyond(state, predicate).contains(&state),
             Formula::Safe => self.markings[state].0.iter().any(|&tokens| tokens > 1),
@@ -145,18 +213,37 @@ fn verdicts_counts_and_trace_lengths_match_a_naive_search() {
                     assert!(counts.states >= 300 && outcome.verdicts == [Verdict::Holds])
                 }
                 StateSpace::Infinite => {
-                    assert!(matches!(outcome.verdicts[0], Verdict::Violated(Some(_))), "seed {seed}")
+                    assert!(
+                        matches!(outcome.verdicts[0], Verdict::Violated(Evidence::Trace(_))),
+                        "seed {seed}"
+                    )
                 }
             }
             continue;
         };
+        let mut group =
+            || (0..net.transitions.len()).filter(|_| random.u8(..3) == 0).map(Into::into).collect();
+        let [banned, first, second, paid_by, turn, other_turn]: [Vec<TransitionId>; 6] =
+            [(); 6].map(|()| group());
         let mut predicate = || random_predicate(random, &net);
         // Ways that are always open come first, so that the real ones fall in a second batch.
         let mut ways = vec![Way { from: Predicate::TRUE, to: Predicate::TRUE }; seed as usize % 2 * 63];
         ways.extend([(); 2].map(|()| Way { from: predicate(), to: predicate() }));
         let formulas = [
             Formula::Never(predicate()),
-            Formula::Possible(predicate()),
+            Formula::Possible(vec![predicate(), predicate()]),
+            Formula::NeverFires(banned),
+            Formula::Fires(vec![first, second]),
+            Formula::Live,
+            Formula::Reversible,
+            Formula::LeadsTo(
+                vec![Way { from: predicate(), to: predicate() }],
+                Fairness {
+                    may_rest: predicate().and(predicate().negated()),
+                    debts: vec![Debt { owed: predicate(), paid_by }],
+                    turns: vec![turn, other_turn],
+                },
+            ),
             Formula::AlwaysPossible(ways),
             Formula::NoLoopWithin(predicate()),
             Formula::Safe,
@@ -168,16 +255,22 @@ fn verdicts_counts_and_trace_lengths_match_a_naive_search() {
         for (at, (formula, verdict)) in formulas.iter().zip(outcome.verdicts).enumerate() {
             let distance = match verdict {
                 Verdict::Holds => None,
-                Verdict::Violated(found) => {
-                    Some(found.map_or(0, |it| it.repeats_from.unwrap_or(it.trace.len())))
+                Verdict::Violated(Evidence::Unreached(list)) => {
+                    assert_eq!(list, naive.unreached(formula), "seed {seed}");
+                    Some(0)
                 }
+                Verdict::Violated(Evidence::Trace(found)) => Some(match formula {
+                    Formula::LeadsTo(..) => 0,
+                    Formula::NeverFires(_) => found.trace.len() - 1,
+                    _ => found.repeats_from.unwrap_or(found.trace.len()),
+                }),
                 Verdict::Unknown(reason) => panic!("seed {seed}: {reason}"),
             };
-            assert_eq!(distance, naive.violation(formula), "seed {seed}: {formula:?}");
+            assert_eq!(distance, naive.violation(&net, formula), "seed {seed}: {formula:?}");
             *seen.entry((at, distance.is_some())).or_insert(0) += 1;
         }
     }
-    assert!(seen.len() == 13 && seen.values().all(|&count| count > 100), "{seen:?}");
+    assert!(seen.len() == 23 && seen.values().all(|&count| count > 100), "{seen:?}");
 }
 
 fn long_count() -> Net {
@@ -205,7 +298,9 @@ fn a_limit_gives_unknown_and_says_which() {
 fn a_violation_found_before_a_limit_stands() {
     let limits = Limits { memory_mb: 2, ..Limits::default() };
     let outcome = verify(&long_count(), &[Formula::Never(Predicate::AtLeast(1.into(), 3))], true, &limits);
-    assert!(matches!(&outcome.verdicts[0], Verdict::Violated(Some(found)) if found.trace.len() == 3));
+    assert!(
+        matches!(&outcome.verdicts[0], Verdict::Violated(Evidence::Trace(found)) if found.trace.len() == 3)
+    );
     assert_eq!(outcome.state_space, Some(Err(Undecided::Memory(2))));
 }
 

@@ -4,11 +4,33 @@ use netwright_model::formula::Formula;
 use netwright_model::net::Net;
 use netwright_verifier::Counterexample;
 
-pub static CHECKS: [(&str, &str, Formula); 3] = [
-    ("safe", "No place ever holds more than one token.", Formula::Safe),
-    ("bounded", "No place can gain tokens without limit.", Formula::Bounded),
-    ("deadlock-free", "Some transition is always enabled.", Formula::DeadlockFree),
-];
+/// How many names an explanation lists.
+const MOST_NAMES: usize = 10;
+
+/// Each check's id, claim and formula.
+pub fn checks(net: &Net) -> Vec<(&'static str, &'static str, Formula)> {
+    let each_alone = (0..net.transitions.len()).map(|transition| vec![transition.into()]).collect();
+    vec![
+        ("safe", "No place ever holds more than one token.", Formula::Safe),
+        ("bounded", "No place can gain tokens without limit.", Formula::Bounded),
+        ("deadlock-free", "Some transition is always enabled.", Formula::DeadlockFree),
+        ("no-dead-transitions", "Every transition can fire in some run.", Formula::Fires(each_alone)),
+        ("live", "Whatever has happened, every transition can still get to fire.", Formula::Live),
+        (
+            "reversible",
+            "Whatever has happened, the initial marking can be reached again.",
+            Formula::Reversible,
+        ),
+    ]
+}
+
+pub fn explain_dead(net: &Net, dead: &[usize]) -> String {
+    let names: Vec<_> = dead.iter().take(MOST_NAMES).map(|&at| net.transitions[at].name.as_str()).collect();
+    match dead.len() - names.len() {
+        0 => format!("{} can never fire.", names.join(", ")),
+        more => format!("{} and {more} more can never fire.", names.join(", ")),
+    }
+}
 
 pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
     let marking_after =
@@ -28,6 +50,14 @@ pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
             let names: Vec<_> = growing.map(|(place, _)| place.name.as_str()).collect();
             format!("Tokens pile up without limit in {}.", names.join(", "))
         }
+        Formula::Live => {
+            let name = found.way.map_or("", |at| &net.transitions[at].name);
+            match found.trace.is_empty() {
+                true => format!("{name} can never fire."),
+                false => format!("After this run {name} can never fire again."),
+            }
+        }
+        Formula::Reversible => "After this run there is no way back to the initial marking.".to_owned(),
         _ if found.trace.is_empty() => "No transition is enabled at the start.".to_owned(),
         _ => "After this run no transition is enabled.".to_owned(),
     }

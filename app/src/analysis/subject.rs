@@ -10,7 +10,7 @@ use netwright_model::pnml;
 use netwright_model::problem::Problem;
 use netwright_model::program::{Check, CheckKind, Program};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Counterexample, Verdict};
+use netwright_verifier::{Counterexample, Evidence, Verdict};
 
 use super::{Finding, Story, plain};
 
@@ -32,7 +32,7 @@ pub enum LoadError {
 pub struct Question<'a> {
     pub id: String,
     pub claim: &'a str,
-    pub formula: &'a Formula,
+    pub formula: Formula,
     check: Option<&'a Check>,
 }
 
@@ -77,12 +77,12 @@ impl Subject {
                 .map(|check| Question {
                     id: check.id.clone(),
                     claim: &check.claim,
-                    formula: &check.formula,
+                    formula: check.formula.clone(),
                     check: Some(check),
                 })
                 .collect(),
-            Self::Net(_) => (plain::CHECKS.iter())
-                .map(|(id, claim, formula)| Question { id: (*id).to_owned(), claim, formula, check: None })
+            Self::Net(net) => (plain::checks(net).into_iter())
+                .map(|(id, claim, formula)| Question { id: id.to_owned(), claim, formula, check: None })
                 .collect(),
         }
     }
@@ -95,15 +95,18 @@ impl Subject {
         let (explanation, story) = match (&verdict, self, question.check) {
             (Verdict::Holds, ..) => (String::new(), None),
             (Verdict::Unknown(reason), ..) => (format!("Undecided: {reason}."), None),
-            (Verdict::Violated(None), ..) => ("No run gets there.".to_owned(), None),
-            (Verdict::Violated(Some(found)), Self::Design { design, program }, Some(check)) => {
+            (Verdict::Violated(Evidence::Unreached(dead)), Self::Net(net), _) => {
+                (plain::explain_dead(net, dead), None)
+            }
+            (Verdict::Violated(Evidence::Unreached(_)), ..) => ("No run gets there.".to_owned(), None),
+            (Verdict::Violated(Evidence::Trace(found)), Self::Design { design, program }, Some(check)) => {
                 let story = Story::of_program(program, found);
                 let (explanation, blamed) = explain(design, program, check, found, &story);
                 element = blamed.or(element);
                 (explanation, Some(story))
             }
-            (Verdict::Violated(Some(found)), ..) => {
-                (plain::explain(self.net(), question.formula, found), Some(Story::of_net(self.net(), found)))
+            (Verdict::Violated(Evidence::Trace(found)), ..) => {
+                (plain::explain(self.net(), &question.formula, found), Some(Story::of_net(self.net(), found)))
             }
         };
         Finding { id: question.id, claim: question.claim.to_owned(), verdict, explanation, element, story }

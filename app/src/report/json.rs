@@ -1,7 +1,7 @@
 //! The report for scripts. Counts are decimal strings, or `inf`, since they outgrow 64 bits.
 
 use netwright_model::id::TransitionId;
-use netwright_verifier::{StateSpace, Verdict};
+use netwright_verifier::{Evidence, StateSpace, Verdict};
 use serde::Serialize;
 
 use crate::analysis::{Analysis, Caveat, Finding, Subject};
@@ -80,7 +80,7 @@ fn space(space: &StateSpace) -> Space {
 
 fn check<'a>(subject: &'a Subject, finding: &'a Finding) -> Check<'a> {
     let found = match &finding.verdict {
-        Verdict::Violated(found) => found.as_ref(),
+        Verdict::Violated(Evidence::Trace(found)) => Some(found),
         _ => None,
     };
     Check {

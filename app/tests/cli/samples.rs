@@ -58,7 +58,10 @@ fn the_first_smart_house_net_is_safe() {
         report["state_space"],
         json!({"states": "4", "edges": "5", "max_tokens_place": "1", "max_tokens_marking": "3"})
     );
-    assert_eq!(with_verdict(&report, "holds"), ["safe", "bounded", "deadlock-free"]);
+    assert_eq!(
+        with_verdict(&report, "holds"),
+        ["safe", "bounded", "deadlock-free", "no-dead-transitions", "live", "reversible"]
+    );
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl Compiler<'_> {
             let (kind, formula) = match property.form {
                 ClaimForm::Always => (CheckKind::Always, Formula::Never(moment.and(holds.negated()))),
                 ClaimForm::Never => (CheckKind::Never, Formula::Never(moment.and(holds))),
-                ClaimForm::Possible => (CheckKind::Possible, Formula::Possible(moment.and(holds))),
+                ClaimForm::Possible => (CheckKind::Possible, Formula::Possible(vec![moment.and(holds)])),
             };
             checks.push(Check {
                 id: drawn.name.clone(),
