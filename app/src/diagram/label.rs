@@ -6,7 +6,9 @@ use egui::emath::{Align, Pos2, Vec2, vec2};
 
 use super::{Font, Ink, Shape, Text};
 
-const COLUMNS: usize = 28;
+const COLUMNS: usize = 26;
+/// A label of no more characters than this stays on one line.
+const SHORT: usize = 16;
 const PLACEHOLDER: &str = "no trigger";
 
 /// Lines of coloured runs, ready to be put anywhere.
@@ -31,7 +33,7 @@ impl Block {
 
     fn set(source: &str, parts: &[(Range<usize>, Ink)]) -> Self {
         let font = Font::Code;
-        let one_line = source.chars().count() <= COLUMNS;
+        let one_line = source.chars().count() <= SHORT;
         let (mut runs, mut size) = (Vec::new(), Vec2::ZERO);
         let mut pen = Pos2::new(0.0, font.line_height() / 2.0);
         for (part, ink) in parts {

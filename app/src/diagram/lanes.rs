@@ -1,32 +1,77 @@
 //! Divides a design's net among its agents.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use netwright_model::id::{TransitionId, with_ids};
+use egui::emath::{Align, Pos2, Rect, vec2};
+use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::Arc;
 use netwright_model::program::{PlaceKind, Program};
 
-use super::Scene;
-use super::net::{Lane, net_in_lanes};
+use super::net::columns;
+use super::{Font, Ink, Item, Scene, Shape, Text};
 
-/// One lane for each agent, and one for the node. Without `bookkeeping`, places that stand for
+/// An agent with more transitions than this gets a lane for each state, or its arcs would tangle.
+const MOST_IN_ONE_LANE: usize = 6;
+const WIDTH: f32 = 790.0;
+const MARGIN: f32 = 20.0;
+
+/// Lanes for each agent, and then for the node. Without `bookkeeping`, places that stand for
 /// nothing drawn are left out, and so are transitions that then show nothing, or nothing new.
 pub fn program(program: &Program, bookkeeping: bool) -> Scene {
-    let titles = program.agents.iter().map(|agent| agent.name.as_str()).chain(["The node"]);
-    let mut lanes: Vec<_> = titles.map(|title| Lane { title: title.to_owned(), ..Lane::default() }).collect();
-    let shown = |arcs: &[Arc]| -> Vec<Arc> {
-        let is_drawn = |arc: &&Arc| program.places[arc.place.index()].kind != PlaceKind::Bookkeeping;
-        arcs.iter().filter(|arc| bookkeeping || is_drawn(arc)).copied().collect()
-    };
+    let is_shown =
+        |place: PlaceId| bookkeeping || program.places[place.index()].kind != PlaceKind::Bookkeeping;
+    let shown =
+        |arcs: &[Arc]| -> Vec<Arc> { arcs.iter().filter(|arc| is_shown(arc.place)).copied().collect() };
+    let owners: Vec<_> = program.agents.iter().map(|agent| agent.name.as_str()).chain(["The node"]).collect();
+    let mut owned = vec![Vec::new(); owners.len()];
     let mut seen = HashSet::new();
     for (id, transition) in with_ids::<TransitionId, _>(&program.net.transitions) {
-        let lane = program.firing(id).agent.map_or(program.agents.len(), |agent| agent.index());
+        let owner = program.firing(id).agent.map_or(program.agents.len(), |agent| agent.index());
         let (inputs, outputs) = (shown(&transition.inputs), shown(&transition.outputs));
-        let places: Vec<_> = inputs.iter().chain(&outputs).map(|arc| arc.place).collect();
-        if bookkeeping || (!places.is_empty() && seen.insert((lane, &transition.name, inputs, outputs))) {
-            lanes[lane].places.extend(places);
-            lanes[lane].transitions.push(id);
+        let is_blank = inputs.is_empty() && outputs.is_empty();
+        if bookkeeping || (!is_blank && seen.insert((owner, &transition.name, inputs, outputs))) {
+            owned[owner].push(id);
         }
     }
-    net_in_lanes(&program.net, &lanes)
+
+    let (mut all, mut top) = (Scene::default(), 0.0);
+    for (owner, transitions) in owners.into_iter().zip(owned) {
+        let mut lanes: BTreeMap<Option<PlaceId>, Vec<TransitionId>> = BTreeMap::new();
+        for &id in &transitions {
+            lanes
+                .entry(start_of(program, id).filter(|_| transitions.len() > MOST_IN_ONE_LANE))
+                .or_default()
+                .push(id);
+        }
+        for (start, lane) in lanes {
+            let title = start
+                .map_or(owner.to_owned(), |place| format!("{owner}: from {}", program.net.place(place).name));
+            top = stack(&mut all, columns(&program.net, &lane, is_shown), title, top) + MARGIN;
+        }
+    }
+    all
+}
+
+/// Adds a lane in a frame, and returns where it ends.
+fn stack(all: &mut Scene, mut lane: Scene, text: String, top: f32) -> f32 {
+    let (bounds, heading) = (lane.bounds(), 2.4 * MARGIN);
+    lane.translate(vec2(0.0, top + heading - bounds.top()));
+    let rect =
+        Rect::from_min_size(Pos2::new(-WIDTH / 2.0, top), vec2(WIDTH, heading + bounds.height() + MARGIN));
+    let at = rect.min + vec2(MARGIN, MARGIN);
+    all.items.push(Item::decoration(vec![
+        Shape::Box { rect, radius: 10.0, fill: None, stroke: Some(Ink::Rule) },
+        Shape::Text(Text { at, align: Align::Min, text, font: Font::Title, ink: Ink::Text, offset: None }),
+    ]));
+    all.items.append(&mut lane.items);
+    rect.bottom()
+}
+
+/// The state that a transition needs, or else the point of a chain that it goes on from.
+fn start_of(program: &Program, id: TransitionId) -> Option<PlaceId> {
+    let input = |kind| {
+        let mut places = program.net.transition(id).inputs.iter().map(|arc| arc.place);
+        places.find(|place| program.places[place.index()].kind == kind)
+    };
+    input(PlaceKind::State).or_else(|| input(PlaceKind::Chain))
 }

@@ -15,7 +15,7 @@ const HEADER: f32 = 44.0;
 const PADDING: f32 = 12.0;
 const ROW_GAP: f32 = 6.0;
 const RADIUS: f32 = 12.0;
-const LABEL_MARGIN: Vec2 = vec2(4.0, 2.0);
+const LABEL_MARGIN: Vec2 = vec2(5.0, 3.0);
 
 /// A transition whose source is no state is left out; one whose target is none is listed in its source.
 pub fn machine(id: AgentId, agent: &Agent) -> Scene {
@@ -66,7 +66,7 @@ pub(super) fn arrows(routes: Vec<Route>, labels: Vec<(Element, Block)>) -> Vec<I
     for (route, (element, block)) in routes.into_iter().zip(labels) {
         let mut shapes: Vec<_> = block.shapes(route.label.center() - block.size / 2.0).collect();
         if !shapes.is_empty() {
-            shapes.insert(0, Shape::patch(route.label, 4.0, Ink::Canvas));
+            shapes.insert(0, Shape::patch(route.label, 5.0, Ink::Label));
         }
         words.push(Item::of(element, Figure::Label { origin: route.origin }, route.label, shapes));
         wires.push(Item::wire(element, route.points));

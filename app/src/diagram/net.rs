@@ -1,30 +1,23 @@
-//! The picture of a Petri net, whole or in lanes.
+//! The picture of a Petri net, whole or in part.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use egui::emath::{Align, Pos2, Rect, Vec2, pos2, vec2};
+use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Net, Tokens};
 
 use super::arrange::{Edge, Flow, Node, arrange};
 use super::label::wrap;
 use super::route::rim;
-use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, Text, position};
+use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, position};
 
 const PLACE: Vec2 = vec2(32.0, 32.0);
 const TRANSITION: Vec2 = vec2(14.0, 32.0);
-const NAME_COLUMNS: usize = 20;
-const LANE_MARGIN: f32 = 20.0;
+const NAME_COLUMNS: usize = 22;
+/// From one column, and one row, to the next.
+const PITCH: Vec2 = vec2(290.0, 92.0);
 
-/// A part of a net that is drawn by itself. A place that several lanes touch appears in each.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Lane {
-    pub title: String,
-    pub places: BTreeSet<PlaceId>,
-    pub transitions: Vec<TransitionId>,
-}
-
-/// The arcs between one place and one transition.
+/// The arcs between one place and one transition, each named by its position among those drawn.
 struct Join {
     place: usize,
     transition: usize,
@@ -32,89 +25,105 @@ struct Join {
     gives: Tokens,
 }
 
+/// The whole net, at its own positions if it has them.
 pub fn net(net: &Net) -> Scene {
-    let places = with_ids(&net.places).map(|(id, _)| id).collect();
-    let transitions = with_ids(&net.transitions).map(|(id, _)| id).collect();
-    draw(net, &Lane { title: String::new(), places, transitions }, &|_| false)
-}
-
-/// Lanes from top to bottom. A place that is in several has a double rim.
-pub(super) fn net_in_lanes(net: &Net, lanes: &[Lane]) -> Scene {
-    let is_shared = |place| lanes.iter().filter(|lane| lane.places.contains(&place)).nth(1).is_some();
-    let mut all = Scene::default();
-    let mut top = 0.0;
-    for lane in lanes {
-        let mut scene = draw(net, lane, &is_shared);
-        let bounds = scene.bounds();
-        if !bounds.is_finite() {
-            continue;
-        }
-        let inset = vec2(LANE_MARGIN, 2.4 * LANE_MARGIN);
-        let size =
-            bounds.size().max(vec2(Font::Title.width(&lane.title), 0.0)) + inset + Vec2::splat(LANE_MARGIN);
-        let rect = Rect::from_min_size(pos2(0.0, top), size);
-        scene.translate(rect.min + inset - bounds.min);
-        let (at, text) = (rect.min + Vec2::splat(LANE_MARGIN), lane.title.clone());
-        all.items.push(Item::decoration(vec![
-            Shape::Box { rect, radius: 10.0, fill: None, stroke: Some(Ink::Rule) },
-            Shape::Text(Text {
-                at,
-                align: Align::Min,
-                text,
-                font: Font::Title,
-                ink: Ink::Text,
-                offset: None,
-            }),
-        ]));
-        all.items.append(&mut scene.items);
-        top = rect.bottom() + LANE_MARGIN;
-    }
-    all
-}
-
-fn draw(net: &Net, lane: &Lane, is_shared: &dyn Fn(PlaceId) -> bool) -> Scene {
-    let places = lane.places.iter().map(|&id| {
-        let place = net.place(id);
-        (Subject::Place(id), name_lines(&place.name, &place.id), position(place.at))
-    });
-    let transitions = lane.transitions.iter().map(|&id| {
-        let transition = net.transition(id);
-        (Subject::Transition(id), name_lines(&transition.name, &transition.id), position(transition.at))
-    });
-    let members: Vec<_> = places.chain(transitions).collect();
+    let places = with_ids(&net.places).map(|(id, place)| (Subject::Place(id), place.at));
+    let transitions = with_ids(&net.transitions).map(|(id, it)| (Subject::Transition(id), it.at));
+    let (subjects, stored): (Vec<_>, Vec<_>) =
+        places.chain(transitions).map(|(it, at)| (it, position(at))).unzip();
     // Some tools write no positions, and some write the same one for every node.
-    let is_placed = members.iter().all(|member| member.2.is_some())
-        && members.windows(2).any(|pair| pair[0].2 != pair[1].2);
-    let node = |(_, name, at): &(_, Vec<&str>, Option<Pos2>)| {
+    let is_placed = stored.iter().all(Option::is_some) && stored.windows(2).any(|pair| pair[0] != pair[1]);
+    let node = |(&subject, at): (&Subject, &Option<Pos2>)| {
+        let name = name_lines(net, subject);
         let width = name.iter().map(|line| Font::Caption.width(line)).fold(PLACE.x, f32::max);
         // The name hangs below, but arcs aim at the centre, so as much room is kept above.
         let height = PLACE.y + 1.6 * name.len() as f32 * Font::Caption.line_height();
         Node { size: vec2(width, height), stored: at.filter(|_| is_placed) }
     };
-    let joins = joins(net, lane);
-    let edges: Vec<_> = joins.iter().map(Join::edge).collect();
-    let arrangement = arrange(&members.iter().map(node).collect::<Vec<_>>(), &edges, Flow::Right);
-
-    let centres = &arrangement.centres;
-    let mut items: Vec<_> = joins
-        .iter()
-        .zip(arrangement.waypoints)
-        .map(|(join, waypoints)| join.item(centres, waypoints))
-        .collect();
-    for ((subject, name, _), &centre) in members.iter().zip(centres) {
-        let mut shapes = match *subject {
-            Subject::Place(id) => place(centre, net.place(id).initial, is_shared(id)),
-            _ => vec![Shape::patch(Rect::from_center_size(centre, TRANSITION), 2.0, Ink::Wire)],
-        };
-        let rect = shapes[0].bounds();
-        for (row, line) in name.iter().enumerate() {
-            let at = rect.center_bottom() + vec2(0.0, (row as f32 + 0.7) * Font::Caption.line_height());
-            let ink = if matches!(subject, Subject::Place(_)) { Ink::Text } else { Ink::Trigger };
-            shapes.push(Shape::centred(at, line, Font::Caption, ink));
-        }
-        items.push(Item { subject: Some(*subject), figure: Figure::Node, rect, shapes });
+    let mut joins = Vec::new();
+    for (transition, (id, _)) in (net.places.len()..).zip(with_ids(&net.transitions)) {
+        joins.extend(weights(net, id).map(|(place, (takes, gives))| Join {
+            place: place.index(),
+            transition,
+            takes,
+            gives,
+        }));
     }
+    let nodes: Vec<_> = subjects.iter().zip(&stored).map(node).collect();
+    let layout = arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right);
+    let arcs =
+        joins.iter().zip(layout.waypoints).map(|(join, waypoints)| join.item(&layout.centres, waypoints));
+    Scene {
+        items: arcs
+            .chain(subjects.iter().zip(&layout.centres).map(|(&it, &at)| node_item(net, it, at)))
+            .collect(),
+    }
+}
+
+/// Some transitions in a column, with the places that they take from on the left and those that
+/// they fill on the right. A place that is both is drawn twice, so that no arc runs backwards.
+pub(super) fn columns(net: &Net, transitions: &[TransitionId], is_shown: impl Fn(PlaceId) -> bool) -> Scene {
+    let mut sides: [BTreeMap<PlaceId, Vec<Join>>; 2] = Default::default();
+    for (transition, &id) in transitions.iter().enumerate() {
+        for (place, (takes, gives)) in weights(net, id).filter(|(place, _)| is_shown(*place)) {
+            for (side, (takes, gives)) in sides.iter_mut().zip([(takes, 0), (0, gives)]) {
+                if takes.max(gives) > 0 {
+                    side.entry(place).or_default().push(Join { place: 0, transition, takes, gives });
+                }
+            }
+        }
+    }
+    // Each column is spread over the height of the longest.
+    let height = sides.iter().map(BTreeMap::len).fold(transitions.len(), usize::max) as f32 * PITCH.y;
+    let at = |x: f32, row: usize, rows: usize| pos2(x, (row as f32 + 0.5) * height / rows as f32).round();
+    let mut subjects: Vec<_> = transitions.iter().map(|&id| Subject::Transition(id)).collect();
+    let mut centres: Vec<_> = (0..transitions.len()).map(|row| at(0.0, row, transitions.len())).collect();
+    let mut items = Vec::new();
+    for (side, x) in sides.into_iter().zip([-PITCH.x, PITCH.x]) {
+        let mut places: Vec<_> = side.into_iter().collect();
+        let mean_row = |joins: &[Join]| {
+            joins.iter().map(|join| join.transition as f32).sum::<f32>() / joins.len() as f32
+        };
+        places.sort_by(|(_, a), (_, b)| mean_row(a).total_cmp(&mean_row(b)));
+        for (row, (id, joins)) in places.iter().enumerate() {
+            let (place, centre) = (centres.len(), at(x, row, places.len()));
+            subjects.push(Subject::Place(*id));
+            centres.push(centre);
+            // Arcs leave and arrive level, and so pass above the names.
+            items.extend(joins.iter().map(|join| {
+                let bends = vec![pos2(0.68 * x, centre.y), pos2(0.32 * x, centres[join.transition].y)];
+                let along_edge = if join.takes > 0 { bends } else { bends.into_iter().rev().collect() };
+                Join { place, ..*join }.item(&centres, along_edge)
+            }));
+        }
+    }
+    items.extend(subjects.into_iter().zip(centres).map(|(subject, centre)| node_item(net, subject, centre)));
     Scene { items }
+}
+
+/// What a transition takes from and gives to each place that it touches.
+fn weights(net: &Net, id: TransitionId) -> impl Iterator<Item = (PlaceId, (Tokens, Tokens))> {
+    let (transition, mut weights) = (net.transition(id), BTreeMap::<PlaceId, (Tokens, Tokens)>::new());
+    transition.inputs.iter().for_each(|arc| weights.entry(arc.place).or_default().0 = arc.weight);
+    transition.outputs.iter().for_each(|arc| weights.entry(arc.place).or_default().1 = arc.weight);
+    weights.into_iter().filter(|(_, weights)| *weights != (0, 0))
+}
+
+fn node_item(net: &Net, subject: Subject, centre: Pos2) -> Item {
+    let (mut shapes, ink) = match subject {
+        Subject::Place(id) => {
+            let circle = Shape::node(Rect::from_center_size(centre, PLACE), PLACE.x / 2.0);
+            (vec![circle, Shape::Tokens { centre, count: net.place(id).initial }], Ink::Text)
+        }
+        _ => (vec![Shape::patch(Rect::from_center_size(centre, TRANSITION), 2.0, Ink::Wire)], Ink::Trigger),
+    };
+    let rect = shapes[0].bounds();
+    for (row, line) in name_lines(net, subject).into_iter().enumerate() {
+        let at = rect.center_bottom() + vec2(0.0, (row as f32 + 0.8) * Font::Caption.line_height());
+        let text = Shape::centred(at, line, Font::Caption, ink);
+        shapes.extend([Shape::patch(text.bounds(), 0.0, Ink::Canvas), text]);
+    }
+    Item { subject: Some(subject), figure: Figure::Node, rect, shapes }
 }
 
 /// A place's or a transition's name, or its id if it has none.
@@ -122,35 +131,13 @@ pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
     if name.is_empty() { id } else { name }
 }
 
-fn name_lines<'a>(name: &'a str, id: &'a str) -> Vec<&'a str> {
-    let name = shown_name(name, id);
+fn name_lines(net: &Net, subject: Subject) -> Vec<&str> {
+    let name = match subject {
+        Subject::Place(id) => shown_name(&net.place(id).name, &net.place(id).id),
+        Subject::Transition(id) => shown_name(&net.transition(id).name, &net.transition(id).id),
+        Subject::Element(_) => "",
+    };
     wrap(name, 0..name.len(), NAME_COLUMNS).into_iter().map(|line| &name[line]).collect()
-}
-
-fn place(centre: Pos2, tokens: Tokens, is_shared: bool) -> Vec<Shape> {
-    let rect = Rect::from_center_size(centre, PLACE);
-    let mut shapes = vec![Shape::node(rect, PLACE.x / 2.0)];
-    shapes.extend(is_shared.then(|| Shape::node(rect.shrink(3.5), PLACE.x / 2.0 - 3.5)));
-    shapes.push(Shape::Tokens { centre, count: tokens });
-    shapes
-}
-
-/// Nodes are numbered with the lane's places first.
-fn joins(net: &Net, lane: &Lane) -> Vec<Join> {
-    let numbers: BTreeMap<PlaceId, usize> = lane.places.iter().copied().zip(0..).collect();
-    let mut joins = Vec::new();
-    for (transition, &id) in (numbers.len()..).zip(&lane.transitions) {
-        let mut weights: BTreeMap<PlaceId, (Tokens, Tokens)> = BTreeMap::new();
-        net.transition(id).inputs.iter().for_each(|arc| weights.entry(arc.place).or_default().0 = arc.weight);
-        net.transition(id)
-            .outputs
-            .iter()
-            .for_each(|arc| weights.entry(arc.place).or_default().1 = arc.weight);
-        joins.extend(weights.into_iter().filter_map(|(place, (takes, gives))| {
-            Some(Join { place: *numbers.get(&place)?, transition, takes, gives })
-        }));
-    }
-    joins
 }
 
 impl Join {

@@ -11,6 +11,7 @@ use super::label::Block;
 use super::machine::arrows;
 use super::route::{Request, rim, route};
 use super::{Figure, Font, Ink, Item, Scene, Shape, position};
+use crate::report::counted;
 
 /// Words to show under names instead of the usual ones, such as an agent's active state.
 pub type Captions = BTreeMap<Element, String>;
@@ -60,7 +61,7 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
     for (id, agent) in with_ids(&design.agents) {
         // Wide enough for any state's name, so that the box keeps its size while the design runs.
         let widest = agent.states.iter().map(|state| Font::Caption.width(&state.name)).fold(104.0, f32::max);
-        let caption = count(agent.states.len(), "state");
+        let caption = counted(agent.states.len() as u64, "state");
         cards.push(Card::new(Element::Agent(id), &agent.name, caption, vec2(widest + 28.0, 64.0), agent.at));
     }
     let mut ties = Vec::new();
@@ -124,10 +125,6 @@ fn traffic(sender: &Agent, link: &Link) -> String {
         }
     }
     let slots =
-        if link.slots == 1 { String::new() } else { format!(" ({})", count(link.slots as usize, "slot")) };
+        if link.slots == 1 { String::new() } else { format!(" ({})", counted(link.slots.into(), "slot")) };
     names.join(", ") + &slots
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -99,3 +99,24 @@ fn small_and_large_nets_are_laid_out_without_overlap() {
         assert_nothing_overlaps(&scene, 2 * size);
     }
 }
+
+#[test]
+fn a_designs_net_shows_every_state_and_hides_its_bookkeeping_until_asked() {
+    let (design, _) = Design::parse(include_str!("../../../samples/door.ron")).unwrap();
+    let compiled = netwright_model::compile(&design).unwrap();
+    let [plain, whole] = [false, true].map(|bookkeeping| program(&compiled, bookkeeping));
+    let shows = |scene: &Scene, subject| scene.items.iter().any(|item| item.subject == Some(subject));
+    let mut states = compiled.agents.iter().flat_map(|agent| &agent.states);
+    assert!(states.all(|state| shows(&plain, Subject::Place(state.place))));
+    assert!(!shows(&plain, Subject::Place(compiled.quiet)) && shows(&whole, Subject::Place(compiled.quiet)));
+    assert!((0..compiled.net.transitions.len()).all(|at| shows(&whole, Subject::Transition(at.into()))));
+}
+
+#[test]
+fn the_door_samples_own_layout_has_no_overlap() {
+    let (design, _) = Design::parse(include_str!("../../../samples/door.ron")).unwrap();
+    for (id, agent) in netwright_model::id::with_ids(&design.agents) {
+        let arrows = agent.transitions.iter().filter(|arrow| arrow.to.is_some()).count();
+        assert_nothing_overlaps(&machine(id, agent), agent.states.len() + arrows);
+    }
+}
