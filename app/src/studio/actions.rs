@@ -42,7 +42,7 @@ impl Studio {
     pub(super) fn perform(&mut self, ctx: &Context, command: Command) {
         if command != Command::ShowCrib {
             self.finish_typing();
-            self.checks.follow(ctx, &self.document.content);
+            self.follow_edits(ctx);
         }
         if !self.can(command) {
             return;

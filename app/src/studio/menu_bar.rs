@@ -47,7 +47,8 @@ impl Studio {
                 );
             });
         }
-        if self.live.has_run()
+        if self.document.editor().is_some()
+            && self.live.has_run()
             && ui.add_enabled(self.can(Command::Stop), Button::new(Command::Stop.label())).clicked()
         {
             commands.push(Command::Stop);

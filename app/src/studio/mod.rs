@@ -143,6 +143,17 @@ impl Studio {
         self.checks.forget();
     }
 
+    /// An edit also ends a complaint about the design as it was.
+    fn follow_edits(&mut self, ctx: &Context) {
+        if self.checks.follow(ctx, &self.document.content) {
+            self.notice.take_if(|(sign, _)| *sign == Sign::Bad);
+        }
+        if let Some(reason) = self.document.editor_mut().and_then(|editor| editor.take_refusal()) {
+            self.notice = Some((Sign::Bad, reason));
+            ctx.request_repaint();
+        }
+    }
+
     fn is_asking(&self) -> bool {
         self.file_dialog.is_some() || self.live.is_asking()
     }
@@ -174,7 +185,7 @@ impl eframe::App for Studio {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
-        self.checks.follow(&ctx, &self.document.content);
+        self.follow_edits(&ctx);
         self.follow_node(&ctx);
         let mut commands = Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx) });
         self.menu_bar(ui, &mut commands);
@@ -184,11 +195,9 @@ impl eframe::App for Studio {
         }
         self.show_file_dialog(&ctx);
         self.show_deployment(&ctx);
-        if let Some(editor) = self.document.editor_mut() {
-            editor.end_frame(&ctx);
-            self.notice = editor.take_refusal().map(|reason| (Sign::Bad, reason)).or(self.notice.take());
-        }
-        self.checks.follow(&ctx, &self.document.content);
+        self.document.editor_mut().into_iter().for_each(|editor| editor.end_frame(&ctx));
+        self.follow_edits(&ctx);
+
         self.keep_title(&ctx);
     }
 }

@@ -50,31 +50,29 @@ impl Studio {
         if is_design {
             Panel::bottom("checks")
                 .resizable(true)
-                .default_size(240.0)
+                .default_size(232.0)
                 .size_range(90.0..=480.0)
                 .show(ui, list);
         } else {
             padded(ui, list);
         }
         let overlay = overlay(&self.checks, &self.live, self.side);
-        if let Some(editor) = self.document.editor_mut() {
-            if ScrollArea::vertical()
+        if let Some(editor) = self.document.editor_mut()
+            && ScrollArea::vertical()
                 .auto_shrink(false)
                 .show(ui, |ui| padded(ui, |ui| editor.outline(ui, &overlay)))
                 .inner
-            {
-                self.view = View::Drawing;
-            }
+        {
+            self.view = View::Drawing;
         }
         match pick {
             Some(Pick::Problem(element)) => self.go_to(element),
             Some(Pick::Finding(element)) => {
                 self.side = Side::Trace;
-                self.document
-                    .editor_mut()
-                    .into_iter()
-                    .zip(element)
-                    .for_each(|(editor, element)| editor.show(element));
+                if let Some(editor) = self.document.editor_mut() {
+                    editor.select(None);
+                    element.into_iter().for_each(|element| editor.show(element));
+                }
                 // A property is on no diagram, so its trace's last step is shown instead.
                 if matches!(element, Some(Element::Property(_))) {
                     self.follow_trace();
@@ -131,10 +129,10 @@ impl Studio {
     }
 
     fn view_tabs(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let drawing = self.document.editor().map(|editor| (View::Drawing, editor.diagram_title()));
+        let drawing = self.document.editor().map(|_| (View::Drawing, "Drawing"));
         let others =
             [(View::Net, "Petri net"), (View::Matrices, "Matrices"), (View::Reachability, "Reachability")];
-        for (view, title) in drawing.into_iter().chain(others.map(|(view, title)| (view, title.to_owned()))) {
+        for (view, title) in drawing.into_iter().chain(others) {
             ui.selectable_value(&mut self.view, view, title);
         }
         if self.can(Command::Fit) {

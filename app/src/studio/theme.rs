@@ -81,6 +81,8 @@ fn restyle(style: &mut Style) {
     ] {
         (widget.bg_fill, widget.weak_bg_fill) = (colour(fill), colour(fill));
         (widget.bg_stroke, widget.fg_stroke) = (line(edge), line(Ink::Text));
-        (widget.corner_radius, widget.expansion) = (CornerRadius::same(5), 0.0);
+        (widget.corner_radius, widget.expansion) = (CornerRadius::same(4), 0.0);
     }
+    // The inside of a check box.
+    widgets.inactive.bg_fill = colour(Ink::Outline).gamma_multiply(0.45);
 }

@@ -88,6 +88,12 @@ pub fn primary<'a>(ui: &Ui, text: &str) -> Button<'a> {
         .stroke(Stroke::NONE)
 }
 
+/// Sets rows close together.
+pub fn compact(ui: &mut Ui) {
+    let spacing = ui.spacing_mut();
+    (spacing.item_spacing.y, spacing.button_padding.y, spacing.interact_size.y) = (0.0, 2.0, 20.0);
+}
+
 /// A line of a list, as wide as its panel.
 pub fn row<'a>(selected: bool, width: f32, contents: impl IntoAtoms<'a>) -> Button<'a> {
     Button::selectable(selected, contents).right_text(Atom::default()).min_size(vec2(width, 0.0))

@@ -57,12 +57,12 @@ impl Camera {
         }
     }
 
-    /// Shows the top left of something too large to read when all of it is in view.
+    /// Shows the top of something tall, across the view's whole width.
     pub fn start_reading(&mut self, bounds: Rect, view: Vec2) {
-        const READABLE: f32 = 0.85;
-        if bounds.is_finite() && zoom_to_fit(bounds, view) < 0.6 {
-            let centre = bounds.min + (view / 2.0 - Vec2::splat(FIT_MARGIN / 2.0)) / READABLE;
-            *self = Self { centre, zoom: READABLE, fitting: false };
+        if bounds.is_finite() {
+            let zoom = zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY));
+            let centre = bounds.center_top() + Vec2::DOWN * (view.y - FIT_MARGIN) / 2.0 / zoom;
+            *self = Self { centre, zoom, fitting: false };
         }
     }
 

@@ -23,14 +23,14 @@ impl Checks {
     pub fn list(&mut self, ui: &mut Ui, design: Option<&Design>) -> Option<Pick> {
         widgets::section(ui, if self.problems().is_empty() { "Checks" } else { "Problems" });
         let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
+            widgets::compact(ui);
             let mut pick = None;
             if self.is_busy() {
                 Sign::Pending.line(ui, if self.subject().is_some() { "Verifying…" } else { "Compiling…" });
             }
             for problem in self.problems().iter().take(MOST_PROBLEMS) {
                 let place = design.map(|design| design.describe(problem.element)).unwrap_or_default();
-                if entry(ui, false, Sign::Bad, &problem.sentence(), &place).clicked() {
+                if entry(ui, false, Sign::Bad, &place, &problem.sentence()).clicked() {
                     pick = Some(Pick::Problem(problem.element));
                 }
             }
@@ -60,9 +60,9 @@ impl Checks {
 }
 
 /// A line that can be clicked, with a smaller one under it.
-pub(super) fn entry(ui: &mut Ui, selected: bool, sign: Sign, title: &str, detail: &str) -> egui::Response {
+fn entry(ui: &mut Ui, selected: bool, sign: Sign, title: &str, detail: &str) -> egui::Response {
     let response = two_lines(ui, selected, sign.glyph(ui), title, &[RichText::new(detail).weak()]);
-    widgets::name(&response, &format!("{detail}: {title}"));
+    widgets::name(&response, &format!("{title}: {detail}"));
     response
 }
 

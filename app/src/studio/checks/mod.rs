@@ -48,13 +48,15 @@ impl Checks {
         *self = Self::new(self.limits());
     }
 
-    /// Starts again if the content has changed in more than its layout.
-    pub fn follow(&mut self, ctx: &Context, content: &Content) {
+    /// Starts again if the content has changed in more than its layout, and then returns true.
+    pub fn follow(&mut self, ctx: &Context, content: &Content) -> bool {
+        let mut restarted = false;
         match content {
             Content::Design(editor) if self.seen.as_ref().is_none_or(|(last, _)| *last != editor.design) => {
                 let meaning = without_layout(&editor.design);
                 if self.seen.as_ref().is_none_or(|(_, last)| *last != meaning) {
                     let design = meaning.clone();
+                    restarted = true;
                     self.start(ctx, move || Subject::compile(design));
                 }
                 self.seen = Some((editor.design.clone(), meaning));
@@ -65,7 +67,10 @@ impl Checks {
             }
             _ => {}
         }
-        self.job.iter_mut().for_each(|job| drop(job.poll()));
+        if let Some(job) = &mut self.job {
+            job.poll();
+        }
+        restarted
     }
 
     fn start(

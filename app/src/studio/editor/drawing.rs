@@ -38,6 +38,7 @@ impl Editor {
         self.advise(ui, &canvas, picture.scene.items.is_empty());
         self.follow_drag(ui, &canvas, &picture.scene);
         self.follow_clicks(&canvas, &picture.scene);
+        self.breadcrumb(ui, canvas.response.rect);
         if picture.design != self.design || picture.diagram != self.diagram {
             ui.ctx().request_repaint();
         }
@@ -67,7 +68,7 @@ impl Editor {
     fn advise(&self, ui: &Ui, canvas: &Canvas, is_empty: bool) {
         let (noun, join) = match self.diagram {
             Diagram::System => ("an agent", "link two. Double-click an agent to open it"),
-            Diagram::Machine(_) => ("a state", "draw a transition, and a label to bend one"),
+            Diagram::Machine(_) => ("a state", "draw a transition. Drag a label to bend it"),
         };
         let (view, faint) = (canvas.response.rect, colour(ui, Ink::Faint));
         let (at, size, words) = match is_empty {

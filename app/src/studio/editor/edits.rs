@@ -1,5 +1,7 @@
 //! The changes that gestures make to a design.
 
+use std::collections::HashSet;
+
 use netwright_model::design::{
     Agent, Arrow, Belief, Design, Device, Element, Link, Message, Point, Property, Resource, State,
 };
@@ -51,8 +53,7 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
     })
 }
 
-/// A name such as `State2` that nothing in the same scope has, and that no label there uses:
-/// renaming the newcomer must not rewrite what was written about something else.
+/// A name such as `State2` that nothing in the same scope has.
 fn unused_name(design: &Design, addition: Addition) -> String {
     let (stem, scope) = match addition {
         Addition::Agent => ("Agent", None),
@@ -61,13 +62,14 @@ fn unused_name(design: &Design, addition: Addition) -> String {
         Addition::Resource => ("resource", None),
         Addition::Property => ("property", None),
         Addition::Device(_) => ("device", None),
-        Addition::State(id) => ("State", design.agent(id)),
-        Addition::Belief(id) => ("belief", design.agent(id)),
+        Addition::State(id) => ("State", Some(id)),
+        Addition::Belief(id) => ("belief", Some(id)),
     };
-    let all_text = scope.map_or_else(|| format!("{design:?}"), |agent| format!("{agent:?}"));
+    let neighbours = design.elements().into_iter().filter(|it| scope.is_none() || it.agent() == scope);
+    let taken: HashSet<_> = neighbours.filter_map(|element| design.name_of(element)).collect();
     (1_u32..)
         .map(|number| format!("{stem}{number}"))
-        .find(|name| !all_text.contains(name))
+        .find(|name| !taken.contains(&**name))
         .unwrap_or_default()
 }
 

@@ -81,7 +81,7 @@ impl Editor {
                 let message = design.messages.get_mut(id.index())?;
                 let acts = Performative::ALL.iter().map(|&act| (act, act.word().to_owned()));
                 choice(ui, "Performative", &mut message.performative, acts);
-                code(ui, "Fields", &mut message.fields, "card: tag, urgent: bool", TYPES);
+                code(ui, "Fields", &mut message.fields, "e.g. card: tag, urgent: bool", TYPES);
             }
             Element::Resource(id) => {
                 amount(ui, "Capacity", &mut design.resources.get_mut(id.index())?.capacity)
@@ -92,13 +92,13 @@ impl Editor {
                     ui,
                     "Claim",
                     &mut design.properties.get_mut(id.index())?.claim,
-                    "never Door.Alarm",
+                    "e.g. never Door.Alarm",
                     help,
                 );
             }
             Element::Belief(agent, id) => {
                 let belief = edits::agent_mut(design, agent)?.beliefs.get_mut(id.index())?;
-                code(ui, "Type", &mut belief.ty, "0..3", TYPES);
+                code(ui, "Type", &mut belief.ty, "e.g. 0..3", TYPES);
                 let help = "If empty: the type's first value, or no value for an open belief.";
                 code(ui, "Initial value", &mut belief.initial, "", help);
             }
@@ -218,7 +218,8 @@ impl Editor {
     }
 }
 
-const TYPES: &str = "Tracked, and so verified exactly: bool, 0..3, low | high. Open, and known only while running: number, text, tag.";
+const TYPES: &str =
+    "Tracked, verified exactly: bool, 0..3, low|high.\nOpen, known only while running: number, text, tag.";
 
 fn kind(element: Element) -> &'static str {
     match element {
@@ -236,8 +237,8 @@ fn kind(element: Element) -> &'static str {
     }
 }
 
-fn named(name: &String) -> (String, String) {
-    (name.clone(), name.clone())
+fn named(name: &impl ToString) -> (String, String) {
+    (name.to_string(), name.to_string())
 }
 
 fn about(ui: &mut Ui, text: &mut String) {

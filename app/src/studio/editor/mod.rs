@@ -132,6 +132,8 @@ impl Editor {
             (Command::Redo, _) => self.history.can_redo(),
             (Command::Straighten, selection) => matches!(selection, Some(Element::Arrow(..))),
             (Command::Retype, Some(Element::Link(_))) => false,
+            // A stray key among an agent's states must not take the whole agent.
+            (Command::Delete, Some(Element::Agent(_))) => self.shows_system(),
             (Command::Delete | Command::Retype, selection) => {
                 selection.is_some_and(|it| it != Element::Design)
             }
@@ -173,7 +175,7 @@ impl Editor {
         self.refusal.take()
     }
 
-    fn select(&mut self, selection: Option<Element>) {
+    pub fn select(&mut self, selection: Option<Element>) {
         if selection != self.selection {
             self.finish_typing();
             self.selection = selection;
@@ -198,7 +200,7 @@ impl Editor {
             self.cameras.retain(|diagram, _| *diagram == Diagram::System);
             self.diagram = Diagram::System;
         }
-        (self.selection, self.picture) = (None, None);
+        (self.selection, self.picture, self.drag) = (None, None, None);
     }
 
     fn travel(&mut self, step: fn(&mut History, &mut Design)) {

@@ -1,17 +1,17 @@
-//! The list of a design's parts, and the path to the diagram in view.
+//! The list of a design's parts, and the way back from an agent.
 
-use egui::Ui;
+use egui::{Atom, Atoms, Ui};
 use netwright_model::design::Element;
 
 use super::edits::Addition;
 use super::{Diagram, Editor, Overlay};
-use crate::diagram::Mark;
+use crate::diagram::{Ink, Mark};
 use crate::studio::widgets::{self, Sign};
 
 impl Editor {
     /// True if a diagram was asked for.
     pub fn outline(&mut self, ui: &mut Ui, overlay: &Overlay) -> bool {
-        ui.spacing_mut().item_spacing.y = 0.0;
+        widgets::compact(ui);
         self.entry(ui, Element::Design, "System", overlay);
         let design = &self.design;
         let sections = [
@@ -60,12 +60,12 @@ impl Editor {
             (Element::Agent(agent), diagram) => diagram == Diagram::Machine(agent),
             _ => self.selection == Some(element),
         };
-        let mut row = widgets::row(is_current, ui.available_width(), text).truncate();
-        if overlay.marks_of(element).any(|mark| mark == Mark::Error) {
-            row = row.right_text(Sign::Bad.glyph(ui));
-        } else if let Some(caption) = overlay.captions.get(&element) {
-            row = row.right_text(widgets::inked(ui, caption, crate::diagram::Ink::Good).small());
-        }
+        let row = widgets::row(is_current, ui.available_width(), text).truncate();
+        let caption =
+            overlay.captions.get(&element).map(|caption| widgets::inked(ui, caption, Ink::Good).small());
+        let fault = overlay.marks_of(element).any(|mark| mark == Mark::Error).then(|| Sign::Bad.glyph(ui));
+        let notes: Vec<Atom> = caption.into_iter().chain(fault).map(Atom::from).collect();
+        let row = row.right_text(Atoms::from(notes));
         let response = ui.add(row);
         widgets::name(&response, text);
         if response.clicked() {
@@ -73,14 +73,16 @@ impl Editor {
         }
     }
 
-    /// The name of the diagram in view.
-    pub fn diagram_title(&self) -> String {
-        match self.diagram {
-            Diagram::System => "The system".to_owned(),
-            Diagram::Machine(agent) => {
-                format!("States of {}", self.design.name_of(Element::Agent(agent)).unwrap_or_default())
+    /// Says whose states are in view, in the corner of the canvas.
+    pub(super) fn breadcrumb(&mut self, ui: &mut Ui, canvas: egui::Rect) {
+        let Diagram::Machine(agent) = self.diagram else { return };
+        let corner = egui::UiBuilder::new().max_rect(canvas.shrink(6.0));
+        ui.new_child(corner).horizontal(|ui| {
+            if widgets::icon_button(ui, "‹ System", "Back to the system", true) {
+                self.go_to(Element::Design);
             }
-        }
+            ui.heading(self.design.name_of(Element::Agent(agent)).unwrap_or_default());
+        });
     }
 }
 

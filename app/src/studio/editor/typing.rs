@@ -92,7 +92,10 @@ impl Editor {
     ) -> Response {
         let id = site.field(element);
         let mut typing = self.typing.as_mut().filter(|typing| typing.site.field(typing.element) == id);
-        if let Some(typing) = typing.as_mut().filter(|typing| !typing.begun && !ui.is_sizing_pass()) {
+        // The click that asked for the field would take the keyboard from it again.
+        let may_begin = !ui.is_sizing_pass()
+            && !ui.input(|input| input.pointer.any_click() || input.pointer.any_pressed());
+        if let Some(typing) = typing.as_mut().filter(|typing| !typing.begun && may_begin) {
             widgets::start_typing(ui.ctx(), id, &typing.text);
             typing.begun = true;
         }

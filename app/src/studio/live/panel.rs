@@ -16,6 +16,8 @@ const CARDS_OFFERED: usize = 2;
 #[derive(Default)]
 pub struct RunPanel {
     typed_tag: String,
+    /// A card that changes no state would otherwise seem to have done nothing.
+    last_shown: Option<TagId>,
 }
 
 /// The sign and the words for a node's condition.
@@ -94,6 +96,7 @@ impl RunPanel {
     fn reader(&mut self, ui: &mut Ui, status: &Status) -> Option<Stimulus> {
         let mut shown = None;
         ui.horizontal_wrapped(|ui| {
+            ui.label("Show");
             for list in &status.lists {
                 for (tag, number) in list.tags.iter().zip(1..=CARDS_OFFERED) {
                     if ui
@@ -126,6 +129,10 @@ impl RunPanel {
                 Err(error) => drop(button.on_disabled_hover_text(error.to_string())),
             }
         });
+        self.last_shown = shown.clone().or(self.last_shown.take());
+        if let Some(tag) = &self.last_shown {
+            hint(ui, &format!("Last shown: {tag}"));
+        }
         shown.map(|tag| Stimulus::Show { tag })
     }
 }

@@ -32,11 +32,13 @@ pub fn show(ui: &mut Ui, matrix: &mut Matrix, net: &Net) {
 }
 
 fn table(ui: &mut Ui, matrix: Matrix, net: &Net, viewport: Rect) {
-    let row_name = |row: usize| shown_name(&net.transitions[row].name, &net.transitions[row].id);
+    // Several transitions of a generated net can have one name, so each row is numbered.
+    let name_of_row = |row: usize| shown_name(&net.transitions[row].name, &net.transitions[row].id);
+    let row_name = |row: usize| format!("{}.  {}", row + 1, name_of_row(row));
     let column_name = |column: usize| shown_name(&net.places[column].name, &net.places[column].id);
     let room = |longest: Option<usize>| longest.unwrap_or(0) as f32 * 8.0 + 24.0;
     let headers = HEADERS.min(vec2(
-        room((0..net.transitions.len()).map(|row| row_name(row).len()).max()),
+        room((0..net.transitions.len()).map(|row| name_of_row(row).len() + 4).max()),
         room((0..net.places.len()).map(|column| column_name(column).len()).max()),
     ));
     let count = vec2(net.places.len() as f32, net.transitions.len() as f32);
@@ -69,7 +71,7 @@ fn table(ui: &mut Ui, matrix: Matrix, net: &Net, viewport: Rect) {
         if row % 2 == 0 {
             beside.rect_filled(band, 0.0, colour(ui, Ink::Canvas));
         }
-        let galley = header(row_name(row), headers.x, Ink::Trigger);
+        let galley = header(&row_name(row), headers.x, Ink::Trigger);
         beside.galley(band.left_center() + vec2(8.0, -galley.size().y / 2.0), galley, colour(ui, Ink::Text));
         let entries = matrix.sparse_row(&net.transitions[row]);
         for column in columns.clone() {

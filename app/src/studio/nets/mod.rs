@@ -43,10 +43,11 @@ impl NetViews {
             let net = subject.net();
             ui.weak(format!("{} places, {} transitions", net.places.len(), net.transitions.len()));
             if program(subject).is_some() {
+                ui.add_space(10.0);
                 if ui.checkbox(&mut self.bookkeeping, "Show bookkeeping").changed() {
                     self.scene = None;
                 }
-                widgets::hint(ui, "A place with a double rim is in several lanes.");
+                widgets::hint(ui, "A place is drawn again wherever it is needed.");
             }
         });
         let job = self.scene.get_or_insert_with(|| {
@@ -63,7 +64,9 @@ impl NetViews {
         };
         if std::mem::take(&mut self.is_fresh) {
             self.camera = Camera::default();
-            self.camera.start_reading(scene.bounds(), ui.available_size());
+            if program(subject).is_some() {
+                self.camera.start_reading(scene.bounds(), ui.available_size());
+            }
         }
         let canvas = self.camera.show(ui, scene);
         if canvas.response.dragged_by(PointerButton::Primary) {

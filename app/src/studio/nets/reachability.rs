@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use egui::{Align2, Color32, FontId, Pos2, ScrollArea, Shape, Stroke, Ui, Vec2, pos2};
+use egui::{Align2, FontId, Pos2, ScrollArea, Shape, Stroke, Ui, Vec2, pos2};
 use egui_graphs::{
     DisplayNode, DrawContext, Graph, GraphView, Layout, LayoutState, NodeProps, SettingsInteraction,
     SettingsNavigation, SettingsStyle,
@@ -64,8 +64,10 @@ impl Reachability {
         });
         ui.painter().rect_filled(ui.available_rect_before_wrap(), 0.0, colour(ui, Ink::Canvas));
         let [wire, accent] = [Ink::Outline, Ink::Accent].map(|ink| colour(ui, ink));
-        let style = SettingsStyle::new().with_edge_stroke_hook(move |selected, _, stroke: Stroke, _| {
-            Stroke::new((stroke.width / 2.0).max(0.6), if selected { accent } else { wire })
+        // Lines shrink with the picture, so a large one needs thicker lines.
+        let width = if view.node_count() < 50 { 0.9 } else { 2.0 };
+        let style = SettingsStyle::new().with_edge_stroke_hook(move |selected, _, _, _| {
+            Stroke::new(width, if selected { accent } else { wire })
         });
         let navigation =
             SettingsNavigation::new().with_fit_to_screen_enabled(fit).with_zoom_and_pan_enabled(true);
@@ -128,14 +130,17 @@ impl Explored {
     fn view(&self) -> View {
         let mut view = View::new();
         let depths: Vec<_> = self.graph.node_weights().map(|(_, depth)| *depth).collect();
+        let widest = depths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(1) as f32;
+        let row_height = (widest * 45.0 / (depths.last().unwrap_or(&0) + 1) as f32).max(90.0);
         for (number, &depth) in depths.iter().enumerate() {
             let row = depths.partition_point(|&it| it < depth)..depths.partition_point(|&it| it <= depth);
-            // Odd rows are shifted, so that an edge seldom runs through a node between its ends.
-            let column = (number - row.start) as f32 - row.len() as f32 / 2.0 + (depth % 2) as f32 * 0.7;
+            // Odd rows keep their middle free, so that an edge seldom runs through a node.
+            let shift = (depth % 2 * (row.len() % 2)) as f32;
+            let column = (number - row.start) as f32 - (row.len() as f32 - shift) / 2.0;
             view.add_node_with_label_and_location(
                 (),
                 format!("M{number}"),
-                pos2(column * 70.0, depth as f32 * 90.0),
+                pos2(column * 56.0, depth as f32 * row_height),
             );
         }
         for (from, to) in self.graph.edge_indices().filter_map(|edge| self.graph.edge_endpoints(edge)) {
@@ -214,7 +219,9 @@ impl DisplayNode<(), (), Directed, DefaultIx> for Disc {
     }
 
     fn shapes(&mut self, draw: &DrawContext) -> Vec<Shape> {
-        let colour = |ink| -> Color32 { on_ground(ink, draw.ctx.global_style().visuals.dark_mode) };
+        // Read first, since the context is locked while its fonts are in use.
+        let dark = draw.ctx.global_style().visuals.dark_mode;
+        let colour = |ink| on_ground(ink, dark);
         let (centre, radius) =
             (draw.meta.canvas_to_screen_pos(self.0.location()), draw.meta.canvas_to_screen_size(RADIUS));
         let (fill, edge) =

@@ -1,0 +1,92 @@
+use std::fs;
+
+use egui::{Key, Modifiers, ViewportEvent, ViewportId};
+
+use crate::window::Desk;
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+
+#[test]
+fn a_half_drawn_design_is_saved_and_reopened() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.add("First", -150.0, 0.0);
+    window.add("Second", 150.0, 40.0);
+    window.connect("agent First", "agent Second");
+    let drawn = window.design().clone();
+    window.press(CTRL, Key::S);
+    window.enter(desk.path("half").to_str().unwrap());
+    assert!(window.shows("Saved"));
+
+    window.choose("File", "New");
+    assert!(window.design().agents.is_empty());
+    window.press(CTRL, Key::O);
+    window.enter(desk.path("missing.ron").to_str().unwrap());
+    assert!(window.shows("missing.ron: "));
+    window.enter(desk.path("half.ron").to_str().unwrap());
+    assert_eq!(*window.design(), drawn);
+}
+
+#[test]
+fn unsaved_work_is_not_lost_without_a_question() {
+    let desk = Desk::new();
+    let path = desk.copy_sample("door.ron");
+    let mut window = desk.open(Some(&path));
+    window.click("Add list");
+    window.enter("guests");
+    window.press(CTRL, Key::N);
+    window.click("Cancel");
+    assert_eq!(window.design().lists, ["staff", "guests"]);
+
+    let viewport = window.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+    viewport.events.push(ViewportEvent::Close);
+    window.settle();
+    assert!(window.shows("Save the changes?"));
+    window.click("Save");
+    let text = fs::read_to_string(path).unwrap();
+    assert!(text.contains("guests") && text.contains("// Unlocking gives up"), "{text}");
+}
+
+#[test]
+fn no_file_is_replaced_without_a_question() {
+    let desk = Desk::new();
+    let (own, other) = (desk.copy_sample("door.ron"), desk.copy_sample("faulty/safe.ron"));
+    let others_text = fs::read_to_string(&other).unwrap();
+    let mut window = desk.open(Some(&own));
+    window.press(CTRL | Modifiers::SHIFT, Key::S);
+    window.enter(other.to_str().unwrap());
+    assert!(window.shows("already exists"));
+    window.click("Cancel");
+    assert_eq!(fs::read_to_string(&other).unwrap(), others_text);
+
+    let commented = format!("// Added meanwhile.\n{}", fs::read_to_string(&own).unwrap());
+    fs::write(&own, &commented).unwrap();
+    window.press(CTRL, Key::S);
+    assert!(window.shows("was changed by another program"));
+    assert_eq!(fs::read_to_string(&own).unwrap(), commented);
+    window.click("Replace");
+    assert_ne!(fs::read_to_string(&own).unwrap(), commented);
+}
+
+#[test]
+fn a_pnml_net_opens_read_only_with_its_verdicts_and_its_report() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("nets/smart-house-2.pnml")));
+    window.wait_for("safe: violated");
+    window.click("safe: violated");
+    assert!(window.shows("Read-only") && window.shows("Step 2 of 2"));
+    window.click("Reachability");
+    window.wait_for("The first 300 markings");
+
+    window.press(CTRL, Key::E);
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(fs::read_to_string(desk.path("smart-house-2.html")).unwrap().contains("<svg"));
+}
+
+#[test]
+fn a_small_reachability_graph_is_shown_whole() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("nets/smart-house-1.pnml")));
+    window.click("Reachability");
+    window.wait_for("All 4 markings, 5 edges");
+}

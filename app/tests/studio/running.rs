@@ -1,0 +1,61 @@
+use std::time::Duration;
+
+use egui::{Key, Modifiers};
+use netwright_runtime::bundle::Verdict;
+use netwright_runtime::control::Condition;
+use netwright_verifier::Limits;
+
+use crate::window::Desk;
+
+#[test]
+fn the_door_is_deployed_worked_found_again_replaced_and_stopped() {
+    let desk = Desk::new();
+    let path = desk.copy_sample("door.ron");
+    desk.copy_sample("door.site.ron");
+    let mut window = desk.open(Some(&path));
+    window.click("Door");
+    window.press(Modifiers::NONE, Key::F5);
+    window.wait_for("Deployed");
+    window.wait_for("state Locked of Door, active");
+    window.click("a stranger");
+    window.wait_for("Refused card");
+    window.click("staff 1");
+    window.wait_for("Staff card 1F00644BB6");
+    window.wait_for("state Locked of Door, active");
+    window.click("Open the door");
+    window.wait_for("state Alarm of Door, active");
+
+    let mut window = desk.open(Some(&path));
+    window.click("Door");
+    window.wait_for("state Alarm of Door, active");
+    window.double_click(window.rect("transition Ajar → Alarm of Door").center());
+    window.enter("after 30s");
+    window.wait_for("Verified");
+    assert!(window.shows("The node runs another design") && !window.shows(", active"));
+
+    let first = desk.node.status().unwrap().unwrap().digest;
+    for (answer, is_replaced) in [("Cancel", false), ("Replace", true)] {
+        window.press(Modifiers::NONE, Key::F5);
+        window.wait_for("every agent will start afresh");
+        window.click(answer);
+        window.wait_for(if is_replaced { "Deployed" } else { "The node runs another design" });
+        assert_eq!(desk.node.status().unwrap().unwrap().digest != first, is_replaced);
+    }
+    window.click("Stop");
+    window.wait_for("Not deployed");
+    assert_eq!(desk.node.status().unwrap().unwrap().condition, Condition::Stopped);
+}
+
+#[test]
+fn an_undecided_design_is_deployed_only_on_the_designers_word() {
+    let desk = Desk::new();
+    let no_time = Limits { time: Some(Duration::ZERO), ..Limits::default() };
+    let mut window = desk.open_within(Some(&desk.copy_sample("door.ron")), no_time);
+    window.press(Modifiers::NONE, Key::F5);
+    window.wait_for("Deploy with undecided checks?");
+    assert_eq!(desk.node.status().unwrap(), None);
+    window.click("Deploy anyway");
+    window.wait_for("Deployed");
+    let verdicts = desk.node.status().unwrap().unwrap().verdicts;
+    assert!(verdicts.iter().any(|check| matches!(check.verdict, Verdict::Unknown { .. })));
+}

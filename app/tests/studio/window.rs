@@ -1,0 +1,184 @@
+//! A studio with no display, worked through clicks, drags and keys.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use netwright::studio::Studio;
+use netwright_model::design::Design;
+use netwright_runtime::control::{Client, Home, NodeName};
+use netwright_verifier::Limits;
+use tempfile::TempDir;
+
+const DEADLINE: Duration = Duration::from_secs(90);
+
+pub struct Window {
+    pub harness: Harness<'static, Studio>,
+}
+
+/// A folder for files and for a node of its own, which is stopped at the end.
+pub struct Desk {
+    folder: TempDir,
+    pub node: Client,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let home = Home::under(folder.path(), NodeName::default()).unwrap();
+        Self { folder, node: Client::new(home).launching(Path::new(env!("CARGO_BIN_EXE_netwright"))) }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn copy_sample(&self, name: &str) -> PathBuf {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples").join(name);
+        let copy = self.folder.path().join(sample.file_name().unwrap());
+        std::fs::copy(sample, &copy).unwrap();
+        copy
+    }
+
+    pub fn open(&self, file: Option<&Path>) -> Window {
+        self.open_within(file, Limits::default())
+    }
+
+    pub fn open_within(&self, file: Option<&Path>, limits: Limits) -> Window {
+        let studio = Studio::new(file, self.node.clone(), limits).unwrap();
+        let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(1.0 / 60.0);
+        let mut window =
+            Window { harness: builder.build_eframe(|creation| studio.attach(&creation.egui_ctx)) };
+        window.settle();
+        window
+    }
+}
+
+impl Drop for Desk {
+    fn drop(&mut self) {
+        let _ = self.node.stop();
+    }
+}
+
+impl Window {
+    pub fn design(&self) -> &Design {
+        self.harness.state().design().unwrap()
+    }
+
+    pub fn settle(&mut self) {
+        self.harness.run_steps(4);
+    }
+
+    pub fn shows(&self, words: &str) -> bool {
+        self.harness.query_all_by_label_contains(words).next().is_some()
+    }
+
+    fn all_words(&self) -> Vec<String> {
+        let nodes = self.harness.root().children_recursive();
+        nodes.filter_map(|node| node.accesskit_node().label().or(node.value())).collect()
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, is_so: impl Fn(&Self) -> bool) {
+        let deadline = Instant::now() + DEADLINE;
+        while !is_so(self) {
+            assert!(Instant::now() < deadline, "waited in vain for {what} among {:?}", self.all_words());
+            std::thread::sleep(Duration::from_millis(5));
+            self.harness.step();
+        }
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, words: &str) {
+        self.wait_until(words, |window| window.shows(words));
+    }
+
+    /// Of the last widget with this name: a field comes after its title, and a dialog after the window.
+    #[track_caller]
+    pub fn rect(&self, name: &str) -> Rect {
+        let found = self.harness.query_all_by_label(name).last();
+        found.unwrap_or_else(|| panic!("no {name} among {:?}", self.all_words())).rect()
+    }
+
+    pub fn on_canvas(&self, from_centre: Vec2) -> Pos2 {
+        self.rect("Canvas").center() + from_centre
+    }
+
+    fn button(&self, pos: Pos2, pressed: bool) {
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+
+    fn clicks(&mut self, at: Pos2, count: usize) {
+        // A pause on the window's clock, so that these clicks are not counted with earlier ones.
+        self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + 1.0);
+        self.harness.hover_at(at);
+        for _ in 0..count {
+            self.button(at, true);
+            self.button(at, false);
+        }
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, name: &str) {
+        self.click_at(self.rect(name).center());
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.clicks(at, 1);
+    }
+
+    pub fn double_click(&mut self, at: Pos2) {
+        self.clicks(at, 2);
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.harness.hover_at(from);
+        self.button(from, true);
+        // By way of a point to the side, so that a drag may end where it began.
+        for at in [from + vec2(30.0, 30.0), from.lerp(to, 0.5), to] {
+            self.harness.hover_at(at);
+        }
+        self.button(to, false);
+        self.settle();
+    }
+
+    /// Drags from the rim of one box into another.
+    #[track_caller]
+    pub fn connect(&mut self, from: &str, to: &str) {
+        self.drag(self.rect(from).right_center(), self.rect(to).center());
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Types over whatever the field with the keyboard holds, a character at a time.
+    pub fn type_over(&mut self, text: &str) {
+        self.press(Modifiers::COMMAND, Key::A);
+        text.chars().for_each(|c| self.harness.event(Event::Text(c.to_string())));
+        self.settle();
+    }
+
+    pub fn enter(&mut self, text: &str) {
+        self.type_over(text);
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Double-clicks on the canvas, and names what appears.
+    pub fn add(&mut self, name: &str, x: f32, y: f32) {
+        self.double_click(self.on_canvas(vec2(x, y)));
+        self.enter(name);
+    }
+
+    #[track_caller]
+    pub fn choose(&mut self, list: &str, option: &str) {
+        self.click(list);
+        self.click(option);
+    }
+}
