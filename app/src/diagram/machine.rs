@@ -52,7 +52,8 @@ pub fn machine(id: AgentId, agent: &Agent) -> Scene {
         ));
         let mut corner = rect.min + vec2(PADDING, HEADER + ROW_GAP);
         for (element, block) in rows {
-            let row = Rect::from_min_size(corner, block.size).expand2(LABEL_MARGIN);
+            let size = vec2(rect.width() - 2.0 * PADDING, block.size.y);
+            let row = Rect::from_min_size(corner, size).expand2(LABEL_MARGIN);
             items.push(Item::of(*element, Figure::Row, row, block.shapes(corner).collect()));
             corner.y += block.size.y + ROW_GAP;
         }

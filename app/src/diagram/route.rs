@@ -9,6 +9,8 @@ const SAMPLES: usize = 24;
 const LOOP_LENGTH: f32 = 38.0;
 /// The least distance between the labels of arrows that join the same two boxes.
 const SPACING: f32 = 14.0;
+/// For all arrows together. A large diagram is routed with less care, so that dragging stays smooth.
+const MOST_TRIES: usize = 1500;
 
 pub(super) struct Request {
     pub from: usize,
@@ -23,6 +25,8 @@ pub(super) struct Route {
     pub label: Rect,
     /// The midpoint of the two boxes, from which a bend is measured.
     pub origin: Pos2,
+    /// Of the line and the label together.
+    bounds: Rect,
 }
 
 /// One route for each request. `boxes` may go on past those that the requests name, with other
@@ -34,16 +38,18 @@ pub(super) fn route(boxes: &[Rect], requests: &[Request]) -> Vec<Route> {
     // Loops have the most freedom, so they choose last.
     let mut free: Vec<_> = (0..requests.len()).filter(|&index| routes[index].is_none()).collect();
     free.sort_by_key(|&index| requests[index].from == requests[index].to);
+    let tries = (MOST_TRIES / free.len().max(1)).max(1);
     for index in free {
         let request = &requests[index];
         let mut best: Option<(f32, Route)> = None;
-        for (detour, bend) in candidates(boxes, request, fanned[index]) {
-            if best.as_ref().is_some_and(|(least, _)| *least <= detour) {
+        for (detour, bend) in candidates(boxes, request, fanned[index]).into_iter().take(tries) {
+            let least = best.as_ref().map_or(f32::INFINITY, |(least, _)| *least);
+            if least <= detour {
                 break;
             }
             let route = through(boxes, request, bend.round());
-            let cost = detour + crowding(&route, request, boxes, &routes);
-            if best.as_ref().is_none_or(|(least, _)| cost < *least) {
+            let cost = detour + crowding(&route, request, boxes, &routes, least - detour);
+            if best.is_none() || cost < least {
                 best = Some((cost, route));
             }
         }
@@ -104,39 +110,43 @@ fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)
     all
 }
 
-/// How badly a route collides with the boxes and with the routes chosen so far.
-fn crowding(route: &Route, request: &Request, boxes: &[Rect], others: &[Option<Route>]) -> f32 {
-    let label = route.label.expand(4.0);
-    let reach = Rect::from_points(&route.points).union(label).expand(20.0);
+/// How badly a route collides with the boxes and with the routes chosen so far, counted no
+/// further than `limit`.
+fn crowding(route: &Route, request: &Request, boxes: &[Rect], others: &[Option<Route>], limit: f32) -> f32 {
+    let (label, reach) = (route.label.expand(4.0), route.bounds.expand(20.0));
     let cost = |collides: bool, price: f32| if collides { price } else { 0.0 };
+    let with_boxes =
+        boxes.iter().enumerate().filter(|(_, rect)| rect.intersects(reach)).map(|(index, rect)| {
+            let is_end = index == request.from || index == request.to;
+            // The margin leaves room for a head and a stretch of line.
+            cost(rect.expand(if is_end { 14.0 } else { 6.0 }).intersects(label), 2000.0)
+                + cost(!is_end && route.passes(rect.expand(8.0)), 900.0)
+        });
+    let with_routes = others.iter().flatten().filter(|other| other.bounds.intersects(reach)).map(|other| {
+        cost(other.label.intersects(label), 2000.0)
+            + cost(route.passes(other.label) || other.passes(label), 400.0)
+            + cost(crosses(&route.outline(), &other.outline()), 60.0)
+    });
     let mut total = 0.0;
-    for (index, rect) in boxes.iter().enumerate().filter(|(_, rect)| rect.intersects(reach)) {
-        let is_end = index == request.from || index == request.to;
-        // The margin leaves room for a head and a stretch of line.
-        total += cost(rect.expand(if is_end { 14.0 } else { 6.0 }).intersects(label), 2000.0);
-        total += cost(!is_end && passes(&route.points, rect.expand(8.0)), 900.0);
-    }
-    for other in others.iter().flatten().filter(|other| other.span().intersects(reach)) {
-        total += cost(other.label.intersects(label), 2000.0);
-        total += cost(passes(&route.points, other.label) || passes(&other.points, label), 400.0);
-        total += cost(crosses(&route.points, &other.points), 60.0);
+    for collision in with_boxes.chain(with_routes) {
+        total += collision;
+        if total >= limit {
+            break;
+        }
     }
     total
 }
 
 impl Route {
-    /// Roughly the room that the route takes; cheaper than looking at every point.
-    fn span(&self) -> Rect {
-        self.points
-            .iter()
-            .step_by(SAMPLES / 4)
-            .chain(self.points.last())
-            .fold(self.label, |all, &point| all.union(Rect::from_pos(point)))
+    fn passes(&self, rect: Rect) -> bool {
+        let touches = |pair: &[Pos2]| rect.intersects(Rect::from_two_pos(pair[0], pair[1]));
+        self.bounds.intersects(rect) && self.points.windows(2).any(touches)
     }
-}
 
-fn passes(points: &[Pos2], rect: Rect) -> bool {
-    points.windows(2).any(|pair| rect.intersects(Rect::from_two_pos(pair[0], pair[1])))
+    /// A few of the points: enough to tell whether two routes cross.
+    fn outline(&self) -> [Pos2; 5] {
+        std::array::from_fn(|quarter| self.points[quarter * SAMPLES / 4])
+    }
 }
 
 fn crosses(first: &[Pos2], second: &[Pos2]) -> bool {
@@ -153,7 +163,7 @@ fn through(boxes: &[Rect], request: &Request, bend: Vec2) -> Route {
     let label = Rect::from_center_size(origin + bend, request.label);
     let points =
         if request.from == request.to { self_loop(from, label) } else { arc(from, to, origin + 2.0 * bend) };
-    Route { points, label, origin }
+    Route { bounds: Rect::from_points(&points).union(label), points, label, origin }
 }
 
 /// The part of a parabola from centre to centre that lies outside both boxes.
