@@ -82,8 +82,9 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn open_studio(_file: Option<PathBuf>) -> Ending {
-    Err("the studio is not built yet".into())
+fn open_studio(file: Option<PathBuf>) -> Ending {
+    crate::studio::run(file)?;
+    Ok(Standing::Holds)
 }
 
 /// Prints a line, and does not mind a reader such as `head` that has stopped listening.
