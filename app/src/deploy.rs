@@ -73,12 +73,12 @@ pub fn deploy(
         Standing::Unknown if !options.allow_unknown => {
             return Err(DeployError::Undecided(Box::new(analysis)));
         }
-        Standing::Holds | Standing::Unknown => {}
+        Standing::Holds | Standing::Warning | Standing::Unknown => {}
     }
     let bundle = Bundle {
         program: Arc::clone(program),
         digest: program.digest(),
-        verdicts: analysis.findings.iter().filter_map(verdict).collect(),
+        verdicts: analysis.findings.iter().map(verdict).collect(),
         site: site_for(program, options)?,
         emulated: options.emulate,
     };
@@ -90,13 +90,13 @@ pub fn deploy(
 }
 
 /// A violated check has no verdict that a node would take.
-fn verdict(finding: &Finding) -> Option<CheckVerdict> {
+fn verdict(finding: &Finding) -> CheckVerdict {
     let verdict = match &finding.verdict {
         Found::Holds => Verdict::Holds,
         Found::Unknown(limit) => Verdict::Unknown { limit: limit.to_string() },
-        Found::Violated(_) => return None,
+        Found::Violated(_) => Verdict::Violated,
     };
-    Some(CheckVerdict { id: finding.id.clone(), verdict })
+    CheckVerdict { id: finding.id.clone(), verdict }
 }
 
 /// The site file that a deployment would read, if there is one.

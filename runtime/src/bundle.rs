@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netwright_model::{
-    program::{Digest, Program},
+    program::{Check, Digest, Program, Severity},
     site::{Site, SiteProblem},
 };
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,8 @@ pub struct CheckVerdict {
 #[serde(tag = "verdict", rename_all = "snake_case")]
 pub enum Verdict {
     Holds,
+    /// Only a check whose violation is a warning gets this far.
+    Violated,
     /// The designer chose to deploy although this limit was reached.
     Unknown {
         limit: String,
@@ -62,8 +64,13 @@ impl Bundle {
         if self.program.digest() != self.digest {
             return Err(BadBundle::Digest);
         }
-        let has_verdict = |id: &str| self.verdicts.iter().any(|verdict| verdict.id == id);
-        if let Some(check) = self.program.checks.iter().find(|check| !has_verdict(&check.id)) {
+        let has_verdict = |check: &Check| {
+            let allows = |verdict: &Verdict| {
+                *verdict != Verdict::Violated || check.kind.severity() == Severity::Warning
+            };
+            self.verdicts.iter().any(|it| it.id == check.id && allows(&it.verdict))
+        };
+        if let Some(check) = self.program.checks.iter().find(|check| !has_verdict(check)) {
             return Err(BadBundle::Unverified(check.id.clone()));
         }
         let problems = site_problems(&self.site, &self.program, self.emulated);

@@ -1,6 +1,7 @@
 //! A design or a plain net in; verdicts in the designer's words out. The studio, the command line,
 //! reports and deployment all come through here.
 
+mod explain;
 mod plain;
 mod story;
 mod subject;
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use netwright_model::design::Element;
 use netwright_model::problem::nearest;
-use netwright_model::program::CheckKind;
+use netwright_model::program::{CheckKind, Severity};
 use netwright_verifier::{Limits, StateSpace, Undecided, Verdict};
 
 pub use story::{Caveat, Story, StoryStep};
@@ -31,10 +32,11 @@ pub struct Finding {
     /// What the check claims.
     pub claim: String,
     pub verdict: Verdict,
+    pub severity: Severity,
     /// What is wrong, or why the check is undecided. Empty if it holds.
     pub explanation: String,
     /// What to mark on the drawing.
-    pub element: Option<Element>,
+    pub elements: Vec<Element>,
     pub story: Option<Story>,
 }
 
@@ -42,6 +44,8 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Holds,
+    /// Violated, but no obstacle to deployment.
+    Warning,
     Unknown,
     Violated,
 }
@@ -67,6 +71,7 @@ impl Standing {
     pub fn word(self) -> &'static str {
         match self {
             Self::Holds => "holds",
+            Self::Warning => "warning",
             Self::Unknown => "unknown",
             Self::Violated => "violated",
         }
@@ -75,7 +80,10 @@ impl Standing {
 
 impl Finding {
     pub fn standing(&self) -> Standing {
-        Standing::of(&self.verdict)
+        match (Standing::of(&self.verdict), self.severity) {
+            (Standing::Violated, Severity::Warning) => Standing::Warning,
+            (standing, _) => standing,
+        }
     }
 }
 
@@ -91,6 +99,8 @@ impl Analysis {
         match (standing, count(standing)) {
             (Standing::Holds, 1) => "The check holds.".to_owned(),
             (Standing::Holds, _) => format!("All {total} checks hold."),
+            (Standing::Warning, 1) => "No check fails, and 1 gives a warning.".to_owned(),
+            (Standing::Warning, count) => format!("No check fails, and {count} give warnings."),
             (_, 1) if total == 1 => format!("The check is {}.", standing.word()),
             (_, 1) => format!("1 of {total} checks is {}.", standing.word()),
             (_, count) => format!("{count} of {total} checks are {}.", standing.word()),

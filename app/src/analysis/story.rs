@@ -1,7 +1,7 @@
 //! A counterexample as numbered steps that a person can follow.
 
 use netwright_model::design::Element;
-use netwright_model::id::TransitionId;
+use netwright_model::id::{InstanceId, TransitionId};
 use netwright_model::net::{Marking, Net};
 use netwright_model::program::{NoteKind, Program};
 use netwright_verifier::Counterexample;
@@ -22,6 +22,7 @@ pub struct StoryStep {
     pub caveats: Vec<Caveat>,
     /// The drawn transition that was taken, or else what the step is about.
     pub element: Option<Element>,
+    pub instance: Option<InstanceId>,
     pub transitions: Vec<TransitionId>,
     /// After the step. [`Program::active_states`] gives the states to light up.
     pub marking: Marking,
@@ -77,6 +78,7 @@ impl Story {
                 title: cause.text.clone(),
                 details: rest.iter().map(|note| note.text.clone()).collect(),
                 caveats,
+                instance: step.instance,
                 element: Some(telling.unwrap_or(cause).element).filter(|element| *element != Element::Design),
                 marking: advance(&mut marking, &program.net, &transitions),
                 transitions,
@@ -96,6 +98,7 @@ impl Story {
             details: Vec::new(),
             caveats: Vec::new(),
             element: None,
+            instance: None,
             transitions: vec![id],
             marking: advance(&mut marking, net, &[id]),
         };

@@ -1,17 +1,18 @@
-//! What can be verified, and what its verdicts mean.
+//! What can be verified, and the questions that are asked of it.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use netwright_model::design::{Design, Element};
+use netwright_model::design::Design;
 use netwright_model::formula::Formula;
 use netwright_model::net::Net;
 use netwright_model::pnml;
 use netwright_model::problem::Problem;
-use netwright_model::program::{Check, CheckKind, Program};
+use netwright_model::program::{Check, Program, Severity};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Counterexample, Verdict};
+use netwright_verifier::{Evidence, Verdict};
 
+use super::explain::Violation;
 use super::{Finding, Story, plain};
 
 #[derive(Clone, Debug)]
@@ -32,7 +33,7 @@ pub enum LoadError {
 pub struct Question<'a> {
     pub id: String,
     pub claim: &'a str,
-    pub formula: &'a Formula,
+    pub formula: Formula,
     check: Option<&'a Check>,
 }
 
@@ -77,79 +78,41 @@ impl Subject {
                 .map(|check| Question {
                     id: check.id.clone(),
                     claim: &check.claim,
-                    formula: &check.formula,
+                    formula: check.formula.clone(),
                     check: Some(check),
                 })
                 .collect(),
-            Self::Net(_) => (plain::CHECKS.iter())
-                .map(|(id, claim, formula)| Question { id: (*id).to_owned(), claim, formula, check: None })
+            Self::Net(net) => (plain::checks(net).into_iter())
+                .map(|(id, claim, formula)| Question { id: id.to_owned(), claim, formula, check: None })
                 .collect(),
         }
     }
 
     pub(super) fn finding(&self, question: Question, verdict: Verdict) -> Finding {
-        let mut element = question
-            .check
-            .and_then(|check| check.subjects.iter().find(|it| matches!(it, Element::Property(_))))
-            .copied();
-        let (explanation, story) = match (&verdict, self, question.check) {
-            (Verdict::Holds, ..) => (String::new(), None),
-            (Verdict::Unknown(reason), ..) => (format!("Undecided: {reason}."), None),
-            (Verdict::Violated(None), ..) => ("No run gets there.".to_owned(), None),
-            (Verdict::Violated(Some(found)), Self::Design { design, program }, Some(check)) => {
-                let story = Story::of_program(program, found);
-                let (explanation, blamed) = explain(design, program, check, found, &story);
-                element = blamed.or(element);
-                (explanation, Some(story))
+        let (mut story, mut elements) = (None, Vec::new());
+        let explanation = match (&verdict, self, question.check) {
+            (Verdict::Holds, ..) => String::new(),
+            (Verdict::Unknown(reason), ..) => format!("Undecided: {reason}."),
+            (Verdict::Violated(evidence), Self::Design { design, program }, Some(check)) => {
+                let explained = Violation { design, program, check }.explain(evidence);
+                (story, elements) = (explained.story, explained.elements);
+                explained.sentence
             }
-            (Verdict::Violated(Some(found)), ..) => {
-                (plain::explain(self.net(), question.formula, found), Some(Story::of_net(self.net(), found)))
+            (Verdict::Violated(Evidence::Unreached(dead)), ..) => plain::explain_dead(self.net(), dead),
+            (Verdict::Violated(Evidence::Trace(found)), ..) => {
+                story = Some(Story::of_net(self.net(), found));
+                plain::explain(self.net(), &question.formula, found)
             }
         };
-        Finding { id: question.id, claim: question.claim.to_owned(), verdict, explanation, element, story }
-    }
-}
-
-fn explain(
-    design: &Design,
-    program: &Program,
-    check: &Check,
-    found: &Counterexample,
-    story: &Story,
-) -> (String, Option<Element>) {
-    let name = |element| design.name_of(element).unwrap_or_default();
-    match check.kind {
-        CheckKind::Safe | CheckKind::InRange => {
-            let fault = story.steps.last().and_then(|step| program.fault(&step.marking));
-            (
-                fault.map(|fault| format!("{}.", fault.reason)).unwrap_or_default(),
-                fault.map(|fault| fault.element),
-            )
-        }
-        CheckKind::NeverStuck => {
-            let state = found.way.and_then(|way| check.subjects.get(way)).copied();
-            let sentence = |state: Element| {
-                Some(format!(
-                    "{} can be left in {} with no way out.",
-                    name(Element::Agent(state.agent()?)),
-                    name(state)
-                ))
-            };
-            (state.and_then(sentence).unwrap_or_default(), state)
-        }
-        CheckKind::NoBusyLoop => {
-            let repeated = &story.steps[story.repeats_from.unwrap_or(0).min(story.steps.len())..];
-            let mut agents: Vec<_> = repeated.iter().filter_map(|step| step.element?.agent()).collect();
-            agents.sort();
-            agents.dedup();
-            let names: Vec<_> = agents.into_iter().map(|agent| name(Element::Agent(agent))).collect();
-            let sentence =
-                format!("{} can go on for ever, so that the node takes no more input.", names.join(" and "));
-            (sentence, repeated.iter().find_map(|step| step.element))
-        }
-        CheckKind::Always => ("This run ends where the condition is false.".to_owned(), None),
-        CheckKind::Never | CheckKind::Possible => {
-            ("This run ends where the condition is true.".to_owned(), None)
+        let severity = question.check.map_or(Severity::Error, |check| check.kind.severity());
+        Finding {
+            id: question.id,
+            claim: question.claim.to_owned(),
+            verdict,
+            severity,
+            explanation,
+            elements,
+            story,
         }
     }
 }

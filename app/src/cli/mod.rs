@@ -72,7 +72,7 @@ pub fn main() -> ExitCode {
         Some(Command::Node(options)) => node::serve(options),
     };
     ExitCode::from(match ending {
-        Ok(Standing::Holds) => 0,
+        Ok(Standing::Holds | Standing::Warning) => 0,
         Ok(Standing::Violated) => 1,
         Ok(Standing::Unknown) => 3,
         Err(error) => {
@@ -82,8 +82,9 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn open_studio(_file: Option<PathBuf>) -> Ending {
-    Err("the studio is not built yet".into())
+fn open_studio(file: Option<PathBuf>) -> Ending {
+    crate::studio::run(file)?;
+    Ok(Standing::Holds)
 }
 
 /// Prints a line, and does not mind a reader such as `head` that has stopped listening.

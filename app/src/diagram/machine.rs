@@ -15,7 +15,7 @@ const HEADER: f32 = 44.0;
 const PADDING: f32 = 12.0;
 const ROW_GAP: f32 = 6.0;
 const RADIUS: f32 = 12.0;
-const LABEL_MARGIN: Vec2 = vec2(4.0, 2.0);
+const LABEL_MARGIN: Vec2 = vec2(5.0, 3.0);
 
 /// A transition whose source is no state is left out; one whose target is none is listed in its source.
 pub fn machine(id: AgentId, agent: &Agent) -> Scene {
@@ -52,7 +52,8 @@ pub fn machine(id: AgentId, agent: &Agent) -> Scene {
         ));
         let mut corner = rect.min + vec2(PADDING, HEADER + ROW_GAP);
         for (element, block) in rows {
-            let row = Rect::from_min_size(corner, block.size).expand2(LABEL_MARGIN);
+            let size = vec2(rect.width() - 2.0 * PADDING, block.size.y);
+            let row = Rect::from_min_size(corner, size).expand2(LABEL_MARGIN);
             items.push(Item::of(*element, Figure::Row, row, block.shapes(corner).collect()));
             corner.y += block.size.y + ROW_GAP;
         }
@@ -66,7 +67,7 @@ pub(super) fn arrows(routes: Vec<Route>, labels: Vec<(Element, Block)>) -> Vec<I
     for (route, (element, block)) in routes.into_iter().zip(labels) {
         let mut shapes: Vec<_> = block.shapes(route.label.center() - block.size / 2.0).collect();
         if !shapes.is_empty() {
-            shapes.insert(0, Shape::patch(route.label, 4.0, Ink::Canvas));
+            shapes.insert(0, Shape::patch(route.label, 5.0, Ink::Label));
         }
         words.push(Item::of(element, Figure::Label { origin: route.origin }, route.label, shapes));
         wires.push(Item::wire(element, route.points));
@@ -117,7 +118,7 @@ fn outline(state: &State, rect: Rect, has_rows: bool) -> Vec<Shape> {
             shapes.push(Shape::centred(title + vec2(0.0, 11.0), "idle", Font::Caption, Ink::Faint));
             title.y -= 6.0;
         }
-        StateKind::Final => {
+        StateKind::Final | StateKind::Failed => {
             let (rect, radius) = (rect.shrink(4.0), RADIUS - 4.0);
             shapes.push(Shape::Box { rect, radius, fill: None, stroke: Some(Ink::Outline) });
         }

@@ -47,6 +47,7 @@ pub fn html(subject: &Subject, analysis: &Analysis) -> String {
 fn mark(standing: Standing) -> &'static str {
     match standing {
         Standing::Holds => "✓",
+        Standing::Warning => "!",
         Standing::Unknown => "?",
         Standing::Violated => "✗",
     }

@@ -1,10 +1,10 @@
 //! The report for scripts. Counts are decimal strings, or `inf`, since they outgrow 64 bits.
 
 use netwright_model::id::TransitionId;
-use netwright_verifier::{StateSpace, Verdict};
+use netwright_verifier::{Evidence, StateSpace, Verdict};
 use serde::Serialize;
 
-use crate::analysis::{Analysis, Caveat, Finding, Subject};
+use crate::analysis::{Analysis, Caveat, Finding, Standing, Subject};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -33,6 +33,8 @@ struct Space {
 struct Check<'a> {
     id: &'a str,
     verdict: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    warning: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
     explanation: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,12 +82,13 @@ fn space(space: &StateSpace) -> Space {
 
 fn check<'a>(subject: &'a Subject, finding: &'a Finding) -> Check<'a> {
     let found = match &finding.verdict {
-        Verdict::Violated(found) => found.as_ref(),
+        Verdict::Violated(Evidence::Trace(found)) => Some(found),
         _ => None,
     };
     Check {
         id: &finding.id,
-        verdict: finding.standing().word(),
+        verdict: Standing::of(&finding.verdict).word(),
+        warning: finding.standing() == Standing::Warning,
         explanation: &finding.explanation,
         trace: found.map(|found| found.trace.iter().map(|&id| firing(subject, id)).collect()),
         repeats_from: found.and_then(|found| found.repeats_from),

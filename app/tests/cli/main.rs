@@ -38,6 +38,15 @@ fn with_verdict<'a>(report: &'a Value, verdict: &str) -> Vec<&'a str> {
     checks.filter(|check| check["verdict"] == verdict).map(|check| check["id"].as_str().unwrap()).collect()
 }
 
+/// The violated checks that are not mere warnings.
+fn errors(report: &Value) -> Vec<&str> {
+    let checks = report["checks"].as_array().unwrap().iter();
+    checks
+        .filter(|check| check["verdict"] == "violated" && check["warning"] != true)
+        .map(|check| check["id"].as_str().unwrap())
+        .collect()
+}
+
 /// A copy of a sample in which the first `old` has become `new`.
 fn altered(folder: &tempfile::TempDir, name: &str, old: &str, new: &str) -> PathBuf {
     let text = std::fs::read_to_string(sample(name)).unwrap();

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use crate::{altered, sample, verify, with_verdict};
+use crate::{altered, errors, sample, verify, with_verdict};
 
 #[test]
 fn the_door_passes_every_check() {
     let (status, report) = verify(&sample("door.ron"), &[]);
-    assert_eq!((status, with_verdict(&report, "holds").len()), (0, 8));
+    assert_eq!((status, with_verdict(&report, "holds").len()), (0, 10));
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn a_planted_fault_violates_each_of_the_doors_properties() {
         ("; send admit to Door", "", "staff-get-in"),
     ] {
         let (status, report) = verify(&altered(&folder, "door.ron", old, new), &[]);
-        assert_eq!((status, with_verdict(&report, "violated")), (1, vec![property]));
+        assert_eq!((status, errors(&report)), (1, vec![property]));
     }
 }
 
@@ -29,24 +29,33 @@ fn each_faulty_design_fails_its_check_alone_and_passes_once_mended() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
         ("safe", "safe", "to: \"Porter\")", "to: \"Porter\", slots: 2)"),
-        (
-            "never-stuck",
-            "never-stuck",
-            "label: \"answer\"),",
-            "label: \"answer\"), (from: \"Asking\", to: \"Waiting\", label: \"after 2s\"),",
-        ),
+        ("never-stuck", "never-stuck", "ignore:", "defer:"),
         ("in-range", "in-range", "entrance.arrived /", "entrance.arrived [inside < 3] /"),
         ("no-busy-loop", "no-busy-loop", "\"busy /", "\"after 1s /"),
         ("always", "locked-when-shut", "\"lock.failed\"", "\"lock.failed / lock.lock\""),
         ("never", "one-at-a-time", "\"outer_reader.arrived\"", "\"outer_reader.arrived [false]\""),
         ("possible", "alarm-can-sound", "knocks > 2", "knocks >= 2"),
+        (
+            "always-possible",
+            "can-open",
+            "(name: \"Blocked\", kind: Idle),\n            ],\n            transitions: [",
+            "(name: \"Blocked\")], transitions: [(from: \"Blocked\", to: \"Shut\", label: \"after 1h\"),",
+        ),
+        ("leads-to", "shuts", "to: \"Open\", label: \"reader.arrived / log", "label: \"reader.arrived / log"),
+        ("messages-handled", "messages-handled", "(name: \"Open\")", "(name: \"Open\", ignore: [\"admit\"])"),
+        ("no-dead-parts", "no-dead-parts", "\"reader.arrived\"", "\"reader.arrived(card) [card in staff]\""),
     ];
     assert_eq!(sample("faulty").read_dir().unwrap().count(), cases.len());
     for (name, check, old, new) in cases {
         let file = format!("faulty/{name}.ron");
         let (status, report) = verify(&sample(&file), &[]);
-        assert_eq!((status, with_verdict(&report, "violated")), (1, vec![check]), "{name}");
-        assert_eq!(verify(&altered(&folder, &file, old, new), &[]).0, 0, "{name}");
+        if ["messages-handled", "no-dead-parts"].contains(&check) {
+            assert_eq!((status, with_verdict(&report, "violated")), (0, vec![check]), "{name}");
+        } else {
+            assert_eq!((status, errors(&report)), (1, vec![check]), "{name}");
+        }
+        let (status, mended) = verify(&altered(&folder, &file, old, new), &[]);
+        assert!(status == 0 && with_verdict(&mended, "holds").contains(&check), "{name}");
     }
 }
 
@@ -58,7 +67,10 @@ fn the_first_smart_house_net_is_safe() {
         report["state_space"],
         json!({"states": "4", "edges": "5", "max_tokens_place": "1", "max_tokens_marking": "3"})
     );
-    assert_eq!(with_verdict(&report, "holds"), ["safe", "bounded", "deadlock-free"]);
+    assert_eq!(
+        with_verdict(&report, "holds"),
+        ["safe", "bounded", "deadlock-free", "no-dead-transitions", "live", "reversible"]
+    );
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn random_edits_lose_no_comment_and_no_meaning() {
                     5 => agent.transitions[0].to = random.bool().then_some(name),
                     6 => agent.beliefs.push(Belief { name, ..Belief::default() }),
                     7 => design.links[0].slots = random.u32(1..3),
-                    8 => design.links.push(Link { from: name, to: String::new(), slots: 1 }),
+                    8 => design.links.push(Link::new(name, String::new())),
                     _ => design.about = name,
                 }
             });

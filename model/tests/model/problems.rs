@@ -70,7 +70,7 @@ fn slips_in_labels_get_the_near_name() {
 fn wrong_labels_say_what_is_wrong() {
     check(
         &[
-            ("after 5", "", "expected a unit"),
+            ("after 5", "5", "expected a unit"),
             ("after 1s [tries > 1", "", "`]` to close the guard"),
             ("after 1s / log \"oops", "\"oops", "no closing quote"),
             ("after 1s / tries = 1 lock.lock", "lock", "`;` between actions"),
@@ -112,7 +112,7 @@ fn wrong_declarations_say_what_is_wrong() {
             ("property p: never Door.Lockd", "Lockd", "did you mean `Locked`"),
             ("property p: never Locked", "Locked", "did you mean `Door.Locked`"),
             ("property p: nevr Door.Locked", "nevr", "did you mean `never`"),
-            ("property p: never Door.reading > 1", "Door.reading", "open data"),
+            ("property p: never Door.reading > 1", "reading", "open data"),
             ("property safe: never Door.Locked", "safe", "reserved word"),
         ],
         "",

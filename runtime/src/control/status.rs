@@ -59,7 +59,7 @@ pub enum Condition {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AgentStatus {
     pub name: String,
-    /// Absent if the agent faulted in the middle of a step.
+    /// The active states, between commas. Absent if there is none.
     pub state: Option<String>,
     pub beliefs: Vec<BeliefStatus>,
 }

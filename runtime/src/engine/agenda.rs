@@ -42,7 +42,14 @@ impl Entry {
 
 impl Agenda {
     pub fn new(places: usize) -> Self {
-        Self { cues: vec![Cue::default(); places], steps: 0, ready: BinaryHeap::new(), blocked: vec![BinaryHeap::new(); places], contests: Vec::new(), shuffle: None }
+        Self {
+            cues: vec![Cue::default(); places],
+            steps: 0,
+            ready: BinaryHeap::new(),
+            blocked: vec![BinaryHeap::new(); places],
+            contests: Vec::new(),
+            shuffle: None,
+        }
     }
 
     pub fn list(&mut self, cue: PlaceId) {

@@ -14,7 +14,9 @@ impl Run {
     /// Takes an input. One that enables nothing, such as a report of the state that is already
     /// believed, changes nothing.
     pub fn take(&mut self, tables: &Tables, input: Input) {
-        if let Some(first) = tables.inputs.get(&input).filter(|_| self.fault.is_none()).and_then(|it| self.select(tables, it)) {
+        if let Some(first) =
+            tables.inputs.get(&input).filter(|_| self.fault.is_none()).and_then(|it| self.select(tables, it))
+        {
             self.step(tables, first);
         }
         if !self.is_stepping {
@@ -65,7 +67,10 @@ impl Run {
         if let [others @ .., last] = tables.places[contest.index()].next.candidates(&self.values)
             && self.marking.is_marked(contest)
         {
-            self.fire(tables, others.iter().copied().find(|&id| self.is_enabled(tables, id)).unwrap_or(*last));
+            self.fire(
+                tables,
+                others.iter().copied().find(|&id| self.is_enabled(tables, id)).unwrap_or(*last),
+            );
         }
     }
 
@@ -103,7 +108,8 @@ impl Run {
             let chosen = match tables.program.firing(id).start {
                 Start::Chosen(choice, outcome) => {
                     let choice = &tables.program.choices[choice.index()];
-                    outcome == *answer.get_or_insert_with(|| choice.outcomes.of(&self.eval(tables, &choice.expr)))
+                    outcome
+                        == *answer.get_or_insert_with(|| choice.outcomes.of(&self.eval(tables, &choice.expr)))
                 }
                 _ => true,
             };

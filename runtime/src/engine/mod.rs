@@ -53,9 +53,15 @@ pub enum Event {
     TagShown(RoleId, TagId),
     Reported(RoleId, DeviceState),
     /// Ignored if a newer command to the role has been issued since.
-    Ended { command: CommandId, done: bool },
+    Ended {
+        command: CommandId,
+        done: bool,
+    },
     /// With a position among the question's answers. Ignored if the question is no longer open.
-    Answered { number: u64, answer: usize },
+    Answered {
+        number: u64,
+        answer: usize,
+    },
     Operator(InputId),
     /// Ignored if that is believed already.
     Schedule(ScheduleId, bool),
@@ -92,18 +98,30 @@ pub struct Engine {
 
 impl Engine {
     /// Begins a fresh run.
-    pub fn start(program: Arc<Program>, site: SiteData, learned: &Learned, now: Millis) -> Result<Self, Unfit> {
+    pub fn start(
+        program: Arc<Program>,
+        site: SiteData,
+        learned: &Learned,
+        now: Millis,
+    ) -> Result<Self, Unfit> {
         let mut engine = Self::unstarted(program, site, learned, now)?;
         engine.begin();
         Ok(engine)
     }
 
     /// At the initial marking, for a simulator to set up and then [`Self::begin`] or [`Self::force`].
-    pub fn unstarted(program: Arc<Program>, site: SiteData, learned: &Learned, now: Millis) -> Result<Self, Unfit> {
+    pub fn unstarted(
+        program: Arc<Program>,
+        site: SiteData,
+        learned: &Learned,
+        now: Millis,
+    ) -> Result<Self, Unfit> {
         let tables = Tables::new(program).ok_or(Unfit::Program)?;
         let mut run = Run::new(&tables, learned, now);
         run.lists = list_values(&tables.program, site.lists)?;
-        run.schedules = Some(site.schedules).filter(|all| all.len() == tables.program.schedules.len()).ok_or(Unfit::Site)?;
+        run.schedules = Some(site.schedules)
+            .filter(|all| all.len() == tables.program.schedules.len())
+            .ok_or(Unfit::Site)?;
         Ok(Self { tables: Arc::new(tables), run })
     }
 
@@ -129,11 +147,15 @@ impl Engine {
                 Some(Input::Arrived(role))
             }
             Event::Reported(role, state) => Some(Input::Reported(role, state)),
-            Event::Ended { command, done } => run.pending.iter().position(|pending| *pending == Some(command)).map(|at| {
-                run.pending[at] = None;
-                if done { Input::Done(at.into()) } else { Input::Failed(at.into()) }
-            }),
-            Event::Answered { number, answer } => self.questions().find(|it| it.number == number).map(|it| Input::Answer(it.question, answer)),
+            Event::Ended { command, done } => {
+                run.pending.iter().position(|pending| *pending == Some(command)).map(|at| {
+                    run.pending[at] = None;
+                    if done { Input::Done(at.into()) } else { Input::Failed(at.into()) }
+                })
+            }
+            Event::Answered { number, answer } => {
+                self.questions().find(|it| it.number == number).map(|it| Input::Answer(it.question, answer))
+            }
             Event::Operator(input) => Some(Input::Operator(input)),
             Event::Schedule(schedule, is_on) => Some(Input::Schedule(schedule, is_on)),
         };
@@ -231,7 +253,11 @@ impl Engine {
     pub fn commanded(&self, role: RoleId) -> Option<DeviceState> {
         let role = self.program().roles.get(role.index())?;
         let value = self.read(&Source::Tracked(role.commanded?));
-        role.kind.commands().iter().map(|(_, state)| *state).find(|state| value == Value::symbol(state.word()))
+        role.kind
+            .commands()
+            .iter()
+            .map(|(_, state)| *state)
+            .find(|state| value == Value::symbol(state.word()))
     }
 }
 

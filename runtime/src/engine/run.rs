@@ -48,7 +48,11 @@ impl Run {
         Self {
             values: tables.values_in(&marking),
             marking,
-            open: program.open_beliefs.iter().map(|it| learned.get(&it.key).unwrap_or(&it.initial).clone()).collect(),
+            open: program
+                .open_beliefs
+                .iter()
+                .map(|it| learned.get(&it.key).unwrap_or(&it.initial).clone())
+                .collect(),
             channels: vec![VecDeque::new(); program.channels],
             fields: Vec::new(),
             lists: Vec::new(),
@@ -70,8 +74,13 @@ impl Run {
     pub fn read(&self, tables: &Tables, source: &Source) -> Value {
         match *source {
             Source::Tracked(variable) => {
-                let value = tables.program.variables[variable.index()].values.get(self.values[variable.index()] as usize);
-                value.filter(|(_, place)| self.marking.is_marked(*place)).map(|(value, _)| value.clone()).unwrap_or_default()
+                let value = tables.program.variables[variable.index()]
+                    .values
+                    .get(self.values[variable.index()] as usize);
+                value
+                    .filter(|(_, place)| self.marking.is_marked(*place))
+                    .map(|(value, _)| value.clone())
+                    .unwrap_or_default()
             }
             Source::Open(belief) => self.open[belief.index()].clone(),
             Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
@@ -115,10 +124,13 @@ impl Run {
                 self.pending[role.index()] = Some(id);
                 self.outbox.insert(role, Effect::Command { id, role, state });
             }
-            Work::StartTimer(timer) => self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis)),
+            Work::StartTimer(timer) => {
+                self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis))
+            }
             Work::CancelTimer(timer) => self.timers.cancel(timer),
             Work::Ask(question, ref parts) => {
-                self.asked[question.index()] = Some(Asked { number: self.issue(), question, text: self.sentence(tables, parts) });
+                self.asked[question.index()] =
+                    Some(Asked { number: self.issue(), question, text: self.sentence(tables, parts) });
             }
             Work::Withdraw(question) => self.asked[question.index()] = None,
             Work::Log(instance, level, ref parts) => {
@@ -138,7 +150,8 @@ impl Run {
 
     pub fn is_settled(&self, tables: &Tables) -> bool {
         let program = &tables.program;
-        self.marking.is_marked(program.ready) && self.marking.tokens(program.quiet) == program.net.place(program.quiet).initial
+        self.marking.is_marked(program.ready)
+            && self.marking.tokens(program.quiet) == program.net.place(program.quiet).initial
     }
 
     /// Lets the commands leave, if the node has settled.

@@ -43,9 +43,28 @@ impl Engine {
 
     /// Goes on after a crash: commands that were under way fail, overdue timers fire, and only then
     /// are the actuators told anything.
-    pub fn resume(program: Arc<Program>, site: SiteData, snapshot: Snapshot, now: Millis) -> Result<Self, Unfit> {
-        let sizes = [snapshot.marking.0.len(), snapshot.channels.len(), snapshot.deadlines.len(), snapshot.pending.len(), snapshot.asked.len()];
-        if sizes != [program.net.places.len(), program.channels, program.timers.len(), program.roles.len(), program.questions.len()] {
+    pub fn resume(
+        program: Arc<Program>,
+        site: SiteData,
+        snapshot: Snapshot,
+        now: Millis,
+    ) -> Result<Self, Unfit> {
+        let sizes = [
+            snapshot.marking.0.len(),
+            snapshot.channels.len(),
+            snapshot.deadlines.len(),
+            snapshot.pending.len(),
+            snapshot.asked.len(),
+        ];
+        if sizes
+            != [
+                program.net.places.len(),
+                program.channels,
+                program.timers.len(),
+                program.roles.len(),
+                program.questions.len(),
+            ]
+        {
             return Err(Unfit::Snapshot);
         }
         let mut engine = Self::unstarted(program, site, &snapshot.learned, now)?;
@@ -59,7 +78,8 @@ impl Engine {
         for (place, _) in with_ids::<PlaceId, _>(&snapshot.marking.0).filter(|(_, tokens)| **tokens > 0) {
             run.stir(tables, place);
         }
-        (run.marking, run.channels, run.asked, run.issued) = (snapshot.marking, snapshot.channels, snapshot.asked, snapshot.issued);
+        (run.marking, run.channels, run.asked, run.issued) =
+            (snapshot.marking, snapshot.channels, snapshot.asked, snapshot.issued);
         run.pending.clone_from(&snapshot.pending);
         snapshot.fault.iter().for_each(|reason| run.fail(reason));
         run.settle(tables);

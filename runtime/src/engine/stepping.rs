@@ -30,8 +30,10 @@ impl Engine {
 
     /// The first transition of each step that an agent could take now.
     pub fn enabled_steps(&self) -> Vec<TransitionId> {
-        let roles = with_ids::<PlaceId, _>(&self.tables.places).filter(|_| self.run.marking.is_marked(self.program().ready));
-        let cues = roles.filter(|(place, role)| role.shows == Some(Shown::Work) && self.run.marking.is_marked(*place));
+        let roles = with_ids::<PlaceId, _>(&self.tables.places)
+            .filter(|_| self.run.marking.is_marked(self.program().ready));
+        let cues = roles
+            .filter(|(place, role)| role.shows == Some(Shown::Work) && self.run.marking.is_marked(*place));
         cues.filter_map(|(_, role)| self.run.select(&self.tables, &role.next)).collect()
     }
 
@@ -56,7 +58,13 @@ impl Engine {
     /// enabled. Call [`Self::finish_step`] before going on in any other way.
     pub fn force(&mut self, id: TransitionId) -> bool {
         let Self { tables, run } = self;
-        if !tables.program.net.transitions.get(id.index()).is_some_and(|transition| run.marking.enables(transition)) {
+        if !tables
+            .program
+            .net
+            .transitions
+            .get(id.index())
+            .is_some_and(|transition| run.marking.enables(transition))
+        {
             return false;
         }
         match tables.program.firing(id).start {

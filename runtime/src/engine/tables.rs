@@ -89,7 +89,11 @@ impl Tables {
         program.is_consistent().then_some(())?;
         let mut builder = Builder { program: &program, value_of: vec![None; program.net.places.len()] };
         for (id, variable) in with_ids(&program.variables) {
-            variable.values.iter().zip(0..).for_each(|((_, place), at)| builder.value_of[place.index()] = Some((id, at)));
+            variable
+                .values
+                .iter()
+                .zip(0..)
+                .for_each(|((_, place), at)| builder.value_of[place.index()] = Some((id, at)));
         }
         let mut by_input: HashMap<Input, Vec<TransitionId>> = HashMap::new();
         let mut by_place: BTreeMap<PlaceId, (Option<Shown>, Vec<TransitionId>)> = BTreeMap::new();
@@ -107,18 +111,31 @@ impl Tables {
         }
         let mut places: Vec<PlaceRole> = program.net.places.iter().map(|_| PlaceRole::default()).collect();
         for (&place, (shows, ids)) in &by_place {
-            let mut blockers = if *shows == Some(Shown::Work) { builder.common_needs(ids, place) } else { Vec::new() };
+            let mut blockers =
+                if *shows == Some(Shown::Work) { builder.common_needs(ids, place) } else { Vec::new() };
             // A contest is up whenever something in it could proceed, so it is never the real reason.
-            blockers.sort_by_key(|blocker| by_place.get(blocker).is_some_and(|(shows, _)| *shows == Some(Shown::Contest)));
+            blockers.sort_by_key(|blocker| {
+                by_place.get(blocker).is_some_and(|(shows, _)| *shows == Some(Shown::Contest))
+            });
             blockers.iter().for_each(|blocker| places[blocker.index()].blocks = true);
             let role = &mut places[place.index()];
-            role.next = if *shows == Some(Shown::Contest) { Selector::Few(ids[..].into()) } else { builder.selector(ids, &[]) };
+            role.next = if *shows == Some(Shown::Contest) {
+                Selector::Few(ids[..].into())
+            } else {
+                builder.selector(ids, &[])
+            };
             (role.blockers, role.shows) = (blockers.into(), *shows);
         }
         Some(Self {
-            transitions: with_ids(&program.net.transitions).map(|(id, transition)| builder.compile(id, transition, &places)).collect(),
+            transitions: with_ids(&program.net.transitions)
+                .map(|(id, transition)| builder.compile(id, transition, &places))
+                .collect(),
             inputs: by_input.into_iter().map(|(input, ids)| (input, builder.selector(&ids, &[]))).collect(),
-            start: program.firings.iter().map(|firing| firing.from).find(|&from| program.net.place(from).initial > 0)?,
+            start: program
+                .firings
+                .iter()
+                .map(|firing| firing.from)
+                .find(|&from| program.net.place(from).initial > 0)?,
             places,
             program: Shared::clone(&program),
         })
@@ -126,7 +143,9 @@ impl Tables {
 
     /// The position of each variable's value in a marking.
     pub fn values_in(&self, marking: &Marking) -> Vec<u32> {
-        let marked = |values: &[(_, PlaceId)]| values.iter().position(|(_, place)| marking.is_marked(*place)).unwrap_or(0) as u32;
+        let marked = |values: &[(_, PlaceId)]| {
+            values.iter().position(|(_, place)| marking.is_marked(*place)).unwrap_or(0) as u32
+        };
         self.program.variables.iter().map(|variable| marked(&variable.values)).collect()
     }
 }
@@ -151,22 +170,50 @@ impl Builder<'_> {
             }
         }
         let size = |variable: VariableId| self.program.variables[variable.index()].values.len();
-        let indifferent = |by_value: &BTreeMap<u32, Vec<TransitionId>>| ids.len().saturating_sub(by_value.values().map(Vec::len).sum());
+        let indifferent = |by_value: &BTreeMap<u32, Vec<TransitionId>>| {
+            ids.len().saturating_sub(by_value.values().map(Vec::len).sum())
+        };
         // Those that do not need the variable go in every branch, so there must be few of them.
         let useful = needers.iter().filter(|(variable, by_value)| {
-            !decided.contains(variable) && by_value.len() > 1 && indifferent(by_value) <= FEW && decided.len() < 4
+            !decided.contains(variable)
+                && by_value.len() > 1
+                && indifferent(by_value) <= FEW
+                && decided.len() < 4
         });
-        let Some((&variable, by_value)) = useful.max_by_key(|(_, by_value)| by_value.len()) else { return Selector::Few(ids.into()) };
-        let others: Vec<_> = ids.iter().filter(|&&id| self.needs(id).all(|arc| self.value_of[arc.place.index()].is_none_or(|it| it.0 != variable))).collect();
+        let Some((&variable, by_value)) = useful.max_by_key(|(_, by_value)| by_value.len()) else {
+            return Selector::Few(ids.into());
+        };
+        let others: Vec<_> = ids
+            .iter()
+            .filter(|&&id| {
+                self.needs(id).all(|arc| self.value_of[arc.place.index()].is_none_or(|it| it.0 != variable))
+            })
+            .collect();
         let decided = [decided, &[variable]].concat();
-        let branch = |at| self.selector(&by_value.get(&at).into_iter().flatten().chain(others.iter().copied()).copied().collect::<Vec<_>>(), &decided);
+        let branch = |at| {
+            self.selector(
+                &by_value
+                    .get(&at)
+                    .into_iter()
+                    .flatten()
+                    .chain(others.iter().copied())
+                    .copied()
+                    .collect::<Vec<_>>(),
+                &decided,
+            )
+        };
         Selector::ByValue(variable, (0..size(variable) as u32).map(branch).collect())
     }
 
     fn compile(&self, id: TransitionId, transition: &Transition, places: &[PlaceRole]) -> Compiled {
         let surplus = |more: &[Arc], less: &[Arc]| -> Vec<Arc> {
-            let weight = |arc: &Arc| less.binary_search_by_key(&arc.place, |other| other.place).map_or(0, |at| less[at].weight);
-            more.iter().filter(|arc| arc.weight > weight(arc)).map(|arc| Arc { weight: arc.weight - weight(arc), ..*arc }).collect()
+            let weight = |arc: &Arc| {
+                less.binary_search_by_key(&arc.place, |other| other.place).map_or(0, |at| less[at].weight)
+            };
+            more.iter()
+                .filter(|arc| arc.weight > weight(arc))
+                .map(|arc| Arc { weight: arc.weight - weight(arc), ..*arc })
+                .collect()
         };
         let gift = |arc: Arc| {
             let role = &places[arc.place.index()];

@@ -84,16 +84,16 @@ fn describe_agent(agent: &AgentMap, program: &Program, snapshot: &Snapshot) -> A
         let value = match belief.source {
             Source::Tracked(variable) => Some(program.value(variable, &snapshot.marking)),
             Source::Open(id) => snapshot.learned.get(&program.open_beliefs[id.index()].key).cloned(),
-            Source::Field(_) | Source::List(_) => None,
+            _ => None,
         };
         let tracked = matches!(belief.source, Source::Tracked(_));
         BeliefStatus { name: belief.name.clone(), value: value.unwrap_or_default().to_string(), tracked }
     };
-    let state = agent.states.iter().find(|state| snapshot.marking.is_marked(state.place));
+    let states: Vec<_> = agent.active_states(&snapshot.marking).map(|(_, name)| name).collect();
     AgentStatus {
         name: agent.name.clone(),
-        state: state.map(|state| state.name.clone()),
-        beliefs: agent.beliefs.iter().map(belief).collect(),
+        state: (!states.is_empty()).then(|| states.join(", ")),
+        beliefs: agent.beliefs.iter().chain(&agent.goals).map(belief).collect(),
     }
 }
 

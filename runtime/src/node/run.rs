@@ -9,7 +9,6 @@ use netwright_model::{
     device::DeviceState,
     id::RoleId,
     program::{LogLevel, NoteKind},
-    tag::TagId,
 };
 
 use super::{
@@ -19,7 +18,7 @@ use super::{
 use crate::{
     bundle::{BadBundle, Bundle},
     control::Level,
-    engine::{CommandId, Effect, Engine, Event, Millis, Snapshot, Unfit},
+    engine::{CommandId, Effect, Engine, Event, Millis, SiteData, Snapshot, Unfit},
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -65,9 +64,10 @@ impl Clock {
     }
 }
 
-fn tags(bundle: &Bundle) -> Result<Vec<Vec<TagId>>, BadBundle> {
+fn site_data(bundle: &Bundle) -> Result<SiteData, BadBundle> {
     let lists = bundle.site.lists_for(&bundle.program).map_err(BadBundle::Site)?;
-    Ok(lists.iter().map(|list| list.tags.iter().map(|tag| tag.id.clone()).collect()).collect())
+    let lists = lists.iter().map(|list| list.tags.iter().map(|tag| tag.id.clone()).collect()).collect();
+    Ok(SiteData { lists, schedules: Vec::new() })
 }
 
 impl Run {
@@ -82,7 +82,7 @@ impl Run {
     pub fn resume(&mut self) -> Result<(), RunError> {
         self.bundle.check()?;
         let program = Arc::clone(&self.bundle.program);
-        let engine = Engine::resume(program, tags(&self.bundle)?, self.snapshot(), self.clock.now())?;
+        let engine = Engine::resume(program, site_data(&self.bundle)?, self.snapshot(), self.clock.now())?;
         self.state = State::Live(Box::new(engine));
         Ok(())
     }
@@ -100,15 +100,15 @@ impl Run {
 
     /// The run that deploying a bundle leads to. The previous run is left as it is.
     pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
-        let tags = tags(&bundle)?;
+        let site = site_data(&bundle)?;
         if let Some((engine, clock)) = previous.and_then(|run| Some((run.engine_for(&bundle)?, run.clock))) {
             let mut engine = engine.clone();
-            engine.set_lists(tags, clock.now())?;
+            engine.set_lists(site.lists, clock.now())?;
             return Ok(Self::live(bundle, engine, clock));
         }
         let (learned, clock) =
             (previous.map(|run| run.snapshot().learned).unwrap_or_default(), Clock::start());
-        let engine = Engine::start(Arc::clone(&bundle.program), tags, &learned, clock.now())?;
+        let engine = Engine::start(Arc::clone(&bundle.program), site, &learned, clock.now())?;
         Ok(Self::live(bundle, engine, clock))
     }
 
@@ -145,8 +145,10 @@ impl Run {
         let program = &self.bundle.program;
         for fired in engine.take_fired() {
             let source =
-                program.firing(fired).agent.map_or(NODE, |agent| &program.agents[agent.index()].name);
-            let discards = program.notes_of(fired).filter(|note| note.kind == NoteKind::Discard);
+                program.firing(fired).instance.map_or(NODE, |agent| &program.agents[agent.index()].name);
+            let discards = program
+                .notes_of(fired)
+                .filter(|note| matches!(note.kind, NoteKind::Discard | NoteKind::Dropped));
             discards.for_each(|note| journal.note(Level::Info, source, &note.text));
         }
         let mut orders = Vec::new();
@@ -161,9 +163,9 @@ impl Run {
                     orders.push((role, state, Some(id)));
                 }
                 Effect::Restore { role, state } => orders.push((role, state, None)),
-                Effect::Log { agent, level, text } => {
+                Effect::Log { instance, level, text } => {
                     let level = if level == LogLevel::Alert { Level::Alert } else { Level::Info };
-                    journal.note(level, &program.agents[agent.index()].name, text);
+                    journal.note(level, &program.agents[instance.index()].name, text);
                 }
                 Effect::Fault(reason) => self.fault = Some(reason),
             }

@@ -1,17 +1,25 @@
 use netwright_model::compile;
+use netwright_model::program::Severity;
 use netwright_verifier::{Limits, Verdict, verify};
 
 use crate::sketch::sketch;
 
-/// Asserts which checks are violated; all others must hold.
+/// Asserts which error-level checks are violated; all others must hold.
 #[track_caller]
-fn violates(expected: &[&str], text: &str) {
+pub fn violates(expected: &[&str], text: &str) {
+    assert_eq!(violated(Severity::Error, text), expected);
+}
+
+pub fn violated(severity: Severity, text: &str) -> Vec<String> {
     let program = compile(&sketch(text)).unwrap();
     let formulas: Vec<_> = program.checks.iter().map(|check| check.formula.clone()).collect();
     let verdicts = verify(&program.net, &formulas, false, &Limits::default()).verdicts;
     assert!(!verdicts.iter().any(|verdict| matches!(verdict, Verdict::Unknown(_))));
     let violated = program.checks.iter().zip(verdicts).filter(|(_, verdict)| *verdict != Verdict::Holds);
-    assert_eq!(violated.map(|(check, _)| check.id.as_str()).collect::<Vec<_>>(), expected);
+    violated
+        .filter(|(check, _)| check.kind.severity() == severity)
+        .map(|(check, _)| check.id.clone())
+        .collect()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use netwright_model::device::DeviceState::{self, Closed, Locked, Open, Unlocked}
 use netwright_model::id::RoleId;
 use netwright_model::program::Program;
 use netwright_model::tag::TagId;
-use netwright_runtime::engine::{CommandId, Effect, Engine, Event, Learned, Snapshot, Unfit};
+use netwright_runtime::engine::{CommandId, Effect, Engine, Event, Learned, SiteData, Snapshot, Unfit};
 
 use crate::sketch::sketch;
 
@@ -18,13 +18,16 @@ fn tag(byte: u8) -> TagId {
     TagId::from_bytes(&[byte; 5])
 }
 
-fn lists(program: &Program) -> Vec<Vec<TagId>> {
-    vec![vec![tag(1)]; program.lists.len()]
+fn site(program: &Program) -> SiteData {
+    SiteData {
+        lists: vec![vec![tag(1)]; program.lists.len()],
+        schedules: vec![false; program.schedules.len()],
+    }
 }
 
-fn start(design: &Design) -> Engine {
+pub fn start(design: &Design) -> Engine {
     let program = Arc::new(compile(design).unwrap());
-    Engine::start(Arc::clone(&program), lists(&program), &Learned::new(), 0).unwrap()
+    Engine::start(Arc::clone(&program), site(&program), &Learned::new(), 0).unwrap()
 }
 
 fn door() -> Engine {
@@ -36,7 +39,7 @@ fn door() -> Engine {
 fn restart(engine: &Engine, now: u64) -> Engine {
     let snapshot: Snapshot =
         serde_json::from_str(&serde_json::to_string(&engine.snapshot()).unwrap()).unwrap();
-    Engine::resume(Arc::clone(engine.program()), lists(engine.program()), snapshot, now).unwrap()
+    Engine::resume(Arc::clone(engine.program()), site(engine.program()), snapshot, now).unwrap()
 }
 
 /// The one command among the effects, which must be for `wanted`.
@@ -205,7 +208,13 @@ fn a_changed_list_is_seen_by_when_and_open_beliefs_pass_to_the_next_run() {
     let learned = engine.snapshot().learned;
     engine.set_lists(vec![vec![tag(2)]], 0).unwrap();
     assert_eq!(logged(&mut engine), ["0202020202"]);
-    let mut next = Engine::start(Arc::clone(engine.program()), vec![vec![tag(2)]], &learned, 0).unwrap();
+    let mut next = Engine::start(
+        Arc::clone(engine.program()),
+        SiteData { lists: vec![vec![tag(2)]], ..SiteData::default() },
+        &learned,
+        0,
+    )
+    .unwrap();
     assert_eq!(logged(&mut next), ["0202020202"]);
 }
 
@@ -251,11 +260,11 @@ fn a_damaged_program_or_a_foreign_snapshot_is_refused() {
     let mut damaged = Program::clone(engine.program());
     damaged.timers.clear();
     assert_eq!(
-        Engine::start(Arc::new(damaged), vec![vec![]], &Learned::new(), 0).err(),
+        Engine::start(Arc::new(damaged), site(engine.program()), &Learned::new(), 0).err(),
         Some(Unfit::Program)
     );
     assert_eq!(
-        Engine::resume(Arc::clone(engine.program()), vec![vec![]], other.snapshot(), 0).err(),
+        Engine::resume(Arc::clone(engine.program()), site(engine.program()), other.snapshot(), 0).err(),
         Some(Unfit::Snapshot)
     );
 }

@@ -1,5 +1,7 @@
 //! The changes that gestures make to a design.
 
+use std::collections::HashSet;
+
 use netwright_model::design::{
     Agent, Arrow, Belief, Design, Device, Element, Link, Message, Point, Property, Resource, State,
 };
@@ -41,7 +43,7 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
             Element::State(id, push(&mut agent.states, State { name, ..State::default() }))
         }
         Addition::Belief(id) => {
-            let belief = Belief { name, ty: "bool".to_owned(), initial: String::new() };
+            let belief = Belief { name, ty: "bool".to_owned(), ..Belief::default() };
             Element::Belief(id, push(&mut agent_mut(design, id)?.beliefs, belief))
         }
         Addition::Device(id) => {
@@ -51,8 +53,7 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
     })
 }
 
-/// A name such as `State2` that nothing in the same scope has, and that no label there uses:
-/// renaming the newcomer must not rewrite what was written about something else.
+/// A name such as `State2` that nothing in the same scope has.
 fn unused_name(design: &Design, addition: Addition) -> String {
     let (stem, scope) = match addition {
         Addition::Agent => ("Agent", None),
@@ -61,13 +62,14 @@ fn unused_name(design: &Design, addition: Addition) -> String {
         Addition::Resource => ("resource", None),
         Addition::Property => ("property", None),
         Addition::Device(_) => ("device", None),
-        Addition::State(id) => ("State", design.agent(id)),
-        Addition::Belief(id) => ("belief", design.agent(id)),
+        Addition::State(id) => ("State", Some(id)),
+        Addition::Belief(id) => ("belief", Some(id)),
     };
-    let all_text = scope.map_or_else(|| format!("{design:?}"), |agent| format!("{agent:?}"));
+    let neighbours = design.elements().into_iter().filter(|it| scope.is_none() || it.agent() == scope);
+    let taken: HashSet<_> = neighbours.filter_map(|element| design.name_of(element)).collect();
     (1_u32..)
         .map(|number| format!("{stem}{number}"))
-        .find(|name| !all_text.contains(name))
+        .find(|name| !taken.contains(&**name))
         .unwrap_or_default()
 }
 
@@ -77,7 +79,7 @@ pub fn connect(design: &mut Design, from: Element, to: Element) -> Option<Elemen
     match (from, to) {
         (Element::Agent(_), Element::Agent(_)) if from != to => {
             let drawn = design.links.iter().position(|link| link.from == source && link.to == target);
-            let link = Link { from: source, to: target, slots: 1 };
+            let link = Link::new(source, target);
             Some(Element::Link(drawn.map_or_else(|| push(&mut design.links, link), Into::into)))
         }
         (Element::State(agent, _), Element::State(..)) => add_arrow(design, agent, source, Some(target)),
@@ -97,6 +99,13 @@ pub fn delete(design: &mut Design, element: Element) -> Option<()> {
         Element::Design => {}
         Element::Message(id) => drop(take(&mut design.messages, id.index())),
         Element::List(id) => drop(take(&mut design.lists, id.index())),
+        Element::Constant(id) => drop(take(&mut design.constants, id.index())),
+        Element::Schedule(id) => drop(take(&mut design.schedules, id.index())),
+        Element::Input(id) => drop(take(&mut design.inputs, id.index())),
+        Element::Person(id) => drop(take(&mut design.people, id.index())),
+        Element::Goal(agent, id) => drop(take(&mut agent_mut(design, agent)?.goals, id.index())),
+        Element::Plan(agent, id) => drop(take(&mut agent_mut(design, agent)?.plans, id.index())),
+        Element::Machine(agent, id) => drop(take(&mut agent_mut(design, agent)?.machines, id.index())),
         Element::Resource(id) => drop(take(&mut design.resources, id.index())),
         Element::Link(id) => drop(take(&mut design.links, id.index())),
         Element::Property(id) => drop(take(&mut design.properties, id.index())),

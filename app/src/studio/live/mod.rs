@@ -73,8 +73,9 @@ impl Live {
     pub fn device_captions(&self, program: &Program) -> Vec<(Element, String)> {
         let states = self.status().into_iter().flat_map(|status| &status.roles).map(panel::device_state);
         let device = |(index, role): (usize, &netwright_model::program::Role)| {
-            let earlier = program.roles[..index].iter().filter(|other| other.agent == role.agent).count();
-            Element::Device(role.agent, DeviceId::from(earlier))
+            let earlier =
+                program.roles[..index].iter().filter(|other| other.instance == role.instance).count();
+            Element::Device(program.agents[role.instance.index()].agent, DeviceId::from(earlier))
         };
         program.roles.iter().enumerate().map(device).zip(states).collect()
     }

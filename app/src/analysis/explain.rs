@@ -1,0 +1,146 @@
+//! A design's violated check, in the designer's words.
+
+use netwright_model::design::{Design, Element};
+use netwright_model::net::Marking;
+use netwright_model::program::{Check, CheckKind, NoteKind, Program};
+use netwright_verifier::{Counterexample, Evidence};
+
+use super::Story;
+
+/// Past this many, a sentence counts the rest.
+const MOST_LISTED: usize = 6;
+
+pub struct Violation<'a> {
+    pub design: &'a Design,
+    pub program: &'a Program,
+    pub check: &'a Check,
+}
+
+pub struct Explained {
+    pub sentence: String,
+    pub elements: Vec<Element>,
+    pub story: Option<Story>,
+}
+
+fn listed(mut items: Vec<String>) -> String {
+    if items.len() > MOST_LISTED {
+        let more = items.drain(MOST_LISTED - 1..).count();
+        items.push(format!("{more} more"));
+    }
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+impl Violation<'_> {
+    pub fn explain(&self, evidence: &Evidence) -> Explained {
+        match evidence {
+            Evidence::Unreached(positions) => self.unreached(positions),
+            Evidence::Trace(found) => {
+                let story = Story::of_program(self.program, found);
+                let (sentence, element) = self.trace(found, &story);
+                Explained { sentence, elements: element.into_iter().collect(), story: Some(story) }
+            }
+        }
+    }
+
+    fn unreached(&self, positions: &[usize]) -> Explained {
+        let subjects = positions.iter().filter_map(|&at| self.check.subjects.get(at));
+        let mut elements: Vec<_> = subjects.clone().map(|(element, _)| *element).collect();
+        elements.dedup();
+        let bindings: Vec<_> =
+            subjects.map(|(_, bindings)| bindings.clone()).filter(|it| !it.is_empty()).collect();
+        let sentence = match self.check.kind {
+            CheckKind::NoDeadParts => format!(
+                "No run reaches {}.",
+                listed(elements.iter().map(|&it| self.design.describe(it)).collect())
+            ),
+            _ if bindings.is_empty() => "No run gets there.".to_owned(),
+            _ => format!("No run gets there for {}.", listed(bindings)),
+        };
+        Explained { sentence, elements, story: None }
+    }
+
+    fn trace(&self, found: &Counterexample, story: &Story) -> (String, Option<Element>) {
+        let subject = self.check.subjects.get(found.way.unwrap_or(0));
+        let (element, whose) = subject.map_or((None, ""), |(element, words)| (Some(*element), words));
+        let for_whom = if whose.is_empty() { String::new() } else { format!(" for {whose}") };
+        let start = self.program.net.initial_marking();
+        let end = story.steps.last().map_or(&start, |step| &step.marking);
+        let repeated = story.repeats_from.and_then(|from| story.steps.get(from..)).unwrap_or_default();
+        let sentence = match self.check.kind {
+            CheckKind::Safe | CheckKind::InRange => {
+                return self
+                    .program
+                    .fault(end)
+                    .map(|fault| (format!("{}.", fault.reason), Some(fault.element)))
+                    .unwrap_or_default();
+            }
+            CheckKind::MessagesHandled | CheckKind::NoDeadParts => {
+                let mut notes = found.trace.iter().rev().flat_map(|&id| self.program.notes_of(id));
+                let discard = notes.find(|note| note.kind == NoteKind::Discard);
+                return discard
+                    .map(|note| (format!("{}.", note.text), Some(note.element)))
+                    .unwrap_or_default();
+            }
+            CheckKind::NoBusyLoop => {
+                let mut busy: Vec<_> = repeated.iter().filter_map(|step| step.instance).collect();
+                busy.sort();
+                busy.dedup();
+                let names = listed(
+                    busy.into_iter()
+                        .map(|instance| self.program.agents[instance.index()].name.clone())
+                        .collect(),
+                );
+                return (
+                    format!("{names} can go on for ever, so that the node takes no more input."),
+                    repeated.iter().find_map(|step| step.element),
+                );
+            }
+            CheckKind::NeverStuck => {
+                format!(
+                    "{whose} can be left in {} with no way out.",
+                    element.and_then(|state| self.design.name_of(state)).unwrap_or_default()
+                )
+            }
+            CheckKind::Always => {
+                format!("The condition is false at the end of this run, with {}.", self.states(end, story))
+            }
+            CheckKind::Never | CheckKind::Possible => {
+                format!("The condition is true at the end of this run, with {}.", self.states(end, story))
+            }
+            CheckKind::AlwaysPossible => format!("After this run there is no way to it any more{for_whom}."),
+            CheckKind::LeadsTo if !repeated.is_empty() => {
+                format!("The end of this run can repeat for ever without the outcome{for_whom}.")
+            }
+            CheckKind::LeadsTo if self.program.fault(end).is_some() => {
+                format!("This run ends in a fault before the outcome{for_whom}.")
+            }
+            CheckKind::LeadsTo => {
+                format!("After this run nothing more has to happen, and the outcome has not come{for_whom}.")
+            }
+        };
+        (sentence, element)
+    }
+
+    /// Where the instances that took part are.
+    fn states(&self, end: &Marking, story: &Story) -> String {
+        let took_part = |at: usize| {
+            story.steps.len() == 1 || story.steps.iter().any(|step| step.instance == Some(at.into()))
+        };
+        let agents = self.program.agents.iter().enumerate().filter(|(at, _)| took_part(*at));
+        let places = agents.map(|(_, agent)| {
+            (&agent.name, agent.active_states(end).map(|(_, name)| name).collect::<Vec<_>>().join(", "))
+        });
+        listed(
+            places
+                .map(
+                    |(name, states)| {
+                        if states.is_empty() { format!("{name} idle") } else { format!("{name} in {states}") }
+                    },
+                )
+                .collect(),
+        )
+    }
+}
