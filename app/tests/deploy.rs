@@ -51,14 +51,23 @@ fn every_faulty_design_is_refused_and_no_node_is_left() {
     let rig = Rig::new();
     let designs: Vec<_> =
         fs::read_dir(sample("faulty")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(designs.len() >= 6);
-    for design in designs {
+    let is_warning =
+        |path: &&std::path::PathBuf| fs::read_to_string(path).unwrap().starts_with("// Gets the warning");
+    assert_eq!((designs.len(), designs.iter().filter(is_warning).count()), (11, 2));
+    for design in designs.iter().filter(|path| !is_warning(path)) {
         fs::copy(design, rig.path("faulty.ron")).unwrap();
         rig.run("deploy faulty.ron --emulate --allow-unknown").ends(1, &["violated", "Not deployed"]);
     }
     assert!(!rig.has_node());
     rig.run("status").ends(2, &["nothing has been deployed"]);
     rig.run("stop").ends(0, &["nothing to stop"]);
+}
+
+#[test]
+fn a_warning_does_not_block_deployment() {
+    let rig = Rig::new();
+    fs::copy(sample("faulty/messages-handled.ron"), rig.path("warned.ron")).unwrap();
+    rig.run("deploy warned.ron --emulate").ends(0, &["1 gives a warning", "is running"]);
 }
 
 #[test]

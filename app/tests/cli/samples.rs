@@ -29,7 +29,7 @@ fn each_faulty_design_fails_its_check_alone_and_passes_once_mended() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
         ("safe", "safe", "to: \"Porter\")", "to: \"Porter\", slots: 2)"),
-        ("never-stuck", "never-stuck", "ignore:", "defer:"),
+        ("never-stuck", "never-stuck", "name: \"BackingUp\"", "name: \"BackingUp\", defer: [\"question\"]"),
         ("in-range", "in-range", "entrance.arrived /", "entrance.arrived [inside < 3] /"),
         ("no-busy-loop", "no-busy-loop", "\"busy /", "\"after 1s /"),
         ("always", "locked-when-shut", "\"lock.failed\"", "\"lock.failed / lock.lock\""),

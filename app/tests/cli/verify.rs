@@ -7,7 +7,7 @@ fn a_trace_is_told_in_the_designers_words_with_its_timer_race() {
     let ran = run("verify", &sample("faulty/never-stuck.ron"), &[]);
     for line in [
         "Decision can be left in Asking with no way out",
-        "Database takes question from Decision",
+        "Database discards question in BackingUp",
         "timer race",
     ] {
         assert!(ran.stdout.contains(line), "{}", ran.stdout);

@@ -81,7 +81,7 @@ fn wrong_labels_say_what_is_wrong() {
             ("after 1s / log sender", "sender", "only a message has a `sender`"),
             ("when lock == locked", "lock", "`lock.commanded` or `lock.reported`"),
             ("contact.opened", "contact.opened", "write `when contact == open`"),
-            ("when Other.Resting", "Other", "only its own agent's beliefs"),
+            ("when Other.Resting", "Resting", "not a shared belief of Other"),
             ("hello(card)", "hello", "has the fields (card, level), but this gives 1"),
             ("hello(card, tries)", "tries", "already means something"),
             ("hello(card, n) / send hello(card, n) to Stranger", "Stranger", "no link from Door to Stranger"),
