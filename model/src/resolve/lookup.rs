@@ -10,6 +10,7 @@ use crate::problem::Mistake;
 use crate::value::Value;
 
 pub type Typed = (Expr<Ref>, Type);
+type Role = (InstanceId, DeviceId);
 
 /// The most combinations of instances that nested quantifiers may range over.
 const MOST_COMBINATIONS: usize = 100_000;
@@ -224,11 +225,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The instance whose device a bare name means.
-    fn owner_of(
-        &self,
-        name: &Name,
-        (agent, device): (AgentId, DeviceId),
-    ) -> Result<(InstanceId, DeviceId), Mistake> {
+    fn owner_of(&self, name: &Name, (agent, device): (AgentId, DeviceId)) -> Result<Role, Mistake> {
         let (instances, owner) = (
             &self.resolver.resolved.agents[agent.index()].instances,
             &self.resolver.design.agents[agent.index()].name,
@@ -244,7 +241,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The device that `term` names, as in `lock` or `Door[2].lock`.
-    fn as_device<'t>(&self, term: &'t Term) -> Result<Option<(&'t Name, (InstanceId, DeviceId))>, Mistake> {
+    fn as_device<'t>(&self, term: &'t Term) -> Result<Option<(&'t Name, Role)>, Mistake> {
         let (TermKind::Name(name) | TermKind::Member(_, name)) = &term.kind else { return Ok(None) };
         let Some(owner) = self.device(&name.text) else { return Ok(None) };
         let TermKind::Member(whole, _) = &term.kind else {
@@ -319,7 +316,7 @@ impl<'a> Scope<'a> {
     fn device_state(
         &self,
         name: &Name,
-        (instance, device): (InstanceId, DeviceId),
+        (instance, device): Role,
         part: Option<&Name>,
     ) -> Result<Typed, Mistake> {
         let (kind, role) = (self.drawn(instance).devices[device.index()].kind, &name.text);
