@@ -89,7 +89,6 @@ pub fn deploy(
     Ok(Deployed { analysis, status: await_devices(node)?, unconfirmed })
 }
 
-/// A violated check has no verdict that a node would take.
 fn verdict(finding: &Finding) -> CheckVerdict {
     let verdict = match &finding.verdict {
         Found::Holds => Verdict::Holds,
@@ -109,8 +108,9 @@ fn usual_site_path(options: &Options) -> Option<PathBuf> {
     options.design_path.as_deref().map(Site::path_beside)
 }
 
-fn site_for(program: &Program, options: &Options) -> Result<Site, DeployError> {
-    let needs_nothing = program.roles.is_empty() && program.lists.is_empty();
+/// The site that a deployment would use.
+pub fn site_for(program: &Program, options: &Options) -> Result<Site, DeployError> {
+    let needs_nothing = program.roles.is_empty() && program.lists.is_empty() && program.schedules.is_empty();
     match site_path(options) {
         Some(path) => read_site(&path, program, options.emulate),
         None if options.emulate || needs_nothing => Ok(Site::invented_for(program)),

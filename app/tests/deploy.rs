@@ -146,6 +146,73 @@ fn stop_says_so_when_the_lock_does_not_confirm() {
     rig.set_lock_answering(false);
     rig.run("stop").ends(3, &["lock did not confirm that it is locked"]);
     assert!(!rig.has_node());
+
+    rig.run("status").ends(3, &["lock did not confirm"]);
+    rig.set_lock_answering(true);
+    rig.run("stop").ends(0, &["Every actuator is in its safe state"]);
+    assert_eq!(rig.bolt(), Locked);
+    rig.run("stop").ends(0, &["nothing to stop"]);
+}
+
+#[test]
+fn emulation_does_not_take_over_a_real_door_or_resume_its_run() {
+    let rig = Rig::deployed("1h");
+    rig.unlock();
+    rig.signal_node("TERM");
+    rig.lock_commands();
+    rig.run("deploy door.ron --emulate").ends(2, &["drives real devices"]);
+    rig.run("stop").ends(0, &[]);
+    assert!(!rig.lock_commands().contains(&Unlocked));
+}
+
+#[test]
+fn what_was_learned_from_emulated_devices_stays_with_them() {
+    let rig = Rig::deployed("1h");
+    rig.unlock();
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy door.ron --emulate").ends(0, &[]);
+    assert_eq!(belief(&rig.status(), "Decision", "asked"), Some("missing"));
+    rig.run("act entrance show 0102030405").ends(0, &[]);
+    rig.await_log("Refused card 0102030405");
+    rig.deploy();
+    assert_eq!(belief(&rig.status(), "Decision", "asked"), Some(STAFF));
+}
+
+#[test]
+fn an_operator_sends_inputs_and_answers_questions_under_the_sites_schedules() {
+    let rig = Rig::new();
+    for file in ["gatekeeper.ron", "gatekeeper.site.ron"] {
+        fs::copy(sample(file), rig.path(file)).unwrap();
+    }
+    rig.edit("gatekeeper.site.ron", "Mon-Fri 08:00-18:00", "Mon-Sun, Holiday 00:00-24:00");
+    rig.run("deploy gatekeeper.ron --emulate").ends(0, &[]);
+    rig.run("act gate_reader show 0102030405").ends(0, &[]);
+    let number = rig.await_status(|status| !status.questions.is_empty()).questions[0].number;
+    rig.run("status").ends(0, &["asks porter: Admit the holder of 0102030405 (yes, no)", "fire, all_clear"]);
+    rig.run(&format!("answer {number} maybe")).ends(2, &["its answers are yes, no"]);
+    rig.run(&format!("answer {number} yes")).ends(0, &[]);
+    rig.await_log("told to be unlocked");
+    rig.run(&format!("answer {number} yes")).ends(2, &["is not open"]);
+    rig.run("send fier").ends(2, &["did you mean `fire`"]);
+    rig.run("send fire").ends(0, &[]);
+    rig.run("status").ends(0, &["Latest alerts", "Fire: the gate is released"]);
+
+    rig.run("send all_clear").ends(0, &[]);
+    rig.edit("gatekeeper.site.ron", "\"Mon-Sun, Holiday 00:00-24:00\"", "");
+    rig.run("deploy gatekeeper.ron --emulate").ends(0, &[]);
+    rig.run("act gate_reader show 0102030406").ends(0, &[]);
+    rig.await_log("Refused 0102030406");
+}
+
+#[test]
+fn a_damaged_store_is_an_error_that_says_what_to_do() {
+    let rig = Rig::deployed("1h");
+    rig.signal_node("KILL");
+    let store = rig.store();
+    let mut bytes = fs::read(&store).unwrap();
+    bytes.chunks_mut(4096).skip(1).for_each(|page| page.iter_mut().take(64).for_each(|byte| *byte = 0xA5));
+    fs::write(&store, bytes).unwrap();
+    rig.run("stop").ends(2, &["may be in any state", "move it away"]);
 }
 
 #[test]
@@ -184,7 +251,6 @@ fn a_node_restarted_after_the_time_ran_out_locks_and_heeds_no_card_from_meanwhil
 #[test]
 fn an_unlock_under_way_at_a_crash_was_on_disk_and_ends_as_failed() {
     let rig = Rig::new();
-    rig.edit("door.ron", "[tries < 2]", "[tries < 0]");
     rig.edit("door.ron", "after 5s", "after 1h");
     rig.deploy();
     rig.set_lock_answering(false);
@@ -233,8 +299,13 @@ fn new_site_data_restarts_no_agent_and_a_new_program_ends_the_run() {
 fn a_lock_that_a_deployment_leaves_out_is_locked_first() {
     let rig = Rig::deployed("1h");
     rig.unlock();
-    rig.run("deploy door.ron --emulate").ends(0, &["real devices will be left", "from unlocked to locked"]);
+    fs::copy(sample("faulty/messages-handled.ron"), rig.path("lockless.ron")).unwrap();
+    rig.edit("lockless.ron", "name: \"reader\"", "name: \"entrance\"");
+    rig.edit("lockless.ron", "reader.arrived", "entrance.arrived");
+    rig.run("deploy lockless.ron --site door.site.ron").ends(0, &["from unlocked to locked"]);
     assert_eq!(rig.bolt(), Locked);
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy door.ron --emulate").ends(0, &[]);
     rig.lock_commands();
 
     // Nor does a door that an emulated card unlocked carry over to the real lock.

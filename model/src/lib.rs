@@ -1,6 +1,7 @@
 //! Designs and their files, the label language, the compiler, and Petri nets.
 
 mod compile;
+pub mod completion;
 pub mod design;
 pub mod device;
 pub mod expr;
@@ -9,10 +10,13 @@ pub mod id;
 pub mod label;
 pub mod net;
 pub mod pnml;
+pub mod probe;
 pub mod problem;
 pub mod program;
+pub mod protocol;
 mod resolve;
 pub mod ron_file;
+pub mod scenario;
 pub mod site;
 pub mod tag;
 pub mod text_file;

@@ -60,7 +60,12 @@ impl Problem {
 
     /// The element, the sentence, and the text with carets under the mistake.
     pub fn render(&self, design: &Design) -> String {
-        let mut text = format!("{}: {}", design.describe(self.element), self.sentence());
+        format!("{}: {}", design.describe(self.element), self.pointed())
+    }
+
+    /// The same without the element.
+    pub fn pointed(&self) -> String {
+        let mut text = self.sentence();
         if let Some(Excerpt { text: source, span }) = self.excerpt.as_ref().filter(|it| !it.text.is_empty()) {
             let width = |range: Range<usize>| source.get(range).map_or(0, |part| part.chars().count());
             let line = source.replace(char::is_control, " ");

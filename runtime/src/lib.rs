@@ -7,5 +7,7 @@ pub mod driver;
 pub mod emulator;
 pub mod engine;
 mod fields;
+pub mod names;
 pub mod node;
+pub mod simulator;
 mod sleeper;

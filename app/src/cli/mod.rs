@@ -3,6 +3,8 @@
 mod emulate;
 mod export;
 mod node;
+mod protocol;
+mod simulate;
 mod status;
 mod verify;
 
@@ -36,6 +38,11 @@ enum Command {
     Report(verify::Report),
     /// Write the net (.pnml, .dot or .svg) or its incidence matrix W (.csv)
     Export(export::Export),
+    /// Run a design's scenarios in virtual time
+    Simulate(simulate::Simulate),
+    /// List, show, keep and apply protocols
+    #[command(subcommand)]
+    Protocol(protocol::Protocol),
     /// Verify a design, and run it on a node
     Deploy(node::Deploy),
     /// Show what a node is doing
@@ -44,6 +51,10 @@ enum Command {
     Logs(node::Named),
     /// Put a node's actuators in their safe states, and end its run
     Stop(node::Named),
+    /// Send one of the running design's inputs, as its operator
+    Send(node::Send),
+    /// Answer a question that `status` shows
+    Answer(node::Answer),
     /// Work a device of a design that was deployed with --emulate
     Act(node::Act),
     /// Emulate a device on a pseudo-terminal, whose path is the first line printed
@@ -63,6 +74,10 @@ pub fn main() -> ExitCode {
         Some(Command::Verify(command)) => command.run(),
         Some(Command::Report(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
+        Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Protocol(command)) => command.run(),
+        Some(Command::Send(command)) => command.run(),
+        Some(Command::Answer(command)) => command.run(),
         Some(Command::Deploy(command)) => command.run(),
         Some(Command::Status(command)) => command.run(),
         Some(Command::Logs(node)) => node.logs(),

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use netwright_runtime::control::{Client, Condition, Home, HomeError, NodeName, Stimulus, Unconfirmed};
+use netwright_runtime::control::{
+    Client, Condition, Home, HomeError, NodeName, Operation, Stimulus, Unconfirmed,
+};
 
 use super::verify::LimitOptions;
 use super::{Ending, say, status};
@@ -25,7 +27,7 @@ pub struct Deploy {
     /// The site's ports, addresses and tags [default: DESIGN.site.ron beside the design]
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
-    /// Use emulated hardware; only the site's lists are read
+    /// Use emulated hardware; only the site's lists and schedules are read
     #[arg(long)]
     emulate: bool,
     /// Deploy even if a check is undecided
@@ -52,6 +54,22 @@ pub struct Act {
     role: String,
     #[command(subcommand)]
     stimulus: Stimulus,
+    #[command(flatten)]
+    named: Named,
+}
+
+#[derive(Args)]
+pub struct Send {
+    input: String,
+    #[command(flatten)]
+    named: Named,
+}
+
+#[derive(Args)]
+pub struct Answer {
+    /// The question's number
+    number: u64,
+    answer: String,
     #[command(flatten)]
     named: Named,
 }
@@ -91,7 +109,9 @@ impl Named {
 }
 
 fn warn(unconfirmed: &[Unconfirmed]) {
-    unconfirmed.iter().for_each(|actuator| eprintln!("warning: {actuator}: go and see to it"));
+    unconfirmed
+        .iter()
+        .for_each(|actuator| eprintln!("warning: {actuator}: go and see to it, or run `stop` again"));
 }
 
 impl Deploy {
@@ -106,8 +126,10 @@ impl Deploy {
             limits: limits.limits(),
         };
         let outcome = deploy::deploy(&subject, &options, &named.client()?, |changes| {
-            changes.lines().iter().map(|line| status::plain(line)).for_each(say);
-            true
+            if !changes.leaves_real_devices {
+                changes.lines().iter().map(|line| status::plain(line)).for_each(say);
+            }
+            !changes.leaves_real_devices
         });
         match outcome {
             Ok(deployed) => Ok(announce(&deployed)),
@@ -119,6 +141,10 @@ impl Deploy {
                 let advice = "Not deployed. Raise the limit, or deploy it undecided with --allow-unknown.";
                 say(format!("{}\n{advice}", report::text(&subject, &analysis)));
                 Ok(Standing::Unknown)
+            }
+            Err(DeployError::Cancelled) => {
+                Err("this node drives real devices; stop it first, or emulate on another with --node NAME"
+                    .into())
             }
             Err(error) => Err(error.into()),
         }
@@ -155,6 +181,20 @@ impl Status {
 impl Act {
     pub fn run(self) -> Ending {
         self.named.client()?.stimulate(&self.role, self.stimulus)?;
+        Ok(Standing::Holds)
+    }
+}
+
+impl Send {
+    pub fn run(self) -> Ending {
+        self.named.client()?.operate(Operation::Send { input: self.input })?;
+        Ok(Standing::Holds)
+    }
+}
+
+impl Answer {
+    pub fn run(self) -> Ending {
+        self.named.client()?.operate(Operation::Answer { number: self.number, answer: self.answer })?;
         Ok(Standing::Holds)
     }
 }

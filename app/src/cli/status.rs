@@ -2,7 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use netwright_runtime::bundle::Verdict;
-use netwright_runtime::control::{AgentStatus, Condition, Level, LogLine, RoleStatus, Status};
+use netwright_runtime::control::{
+    AgentStatus, Condition, Level, LogLine, QuestionStatus, RoleStatus, Status,
+};
 
 const LINES_SHOWN: usize = 10;
 
@@ -42,6 +44,10 @@ pub fn text(status: &Status) -> String {
             lines.push(format!("           {} is unknown: {limit}", check.id));
         }
     }
+    if !status.inputs.is_empty() {
+        lines.push(format!("  Inputs   {}", status.inputs.join(", ")));
+    }
+    lines.extend(status.unconfirmed.iter().map(|actuator| format!("  Warning  {actuator}")));
     let mut section = |title: &str, rows: Vec<(&str, String)>| {
         let width = rows.iter().map(|(name, _)| name.chars().count()).max();
         lines.extend(width.iter().flat_map(|_| [String::new(), title.to_owned()]));
@@ -49,6 +55,14 @@ pub fn text(status: &Status) -> String {
     };
     section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
     section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
+    let question = |it: &QuestionStatus| {
+        format!("{} asks {}: {} ({})", it.agent, it.person, it.text, it.answers.join(", "))
+    };
+    let numbers: Vec<String> = status.questions.iter().map(|it| it.number.to_string()).collect();
+    section(
+        "Questions",
+        numbers.iter().map(String::as_str).zip(status.questions.iter().map(question)).collect(),
+    );
     let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
     section(
         "Cards to show",
@@ -56,9 +70,12 @@ pub fn text(status: &Status) -> String {
             .map(|(list, tag)| (&list.name[..], format!("{} {}", tag.id, tag.holder)))
             .collect(),
     );
-    lines.extend([String::new(), "Latest log lines".to_owned()]);
-    let latest = &status.log[status.log.len().saturating_sub(LINES_SHOWN)..];
-    lines.extend(latest.iter().map(|line| format!("  {}", log_line(line))));
+    for (title, all) in [("Latest alerts", &status.alerts), ("Latest log lines", &status.log)] {
+        lines.extend(all.first().into_iter().flat_map(|_| [String::new(), title.to_owned()]));
+        lines.extend(
+            all[all.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| format!("  {}", log_line(line))),
+        );
+    }
     lines.iter().map(|line| plain(line.trim_end())).collect::<Vec<_>>().join("\n")
 }
 

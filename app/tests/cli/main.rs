@@ -1,9 +1,11 @@
-//! `verify`, `report` and `export`, through the real binary.
+//! The commands that need no node, through the real binary.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
 mod outputs;
+mod protocols;
 mod published;
 mod samples;
+mod simulate;
 mod verify;
 
 use std::path::{Path, PathBuf};

@@ -1,13 +1,72 @@
 //! Each sample proves what it says.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
-use crate::{altered, errors, sample, verify, with_verdict};
+use crate::{altered, errors, run, sample, verify, with_verdict};
+
+fn designs(folder: &str) -> Vec<PathBuf> {
+    let paths = sample(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| {
+            path.to_str().is_some_and(|name| name.ends_with(".ron") && !name.ends_with(".site.ron"))
+        })
+        .collect()
+}
 
 #[test]
-fn the_door_passes_every_check() {
-    let (status, report) = verify(&sample("door.ron"), &[]);
-    assert_eq!((status, with_verdict(&report, "holds").len()), (0, 10));
+fn every_sample_and_protocol_passes_every_check() {
+    let all = [designs(""), designs("../assets/protocols")].concat();
+    assert_eq!(all.len(), 10);
+    for design in all {
+        let (status, report) = verify(&design, &[]);
+        assert_eq!(
+            (status, with_verdict(&report, "holds").len()),
+            (0, report["checks"].as_array().unwrap().len()),
+            "{design:?}"
+        );
+    }
+}
+
+#[test]
+fn every_samples_scenarios_pass_in_any_order_of_steps() {
+    for design in designs("") {
+        for options in [&[][..], &["--seed", "1"], &["--seed", "2"]] {
+            let ran = run("simulate", &design, options);
+            assert!(
+                ran.status == 0 && ran.stdout.matches("  passed").count() >= 2,
+                "{design:?}: {}{}",
+                ran.stdout,
+                ran.stderr
+            );
+        }
+    }
+}
+
+#[test]
+fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, old, new, property) in [
+        ("gatekeeper.ron", "entry: \"bolt.lock\"", "entry: \"bolt.unlock\"", "open-for-a-reason"),
+        (
+            "gatekeeper.ron",
+            "context: \"office_hours\"",
+            "context: \"office_hours and burning\"",
+            "guests-get-in",
+        ),
+        ("airlock.ron", "outer.lock; inner.lock", "inner.lock", "one-at-a-time"),
+        ("airlock.ron", "request(index)", "request(1)", "inner-opens"),
+        ("turnstiles.ron", ", exit: \"barrier.lock\"", "", "shut-unless-open"),
+        ("turnstiles.ron", "[card in staff]", "[card in staff and sender == Turnstile[1]]", "both-open"),
+        ("night-watch.ron", "broadcast cancel to Room", "send cancel to Room[1]", "not-by-day"),
+        ("night-watch.ron", ", entry: \"reply opened to Watch\"", "", "guard-is-asked"),
+        ("lockers.ron", "send reject to sender", "send accept to sender", "one-winner"),
+        ("lockers.ron", "call / reply bid", "call [index < 3] / reply bid", "all-in-use"),
+    ] {
+        let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
+        assert_eq!((status, errors(&report)), (1, vec![property]));
+    }
 }
 
 #[test]
@@ -15,6 +74,7 @@ fn a_planted_fault_violates_each_of_the_doors_properties() {
     let folder = tempfile::tempdir().unwrap();
     for (old, new, property) in [
         ("no / log", "no / send admit to Door; log", "staff-only"),
+        ("was_staff = false; send no", "was_staff = false; send yes", "staff-only"),
         ("after 5s / lock.lock", "after 5s", "relocks"),
         ("when contact == open", "when contact == open and tries > 0", "forcing-noticed"),
         ("; send admit to Door", "", "staff-get-in"),

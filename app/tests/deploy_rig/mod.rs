@@ -169,6 +169,10 @@ impl Rig {
         self.await_status(|status| status.pid.is_none());
     }
 
+    pub fn store(&self) -> PathBuf {
+        self.client.home().folder().join("state.redb")
+    }
+
     pub fn has_node(&self) -> bool {
         self.client.home().folder().join("socket").exists()
     }

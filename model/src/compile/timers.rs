@@ -4,17 +4,9 @@ use super::Compiler;
 use super::graph::Point;
 use crate::design::Element;
 use crate::id::{StateId, with_ids};
+use crate::label::duration_text;
 use crate::program::{Input, NoteKind, Work};
 use crate::resolve::Trigger;
-
-fn duration_text(millis: u64) -> String {
-    let units = [(86_400_000, "d"), (3_600_000, "h"), (60_000, "min"), (1_000, "s")];
-    let (size, unit) = units
-        .into_iter()
-        .find(|(size, _)| millis >= *size && millis.is_multiple_of(*size))
-        .unwrap_or((1, "ms"));
-    format!("{} {unit}", millis / size)
-}
 
 impl Compiler<'_> {
     pub(super) fn start_timers(&mut self, state: StateId, next: Point) -> Point {

@@ -43,7 +43,16 @@ impl Namespace {
         }
     }
 
-    pub(super) fn clashes_with(self, other: Self) -> bool {
+    /// The same set, of another agent.
+    pub(crate) fn of_agent(self, agent: AgentId) -> Self {
+        match self {
+            Self::States(_) => Self::States(agent),
+            Self::Beliefs(_) => Self::Beliefs(agent),
+            other => other,
+        }
+    }
+
+    pub(crate) fn clashes_with(self, other: Self) -> bool {
         self == other || self.neighbours().contains(&other) || other.neighbours().contains(&self)
     }
 }

@@ -92,7 +92,12 @@ impl<R> Expr<R> {
         match self {
             Self::Const(value) => value.clone(),
             Self::Read(source) => read(source),
-            Self::Apply(op, operands) => op.apply(operands.iter().map(|operand| operand.eval(read))),
+            Self::Apply(op, operands) => match &operands[..] {
+                [left, right] if !matches!(op, Op::And | Op::Or | Op::List | Op::Table) => {
+                    op.on_two(left.eval(read), right.eval(read))
+                }
+                _ => op.apply(operands.iter().map(|operand| operand.eval(read))),
+            },
         }
     }
 

@@ -31,11 +31,19 @@ impl Op {
             _ => {
                 let mut next = || operands.next().unwrap_or_default();
                 match (next(), next()) {
-                    (Number(left), Number(right)) => self.compute(left, right),
                     (collection, key) if self == Self::With => with(collection, &key, next()),
-                    (left, right) => self.combine(left, right),
+                    (left, right) => self.on_two(left, right),
                 }
             }
+        }
+    }
+
+    /// An operation with one operand is given `Missing` as the other.
+    #[inline]
+    pub(super) fn on_two(self, left: Value, right: Value) -> Value {
+        match (left, right) {
+            (Number(left), Number(right)) => self.compute(left, right),
+            (left, right) => self.combine(left, right),
         }
     }
 
@@ -73,6 +81,7 @@ impl Op {
         }
     }
 
+    #[inline]
     fn compute(self, left: f64, right: f64) -> Value {
         match self {
             Self::Equal => Bool(left == right),

@@ -165,20 +165,24 @@ pub struct Fault {
     pub reason: String,
 }
 
-/// The SHA-256 of a program, in hex. Layout and descriptions are no part of it.
+/// The SHA-256 of a program or a site, in hex. Layout and descriptions are no part of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Digest(String);
 
 impl Program {
     pub fn digest(&self) -> Digest {
-        // Only a map with keys that are not strings could fail to serialise, and there is none.
-        let bytes = serde_json::to_vec(self).unwrap_or_default();
-        Digest(Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect())
+        Digest::of(self)
     }
 }
 
 impl Digest {
+    pub(crate) fn of(value: &impl Serialize) -> Self {
+        // Only a map with keys that are not strings could fail to serialise, and there is none.
+        let bytes = serde_json::to_vec(value).unwrap_or_default();
+        Self(Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
     pub fn short(&self) -> &str {
         self.0.get(..12).unwrap_or(&self.0)
     }

@@ -22,6 +22,8 @@ pub struct Scope<'a> {
     /// What the trigger and the quantifiers bind, `sender` included.
     pub locals: Vec<(String, Typed)>,
     combinations: usize,
+    /// Whether a property may read open data after all, as a scenario's condition may.
+    sees_open_data: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +42,7 @@ fn constant(value: Value, ty: Type) -> Typed {
 
 impl<'a> Scope<'a> {
     fn new(resolver: &'a Resolver, place: Place) -> Self {
-        Self { resolver, place, locals: Vec::new(), combinations: 1 }
+        Self { resolver, place, locals: Vec::new(), combinations: 1, sees_open_data: false }
     }
 
     pub(super) fn of_condition(resolver: &'a Resolver, instance: InstanceId) -> Self {
@@ -53,6 +55,10 @@ impl<'a> Scope<'a> {
 
     pub(super) fn of_property(resolver: &'a Resolver) -> Self {
         Self::new(resolver, Place::Property)
+    }
+
+    pub(super) fn of_probe(resolver: &'a Resolver) -> Self {
+        Self { sees_open_data: true, ..Self::of_property(resolver) }
     }
 
     pub(super) fn of_constant(resolver: &'a Resolver) -> Self {
@@ -152,7 +158,7 @@ impl<'a> Scope<'a> {
 
     fn visible(&self, name: &Name, (expr, ty): Typed) -> Result<Typed, Mistake> {
         let refusal = match (self.place, &expr) {
-            (Place::Property, Expr::Read(_)) if ty.is_open() => {
+            (Place::Property, Expr::Read(_)) if ty.is_open() && !self.sees_open_data => {
                 "this is open data, which exists only at run time; a property speaks of states, tracked beliefs and devices"
             }
             (Place::Action(_), Expr::Read(Ref::State(..) | Ref::Goal(..) | Ref::Plan(..))) => {

@@ -21,7 +21,9 @@ pub use shape::{Body, RegionId, Shape};
 pub use types::Type;
 
 use crate::design::{Design, Element};
+use crate::expr::{Expr, Op};
 use crate::id::AgentId;
+use crate::label::parse_value;
 use crate::label::syntax::Name;
 use crate::problem::{Mistake, Problem};
 use crate::value::Value;
@@ -29,9 +31,7 @@ use crate::value::Value;
 pub const NOBODY: &str = "nobody";
 
 pub fn resolve(design: &Design) -> Result<Resolved, Vec<Problem>> {
-    let mut resolver =
-        Resolver { design, resolved: Resolved::default(), constants: Vec::new(), problems: Vec::new() };
-    resolver.declarations();
+    let mut resolver = Resolver::with_declarations(design);
     resolver.behaviours();
     resolver.properties();
     let Resolver { resolved, mut problems, .. } = resolver;
@@ -44,11 +44,34 @@ pub fn resolve(design: &Design) -> Result<Resolved, Vec<Problem>> {
     if problems.is_empty() { Ok(resolved) } else { Err(problems) }
 }
 
+/// Conditions that see what a property sees, and open data too.
+pub fn conditions(design: &Design, texts: &[&str]) -> (Resolved, Vec<Result<Expr<Ref>, Mistake>>) {
+    let resolver = Resolver::with_declarations(design);
+    let scope = lookup::Scope::of_probe(&resolver);
+    let conditions = texts.iter().map(|text| scope.term_of(&parse_value(text)?, &Type::Bool)).collect();
+    (resolver.resolved, conditions)
+}
+
+/// Whether a goal is pursued, from where its stage is.
+pub fn is_pursued<R>(stage: R) -> Expr<R> {
+    let at_rest = Expr::Const(Value::List(["idle", "resting"].map(Value::symbol).into()));
+    Expr::apply(Op::Not, vec![Expr::apply(Op::In, vec![Expr::Read(stage), at_rest])])
+}
+
 struct Resolver<'a> {
     design: &'a Design,
     resolved: Resolved,
     constants: Vec<(Value, Type)>,
     problems: Vec<Problem>,
+}
+
+impl<'a> Resolver<'a> {
+    fn with_declarations(design: &'a Design) -> Self {
+        let mut resolver =
+            Self { design, resolved: Resolved::default(), constants: Vec::new(), problems: Vec::new() };
+        resolver.declarations();
+        resolver
+    }
 }
 
 /// Keeps a result, or notes its mistake as a problem of `element`.

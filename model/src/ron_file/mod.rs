@@ -4,7 +4,7 @@ mod merge;
 mod scan;
 mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ron::extensions::Extensions;
 use serde::Serialize;
@@ -27,6 +27,14 @@ fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
+/// The `.ron` files in a folder, by name.
+pub fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")));
+    paths.sort();
+    Ok(paths)
+}
+
 /// Gives the value, and the text to pass to [`write`] later.
 pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
     let read = || {
@@ -38,6 +46,9 @@ pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
 
 pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
     // A newer file may hold fields that are unknown here, so its version is the better message.
+    if text.trim().is_empty() {
+        return Err(Cause::Malformed("the file is empty".to_owned()));
+    }
     match version(text) {
         Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),
         Some(0) => Err(Cause::Malformed("there is no format version 0".to_owned())),

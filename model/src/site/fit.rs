@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Address, Device, Site, TagList};
+use jiff::tz::TimeZone;
+
+use super::{Address, Calendar, Device, Site, TagList};
 use crate::device::DeviceKind;
 use crate::problem::nearest;
 use crate::program::{Program, Role};
@@ -29,6 +31,12 @@ pub enum SiteProblem {
         hint(near)
     )]
     MissingList { name: String, near: Option<String> },
+    #[error("the schedule `{name}` is not in `schedules`{}", hint(near))]
+    MissingSchedule { name: String, near: Option<String> },
+    #[error("there are schedules, but no `time_zone`: give one such as \"Europe/Berlin\"")]
+    NoTimeZone,
+    #[error("`{0}` is not a time zone such as \"Europe/Berlin\"")]
+    BadTimeZone(String),
     #[error("`{0}` is given more than once")]
     Repeated(String),
     #[error("`{name}` is a {}, so its device must be written {}", kind.noun(), example(*kind))]
@@ -138,6 +146,33 @@ impl Site {
             Ok(location)
         } else {
             Err(SiteProblem::RelativePort(location.port().into()))
+        }
+    }
+
+    /// The program's schedules, or every problem with them.
+    pub fn calendar_for(&self, program: &Program) -> Result<Calendar, Vec<SiteProblem>> {
+        let (mut schedules, mut problems) = (Vec::new(), Vec::new());
+        for name in &program.schedules {
+            let is_wanted = |other: &str| program.schedules.iter().any(|schedule| schedule == other);
+            let missing = |near| SiteProblem::MissingSchedule { name: name.clone(), near };
+            match only(&self.schedules, |schedule| &schedule.name, name, is_wanted, missing) {
+                Ok(schedule) => schedules.push(schedule.hours.clone()),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        let zone = match &self.time_zone {
+            Some(name) => TimeZone::get(name.trim())
+                .ok()
+                .filter(|zone| !zone.is_unknown())
+                .ok_or_else(|| SiteProblem::BadTimeZone(name.clone())),
+            None if program.schedules.is_empty() => Ok(TimeZone::UTC),
+            None => Err(SiteProblem::NoTimeZone),
+        };
+        match zone {
+            Ok(zone) if problems.is_empty() => {
+                Ok(Calendar { zone, holidays: self.holidays.clone(), schedules })
+            }
+            zone => Err(problems.into_iter().chain(zone.err()).collect()),
         }
     }
 

@@ -1,8 +1,9 @@
-//! A site: the ports and addresses that fill a design's roles, and the tags in its lists.
+//! A site: the ports and addresses that fill a design's roles, the tags in its lists, and its calendar.
 //!
 //! A site may hold more than one design needs, so that several designs can share it.
 
 mod address;
+mod calendar;
 mod fit;
 
 use std::path::{Path, PathBuf};
@@ -10,10 +11,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Ieee};
+pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{Location, SiteProblem};
 
 use crate::design::is_default;
-use crate::program::Program;
+use crate::program::{Digest, Program};
 use crate::ron_file::{self, Format};
 use crate::tag::TagId;
 use crate::text_file::FileError;
@@ -32,6 +34,13 @@ pub struct Site {
     pub roles: Vec<Binding>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lists: Vec<TagList>,
+    /// Such as `Europe/Berlin`; needed only with schedules.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub time_zone: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holidays: Vec<Holiday>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub schedules: Vec<Schedule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,7 +95,15 @@ impl Format for Site {
 
 impl Default for Site {
     fn default() -> Self {
-        Self { version: Self::VERSION, coordinator: None, roles: Vec::new(), lists: Vec::new() }
+        Self {
+            version: Self::VERSION,
+            coordinator: None,
+            roles: Vec::new(),
+            lists: Vec::new(),
+            time_zone: None,
+            holidays: Vec::new(),
+            schedules: Vec::new(),
+        }
     }
 }
 
@@ -100,13 +117,24 @@ impl Site {
         design.with_extension("site.ron")
     }
 
-    /// One made-up tag in each of the program's lists, to show to emulated readers.
+    pub fn digest(&self) -> Digest {
+        Digest::of(self)
+    }
+
+    /// One made-up tag in each of the program's lists, to show to emulated readers, and office hours
+    /// in UTC for each schedule.
     pub fn invented_for(program: &Program) -> Self {
         let list = |(name, number): (&String, u32)| {
             let id = TagId::from_bytes(&[&[0xE0], &number.to_be_bytes()[..]].concat());
             TagList { name: name.clone(), tags: vec![Tag { id, holder: format!("Card {number}") }] }
         };
-        Self { lists: program.lists.iter().zip(1..).map(list).collect(), ..Self::default() }
+        let schedule = |name: &String| Schedule { name: name.clone(), hours: Hours::of_an_office() };
+        Self {
+            lists: program.lists.iter().zip(1..).map(list).collect(),
+            time_zone: Some("UTC".to_owned()),
+            schedules: program.schedules.iter().map(schedule).collect(),
+            ..Self::default()
+        }
     }
 }
 

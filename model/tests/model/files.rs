@@ -43,7 +43,7 @@ fn an_unchanged_design_saves_byte_for_byte() {
 #[test]
 fn an_edit_changes_only_its_own_text() {
     let edited =
-        saved(DOOR, |design| design.agents[3].transitions[5].label = "after 9s / lock.lock".to_owned());
+        saved(DOOR, |design| design.agents[3].transitions[6].label = "after 9s / lock.lock".to_owned());
     assert_eq!(edited, DOOR.replace("after 5s / lock.lock", "after 9s / lock.lock"));
 }
 
@@ -124,7 +124,7 @@ fn moving_a_box_leaves_the_digest_and_a_label_changes_it() {
     design.agents[3].states[0].at = Some(Point(1.0, 2.0));
     design.about = "Other words".to_owned();
     assert_eq!(digest(&design), before);
-    design.agents[3].transitions[5].label = "after 6s / lock.lock".to_owned();
+    design.agents[3].transitions[6].label = "after 6s / lock.lock".to_owned();
     assert_ne!(digest(&design), before);
 }
 
@@ -150,7 +150,7 @@ fn bad_files_name_the_cause() {
         ("Design(version: 1,\n agnets: [])", "line 2"),
         ("Design(version: 1, agnets: [])", "did you mean `agents`"),
         ("Site(version: 1)", "Design"),
-        ("", "line 1"),
+        ("", "the file is empty"),
         (&deep, "line 1"),
     ] {
         let error = Design::parse(text).unwrap_err().to_string();

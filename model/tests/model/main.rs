@@ -3,6 +3,7 @@
 mod files;
 mod pnml;
 mod problems;
+mod protocols;
 mod renaming;
 #[path = "../support/sketch.rs"]
 mod sketch;

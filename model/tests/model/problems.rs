@@ -120,6 +120,41 @@ fn wrong_declarations_say_what_is_wrong() {
 }
 
 #[test]
+fn mistakes_in_nesting_instances_and_goals_say_what_is_wrong() {
+    let goal = "perform open\nplan Go for open\n";
+    check(
+        &[
+            ("inside Locked: One\nmachine Side\nTwo -> One: after 1s", "", "stays within one machine"),
+            ("failed Locked", "", "only a plan has"),
+            ("defer Locked: helo", "helo", "did you mean `hello`"),
+            ("defer Locked: hello\nLocked: hello", "", "defers this message"),
+            ("entry Locked: tries = 1 / ", "", "expected a value"),
+            ("entry Locked: log Locked", "Locked", "not in an action"),
+            ("entry Locked: reply hello(\"1F00644BB6\", 1)", "hello", "only a message has a `sender`"),
+            (
+                "agent Many 2\nlink Many Many\nmessage hi\nS: after 1s / send hi to Many",
+                "Many",
+                "`Door[index]`, or use `broadcast`",
+            ),
+            ("agent Many 1001\nstate S", "", "from 1 to 1000 instances"),
+            ("agent Many 2\nstate S\nproperty p: never Many.S", "Many", "say which instance"),
+            ("agent Watcher\nS: when Door.tries > 1", "tries", "is not shared"),
+            ("person porter\nLocked: porter.yse / ask porter 1 within 1s", "yse", "did you mean `yes`"),
+            ("person porter\nentry Locked: ask porter 1", "", "`within` and a time-out"),
+            ("input reset\nLocked: operator.rest", "rest", "did you mean `reset`"),
+            ("belief r: (age: number)\nentry Locked: r.aeg = 1", "aeg", "did you mean `age`"),
+            ("belief t: table of tag to text\nentry Locked: t[1] = \"x\"", "1", "expected a tag"),
+            ("constant pause = tries", "tries", "not known here"),
+            ("achieve open: tries > 1", "", "no plan yet"),
+            ("maintain open\nplan Go for open\nfinal Gone", "", "needs a condition"),
+            (&format!("{goal}entry Going: post opne"), "opne", "did you mean `open`"),
+            (&format!("{goal}entry Going: post open"), "", "its own subgoal"),
+        ],
+        "",
+    );
+}
+
+#[test]
 fn all_problems_come_at_once_with_their_element_and_carets() {
     let text = DOOR.replace("card in staff", "card in staf").replace(", safe: Locked", "");
     let (design, _) = Design::parse(&text.replace("to: \"Unlocked\"", "to: \"Unlockd\"")).unwrap();
@@ -129,7 +164,7 @@ fn all_problems_come_at_once_with_their_element_and_carets() {
         rendered,
         [
             "transition Ready → Ready of Database: `staf` is not known here; did you mean `staff`?\n    \
-             is_staff(card) [card in staf] / staff_seen = true; send yes to Decision\n                            ^^^^",
+             is_staff(card) [card in staf] / was_staff = true; send yes to Decision\n                            ^^^^",
             "device lock of Door: choose its safe state, where it goes when the node stops: Locked or Unlocked",
             "transition Unlocking → Unlockd of Door: `Unlockd` is not a state of Door; did you mean `Unlocked`?\n    \
              Unlockd\n    ^^^^^^^",

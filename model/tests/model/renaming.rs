@@ -24,9 +24,43 @@ const TANGLED: &str = "
     property p: never A.x and B.x == 1 and A.Two and not B.Two and A.peer == B
 ";
 
+const BDI: &str = "
+    constant pause = 1s
+    constant most = 2
+    input go
+    agent A
+        shared level: 0..most = most - 1
+        inside Outer: One Two
+        entry One: post warm; level = self.level
+        exit Two: drop calm
+        One -> Two: warm.done [not Quick and not calm]
+        machine Other
+        Three: operator.go [One]
+        achieve warm: level == most
+        with settle pause
+        with inhibits calm
+        plan Quick for warm: level < most
+        Heating -> Heated: after pause / level = most
+        final Heated
+        perform calm
+        with drop Two
+        plan Rest for calm
+        final Rested
+    agent B 2
+        S: when A.level == index and false
+    property p: every b in B: b.S and A.warm leads to A.Quick or B[1].S
+";
+
 #[test]
 fn renaming_any_element_leaves_the_same_net() {
-    for original in [Design::parse(DOOR).unwrap().0, sketch(TANGLED)] {
+    let samples = [
+        DOOR,
+        include_str!("../../../samples/night-watch.ron"),
+        include_str!("../../../samples/turnstiles.ron"),
+    ];
+    for original in
+        samples.map(|text| Design::parse(text).unwrap().0).into_iter().chain([TANGLED, BDI].map(sketch))
+    {
         let shape = |design: &Design| {
             let program = compile(design).unwrap();
             let arcs: Vec<_> =

@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Status, Stimulus, Unconfirmed,
+    Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Operation, Status, Stimulus, Unconfirmed,
     home::{HOME_VARIABLE, in_file},
     wire::{self, Request, Response},
 };
@@ -129,13 +129,13 @@ impl Client {
         folder.try_exists().map_err(in_file(&folder))
     }
 
-    /// What deploying this would do to the present run, if there is one. A node that should be
-    /// running is started, so that it resumes.
+    /// What deploying this would do to the present run, if there is one. A node that is not
+    /// running is started for this, but resumes nothing.
     pub fn preview(&self, bundle: &Bundle) -> Result<Option<Changes>, ClientError> {
         if !self.has_run()? {
             return Ok(None);
         }
-        match self.ask(&self.connect_or_start(&[])?, &Request::Preview(Box::new(bundle.clone())))? {
+        match self.ask(&self.connect_or_start()?, &Request::Preview(Box::new(bundle.clone())))? {
             Response::Preview(changes) => Ok(changes),
             _ => Err(ClientError::Misunderstood),
         }
@@ -143,24 +143,35 @@ impl Client {
 
     /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
     pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
-        self.tell(&self.connect_or_start(&[])?, &Request::Deploy(Box::new(bundle)))
+        self.tell(&self.connect_or_start()?, &Request::Deploy(Box::new(bundle)))
     }
 
     /// Ends the run, and returns once the node has exited; `None` if there was no run. A node that
     /// was killed is started for this, since its actuators may be in any state.
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
-        if !self.has_run()? && self.home.connect().is_none() {
+        let has_work =
+            |status: Status| status.condition != Condition::Stopped || !status.unconfirmed.is_empty();
+        if !self.status()?.is_some_and(has_work) && self.home.connect().is_none() {
             return Ok(None);
         }
-        let unconfirmed = self.tell(&self.connect_or_start(&["--stopping"])?, &Request::Stop)?;
+        let unconfirmed = self.tell(&self.connect_or_start()?, &Request::Stop)?;
         self.await_exit();
         Ok(Some(unconfirmed))
     }
 
     /// Acts on the emulated device in a role.
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
+        self.tell_running(&Request::Stimulate { role: role.to_owned(), stimulus })
+    }
+
+    /// Sends an operator's input, or answers a question.
+    pub fn operate(&self, operation: Operation) -> Result<(), ClientError> {
+        self.tell_running(&Request::Operate(operation))
+    }
+
+    fn tell_running(&self, request: &Request) -> Result<(), ClientError> {
         let stream = self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))?;
-        self.tell(&stream, &Request::Stimulate { role: role.to_owned(), stimulus }).map(drop)
+        self.tell(&stream, request).map(drop)
     }
 
     fn has_run(&self) -> Result<bool, ClientError> {
@@ -195,13 +206,13 @@ impl Client {
         let _ = self.home.access();
     }
 
-    fn connect_or_start(&self, options: &[&str]) -> Result<UnixStream, ClientError> {
+    fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
         self.home.create()?;
         match self.home.access()? {
             Access::Running(stream) => return Ok(stream),
             Access::Vacant(lock) => drop(lock),
         }
-        let mut child = self.spawn(options).map_err(|error| ClientError::Start(error.to_string()))?;
+        let mut child = self.spawn().map_err(|error| ClientError::Start(error.to_string()))?;
         let deadline = Instant::now() + START_WITHIN;
         let connection = loop {
             // It also exits when another has just started, which serves as well.
@@ -219,10 +230,9 @@ impl Client {
         })
     }
 
-    fn spawn(&self, options: &[&str]) -> io::Result<std::process::Child> {
+    fn spawn(&self) -> io::Result<std::process::Child> {
         Command::new(self.launcher.clone().map_or_else(std::env::current_exe, std::path::absolute)?)
             .args(["node", "--detached", "--node", &self.home.name().to_string()])
-            .args(options)
             .env(HOME_VARIABLE, self.home.root())
             .current_dir("/")
             .stdin(Stdio::null())

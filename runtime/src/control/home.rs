@@ -14,6 +14,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use netwright_model::protocol::Library;
+
 /// Where all nodes' folders are kept, if it is set.
 pub const HOME_VARIABLE: &str = "NETWRIGHT_HOME";
 const LONGEST_NAME: usize = 32;
@@ -73,13 +75,21 @@ pub(crate) enum Access {
     Vacant(File),
 }
 
+fn root(xdg_variable: &str, below_home: &str) -> Result<PathBuf, HomeError> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let usual = || variable(xdg_variable).or_else(|| Some(env::home_dir()?.join(below_home)));
+    variable(HOME_VARIABLE).or_else(|| Some(usual()?.join("netwright"))).ok_or(HomeError::NoHome)
+}
+
+/// The user's protocols are in `$NETWRIGHT_HOME`, or else in their data folder.
+pub fn protocol_library() -> Result<Library, HomeError> {
+    Ok(Library { folder: root("XDG_DATA_HOME", ".local/share")?.join("protocols") })
+}
+
 impl Home {
     /// In `$NETWRIGHT_HOME`, or else in the user's state folder.
     pub fn of(name: NodeName) -> Result<Self, HomeError> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let state = || variable("XDG_STATE_HOME").or_else(|| Some(env::home_dir()?.join(".local/state")));
-        let root = variable(HOME_VARIABLE).or_else(|| Some(state()?.join("netwright")));
-        Self::under(&root.ok_or(HomeError::NoHome)?, name)
+        Self::under(&root("XDG_STATE_HOME", ".local/state")?, name)
     }
 
     pub fn under(root: &Path, name: NodeName) -> Result<Self, HomeError> {

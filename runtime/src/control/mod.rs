@@ -7,8 +7,8 @@ pub(crate) mod wire;
 
 pub use client::{Client, ClientError};
 pub(crate) use home::Access;
-pub use home::{Home, HomeError, NodeName};
+pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use status::{
-    AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, RoleStatus, Status, Stimulus,
-    Unconfirmed,
+    AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,
+    RoleStatus, Status, Stimulus, Unconfirmed,
 };

@@ -24,6 +24,7 @@ pub struct Status {
     pub condition: Condition,
     pub design: String,
     pub digest: Digest,
+    pub site_digest: Digest,
     pub verdicts: Vec<CheckVerdict>,
     pub emulated: bool,
     /// Since the run began or was last resumed.
@@ -36,6 +37,13 @@ pub struct Status {
     pub roles: Vec<RoleStatus>,
     /// Empty unless the devices are emulated.
     pub lists: Vec<TagList>,
+    /// The inputs that an operator may send.
+    pub inputs: Vec<String>,
+    pub questions: Vec<QuestionStatus>,
+    /// The actuators that the last `stop` had to leave as they were.
+    pub unconfirmed: Vec<Unconfirmed>,
+    /// The latest alerts, oldest first, however many lines have been logged since.
+    pub alerts: Vec<LogLine>,
     /// The latest lines, oldest first.
     pub log: Vec<LogLine>,
 }
@@ -106,6 +114,23 @@ pub enum Level {
     Info,
     Warning,
     Alert,
+}
+
+/// A question that waits for a person's answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QuestionStatus {
+    pub number: u64,
+    pub agent: String,
+    pub person: String,
+    pub text: String,
+    pub answers: Vec<String>,
+}
+
+/// Something that a person tells the running design.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operation {
+    Send { input: String },
+    Answer { number: u64, answer: String },
 }
 
 /// Something to do to an emulated device.

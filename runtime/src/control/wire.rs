@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Changes, LogLine, Status, Stimulus, Unconfirmed};
+use super::{Changes, LogLine, Operation, Status, Stimulus, Unconfirmed};
 use crate::bundle::Bundle;
 
 const LONGEST_MESSAGE: u64 = 512 << 20;
@@ -27,6 +27,7 @@ pub enum Request {
         role: String,
         stimulus: Stimulus,
     },
+    Operate(Operation),
     Stop,
 }
 

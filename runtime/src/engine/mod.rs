@@ -16,6 +16,7 @@ use netwright_model::device::DeviceState;
 use netwright_model::id::{InputId, InstanceId, RoleId, ScheduleId, TransitionId};
 use netwright_model::net::Marking;
 use netwright_model::program::{Input, LogLevel, Program, QuestionId, Source};
+use netwright_model::site::{Site, SiteProblem, TagList};
 use netwright_model::tag::TagId;
 use netwright_model::value::Value;
 use run::Run;
@@ -37,6 +38,14 @@ pub struct CommandId(u64);
 pub struct SiteData {
     pub lists: Vec<Vec<TagId>>,
     pub schedules: Vec<bool>,
+}
+
+impl SiteData {
+    pub fn of(site: &Site, program: &Program, at: jiff::Timestamp) -> Result<Self, Vec<SiteProblem>> {
+        let tags = |list: &TagList| list.tags.iter().map(|tag| tag.id.clone()).collect();
+        let schedules = site.calendar_for(program)?.states(at).map(|(_, is_on)| is_on).collect();
+        Ok(Self { lists: site.lists_for(program)?.into_iter().map(tags).collect(), schedules })
+    }
 }
 
 /// A question that waits for its answer.
@@ -157,7 +166,10 @@ impl Engine {
                 self.questions().find(|it| it.number == number).map(|it| Input::Answer(it.question, answer))
             }
             Event::Operator(input) => Some(Input::Operator(input)),
-            Event::Schedule(schedule, is_on) => Some(Input::Schedule(schedule, is_on)),
+            Event::Schedule(schedule, is_on) => run.schedules.get_mut(schedule.index()).map(|believed| {
+                *believed = is_on;
+                Input::Schedule(schedule, is_on)
+            }),
         };
         input.into_iter().for_each(|input| self.take(input));
     }
@@ -166,12 +178,23 @@ impl Engine {
     /// is `after 0s`, so that other inputs get their turn.
     pub fn advance(&mut self, now: Millis) {
         self.run.now = now;
+        if self.next_deadline().is_none_or(|deadline| deadline > now) {
+            return;
+        }
         for due in self.run.timers.due(now) {
             self.settle();
             if self.run.timers.expire(due) {
                 self.take(Input::Timer(due.timer));
             }
         }
+    }
+
+    /// Fires only the first timer that has run out, if any has.
+    pub fn fire_next_timer(&mut self, now: Millis) -> bool {
+        self.run.now = now;
+        self.settle();
+        let due = self.run.timers.due(now).first().copied().filter(|&due| self.run.timers.expire(due));
+        due.map(|due| self.take(Input::Timer(due.timer))).is_some()
     }
 
     /// Replaces the site's lists without restarting any agent.

@@ -19,7 +19,7 @@ pub struct Snapshot {
     channels: Vec<VecDeque<Value>>,
     deadlines: Vec<Option<Millis>>,
     pending: Vec<Option<CommandId>>,
-    asked: Vec<Option<Asked>>,
+    pub asked: Vec<Option<Asked>>,
     issued: u64,
     now: Millis,
     fault: Option<String>,

@@ -1,8 +1,9 @@
 //! A program in the form that is quickest to fire, so that a step's cost does not grow with the net.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc as Shared;
 
+use foldhash::HashMap;
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Arc, Marking, Transition};
 use netwright_model::program::{Input, Program, Start, VariableId};
@@ -95,7 +96,7 @@ impl Tables {
                 .zip(0..)
                 .for_each(|((_, place), at)| builder.value_of[place.index()] = Some((id, at)));
         }
-        let mut by_input: HashMap<Input, Vec<TransitionId>> = HashMap::new();
+        let mut by_input: HashMap<Input, Vec<TransitionId>> = HashMap::default();
         let mut by_place: BTreeMap<PlaceId, (Option<Shown>, Vec<TransitionId>)> = BTreeMap::new();
         for (id, firing) in with_ids(&program.firings) {
             let (place, shown) = match firing.start {

@@ -7,8 +7,8 @@ use netwright_model::{
 
 use super::{Node, StoreError, lines::Health, requests::Task, run::Run, store::Store};
 use crate::{
-    control::{AgentStatus, BeliefStatus, Condition, Home, LogLine, RoleStatus, Status},
-    engine::Snapshot,
+    control::{AgentStatus, BeliefStatus, Condition, Home, LogLine, QuestionStatus, RoleStatus, Status},
+    engine::{Asked, Snapshot},
 };
 
 const LINES_SHOWN: usize = 100;
@@ -16,15 +16,17 @@ const LINES_SHOWN: usize = 100;
 impl Node {
     pub(super) fn status(&self) -> Option<Status> {
         let run = self.run.as_ref()?;
-        let mut status = describe(&self.home, run, self.journal.latest(LINES_SHOWN));
+        let mut status =
+            describe(&self.home, run, self.journal.latest(LINES_SHOWN), self.journal.alerts.clone());
         (status.revision, status.pid) = (self.revision, Some(std::process::id()));
         if run.stopped {
             return Some(status);
         }
         status.uptime_seconds = run.uptime().as_secs();
         status.condition = match (&self.task, run.fault.clone()) {
-            (Some(Task::Exiting { .. } | Task::AwaitingRequest(_)), _) => Condition::Stopping,
+            (Some(Task::Exiting { .. }), _) => Condition::Stopping,
             (_, Some(reason)) => Condition::Faulted { reason },
+            (_, None) if !run.is_live() => Condition::NotRunning,
             (_, None) => Condition::Running,
         };
         let hardware = &self.hardware;
@@ -48,7 +50,8 @@ pub(crate) fn saved_status(home: &Home) -> Result<Option<Status>, StoreError> {
     let store = Store::open(&home.store())?;
     let mut log = store.log()?;
     log.drain(..log.len().saturating_sub(LINES_SHOWN));
-    Ok(store.run()?.map(|(bundle, progress)| describe(home, &Run::dormant(bundle, progress), log)))
+    let alerts = store.alerts()?;
+    Ok(store.run()?.map(|(bundle, progress)| describe(home, &Run::dormant(bundle, progress), log, alerts)))
 }
 
 /// Only for the holder of the node's lock.
@@ -57,7 +60,7 @@ pub(crate) fn saved_log(home: &Home) -> Result<Vec<LogLine>, StoreError> {
 }
 
 /// The status of a run that no process is running.
-fn describe(home: &Home, run: &Run, log: Vec<LogLine>) -> Status {
+fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> Status {
     let (bundle, program, snapshot) = (&run.bundle, &run.bundle.program, run.snapshot());
     let lists = bundle.site.lists_for(program).ok().filter(|_| bundle.emulated).unwrap_or_default();
     Status {
@@ -67,6 +70,17 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>) -> Status {
         condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },
         design: program.name.clone(),
         digest: bundle.digest.clone(),
+        site_digest: bundle.site.digest(),
+        inputs: program.inputs.clone(),
+        questions: snapshot
+            .asked
+            .iter()
+            .flatten()
+            .filter(|_| run.is_live())
+            .filter_map(|asked| describe_question(asked, program))
+            .collect(),
+        unconfirmed: run.unconfirmed.clone(),
+        alerts,
         verdicts: bundle.verdicts.clone(),
         emulated: bundle.emulated,
         uptime_seconds: 0,
@@ -95,6 +109,17 @@ fn describe_agent(agent: &AgentMap, program: &Program, snapshot: &Snapshot) -> A
         state: (!states.is_empty()).then(|| states.join(", ")),
         beliefs: agent.beliefs.iter().chain(&agent.goals).map(belief).collect(),
     }
+}
+
+fn describe_question(asked: &Asked, program: &Program) -> Option<QuestionStatus> {
+    let question = program.questions.get(asked.question.index())?;
+    Some(QuestionStatus {
+        number: asked.number,
+        agent: program.agents.get(question.instance.index())?.name.clone(),
+        person: question.person.clone(),
+        text: asked.text.clone(),
+        answers: question.answers.clone(),
+    })
 }
 
 fn unbound(role: &Role) -> RoleStatus {

@@ -47,19 +47,16 @@ pub struct Options {
     /// The node's name
     #[arg(long, value_name = "NAME", default_value_t)]
     pub node: NodeName,
-    /// Leave the terminal's session, and exit when there is nothing to run
+    /// Leave the terminal's session, resume nothing unasked, and exit when there is nothing to run
     #[arg(long, hide = true)]
     pub detached: bool,
-    /// Resume nothing, and await `stop` with the actuators in their safe states
-    #[arg(long, hide = true)]
-    pub stopping: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum NodeError {
     #[error(transparent)]
     Home(#[from] HomeError),
-    #[error("{0}; to start afresh, move that file away")]
+    #[error(transparent)]
     Store(#[from] StoreError),
     #[error("the node `{0}` is already running")]
     AlreadyRunning(NodeName),
@@ -104,7 +101,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     let store = Store::open(&home.store())?;
     let mut node = Node {
         detached: options.detached,
-        journal: Journal::new(store.log()?),
+        journal: Journal::new(store.log()?, store.alerts()?),
         hardware: Hardware::new(sender.clone()),
         run: store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress)),
         task: None,
@@ -116,7 +113,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         home,
     };
     server::forward_requests(node.home.listen()?, sender)?;
-    node.take_up_run(options.stopping);
+    node.take_up_run();
     let unconfirmed = node.serve(&inputs);
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
@@ -127,16 +124,17 @@ impl Node {
         self.run.as_ref().filter(|run| !run.stopped)
     }
 
-    fn take_up_run(&mut self, only_to_stop: bool) {
+    /// A node that a client started moves nothing until it hears what the client wants.
+    fn take_up_run(&mut self) {
         let awaiting = Task::AwaitingRequest(Instant::now() + REQUEST_WITHIN);
-        let Some(run) = self.run.as_mut().filter(|run| !run.stopped) else {
+        let Some(run) = self.run.as_mut().filter(|run| !run.stopped || !run.unconfirmed.is_empty()) else {
             self.task = self.detached.then_some(awaiting);
             return;
         };
         let bound = self.hardware.plan(&run.bundle).map(|plan| drop(self.hardware.adopt(plan, false)));
-        if only_to_stop && bound.is_ok() {
-            self.task = Some(awaiting);
-            return self.hardware.make_safe();
+        if self.detached && run.fault.is_none() || run.stopped {
+            self.task = self.detached.then_some(awaiting);
+            return;
         }
         self.journal.note(Level::Info, NODE, format!("resuming {}", run.bundle.program.name));
         match run

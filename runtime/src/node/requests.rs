@@ -12,7 +12,7 @@ use super::{
 use crate::{
     bundle::Bundle,
     control::{
-        Level, Stimulus, Unconfirmed,
+        Level, Operation, Stimulus, Unconfirmed,
         wire::{Request, Response},
     },
     driver::zigbee::LONGEST_COMMAND,
@@ -60,6 +60,7 @@ impl Node {
             Request::Preview(bundle) => {
                 self.preview(*bundle).map(Response::Preview).map_err(|error| error.to_string())
             }
+            Request::Operate(operation) => self.operate(&operation).map(|()| Response::Done(Vec::new())),
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
@@ -76,6 +77,13 @@ impl Node {
             let status = self.status().map(Box::new);
             self.responder.respond(watcher.caller, Response::Status(status));
         }
+    }
+
+    fn operate(&mut self, operation: &Operation) -> Result<(), String> {
+        let (event, told) = self.run.as_ref().ok_or("the node runs no design")?.event_for(operation)?;
+        self.journal.note(Level::Info, "operator", told);
+        self.tell(event);
+        Ok(())
     }
 
     fn stimulate(&mut self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
@@ -110,6 +118,9 @@ impl Node {
             None => Response::Refused(reason),
         };
         self.responder.respond(caller, response);
+        if self.detached && self.deployed().is_some_and(|run| !run.is_live() && run.fault.is_none()) {
+            self.begin_exit(None, Instant::now());
+        }
     }
 
     /// Nothing has changed if this fails.
@@ -192,7 +203,10 @@ impl Node {
             Task::Exiting { callers, .. } if is_overdue || !self.hardware.is_busy() => {
                 return Some(self.exit(callers));
             }
-            Task::AwaitingRequest(_) if is_overdue => return Some(self.exit(Vec::new())),
+            Task::AwaitingRequest(_) if is_overdue => {
+                self.begin_exit(None, now);
+                return self.pursue_task(now);
+            }
             Task::GivingUp => return Some(Vec::new()),
             task => self.task = Some(task),
         }
@@ -211,6 +225,9 @@ impl Node {
             unbound.filter_map(|role| Some(Unconfirmed { role: role.name.clone(), safe: role.safe? })),
         );
         self.alert(&unconfirmed);
+        if let Some(run) = self.run.as_mut().filter(|run| !run.stopped || !self.hardware.slots.is_empty()) {
+            run.unconfirmed.clone_from(&unconfirmed);
+        }
         if let Some(run) = self.run.as_mut().filter(|run| !run.stopped) {
             // Only now: had the node died on the way here, its next start would have seen to the actuators.
             run.stopped = !callers.is_empty();

@@ -5,10 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::Timestamp;
 use netwright_model::{
     device::DeviceState,
     id::RoleId,
-    program::{LogLevel, NoteKind},
+    program::{LogLevel, NoteKind, Source},
+    site::Calendar,
+    value::Value,
 };
 
 use super::{
@@ -17,9 +20,13 @@ use super::{
 };
 use crate::{
     bundle::{BadBundle, Bundle},
-    control::Level,
-    engine::{CommandId, Effect, Engine, Event, Millis, SiteData, Snapshot, Unfit},
+    control::{Level, Operation, Unconfirmed},
+    driver::earliest,
+    engine::{CommandId, Effect, Engine, Event, Learned, Millis, SiteData, Snapshot, Unfit},
+    names,
 };
+
+const CLOCK_JUMP_SEEN_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
@@ -33,14 +40,20 @@ pub struct Run {
     pub bundle: Bundle,
     pub fault: Option<String>,
     pub stopped: bool,
+    /// The actuators that were last left without confirming their safe states.
+    pub unconfirmed: Vec<Unconfirmed>,
+    /// What was learned with emulated devices if this run has real ones, and the other way round.
+    learned_elsewhere: Learned,
     state: State,
     clock: Clock,
+    /// Present in a live run that has schedules.
+    calendar: Option<Calendar>,
 }
 
 enum State {
     Live(Box<Engine>),
     /// Not resumed yet, or halted.
-    Still(Snapshot),
+    Still(Box<Snapshot>),
 }
 
 /// Counts on from the time of day at its start, so that setting the system's clock moves no timer.
@@ -65,56 +78,129 @@ impl Clock {
 }
 
 fn site_data(bundle: &Bundle) -> Result<SiteData, BadBundle> {
-    let lists = bundle.site.lists_for(&bundle.program).map_err(BadBundle::Site)?;
-    let lists = lists.iter().map(|list| list.tags.iter().map(|tag| tag.id.clone()).collect()).collect();
-    Ok(SiteData { lists, schedules: Vec::new() })
+    SiteData::of(&bundle.site, &bundle.program, Timestamp::now()).map_err(BadBundle::Site)
 }
 
 impl Run {
-    pub fn dormant(bundle: Bundle, Progress { snapshot, fault, stopped }: Progress) -> Self {
-        Self { bundle, fault, stopped, state: State::Still(snapshot), clock: Clock::start() }
+    pub fn dormant(bundle: Bundle, progress: Progress) -> Self {
+        let Progress { snapshot, fault, stopped, unconfirmed, learned_elsewhere } = progress;
+        let (state, clock) = (State::Still(Box::new(snapshot)), Clock::start());
+        Self { bundle, fault, stopped, unconfirmed, learned_elsewhere, state, clock, calendar: None }
     }
 
-    fn live(bundle: Bundle, engine: Engine, clock: Clock) -> Self {
-        Self { bundle, fault: None, stopped: false, state: State::Live(Box::new(engine)), clock }
+    fn live(
+        bundle: Bundle,
+        engine: Engine,
+        clock: Clock,
+        learned_elsewhere: Learned,
+    ) -> Result<Self, RunError> {
+        let calendar = bundle.site.calendar_for(&bundle.program).map_err(BadBundle::Site)?;
+        let (state, calendar) = (State::Live(Box::new(engine)), Some(calendar).filter(|it| !it.is_empty()));
+        Ok(Self {
+            bundle,
+            fault: None,
+            stopped: false,
+            unconfirmed: Vec::new(),
+            learned_elsewhere,
+            state,
+            clock,
+            calendar,
+        })
     }
 
     pub fn resume(&mut self) -> Result<(), RunError> {
         self.bundle.check()?;
-        let program = Arc::clone(&self.bundle.program);
-        let engine = Engine::resume(program, site_data(&self.bundle)?, self.snapshot(), self.clock.now())?;
-        self.state = State::Live(Box::new(engine));
+        *self = Self::after(Some(self), self.bundle.clone())?;
         Ok(())
     }
 
-    /// The engine, if it could go on under this bundle. It never passes between emulated devices
-    /// and real ones: an emulated card must not open a real door.
-    fn engine_for(&self, bundle: &Bundle) -> Option<&Engine> {
-        let is_same = (&bundle.digest, bundle.emulated) == (&self.bundle.digest, self.bundle.emulated);
-        if let State::Live(engine) = &self.state { is_same.then_some(engine) } else { None }
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, State::Live(_))
     }
 
+    /// A run never passes between emulated devices and real ones: an emulated card must not open a
+    /// real door.
     pub fn carries_on_with(&self, bundle: &Bundle) -> bool {
-        self.engine_for(bundle).is_some()
+        !self.stopped
+            && self.fault.is_none()
+            && (&bundle.digest, bundle.emulated) == (&self.bundle.digest, self.bundle.emulated)
     }
 
     /// The run that deploying a bundle leads to. The previous run is left as it is.
     pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
-        let site = site_data(&bundle)?;
-        if let Some((engine, clock)) = previous.and_then(|run| Some((run.engine_for(&bundle)?, run.clock))) {
-            let mut engine = engine.clone();
-            engine.set_lists(site.lists, clock.now())?;
-            return Ok(Self::live(bundle, engine, clock));
+        let (program, site) = (Arc::clone(&bundle.program), site_data(&bundle)?);
+        let (mut learned, mut elsewhere) =
+            previous.map(|run| (run.snapshot().learned, run.learned_elsewhere.clone())).unwrap_or_default();
+        if previous.is_some_and(|run| run.bundle.emulated != bundle.emulated) {
+            std::mem::swap(&mut learned, &mut elsewhere);
         }
-        let (learned, clock) =
-            (previous.map(|run| run.snapshot().learned).unwrap_or_default(), Clock::start());
-        let engine = Engine::start(Arc::clone(&bundle.program), site, &learned, clock.now())?;
-        Ok(Self::live(bundle, engine, clock))
+        let carried_on = previous.filter(|run| run.carries_on_with(&bundle));
+        let clock = carried_on.filter(|run| run.is_live()).map_or_else(Clock::start, |run| run.clock);
+        let engine = match carried_on.map(|run| &run.state) {
+            Some(State::Live(engine)) => {
+                let mut engine = Engine::clone(engine);
+                engine.set_lists(site.lists, clock.now())?;
+                engine
+            }
+            Some(State::Still(snapshot)) => {
+                Engine::resume(program, site, Snapshot::clone(snapshot), clock.now())?
+            }
+            None => Engine::start(program, site, &learned, clock.now())?,
+        };
+        let mut run = Self::live(bundle, engine, clock, elsewhere)?;
+        run.follow_calendar();
+        Ok(run)
+    }
+
+    /// Says whether a schedule has changed. The time of day is read anew, wherever it has jumped to.
+    fn follow_calendar(&mut self) -> bool {
+        let (State::Live(engine), Some(calendar)) = (&mut self.state, &self.calendar) else { return false };
+        let mut has_changed = false;
+        for (schedule, is_on) in calendar.states(Timestamp::now()) {
+            if engine.read(&Source::Schedule(schedule)) != Value::Bool(is_on) {
+                engine.handle(Event::Schedule(schedule, is_on), self.clock.now());
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
+    /// The event that an operation stands for, and a line for the log.
+    pub fn event_for(&self, operation: &Operation) -> Result<(Event, String), String> {
+        let State::Live(engine) = &self.state else {
+            return Err("the node's agents are not running".to_owned());
+        };
+        match operation {
+            Operation::Send { input } => {
+                let id = names::input(&self.bundle.program, input).map_err(|error| error.to_string())?;
+                Ok((Event::Operator(id), format!("sends {input}")))
+            }
+            Operation::Answer { number, answer } => {
+                let asked = engine
+                    .questions()
+                    .find(|asked| asked.number == *number)
+                    .ok_or(format!("question {number} is not open"))?;
+                let answers = self
+                    .bundle
+                    .program
+                    .questions
+                    .get(asked.question.index())
+                    .map_or(&[][..], |it| &it.answers);
+                let at = answers
+                    .iter()
+                    .position(|word| word == answer)
+                    .ok_or(format!("its answers are {}", answers.join(", ")))?;
+                Ok((
+                    Event::Answered { number: *number, answer: at },
+                    format!("answers {answer} to: {}", asked.text),
+                ))
+            }
+        }
     }
 
     /// The agents take no more input.
     pub fn halt(&mut self) {
-        self.state = State::Still(self.snapshot());
+        self.state = State::Still(Box::new(self.snapshot()));
     }
 
     /// Says whether the event was taken.
@@ -124,19 +210,25 @@ impl Run {
         true
     }
 
-    /// Says whether a timer was due.
+    /// Says whether a timer was due or a schedule has changed.
     pub fn wake(&mut self) -> bool {
+        let has_changed = self.follow_calendar();
         let (State::Live(engine), now) = (&mut self.state, self.clock.now()) else { return false };
         let is_due = engine.next_deadline().is_some_and(|deadline| deadline <= now);
         if is_due {
             engine.advance(now);
         }
-        is_due
+        is_due || has_changed
     }
 
     pub fn deadline(&self) -> Option<Instant> {
         let State::Live(engine) = &self.state else { return None };
-        self.clock.instant(engine.next_deadline()?)
+        let look = self.calendar.as_ref().map(|calendar| {
+            let now = Timestamp::now();
+            let wait = calendar.next_look(now).and_then(|at| now.duration_until(at).try_into().ok());
+            Instant::now() + wait.unwrap_or(CLOCK_JUMP_SEEN_WITHIN).min(CLOCK_JUMP_SEEN_WITHIN)
+        });
+        earliest([look, engine.next_deadline().and_then(|deadline| self.clock.instant(deadline))])
     }
 
     /// Logs what the agents did, notes a fault, and gives the orders for actuators.
@@ -188,11 +280,17 @@ impl Run {
     pub fn snapshot(&self) -> Snapshot {
         match &self.state {
             State::Live(engine) => engine.snapshot(),
-            State::Still(snapshot) => snapshot.clone(),
+            State::Still(snapshot) => Snapshot::clone(snapshot),
         }
     }
 
     pub fn progress(&self) -> Progress {
-        Progress { snapshot: self.snapshot(), fault: self.fault.clone(), stopped: self.stopped }
+        Progress {
+            snapshot: self.snapshot(),
+            fault: self.fault.clone(),
+            stopped: self.stopped,
+            unconfirmed: self.unconfirmed.clone(),
+            learned_elsewhere: self.learned_elsewhere.clone(),
+        }
     }
 }

@@ -4,5 +4,6 @@
 mod manual;
 mod proved;
 mod run;
+mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]
 mod sketch;

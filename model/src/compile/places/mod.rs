@@ -18,7 +18,7 @@ use crate::id::{
 };
 use crate::net::Tokens;
 use crate::program::{OpenBelief, Question, QuestionId, Source, Timer, TimerId, VariableId};
-use crate::resolve::{Ref, RegionId};
+use crate::resolve::{Ref, RegionId, is_pursued};
 use crate::value::Value;
 
 pub struct Places {
@@ -186,7 +186,7 @@ fn is_among(variable: VariableId, values: impl IntoIterator<Item = Value>) -> Ex
 
 impl GoalPlaces {
     pub fn is_pursued(&self) -> Expr<Source> {
-        Expr::apply(Op::Not, vec![is_among(self.stage, ["idle", "resting"].map(Value::symbol))])
+        is_pursued(Source::Tracked(self.stage))
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) mod zcl;
 pub(crate) mod zdo;
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     time::{Duration, Instant},
 };
 
@@ -20,12 +20,13 @@ use netwright_model::site::{Address, Ieee};
 use profile::Profile;
 pub use radio::{Coordinator, Delivery, HOST_ENDPOINT, Packet, RadioError, RadioEvent, SendId};
 
-use super::{Driver, Event, Failure, Order, Signal, earliest};
+use super::{Driver, Event, Failure, Order, Signal, earliest, expire};
 
 /// Every command ends within this time.
 pub const LONGEST_COMMAND: Duration = command::SEND_WITHIN.saturating_add(command::CONFIRM_WITHIN);
 /// How long a frame is kept while its sender is asked who it is.
 const STRANGER_KEPT: Duration = Duration::from_secs(30);
+const ASK_STRANGERS_EVERY: Duration = Duration::from_secs(3);
 const QUEUE_LIMIT: usize = 64;
 
 pub struct Network<C> {
@@ -36,6 +37,7 @@ pub struct Network<C> {
     shorts: BTreeMap<Ieee, u16>,
     /// Frames from short addresses that are being looked up.
     from_strangers: VecDeque<(Packet, Instant)>,
+    ask_strangers_at: Option<Instant>,
     /// Replies and look-ups. Commands are never queued.
     outbox: VecDeque<Packet>,
     next_send: SendId,
@@ -50,6 +52,7 @@ impl<C: Coordinator> Network<C> {
             devices: BTreeMap::new(),
             shorts: BTreeMap::new(),
             from_strangers: VecDeque::new(),
+            ask_strangers_at: None,
             outbox: VecDeque::new(),
             next_send: SendId::default(),
             events: VecDeque::new(),
@@ -59,6 +62,9 @@ impl<C: Coordinator> Network<C> {
     fn advance(&mut self, now: Instant) {
         while let Some(event) = self.coordinator.poll_event() {
             self.follow(event, now);
+        }
+        if expire(&mut self.ask_strangers_at, now) {
+            self.ask_strangers(now);
         }
         // Before anything is sent, so that a command whose time is up never leaves.
         self.devices.values_mut().for_each(|device| device.wake(now));
@@ -147,11 +153,26 @@ impl<C: Coordinator> Network<C> {
         self.shorts.retain(|_, known| *known != short);
         self.shorts.insert(ieee, short);
         self.endpoints(ieee).for_each(Device::address_found);
-        self.from_strangers.retain(|(_, at)| now - *at < STRANGER_KEPT);
         let (theirs, others) = self.from_strangers.drain(..).partition(|(packet, _)| packet.peer == short);
         self.from_strangers = others;
         for (packet, _) in theirs {
             self.take_zcl(packet, now);
+        }
+    }
+
+    /// A sleeping sensor may miss the question who it is, and its frame may be an opened door.
+    fn ask_strangers(&mut self, now: Instant) {
+        let (old, recent): (VecDeque<_>, _) =
+            self.from_strangers.drain(..).partition(|(_, at)| now - *at >= STRANGER_KEPT);
+        self.from_strangers = recent;
+        for short in old.iter().map(|(packet, _)| packet.peer).collect::<BTreeSet<_>>() {
+            self.events.push_back(Event::Warning(format!(
+                "the device at {short:04X} did not say who it is, so what it sent is lost"
+            )));
+        }
+        for short in self.from_strangers.iter().map(|(packet, _)| packet.peer).collect::<BTreeSet<_>>() {
+            push_bounded(&mut self.outbox, zdo::find_ieee(self.next_send.0, short));
+            self.ask_strangers_at = Some(now + ASK_STRANGERS_EVERY);
         }
     }
 
@@ -170,6 +191,7 @@ impl<C: Coordinator> Network<C> {
     fn take_zcl(&mut self, packet: Packet, now: Instant) {
         let Some(ieee) = self.ieee_of(packet.peer) else {
             push_bounded(&mut self.outbox, zdo::find_ieee(self.next_send.0, packet.peer));
+            self.ask_strangers_at.get_or_insert(now + ASK_STRANGERS_EVERY);
             return push_bounded(&mut self.from_strangers, (packet, now));
         };
         let Some(frame) = zcl::Frame::decode(&packet.payload) else { return };
@@ -242,7 +264,12 @@ impl<C: Coordinator> Driver for Network<C> {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        earliest(self.devices.values().map(Device::deadline).chain([self.coordinator.deadline()]))
+        earliest(
+            self.devices
+                .values()
+                .map(Device::deadline)
+                .chain([self.coordinator.deadline(), self.ask_strangers_at]),
+        )
     }
 
     fn poll_signal(&mut self) -> Option<Signal> {

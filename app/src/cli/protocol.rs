@@ -1,0 +1,79 @@
+//! `netwright protocol`.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use netwright_model::design::{Design, Typed};
+use netwright_model::protocol::{self, Library};
+use netwright_runtime::control::protocol_library;
+use netwright_verifier::Limits;
+
+use super::status::plain;
+use super::{Ending, say};
+use crate::analysis::{Standing, Subject};
+use crate::report;
+
+#[derive(Subcommand)]
+pub enum Protocol {
+    /// List the library's protocols and their roles
+    List,
+    /// Print a protocol as a design, to read, change or verify
+    Show { name: String },
+    /// Verify a design, and keep it in the library as a protocol whose roles are its agents
+    Add {
+        name: String,
+        file: PathBuf,
+        /// Replace one of your own that has this name
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Give agents of a design the states and messages of a protocol's roles
+    Apply {
+        name: String,
+        /// The design to change
+        file: PathBuf,
+        #[arg(value_name = "ROLE=AGENT", required = true, value_parser = casting)]
+        cast: Vec<(String, String)>,
+    },
+}
+
+fn casting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(role, agent)| (role.trim().to_owned(), agent.trim().to_owned()))
+        .ok_or("expected ROLE=AGENT")
+}
+
+impl Protocol {
+    pub fn run(self) -> Ending {
+        let library: Library = protocol_library()?;
+        match self {
+            Self::List => {
+                for name in library.names() {
+                    let protocol = library.get(&name)?;
+                    let roles: Vec<_> = protocol.agents.iter().map(|role| role.name.as_str()).collect();
+                    say(plain(&format!("{name} ({}): {}", roles.join(", "), protocol.about)));
+                }
+            }
+            Self::Show { name } => say(library.get(&name)?.to_text(&Typed::default())?.trim_end()),
+            Self::Add { name, file, replace } => {
+                let ((design, typed), subject) = (Design::open(&file)?, Subject::open(&file)?);
+                let analysis = subject.analyse(&Limits::default());
+                if analysis.standing() > Standing::Warning {
+                    say(format!("{}\nNot added.", report::text(&subject, &analysis)));
+                    return Ok(analysis.standing());
+                }
+                say(format!(
+                    "{} Saved as {}",
+                    analysis.headline(),
+                    library.add(&name, &design, &typed, replace)?.display()
+                ));
+            }
+            Self::Apply { name, file, cast } => {
+                let (design, typed) = Design::open(&file)?;
+                protocol::apply(&design, &library.get(&name)?, &cast)?.save(&file, &typed)?;
+                say(format!("Applied {name} to {}", file.display()));
+            }
+        }
+        Ok(Standing::Holds)
+    }
+}

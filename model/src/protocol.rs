@@ -1,0 +1,224 @@
+//! Protocols. A protocol is a design whose agents are its roles, so it is drawn and verified like any
+//! other. Applying it copies each role into an agent, as ordinary states.
+
+use std::path::{Path, PathBuf};
+
+use crate::design::{Agent, Design, Element, Machine};
+use crate::id::{AgentId, with_ids};
+use crate::problem::nearest;
+use crate::text_file::{Cause, FileError};
+
+const BUILT_IN: [(&str, &str); 4] = [
+    ("request", include_str!("../../assets/protocols/request.ron")),
+    ("query", include_str!("../../assets/protocols/query.ron")),
+    ("subscribe", include_str!("../../assets/protocols/subscribe.ron")),
+    ("contract-net", include_str!("../../assets/protocols/contract-net.ron")),
+];
+
+/// The protocols that come with Netwright, and the user's own in a folder, which go before them.
+pub struct Library {
+    pub folder: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProtocolError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("`{name}` is not {what}{}", near.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
+    Unknown { name: String, what: String, near: Option<String> },
+    #[error("a protocol's name has only letters, digits, `-` and `_`")]
+    BadName,
+    #[error("the library has a protocol `{0}` already")]
+    Exists(String),
+    #[error("the role {0} needs exactly one agent")]
+    Uncast(String),
+    #[error("{0} cannot play two roles of one protocol")]
+    TwoRoles(String),
+    #[error("the protocol has a mistake of its own: {0}")]
+    Broken(String),
+    #[error("the protocol does not fit these agents: {0}")]
+    Unfit(String),
+}
+
+fn unknown<'a>(name: &str, what: &str, known: impl IntoIterator<Item = &'a str>) -> ProtocolError {
+    ProtocolError::Unknown {
+        name: name.to_owned(),
+        what: what.to_owned(),
+        near: nearest(name, known).map(str::to_owned),
+    }
+}
+
+impl Library {
+    pub fn names(&self) -> Vec<String> {
+        let own = crate::ron_file::files_in(&self.folder).unwrap_or_default();
+        let own = own.iter().filter_map(|path| path.file_stem()?.to_str());
+        let mut names: Vec<String> = own.chain(BUILT_IN.map(|(name, _)| name)).map(str::to_owned).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn path(&self, name: &str) -> Result<PathBuf, ProtocolError> {
+        let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        is_plain.then(|| self.folder.join(format!("{name}.ron"))).ok_or(ProtocolError::BadName)
+    }
+
+    pub fn get(&self, name: &str) -> Result<Design, ProtocolError> {
+        let path = self.path(name)?;
+        match BUILT_IN.iter().find(|(known, _)| *known == name) {
+            _ if path.exists() => Ok(Design::open(&path)?.0),
+            Some((_, text)) => Ok(Design::parse(text).map_err(|cause| cause.in_file(Path::new(name)))?.0),
+            None => Err(unknown(name, "a protocol in the library", self.names().iter().map(String::as_str))),
+        }
+    }
+
+    /// Never replaces one of the user's own, unless told to.
+    pub fn add(
+        &self,
+        name: &str,
+        protocol: &Design,
+        typed: &crate::design::Typed,
+        replace: bool,
+    ) -> Result<PathBuf, ProtocolError> {
+        let path = self.path(name)?;
+        if path.exists() && !replace {
+            return Err(ProtocolError::Exists(name.to_owned()));
+        }
+        std::fs::create_dir_all(&self.folder).map_err(|error| Cause::Io(error).in_file(&self.folder))?;
+        protocol.save(&path, typed)?;
+        Ok(path)
+    }
+}
+
+/// The design with the protocol applied. `cast` gives each role's name with that of its agent.
+///
+/// A role becomes its agent's main machine if that is empty, and otherwise a machine of its own.
+/// Whatever would clash with a name in the design gets a number after its name.
+pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> Result<Design, ProtocolError> {
+    let players = players(design, protocol, cast)?;
+    let first_problem =
+        |it: &Design| crate::compile(it).err().and_then(|problems| Some(problems.first()?.render(it)));
+    first_problem(protocol).map_or(Ok(()), |problem| Err(ProtocolError::Broken(problem)))?;
+
+    let mut protocol = protocol.clone();
+    let role_names: Vec<String> = protocol.agents.iter().map(|role| role.name.clone()).collect();
+    for (role, player) in protocol.agents.iter_mut().zip(&players) {
+        role.instances = design.agents[player.index()].instances;
+    }
+    make_names_fit(&mut protocol, design, &players)
+        .ok_or_else(|| ProtocolError::Unfit("its names cannot be told from the design's".to_owned()))?;
+    first_problem(&protocol).map_or(Ok(()), |problem| Err(ProtocolError::Unfit(problem)))?;
+
+    let mut merged = design.clone();
+    for ((role, player), role_name) in
+        std::mem::take(&mut protocol.agents).into_iter().zip(players).zip(role_names)
+    {
+        let agent = &merged.agents[player.index()];
+        let is_taken =
+            |name: &str| agent.name == name || [&merged, &protocol].iter().any(|it| is_used(it, name));
+        let machine = numbered(&role_name)
+            .find(|name| !is_taken(name) && role.states.iter().all(|state| state.name != *name));
+        play(&mut merged.agents[player.index()], role, machine.unwrap_or_default());
+    }
+    for link in protocol.links {
+        match merged.links.iter_mut().find(|other| (&other.from, &other.to) == (&link.from, &link.to)) {
+            // It now carries both its own messages and the protocol's.
+            Some(existing) => existing.slots = existing.slots.saturating_add(link.slots),
+            None => merged.links.push(link),
+        }
+    }
+    merged.constants.extend(protocol.constants);
+    merged.messages.extend(protocol.messages);
+    merged.lists.extend(protocol.lists);
+    merged.schedules.extend(protocol.schedules);
+    merged.inputs.extend(protocol.inputs);
+    merged.people.extend(protocol.people);
+    merged.resources.extend(protocol.resources);
+    merged.properties.extend(protocol.properties);
+    Ok(merged)
+}
+
+/// The agent that plays each role.
+fn players(
+    design: &Design,
+    protocol: &Design,
+    cast: &[(String, String)],
+) -> Result<Vec<AgentId>, ProtocolError> {
+    let find = |within: &Design, name: &str, what: &str| {
+        let names = within.agents.iter().map(|agent| agent.name.as_str());
+        names
+            .clone()
+            .position(|other| other == name)
+            .map(AgentId::from)
+            .ok_or_else(|| unknown(name, what, names))
+    };
+    let pair = |(role, agent): &(String, String)| {
+        Ok((find(protocol, role, "a role of the protocol")?, find(design, agent, "an agent of the design")?))
+    };
+    let pairs: Vec<(AgentId, AgentId)> = cast.iter().map(pair).collect::<Result<_, ProtocolError>>()?;
+    let mut players = Vec::new();
+    for (id, role) in with_ids::<AgentId, _>(&protocol.agents) {
+        match pairs.iter().filter(|(other, _)| *other == id).collect::<Vec<_>>()[..] {
+            [(_, player)] if players.contains(player) => {
+                return Err(ProtocolError::TwoRoles(design.agents[player.index()].name.clone()));
+            }
+            [(_, player)] => players.push(*player),
+            _ => return Err(ProtocolError::Uncast(role.name.clone())),
+        }
+    }
+    Ok(players)
+}
+
+fn numbered(name: &str) -> impl Iterator<Item = String> {
+    [name.to_owned()].into_iter().chain((2..1000).map(move |number| format!("{name}{number}")))
+}
+
+fn is_used(design: &Design, name: &str) -> bool {
+    design
+        .elements()
+        .into_iter()
+        .any(|element| element != Element::Design && design.name_of(element) == Some(name))
+}
+
+/// Renames the protocol's elements clear of the design's, and then its roles to their players.
+fn make_names_fit(protocol: &mut Design, design: &Design, players: &[AgentId]) -> Option<()> {
+    let clashes = |element: Element, name: &str| {
+        let Some(space) = element.namespace() else { return false };
+        let space = element.agent().map_or(space, |role| space.of_agent(players[role.index()]));
+        design.elements().into_iter().any(|other| {
+            other.namespace().is_some_and(|it| it.clashes_with(space)) && design.name_of(other) == Some(name)
+        })
+    };
+    for element in protocol.elements() {
+        let Some(name) = protocol.name_of(element).map(str::to_owned) else { continue };
+        numbered(&name).find(|name| !clashes(element, name) && protocol.rename(element, name).is_ok())?;
+    }
+    with_ids(players).try_for_each(|(role, player)| {
+        protocol.rename(Element::Agent(role), &design.agents[player.index()].name).ok()
+    })
+}
+
+fn play(agent: &mut Agent, mut role: Agent, machine: String) {
+    let has_main_machine = |agent: &Agent| agent.states.iter().any(|state| state.within.is_empty());
+    if !has_main_machine(agent) {
+        agent.initial = role.initial;
+    } else if has_main_machine(&role) {
+        role.states
+            .iter_mut()
+            .filter(|state| state.within.is_empty())
+            .for_each(|state| state.within.clone_from(&machine));
+        agent.machines.push(Machine { name: machine, initial: role.initial });
+    }
+    if !agent.states.is_empty() {
+        // The role's own positions would lie on top of the agent's.
+        role.states.iter_mut().for_each(|state| state.at = None);
+        role.transitions.iter_mut().for_each(|arrow| arrow.bend = None);
+    }
+    agent.devices.extend(role.devices);
+    agent.beliefs.extend(role.beliefs);
+    agent.goals.extend(role.goals);
+    agent.plans.extend(role.plans);
+    agent.machines.extend(role.machines);
+    agent.states.extend(role.states);
+    agent.transitions.extend(role.transitions);
+}

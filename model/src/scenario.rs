@@ -1,0 +1,133 @@
+//! A scenario: timed inputs and expectations, which the simulator runs as a design's test.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::design::is_default;
+use crate::device::DeviceState;
+use crate::label::{duration_text, parse_duration};
+use crate::ron_file::{self, Format};
+use crate::tag::TagId;
+use crate::text_file::{Cause, FileError};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: String,
+    /// The site's local time at the start; [`Scenario::START`] if absent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub start: Option<DateTime>,
+    /// Orders the agents' steps by chance, instead of as a node would.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: Option<u64>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    /// A reader, and the tag shown to it.
+    Show(String, TagId),
+    /// A device, and the state that it now has.
+    Report(String, DeviceState),
+    /// An operator's input.
+    Send(String),
+    /// A person, and their answer to the oldest open question that has such an answer.
+    Answer(String, String),
+    /// An actuator stops answering, so its commands fail.
+    Silence(String),
+    Mend(String),
+    /// An actuator's command ends at once: done, or else failed.
+    End(String, bool),
+    /// The node is down for so long, and resumes.
+    Restart(Lasting),
+    Wait(Lasting),
+    /// Of the steps that the agents could take next, the one with this cause.
+    Take(String),
+    /// A condition that is true now.
+    Expect(String),
+    /// A condition that comes true in time. The clock stops when it does.
+    Within(Lasting, String),
+    /// A condition that stays true for so long.
+    For(Lasting, String),
+    /// Part of a line that has been logged since the last line that was expected.
+    Logged(String),
+}
+
+/// Milliseconds, written as in a label: `1.5s`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Lasting(pub u64);
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a duration such as 500ms, 5s, 2min, 1h or 3d")]
+pub struct BadDuration(String);
+
+impl TryFrom<String> for Lasting {
+    type Error = BadDuration;
+
+    fn try_from(text: String) -> Result<Self, BadDuration> {
+        parse_duration(&text).map(Self).ok_or(BadDuration(text))
+    }
+}
+
+impl From<Lasting> for String {
+    fn from(Lasting(millis): Lasting) -> Self {
+        duration_text(millis)
+    }
+}
+
+impl Format for Scenario {
+    const NAME: &'static str = "Scenario";
+    const VERSION: u32 = 1;
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self { version: Self::VERSION, about: String::new(), start: None, seed: None, steps: Vec::new() }
+    }
+}
+
+impl Step {
+    pub fn condition(&self) -> Option<&str> {
+        match self {
+            Self::Expect(condition) | Self::Within(_, condition) | Self::For(_, condition) => Some(condition),
+            _ => None,
+        }
+    }
+}
+
+impl Scenario {
+    /// Noon on a Monday.
+    pub const START: DateTime = DateTime::constant(2027, 1, 4, 12, 0, 0, 0);
+
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        Ok(ron_file::read(path)?.0)
+    }
+
+    /// Makes the file's folder if need be.
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        path.parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .map_err(|error| Cause::Io(error).in_file(path))?;
+        ron_file::write(path, self, "")
+    }
+
+    /// Where a design's scenarios are: `door.scenarios` for `door.ron`.
+    pub fn folder_beside(design: &Path) -> PathBuf {
+        design.with_extension("scenarios")
+    }
+
+    /// The files of a design's scenarios, by name.
+    pub fn all_beside(design: &Path) -> Result<Vec<PathBuf>, FileError> {
+        let folder = Self::folder_beside(design);
+        ron_file::files_in(&folder).or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound => Ok(Vec::new()),
+            _ => Err(Cause::Io(error).in_file(&folder)),
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Runs a scenario, and judges its expectations.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use netwright_model::design::{Design, Element};
+use netwright_model::expr::Expr;
+use netwright_model::probe::{self, Seen};
+use netwright_model::problem::Problem;
+use netwright_model::program::Program;
+use netwright_model::scenario::{Lasting, Scenario, Step};
+use netwright_model::site::Site;
+use netwright_model::value::Value;
+
+use super::{Happening, StepError, World};
+use crate::engine::Millis;
+
+/// How much of what led to a failure is kept.
+const LAST_HAPPENINGS: usize = 6;
+
+/// The scenario does not fit the design, so it proves nothing either way.
+#[derive(Debug, thiserror::Error)]
+pub enum ScenarioError {
+    #[error(transparent)]
+    Start(StepError),
+    #[error("step {}: {error}", step + 1)]
+    Step { step: usize, error: StepError },
+    #[error("step {}: {}", step + 1, problem.pointed())]
+    Condition { step: usize, problem: Problem },
+}
+
+pub struct Outcome {
+    pub failure: Option<Failure>,
+    pub expectations_met: usize,
+    /// As the scenario left it.
+    pub world: World,
+    pub last_happenings: Vec<Happening>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    /// A position in the scenario's steps.
+    pub step: usize,
+    pub at: Millis,
+    pub message: String,
+}
+
+#[derive(Default)]
+struct Record {
+    /// The lines since the last one that was expected.
+    lines: VecDeque<String>,
+    last: VecDeque<Happening>,
+}
+
+impl Record {
+    fn follow(&mut self, world: &mut World) {
+        for happening in world.take_happenings() {
+            if let Happening::Logged { text, .. } = &happening {
+                self.lines.push_back(text.clone());
+            }
+            self.last.push_back(happening);
+            self.last.drain(..self.last.len().saturating_sub(LAST_HAPPENINGS));
+        }
+    }
+}
+
+fn holds(world: &World, condition: &Expr<Seen>) -> bool {
+    let read = |seen: &Seen| match *seen {
+        Seen::Source(source) => world.engine().read(&source),
+        Seen::Marked(place) => Value::Bool(world.engine().marking().is_marked(place)),
+        Seen::Reported(role) => Value::symbol(world.reported(role).word()),
+    };
+    condition.eval(&read) == Value::Bool(true)
+}
+
+pub fn run_scenario(
+    design: &Design,
+    program: &Arc<Program>,
+    site: &Site,
+    scenario: &Scenario,
+) -> Result<Outcome, ScenarioError> {
+    let texts: Vec<&str> = scenario.steps.iter().map(|step| step.condition().unwrap_or("true")).collect();
+    let problem = |step: usize, mistake: netwright_model::problem::Mistake| ScenarioError::Condition {
+        step,
+        problem: mistake.at(Element::Design, texts[step]),
+    };
+    let conditions = probe::conditions(design, program, &texts).into_iter().enumerate();
+    let conditions: Vec<_> = conditions
+        .map(|(step, it)| it.map_err(|mistake| problem(step, mistake)))
+        .collect::<Result<_, _>>()?;
+
+    let mut world = World::unstarted(Arc::clone(program), site, scenario).map_err(ScenarioError::Start)?;
+    world.begin();
+    let (mut record, mut expectations_met, mut failure) = (Record::default(), 0, None);
+    for (at, (step, condition)) in scenario.steps.iter().zip(&conditions).enumerate() {
+        let is_stepping = matches!(scenario.steps.get(at + 1), Some(Step::Take(_)));
+        let complaint = match judge(&mut world, &mut record, step, condition, is_stepping) {
+            Err(error @ (StepError::Name(_) | StepError::WrongKind(..))) => {
+                return Err(ScenarioError::Step { step: at, error });
+            }
+            Err(error) => Some(error.to_string()),
+            Ok(complaint) => world
+                .engine()
+                .fault()
+                .map(|reason| StepError::Fault(reason.to_owned()).to_string())
+                .or(complaint),
+        };
+        record.follow(&mut world);
+        if let Some(message) = complaint {
+            failure = Some(Failure { step: at, at: world.now(), message });
+            break;
+        }
+        expectations_met += usize::from(step.condition().is_some() || matches!(step, Step::Logged(_)));
+    }
+    Ok(Outcome { failure, expectations_met, world, last_happenings: record.last.into() })
+}
+
+/// Takes a step, and gives a complaint if it is an expectation that is not met.
+fn judge(
+    world: &mut World,
+    record: &mut Record,
+    step: &Step,
+    condition: &Expr<Seen>,
+    is_stepping: bool,
+) -> Result<Option<String>, StepError> {
+    let mut becomes = |world: &mut World, truth: bool, Lasting(time): Lasting| -> Result<bool, StepError> {
+        world.settle();
+        let mut has = |world: &mut World| {
+            world.settle();
+            record.follow(world);
+            holds(world, condition) == truth
+        };
+        Ok(has(world) || world.wait(time, &mut has)?)
+    };
+    Ok(match step {
+        Step::Expect(text) => (!becomes(world, true, Lasting(0))?).then(|| format!("`{text}` is not true")),
+        Step::Within(time, text) => (!becomes(world, true, *time)?)
+            .then(|| format!("`{text}` did not come true within {}", String::from(*time))),
+        Step::For(time, text) => becomes(world, false, *time)?
+            .then(|| format!("`{text}` did not stay true for {}", String::from(*time))),
+        Step::Logged(text) => {
+            world.settle();
+            record.follow(world);
+            let found = record
+                .lines
+                .iter()
+                .position(|line| line.contains(text))
+                .map(|at| drop(record.lines.drain(..=at)));
+            found.is_none().then(|| format!("nothing with `{text}` has been logged"))
+        }
+        Step::Wait(Lasting(time)) if !is_stepping => {
+            world.apply(&Step::Wait(Lasting(0)), false)?;
+            world.wait(*time, &mut |world| {
+                record.follow(world);
+                false
+            })?;
+            None
+        }
+        _ => world.apply(step, is_stepping).map(|()| None)?,
+    })
+}

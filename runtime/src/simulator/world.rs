@@ -1,0 +1,396 @@
+//! The engine with a virtual clock, and devices that do as they are told.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use netwright_model::device::{DeviceKind, DeviceState};
+use netwright_model::id::{InstanceId, RoleId, TransitionId, with_ids};
+use netwright_model::program::{Input, LogLevel, Program, Start};
+use netwright_model::scenario::{Lasting, Scenario, Step};
+use netwright_model::site::{Calendar, Site, SiteProblem};
+
+use crate::bundle::bullets;
+use crate::engine::{CommandId, Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
+use crate::names::{self, NameError};
+
+/// How long an actuator takes to move, and how long a silent one takes to be given up.
+const MOVES_IN: Millis = 100;
+const FAILS_IN: Millis = 10_000;
+const MOST_EVENTS_IN_NO_TIME: u32 = 100_000;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StepError {
+    #[error("the site does not fit the design:{}", bullets(.0))]
+    Site(Vec<SiteProblem>),
+    #[error(transparent)]
+    Unfit(#[from] Unfit),
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error("{0} cannot do that: it is a {kind}", kind = .1.noun())]
+    WrongKind(String, DeviceKind),
+    #[error("no command to {0} is under way")]
+    NoCommand(String),
+    #[error("{0} has no open question with the answer `{1}`")]
+    NoQuestion(String, String),
+    #[error("no agent can take the step `{0}` now")]
+    NoSuchStep(String),
+    #[error("timers keep running out without any time passing")]
+    TimeStandsStill,
+    #[error("the run has ended in a fault: {0}")]
+    Fault(String),
+    #[error("that time is outside the calendar")]
+    OutsideTheCalendar,
+    #[error("the counterexample is not one of this design")]
+    NotATrace,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Happening {
+    /// [`Program::steps`] tells these in words.
+    Fired {
+        at: Millis,
+        transitions: Vec<TransitionId>,
+    },
+    Logged {
+        at: Millis,
+        instance: InstanceId,
+        level: LogLevel,
+        text: String,
+    },
+}
+
+#[derive(Clone)]
+struct Device {
+    state: DeviceState,
+    is_silent: bool,
+    order: Option<Order>,
+}
+
+#[derive(Clone, Copy)]
+struct Order {
+    ends: Millis,
+    target: DeviceState,
+    command: Option<CommandId>,
+}
+
+#[derive(Clone)]
+pub struct World {
+    engine: Engine,
+    site: Arc<(Calendar, SiteData)>,
+    start: Timestamp,
+    seed: Option<u64>,
+    now: Millis,
+    /// When to look at the calendar next.
+    next_look: Option<Millis>,
+    devices: Vec<Device>,
+    happenings: Vec<Happening>,
+    was_forced: bool,
+}
+
+impl World {
+    pub(super) fn unstarted(
+        program: Arc<Program>,
+        site: &Site,
+        scenario: &Scenario,
+    ) -> Result<Self, StepError> {
+        let calendar = site.calendar_for(&program).map_err(StepError::Site)?;
+        let start =
+            calendar.zone.to_ambiguous_timestamp(scenario.start.unwrap_or(Scenario::START)).compatible();
+        let start = start.map_err(|_| StepError::OutsideTheCalendar)?;
+        let data = SiteData::of(site, &program, start).map_err(StepError::Site)?;
+        let device = Device { state: DeviceState::Unknown, is_silent: false, order: None };
+        let devices = vec![device; program.roles.len()];
+        let mut engine = Engine::unstarted(program, data.clone(), &Learned::new(), 0)?;
+        scenario.seed.into_iter().for_each(|seed| engine.shuffle(seed));
+        let (site, happenings) = (Arc::new((calendar, data)), Vec::new());
+        let mut world = Self {
+            engine,
+            site,
+            start,
+            seed: scenario.seed,
+            now: 0,
+            next_look: None,
+            devices,
+            happenings,
+            was_forced: false,
+        };
+        world.plan_next_look();
+        Ok(world)
+    }
+
+    /// Actuators start where they are first told to be, and doors start closed.
+    pub(super) fn begin(&mut self) {
+        self.engine.begin();
+        self.collect();
+        for (role, drawn) in with_ids::<RoleId, _>(&Arc::clone(self.engine.program()).roles) {
+            let device = &mut self.devices[role.index()];
+            let restored = device.order.take_if(|order| order.command.is_none()).map(|order| order.target);
+            if let Some(state) =
+                restored.or((drawn.kind == DeviceKind::Contact).then_some(DeviceState::Closed))
+            {
+                self.report(role, state);
+            }
+        }
+    }
+
+    pub(super) fn force(&mut self, transitions: &[TransitionId]) -> Result<(), StepError> {
+        self.was_forced = true;
+        self.engine.set_stepping(true);
+        for &id in transitions {
+            self.engine.force(id).then_some(()).ok_or(StepError::NotATrace)?;
+            match self.engine.program().firing(id).start {
+                Start::Input(Input::Reported(role, state)) => self.devices[role.index()].state = state,
+                Start::Input(Input::Done(role) | Input::Failed(role) | Input::Interrupted(role)) => {
+                    self.devices[role.index()].order = None
+                }
+                _ => {}
+            }
+        }
+        if !self.engine.marking().is_marked(self.engine.program().ready) {
+            self.engine.finish_step();
+        }
+        self.now = self.engine.now();
+        self.collect();
+        Ok(())
+    }
+
+    pub(super) fn was_forced(&self) -> bool {
+        self.was_forced
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Milliseconds since the start.
+    pub fn now(&self) -> Millis {
+        self.now
+    }
+
+    /// The moment that `now` stands for.
+    pub fn moment(&self) -> Timestamp {
+        self.start
+            .saturating_add(SignedDuration::from_millis(self.now.try_into().unwrap_or(i64::MAX)))
+            .unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn calendar(&self) -> &Calendar {
+        &self.site.0
+    }
+
+    pub fn reported(&self, role: RoleId) -> DeviceState {
+        self.devices.get(role.index()).map_or(DeviceState::Unknown, |device| device.state)
+    }
+
+    pub fn is_silent(&self, role: RoleId) -> bool {
+        self.devices.get(role.index()).is_some_and(|device| device.is_silent)
+    }
+
+    /// The steps that the agents could take next, each with its cause, which [`Step::Take`] names.
+    pub fn choices(&self) -> Vec<(TransitionId, String)> {
+        let cause = |id| Some((id, self.engine.program().notes_of(id).next()?.text.clone()));
+        self.engine.enabled_steps().into_iter().filter_map(cause).collect()
+    }
+
+    /// When a timer, a device or the calendar next does anything.
+    pub fn next_event(&self) -> Option<Millis> {
+        let orders = self.devices.iter().filter_map(|device| Some(device.order?.ends));
+        orders
+            .chain(self.engine.next_deadline())
+            .chain(self.next_look)
+            .min()
+            .filter(|_| self.engine.fault().is_none())
+    }
+
+    pub(super) fn take_happenings(&mut self) -> Vec<Happening> {
+        std::mem::take(&mut self.happenings)
+    }
+
+    /// An expectation is passed over, though its time goes by.
+    pub(super) fn apply(&mut self, step: &Step, is_stepping: bool) -> Result<(), StepError> {
+        self.engine.fault().map_or(Ok(()), |reason| Err(StepError::Fault(reason.to_owned())))?;
+        self.engine.set_stepping(is_stepping);
+        let program = Arc::clone(self.engine.program());
+        let role = |name: &String, fits: &dyn Fn(DeviceKind) -> bool| {
+            let role = names::role(&program, name)?;
+            let kind = program.roles[role.index()].kind;
+            if fits(kind) { Ok(role) } else { Err(StepError::WrongKind(name.clone(), kind)) }
+        };
+        if let Step::Take(cause) = step {
+            let (id, _) = self
+                .choices()
+                .into_iter()
+                .find(|(_, other)| other == cause)
+                .ok_or_else(|| StepError::NoSuchStep(cause.clone()))?;
+            self.engine.take_step(id);
+            if !is_stepping {
+                self.settle();
+            }
+            self.collect();
+            return Ok(());
+        }
+        self.settle();
+        match step {
+            Step::Show(reader, tag) => {
+                self.tell(Event::TagShown(role(reader, &|kind| kind == DeviceKind::TagReader)?, tag.clone()))
+            }
+            Step::Report(device, state) => {
+                self.report(role(device, &|kind| kind.reports().contains(state))?, *state)
+            }
+            Step::Send(input) => self.tell(Event::Operator(names::input(&program, input)?)),
+            Step::Answer(person, word) => self.tell(self.answer(person, word)?),
+            Step::Silence(device) | Step::Mend(device) => {
+                self.devices[role(device, &DeviceKind::is_actuator)?.index()].is_silent =
+                    matches!(step, Step::Silence(_));
+            }
+            Step::End(device, done) => {
+                let role = role(device, &DeviceKind::is_actuator)?;
+                let order = self.devices[role.index()].order.take_if(|order| order.command.is_some());
+                self.end(role, order.ok_or_else(|| StepError::NoCommand(device.clone()))?, *done);
+            }
+            Step::Restart(Lasting(down)) => self.restart(*down)?,
+            Step::Wait(Lasting(time)) | Step::Within(Lasting(time), _) | Step::For(Lasting(time), _) => {
+                _ = self.wait(*time, &mut |_| false)?
+            }
+            Step::Take(_) | Step::Expect(_) | Step::Logged(_) => {}
+        }
+        Ok(())
+    }
+
+    fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {
+        let answers = self.engine.questions().filter_map(|asked| {
+            let question = self
+                .engine
+                .program()
+                .questions
+                .get(asked.question.index())
+                .filter(|it| it.person == person)?;
+            Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
+        });
+        let (number, answer) =
+            answers.min().ok_or_else(|| StepError::NoQuestion(person.to_owned(), word.to_owned()))?;
+        Ok(Event::Answered { number, answer })
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.engine.settle();
+        self.collect();
+    }
+
+    fn tell(&mut self, event: Event) {
+        self.engine.handle(event, self.now);
+        self.collect();
+    }
+
+    fn report(&mut self, role: RoleId, state: DeviceState) {
+        self.devices[role.index()].state = state;
+        self.tell(Event::Reported(role, state));
+    }
+
+    fn end(&mut self, role: RoleId, order: Order, done: bool) {
+        if done {
+            self.report(role, order.target);
+        }
+        match order.command {
+            Some(command) => self.tell(Event::Ended { command, done }),
+            // As a node does, it keeps trying to restore an actuator.
+            None if !done => self.order(role, order.target, None),
+            None => {}
+        }
+    }
+
+    fn order(&mut self, role: RoleId, target: DeviceState, command: Option<CommandId>) {
+        let device = &mut self.devices[role.index()];
+        device.order = Some(Order {
+            ends: self.now.saturating_add(if device.is_silent { FAILS_IN } else { MOVES_IN }),
+            target,
+            command,
+        });
+    }
+
+    fn collect(&mut self) {
+        let (at, transitions) = (self.now, self.engine.take_fired());
+        self.happenings.extend((!transitions.is_empty()).then_some(Happening::Fired { at, transitions }));
+        for effect in self.engine.take_effects() {
+            match effect {
+                Effect::Command { id, role, state } => self.order(role, state, Some(id)),
+                Effect::Restore { role, state } => self.order(role, state, None),
+                Effect::Log { instance, level, text } => {
+                    self.happenings.push(Happening::Logged { at, instance, level, text })
+                }
+                Effect::Fault(_) => {
+                    for (device, role) in self.devices.iter_mut().zip(&self.engine.program().roles) {
+                        (device.state, device.order) =
+                            (role.safe.filter(|_| !device.is_silent).unwrap_or(device.state), None);
+                    }
+                }
+            }
+        }
+    }
+
+    fn plan_next_look(&mut self) {
+        let next = self.calendar().next_look(self.moment());
+        self.next_look = next.and_then(|at| self.start.duration_until(at).as_millis().try_into().ok());
+    }
+
+    /// Lets time pass until `stop` says so, which it is asked after each input; gives whether it did.
+    pub(super) fn wait(
+        &mut self,
+        time: Millis,
+        stop: &mut dyn FnMut(&mut Self) -> bool,
+    ) -> Result<bool, StepError> {
+        let (end, mut in_no_time) = (self.now.saturating_add(time), 0);
+        while let Some(at) = self.next_event().filter(|&at| at <= end) {
+            self.settle();
+            in_no_time = if at > self.now { 0 } else { in_no_time + 1 };
+            if in_no_time > MOST_EVENTS_IN_NO_TIME {
+                return Err(StepError::TimeStandsStill);
+            }
+            self.now = self.now.max(at);
+            self.take_next_event();
+            if stop(self) {
+                return Ok(true);
+            }
+            // A step that is left to the caller at the very end stays so; any other is taken now.
+            if self.now < end {
+                self.settle();
+            }
+        }
+        if self.engine.fault().is_none() {
+            self.now = end;
+        }
+        Ok(false)
+    }
+
+    /// One input, so that whatever is watched is seen between any two.
+    fn take_next_event(&mut self) {
+        let now = self.now;
+        if self.engine.fire_next_timer(now) {
+            self.collect();
+        } else if let Some(at) =
+            self.devices.iter().position(|device| device.order.is_some_and(|order| order.ends <= now))
+        {
+            let device = &mut self.devices[at];
+            let done = !device.is_silent;
+            device.order.take().into_iter().for_each(|order| self.end(at.into(), order, done));
+        } else {
+            for (schedule, is_on) in Arc::clone(&self.site).0.states(self.moment()) {
+                self.tell(Event::Schedule(schedule, is_on));
+            }
+            self.plan_next_look();
+        }
+    }
+
+    fn restart(&mut self, down: Millis) -> Result<(), StepError> {
+        self.now = self.now.saturating_add(down);
+        self.devices.iter_mut().for_each(|device| device.order = None);
+        let schedules = self.calendar().states(self.moment()).map(|(_, is_on)| is_on).collect();
+        let data = SiteData { schedules, ..self.site.1.clone() };
+        self.engine =
+            Engine::resume(Arc::clone(self.engine.program()), data, self.engine.snapshot(), self.now)?;
+        self.seed.into_iter().for_each(|seed| self.engine.shuffle(seed.wrapping_add(self.now)));
+        self.plan_next_look();
+        self.collect();
+        Ok(())
+    }
+}
