@@ -6,12 +6,25 @@ use netwright_model::net::Net;
 use netwright_model::pnml;
 use netwright_verifier::matrix::Matrix;
 
+use crate::analysis::Subject;
 use crate::diagram;
 
-pub type Render = fn(&Net) -> String;
+pub type Render = fn(&Subject) -> String;
 
-pub const FORMATS: &[(&str, Render)] =
-    &[("pnml", pnml::to_text), ("dot", dot), ("svg", diagram::net_svg), ("csv", incidence_csv)];
+pub const FORMATS: &[(&str, Render)] = &[
+    ("pnml", |it| pnml::to_text(it.net())),
+    ("dot", |it| dot(it.net())),
+    ("svg", svg),
+    ("csv", |it| incidence_csv(it.net())),
+];
+
+/// A design's net is shown by agent, without its bookkeeping.
+pub fn svg(subject: &Subject) -> String {
+    match subject {
+        Subject::Design { program, .. } => diagram::program_svg(program),
+        Subject::Net(net) => diagram::net_svg(net),
+    }
+}
 
 fn dot(net: &Net) -> String {
     // Graphviz expands backslash sequences and entities in a label.

@@ -9,6 +9,7 @@ use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
 
 /// Past this many nodes and edges together, dagre takes longer than a person will wait.
 const MOST_FOR_DAGRE: usize = 400;
+const MOST_TO_PACK: usize = 40;
 const GAP: f32 = 36.0;
 
 pub(super) struct Node {
@@ -45,6 +46,39 @@ pub(super) fn arrange(nodes: &[Node], edges: &[Edge], flow: Flow) -> Arrangement
     } else {
         straight(in_layers(nodes, edges, flow))
     }
+}
+
+/// Places nodes that nothing joins: each as high and then as far left as it fits, in the width
+/// that suits a screen best.
+pub(super) fn pack(nodes: &[Node]) -> Vec<Pos2> {
+    if nodes.len() > MOST_TO_PACK || nodes.iter().any(|node| node.stored.is_some()) {
+        return arrange(nodes, &[], Flow::Down).centres;
+    }
+    let within = |width: f32| {
+        let mut boxes: Vec<Rect> = Vec::new();
+        for node in nodes {
+            let corners = boxes.iter().flat_map(|it| {
+                [
+                    pos2(it.right() + GAP, it.top()),
+                    pos2(it.left(), it.bottom() + GAP),
+                    pos2(0.0, it.bottom() + GAP),
+                ]
+            });
+            let free = corners.map(|corner| Rect::from_min_size(corner, node.size)).filter(|rect| {
+                (rect.left() == 0.0 || rect.right() <= width)
+                    && !boxes.iter().any(|it| it.expand(GAP - 1.0).intersects(*rect))
+            });
+            let best = free.min_by(|a, b| a.top().total_cmp(&b.top()).then(a.left().total_cmp(&b.left())));
+            boxes.push(best.unwrap_or(Rect::from_min_size(Pos2::ZERO, node.size)));
+        }
+        boxes
+    };
+    let total: f32 = nodes.iter().map(|node| node.size.x + GAP).sum();
+    let extent =
+        |boxes: &Vec<Rect>| boxes.iter().map(|it| it.right().max(1.2 * it.bottom())).fold(0.0, f32::max);
+    let tries = (1..=12).map(|twelfths| within(total * twelfths as f32 / 12.0));
+    let best = tries.min_by(|a, b| extent(a).total_cmp(&extent(b))).unwrap_or_default();
+    best.iter().map(|rect| rect.center().round()).collect()
 }
 
 fn with_dagre(nodes: &[Node], edges: &[Edge], flow: Flow) -> Arrangement {

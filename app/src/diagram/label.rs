@@ -27,6 +27,26 @@ impl Block {
         Self::set(label, &parts(label))
     }
 
+    /// A keyword, and beside it a text that wraps.
+    pub fn keyed(keyword: &str, text: &str) -> Self {
+        let font = Font::Code;
+        let actions = text
+            .split_inclusive(';')
+            .flat_map(|it| wrap(it, 0..it.len(), COLUMNS).into_iter().map(|line| &it[line]));
+        let (indent, mut size) =
+            (font.width(keyword) + font.width(" "), vec2(font.width(keyword), font.line_height()));
+        let run = |x, row: usize, text: &str, ink| {
+            let at = Pos2::new(x, (row as f32 + 0.5) * font.line_height());
+            Text::new(at, Align::Min, &text.replace(char::is_control, " "), font, ink)
+        };
+        let mut runs = vec![run(0.0, 0, keyword, Ink::Faint)];
+        for (row, line) in actions.enumerate() {
+            runs.push(run(indent, row, line, Ink::Action));
+            size = size.max(vec2(indent + font.width(line), (row + 1) as f32 * font.line_height()));
+        }
+        Self { runs, size }
+    }
+
     pub fn plain(text: &str, ink: Ink) -> Self {
         Self::set(text, &[(0..text.len(), ink)])
     }

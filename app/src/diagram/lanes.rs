@@ -61,7 +61,7 @@ fn stack(all: &mut Scene, mut lane: Scene, text: String, top: f32) -> f32 {
     let at = rect.min + vec2(MARGIN, MARGIN);
     all.items.push(Item::decoration(vec![
         Shape::Box { rect, radius: 10.0, fill: None, stroke: Some(Ink::Rule) },
-        Shape::Text(Text { at, align: Align::Min, text, font: Font::Title, ink: Ink::Text, offset: None }),
+        Shape::Text(Text::new(at, Align::Min, &text, Font::Title, Ink::Text)),
     ]));
     all.items.append(&mut lane.items);
     rect.bottom()

@@ -1,134 +1,211 @@
-//! The picture of one agent's state machine.
+//! The picture of one agent's states: its main machine, and a frame for each other machine and plan.
+//!
+//! Only innermost states have positions. Whatever holds states is drawn round them.
 
 use std::collections::HashMap;
 
-use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
-use netwright_model::design::{Agent, Element, State, StateKind};
-use netwright_model::id::{AgentId, ArrowId, with_ids};
+use egui::emath::{Pos2, Rect, Vec2, vec2};
+use netwright_model::design::{Agent, Arrow, Element, Holder, Nesting};
+use netwright_model::id::{AgentId, ArrowId, StateId, with_ids};
 
-use super::arrange::{Edge, Flow, Node, arrange};
+use super::arrange::{Edge, Flow, Node, arrange, pack};
 use super::label::Block;
 use super::route::{Request, Route, route};
-use super::{Figure, Font, Ink, Item, Scene, Shape, position};
+use super::state::{Head, start_mark};
+use super::{Figure, Ink, Item, Scene, Shape, position};
 
-const HEADER: f32 = 44.0;
-const PADDING: f32 = 12.0;
-const ROW_GAP: f32 = 6.0;
-const RADIUS: f32 = 12.0;
 const LABEL_MARGIN: Vec2 = vec2(5.0, 3.0);
+
+struct Chart<'a> {
+    id: AgentId,
+    agent: &'a Agent,
+    members: HashMap<Holder, Vec<StateId>>,
+    rows: HashMap<StateId, Vec<(Element, Block)>>,
+    /// By the innermost holder of both ends; under `None` if they are in different machines.
+    wires: HashMap<Option<Holder>, Vec<Wire<'a>>>,
+}
+
+struct Wire<'a> {
+    element: Element,
+    arrow: &'a Arrow,
+    label: Block,
+    ends: [StateId; 2],
+    /// The states round its ends that lie side by side.
+    siblings: [StateId; 2],
+}
+
+/// Some states with what joins them, which move as one.
+#[derive(Default)]
+struct Group {
+    scene: Scene,
+    bounds: Option<Rect>,
+    /// Whether the designer has placed any of it.
+    is_placed: bool,
+}
 
 /// A transition whose source is no state is left out; one whose target is none is listed in its source.
 pub fn machine(id: AgentId, agent: &Agent) -> Scene {
-    let index: HashMap<&str, usize> =
-        agent.states.iter().enumerate().rev().map(|(index, state)| (state.name.as_str(), index)).collect();
-    let mut rows: Vec<Vec<(Element, Block)>> = agent.states.iter().map(|_| Vec::new()).collect();
-    let (mut requests, mut labels) = (Vec::new(), Vec::new());
-    for (arrow_id, arrow) in with_ids::<ArrowId, _>(&agent.transitions) {
-        let Some(&from) = index.get(arrow.from.as_str()) else { continue };
-        let (element, block) = (Element::Arrow(id, arrow_id), Block::label(&arrow.label));
-        match arrow.to.as_deref().and_then(|to| index.get(to)) {
-            Some(&to) => {
-                let bend = position(arrow.bend).map(Pos2::to_vec2);
-                requests.push(Request { from, to, label: block.size + 2.0 * LABEL_MARGIN, bend });
-                labels.push((element, block));
-            }
-            None => rows[from].push((element, block)),
-        }
+    let mut chart = Chart::new(id, agent);
+    let mut groups = Vec::from_iter(Some(chart.contents(Holder::Main)).filter(|it| it.bounds.is_some()));
+    for (holder, _) in agent.bodies() {
+        let contents = chart.contents(holder);
+        groups.push(contents.framed(&Head::of_body(id, agent, holder)));
     }
-
-    let sizes: Vec<_> = agent.states.iter().zip(&rows).map(|(state, rows)| size(state, rows)).collect();
-    let mut boxes = place(agent, &sizes, &requests);
-    let start = index.get(agent.initial.as_str()).map(|&initial| start_mark(boxes[initial]));
-    boxes.extend(start.as_ref().map(|mark| mark.rect));
-
-    let mut items = arrows(route(&boxes, &requests), labels);
-    items.extend(start);
-    for (((state_id, state), rows), &rect) in with_ids(&agent.states).zip(&rows).zip(&boxes) {
-        items.push(Item::of(
-            Element::State(id, state_id),
-            Figure::Node,
-            rect,
-            outline(state, rect, !rows.is_empty()),
-        ));
-        let mut corner = rect.min + vec2(PADDING, HEADER + ROW_GAP);
-        for (element, block) in rows {
-            let size = vec2(rect.width() - 2.0 * PADDING, block.size.y);
-            let row = Rect::from_min_size(corner, size).expand2(LABEL_MARGIN);
-            items.push(Item::of(*element, Figure::Row, row, block.shapes(corner).collect()));
-            corner.y += block.size.y + ROW_GAP;
-        }
-    }
-    Scene { items }
+    let centres = pack(&groups.iter().map(Group::node).collect::<Vec<_>>());
+    let mut all = Group::join(groups, centres);
+    all.draw(chart.id, chart.wires.remove(&None).unwrap_or_default());
+    all.scene.items.sort_by_key(|item| match item.figure {
+        Figure::Frame { .. } => 0,
+        Figure::Wire => 1,
+        Figure::Label { .. } => 2,
+        _ => 3,
+    });
+    all.scene
 }
 
-/// Every line, and then every label, so that no line is drawn over words.
-pub(super) fn arrows(routes: Vec<Route>, labels: Vec<(Element, Block)>) -> Vec<Item> {
+impl<'a> Chart<'a> {
+    fn new(id: AgentId, agent: &'a Agent) -> Self {
+        let nesting = agent.nesting();
+        let mut chart =
+            Self { id, agent, members: HashMap::new(), rows: HashMap::new(), wires: HashMap::new() };
+        for (state, _) in with_ids(&agent.states) {
+            chart.members.entry(nesting.holder(state)).or_default().push(state);
+        }
+        let named: HashMap<&str, StateId> =
+            with_ids(&agent.states).rev().map(|(id, state)| (state.name.as_str(), id)).collect();
+        for (arrow_id, arrow) in with_ids::<ArrowId, _>(&agent.transitions) {
+            let Some(&from) = named.get(arrow.from.as_str()) else { continue };
+            let (element, label) = (Element::Arrow(id, arrow_id), Block::label(&arrow.label));
+            match arrow.to.as_deref().and_then(|to| named.get(to)) {
+                Some(&to) => {
+                    let siblings = siblings(&nesting, from, to);
+                    let (ends, holder) = ([from, to], siblings.map(|[it, _]| nesting.holder(it)));
+                    let wire = Wire { element, arrow, label, ends, siblings: siblings.unwrap_or(ends) };
+                    chart.wires.entry(holder).or_default().push(wire);
+                }
+                None => chart.rows.entry(from).or_default().push((element, label)),
+            }
+        }
+        chart
+    }
+
+    fn state(&mut self, id: StateId) -> Group {
+        let state = &self.agent.states[id.index()];
+        let head =
+            Head::of_state(Element::State(self.id, id), state, self.rows.remove(&id).unwrap_or_default());
+        if self.members.contains_key(&Holder::State(id)) {
+            return self.contents(Holder::State(id)).framed(&head);
+        }
+        let at = position(state.at);
+        let rect = Rect::from_center_size(at.unwrap_or_default(), head.size());
+        Group { scene: Scene { items: head.leaf(rect) }, bounds: Some(rect), is_placed: at.is_some() }
+    }
+
+    fn contents(&mut self, holder: Holder) -> Group {
+        let members = self.members.remove(&holder).unwrap_or_default();
+        let wires = self.wires.remove(&Some(holder)).unwrap_or_default();
+        let groups: Vec<_> = members.iter().map(|&state| self.state(state)).collect();
+        let mut nodes: Vec<_> = groups.iter().map(Group::node).collect();
+        let sizes: Vec<_> = nodes.iter().map(|node| node.size).collect();
+        let edge = |wire: &Wire| {
+            let [from, to] = wire.siblings.map(|state| members.partition_point(|&it| it < state));
+            Edge { from, to, label: wire.label.size + 2.0 * LABEL_MARGIN }
+        };
+        let edges: Vec<_> = wires.iter().map(edge).collect();
+        // A loop and its label need room on whichever side they end up.
+        for edge in edges.iter().filter(|edge| edge.from == edge.to) {
+            let room = sizes[edge.from] + vec2(2.0 * edge.label.x + 40.0, 0.0);
+            nodes[edge.from].size = nodes[edge.from].size.max(room).max(edge.label);
+        }
+        let centres = arrange(&nodes, &edges, Flow::Down).centres;
+        let initial = self.agent.initial_of(holder);
+        let first = members.iter().position(|it| Some(&*self.agent.states[it.index()].name) == initial);
+        let start = first.map(|first| start_mark(Rect::from_center_size(centres[first], sizes[first])));
+        let mut group = Group::join(groups, centres);
+        group.extend(start);
+        group.draw(self.id, wires);
+        group
+    }
+}
+
+fn siblings(nesting: &Nesting, from: StateId, to: StateId) -> Option<[StateId; 2]> {
+    let beside = |a| nesting.outwards(to).find(|&b| nesting.holder(a) == nesting.holder(b)).map(|b| [a, b]);
+    nesting.outwards(from).find_map(beside)
+}
+
+impl Group {
+    fn node(&self) -> Node {
+        let bounds = self.bounds.unwrap_or(Rect::ZERO);
+        Node { size: bounds.size(), stored: self.is_placed.then(|| bounds.center()) }
+    }
+
+    fn join(groups: Vec<Self>, centres: Vec<Pos2>) -> Self {
+        let mut all = Self::default();
+        for (mut group, centre) in groups.into_iter().zip(centres) {
+            if let Some(bounds) = group.bounds.filter(|_| !group.is_placed) {
+                group.scene.translate(centre - bounds.center());
+            }
+            all.is_placed |= group.is_placed;
+            all.extend(group.scene.items);
+        }
+        all
+    }
+
+    fn extend(&mut self, items: impl IntoIterator<Item = Item>) {
+        for item in items {
+            self.bounds = Some(self.bounds.map_or(item.rect, |bounds| bounds.union(item.rect)));
+            self.scene.items.push(item);
+        }
+    }
+
+    fn framed(self, head: &Head) -> Self {
+        let mut framed = Self { is_placed: self.is_placed, ..Self::default() };
+        framed.extend(head.frame(self.bounds.unwrap_or(Rect::from_min_size(Pos2::ZERO, vec2(120.0, 40.0)))));
+        framed.extend(self.scene.items);
+        framed
+    }
+
+    /// Adds arrows between states of the group, clear of everything in it.
+    fn draw(&mut self, agent: AgentId, wires: Vec<Wire>) {
+        let solid: Vec<_> =
+            self.scene.items.iter().filter(|it| !matches!(it.figure, Figure::Wire | Figure::Row)).collect();
+        let index: HashMap<_, _> = solid.iter().enumerate().map(|(at, item)| (item.element(), at)).collect();
+        let request = |wire: &Wire| {
+            let [from, to] = wire.ends.map(|end| index.get(&Some(Element::State(agent, end))).copied());
+            Request {
+                bend: position(wire.arrow.bend).map(Pos2::to_vec2),
+                via: wire.arrow.via.iter().filter_map(|&it| position(Some(it))).map(Pos2::to_vec2).collect(),
+                ..Request::new(from.unwrap_or(0), to.unwrap_or(0), wire.label.size + 2.0 * LABEL_MARGIN)
+            }
+        };
+        let boxes: Vec<_> = solid.iter().map(|item| item.rect).collect();
+        let routes = route(&boxes, &wires.iter().map(request).collect::<Vec<_>>());
+        self.extend(arrows(routes, wires.into_iter().map(|wire| (Some(wire.element), wire.label)).collect()));
+    }
+}
+
+/// Every line, and then every label, so that no line is drawn over words. An arrow that is no
+/// element, but follows from others, is dashed.
+pub(super) fn arrows(routes: Vec<Route>, labels: Vec<(Option<Element>, Block)>) -> Vec<Item> {
     let (mut wires, mut words) = (Vec::new(), Vec::new());
     for (route, (element, block)) in routes.into_iter().zip(labels) {
         let mut shapes: Vec<_> = block.shapes(route.label.center() - block.size / 2.0).collect();
         if !shapes.is_empty() {
-            shapes.insert(0, Shape::patch(route.label, 5.0, Ink::Label));
+            shapes.insert(0, Shape::patch(route.label, 5.0, element.map_or(Ink::Canvas, |_| Ink::Label)));
         }
-        words.push(Item::of(element, Figure::Label { origin: route.origin }, route.label, shapes));
-        wires.push(Item::wire(element, route.points));
+        match element {
+            Some(element) => {
+                words.push(Item::of(element, Figure::Label { origin: route.origin }, route.label, shapes));
+                wires.push(Item::wire(element, route.points));
+            }
+            None => {
+                words.extend((!shapes.is_empty()).then(|| Item::decoration(shapes)));
+                wires.push(Item::decoration(Shape::dashed_arrow(route.points, Ink::Wire)));
+            }
+        }
     }
     wires.extend(words);
     wires
-}
-
-fn size(state: &State, rows: &[(Element, Block)]) -> Vec2 {
-    let header = vec2((Font::Title.width(&state.name) + 3.0 * PADDING).max(104.0), HEADER);
-    let body = rows.iter().fold(Vec2::ZERO, |all, (_, block)| {
-        vec2(all.x.max(block.size.x + 2.0 * PADDING), all.y.max(ROW_GAP) + block.size.y + ROW_GAP)
-    });
-    vec2(header.x.max(body.x), header.y + body.y).ceil()
-}
-
-fn place(agent: &Agent, sizes: &[Vec2], requests: &[Request]) -> Vec<Rect> {
-    let mut nodes: Vec<_> = agent
-        .states
-        .iter()
-        .zip(sizes)
-        .map(|(state, &size)| Node { size, stored: position(state.at) })
-        .collect();
-    // A loop and its label need room on whichever side they end up.
-    for request in requests.iter().filter(|request| request.from == request.to) {
-        let room = sizes[request.from] + vec2(2.0 * request.label.x + 40.0, 0.0);
-        nodes[request.from].size = nodes[request.from].size.max(room).max(request.label);
-    }
-    let edges: Vec<_> = requests.iter().map(Edge::from).collect();
-    let centres = arrange(&nodes, &edges, Flow::Down).centres;
-    centres.into_iter().zip(sizes).map(|(centre, &size)| Rect::from_center_size(centre, size)).collect()
-}
-
-fn start_mark(state: Rect) -> Item {
-    let tip = state.min + vec2(3.0, 3.0);
-    let dot = tip - vec2(22.0, 22.0);
-    let mut shapes = Shape::arrow(vec![dot, tip]);
-    shapes.push(Shape::dot(dot, 6.0, Ink::Text));
-    Item::decoration(shapes)
-}
-
-fn outline(state: &State, rect: Rect, has_rows: bool) -> Vec<Shape> {
-    let mut title = pos2(rect.center().x, rect.top() + HEADER / 2.0);
-    let mut shapes = vec![Shape::node(rect, RADIUS)];
-    match state.kind {
-        StateKind::Ordinary => {}
-        StateKind::Idle => {
-            shapes.push(Shape::centred(title + vec2(0.0, 11.0), "idle", Font::Caption, Ink::Faint));
-            title.y -= 6.0;
-        }
-        StateKind::Final | StateKind::Failed => {
-            let (rect, radius) = (rect.shrink(4.0), RADIUS - 4.0);
-            shapes.push(Shape::Box { rect, radius, fill: None, stroke: Some(Ink::Outline) });
-        }
-    }
-    shapes.push(Shape::centred(title, &state.name, Font::Title, Ink::Text));
-    if has_rows {
-        let points = [rect.left(), rect.right()].map(|x| pos2(x, rect.top() + HEADER)).to_vec();
-        shapes.push(Shape::Line { points, ink: Ink::Outline, dashed: false });
-    }
-    shapes
 }
 
 impl From<&Request> for Edge {

@@ -32,7 +32,8 @@ pub fn net(net: &Net) -> Scene {
     let (subjects, stored): (Vec<_>, Vec<_>) =
         places.chain(transitions).map(|(it, at)| (it, position(at))).unzip();
     // Some tools write no positions, and some write the same one for every node.
-    let is_placed = stored.iter().all(Option::is_some) && stored.windows(2).any(|pair| pair[0] != pair[1]);
+    let is_placed = stored.iter().all(Option::is_some)
+        && (stored.len() == 1 || stored.windows(2).any(|pair| pair[0] != pair[1]));
     let node = |(&subject, at): (&Subject, &Option<Pos2>)| {
         let name = name_lines(net, subject);
         let width = name.iter().map(|line| Font::Caption.width(line)).fold(PLACE.x, f32::max);
@@ -51,8 +52,10 @@ pub fn net(net: &Net) -> Scene {
     }
     let nodes: Vec<_> = subjects.iter().zip(&stored).map(node).collect();
     let layout = arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right);
-    let arcs =
-        joins.iter().zip(layout.waypoints).map(|(join, waypoints)| join.item(&layout.centres, waypoints));
+    let arcs = joins.iter().zip(layout.waypoints).map(|(join, waypoints)| {
+        let subject = Subject::Arc(join.place.into(), (join.transition - net.places.len()).into());
+        Item { subject: Some(subject), figure: Figure::Wire, ..join.item(&layout.centres, waypoints) }
+    });
     Scene {
         items: arcs
             .chain(subjects.iter().zip(&layout.centres).map(|(&it, &at)| node_item(net, it, at)))
@@ -135,7 +138,7 @@ fn name_lines(net: &Net, subject: Subject) -> Vec<&str> {
     let name = match subject {
         Subject::Place(id) => shown_name(&net.place(id).name, &net.place(id).id),
         Subject::Transition(id) => shown_name(&net.transition(id).name, &net.transition(id).id),
-        Subject::Element(_) => "",
+        Subject::Element(_) | Subject::Arc(..) => "",
     };
     wrap(name, 0..name.len(), NAME_COLUMNS).into_iter().map(|line| &name[line]).collect()
 }

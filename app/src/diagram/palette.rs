@@ -20,6 +20,8 @@ pub enum Ink {
     Trigger,
     Guard,
     Action,
+    /// A message on its way between agents.
+    Message,
     Accent,
     AccentWash,
     Good,
@@ -55,6 +57,7 @@ impl Ink {
             Self::Trigger => (0x1d4fb8, 0x8fb6ff),
             Self::Guard => (0x8a3fb0, 0xd6a4f2),
             Self::Action => (0x3a4354, 0xc2c9d6),
+            Self::Message => (0x0e8a9c, 0x4cc3d4),
             Self::Accent => (0x2f66e0, 0x6c9cff),
             Self::AccentWash => (0xe1ebff, 0x243659),
             Self::Good => (0x14804a, 0x4fd08c),

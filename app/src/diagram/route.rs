@@ -17,6 +17,23 @@ pub(super) struct Request {
     pub to: usize,
     pub label: Vec2,
     pub bend: Option<Vec2>,
+    /// If there are any, the line follows these and leaves its label free.
+    pub via: Vec<Vec2>,
+}
+
+impl Request {
+    pub fn new(from: usize, to: usize, label: Vec2) -> Self {
+        Self { from, to, label, bend: None, via: Vec::new() }
+    }
+
+    /// The box that the arrow leaves and comes back into, if one end is or holds the other.
+    fn outer(&self, boxes: &[Rect]) -> Option<Rect> {
+        let (from, to) = (boxes[self.from], boxes[self.to]);
+        [(from, to), (to, from)]
+            .into_iter()
+            .find(|(outer, inner)| outer.contains_rect(*inner))
+            .map(|(outer, _)| outer)
+    }
 }
 
 #[derive(Clone)]
@@ -32,8 +49,12 @@ pub(super) struct Route {
 /// One route for each request. `boxes` may go on past those that the requests name, with other
 /// things to keep clear of.
 pub(super) fn route(boxes: &[Rect], requests: &[Request]) -> Vec<Route> {
-    let mut routes: Vec<_> =
-        requests.iter().map(|request| request.bend.map(|bend| through(boxes, request, bend))).collect();
+    let mut routes: Vec<_> = requests
+        .iter()
+        .map(|request| {
+            request.bend.or(request.via.first().copied()).map(|bend| through(boxes, request, bend))
+        })
+        .collect();
     let fanned = fan_out(boxes, requests);
     // Loops have the most freedom, so they choose last.
     let mut free: Vec<_> = (0..requests.len()).filter(|&index| routes[index].is_none()).collect();
@@ -41,6 +62,10 @@ pub(super) fn route(boxes: &[Rect], requests: &[Request]) -> Vec<Route> {
     let tries = (MOST_TRIES / free.len().max(1)).max(1);
     for index in free {
         let request = &requests[index];
+        if tries == 1 && request.outer(boxes).is_none() {
+            routes[index] = Some(through(boxes, request, axes(boxes, request).1 * fanned[index]));
+            continue;
+        }
         let mut best: Option<(f32, Route)> = None;
         for (detour, bend) in candidates(boxes, request, fanned[index]).into_iter().take(tries) {
             let least = best.as_ref().map_or(f32::INFINITY, |(least, _)| *least);
@@ -88,21 +113,28 @@ fn fan_out(boxes: &[Rect], requests: &[Request]) -> Vec<f32> {
 /// Bends to try, each with how far it strays from the ideal, nearest first.
 fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)> {
     let mut all = Vec::new();
-    if request.from == request.to {
-        let clear = (boxes[request.from].size() + request.label) / 2.0;
+    if let Some(outer) = request.outer(boxes) {
+        let clear = (outer.size() + request.label) / 2.0;
+        let centre = outer.center() - boxes[request.from].center().lerp(boxes[request.to].center(), 0.5);
         let sides = [(0., -1.), (1., 0.), (0., 1.), (-1., 0.), (1., -1.), (1., 1.), (-1., 1.), (-1., -1.)];
         for ring in 0..4 {
             for (rank, side) in sides.map(Vec2::from).into_iter().enumerate() {
                 let length = LOOP_LENGTH / side.length() + ring as f32 * (request.label.y + SPACING);
-                all.push((ring as f32 * 80.0 + rank as f32, side * (clear + Vec2::splat(length))));
+                all.push((ring as f32 * 80.0 + rank as f32, centre + side * (clear + Vec2::splat(length))));
             }
         }
     } else {
         let (span, across) = axes(boxes, request);
+        let (from, to) = (boxes[request.from], boxes[request.to]);
+        let middle =
+            rim(from, to.center()).lerp(rim(to, from.center()), 0.5) - from.center().lerp(to.center(), 0.5);
         for step in -14..=14 {
             let aside = (step * (10 + i32::abs(step))) as f32;
             for slide in [0.0_f32, -0.12, 0.12] {
-                all.push((aside.abs() + slide.abs() * 150.0, across * (fanned + aside) + span * slide));
+                all.push((
+                    aside.abs() + slide.abs() * 150.0,
+                    middle + across * (fanned + aside) + span * slide,
+                ));
             }
         }
     }
@@ -145,7 +177,7 @@ impl Route {
 
     /// A few of the points: enough to tell whether two routes cross.
     fn outline(&self) -> [Pos2; 5] {
-        std::array::from_fn(|quarter| self.points[quarter * SAMPLES / 4])
+        std::array::from_fn(|quarter| self.points[quarter * (self.points.len() - 1) / 4])
     }
 }
 
@@ -161,16 +193,46 @@ fn through(boxes: &[Rect], request: &Request, bend: Vec2) -> Route {
     let (from, to) = (boxes[request.from], boxes[request.to]);
     let origin = from.center().lerp(to.center(), 0.5);
     let label = Rect::from_center_size(origin + bend, request.label);
-    let points =
-        if request.from == request.to { self_loop(from, label) } else { arc(from, to, origin + 2.0 * bend) };
+    let points = match request.outer(boxes) {
+        _ if !request.via.is_empty() => {
+            by_way_of(from, request.via.iter().map(|&it| origin + it).collect(), to)
+        }
+        Some(_) if request.from == request.to => self_loop(from, label),
+        Some(outer) => {
+            let side = (label.center() - outer.center()).normalized().rot90() * 16.0;
+            by_way_of(from, vec![label.center() + side, label.center() - side], to)
+        }
+        None => arc(from, to, label.center()),
+    };
     Route { bounds: Rect::from_points(&points).union(label), points, label, origin }
 }
 
-/// The part of a parabola from centre to centre that lies outside both boxes.
-fn arc(from: Rect, to: Rect, control: Pos2) -> Vec<Pos2> {
-    let at = |t: f32| from.center().lerp(control, t).lerp(control.lerp(to.center(), t), t);
+/// Straight stretches, with rounded corners. One that can reach a box squarely does.
+fn by_way_of(from: Rect, mut corners: Vec<Pos2>, to: Rect) -> Vec<Pos2> {
+    let touch = |rect: Rect, at: Pos2| if rect.contains(at) { rim(rect, at) } else { rect.clamp(at) };
+    let (start, end) = (touch(from, corners[0]), touch(to, corners[corners.len() - 1]));
+    corners.insert(0, start);
+    corners.push(end);
+    let round = |three: &[Pos2]| {
+        let corner = three[1];
+        let [before, after] =
+            [three[0], three[2]].map(|it| corner.lerp(it, (14.0 / corner.distance(it)).min(0.5)));
+        [0.0, 0.25, 0.5, 0.75, 1.0].map(|t| before.lerp(corner, t).lerp(corner.lerp(after, t), t))
+    };
+    [start].into_iter().chain(corners.windows(3).flat_map(round)).chain([end]).collect()
+}
+
+/// The part that lies outside both boxes of a parabola through `middle`. It aims at their centres,
+/// or for a large box at the nearest point well inside it.
+fn arc(from: Rect, to: Rect, middle: Pos2) -> Vec<Pos2> {
+    let aim = |rect: Rect| {
+        Rect::from_center_size(rect.center(), (rect.size() - vec2(130.0, 60.0)).max(Vec2::ZERO)).clamp(middle)
+    };
+    let (first, last) = (aim(from), aim(to));
+    let control = middle + (middle - first.lerp(last, 0.5));
+    let at = |t: f32| first.lerp(control, t).lerp(control.lerp(last, t), t);
     let leaves = |rect: Rect, mut inside: f32| {
-        let mut outside = 0.5;
+        let mut outside = if rect.contains(at(0.5)) { 1.0 - inside } else { 0.5 };
         for _ in 0..14 {
             let middle = (inside + outside) / 2.0;
             *(if rect.expand(1.0).contains(at(middle)) { &mut inside } else { &mut outside }) = middle;

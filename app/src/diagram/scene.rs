@@ -28,11 +28,17 @@ pub enum Subject {
     Element(Element),
     Place(PlaceId),
     Transition(TransitionId),
+    /// The arcs, either way, between a place and a transition.
+    Arc(PlaceId, TransitionId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     Node,
+    /// A box round other items. Below its header it is their background.
+    Frame {
+        header: f32,
+    },
     /// The line of an arrow.
     Wire,
     /// The words on an arrow. A stored bend is measured from `origin`.
@@ -116,7 +122,25 @@ impl Font {
     }
 }
 
+impl Text {
+    pub(super) fn new(at: Pos2, align: Align, text: &str, font: Font, ink: Ink) -> Self {
+        Self { at, align, text: text.to_owned(), font, ink, offset: None }
+    }
+}
+
 impl Shape {
+    pub(super) fn dashed_arrow(points: Vec<Pos2>, colour: Ink) -> Vec<Self> {
+        let mut shapes = Self::arrow(points);
+        for shape in &mut shapes {
+            match shape {
+                Self::Line { ink, dashed, .. } => (*ink, *dashed) = (colour, true),
+                Self::Arrowhead { ink, .. } => *ink = colour,
+                _ => {}
+            }
+        }
+        shapes
+    }
+
     pub(super) fn node(rect: Rect, radius: f32) -> Self {
         Self::Box { rect, radius, fill: Some(Ink::Surface), stroke: Some(Ink::Outline) }
     }
@@ -130,7 +154,7 @@ impl Shape {
     }
 
     pub(super) fn centred(at: Pos2, text: &str, font: Font, ink: Ink) -> Self {
-        Self::Text(Text { at, align: Align::Center, text: text.to_owned(), font, ink, offset: None })
+        Self::Text(Text::new(at, Align::Center, text, font, ink))
     }
 
     /// How a count of tokens looks.
@@ -220,6 +244,9 @@ impl Scene {
     pub(super) fn translate(&mut self, by: Vec2) {
         for item in &mut self.items {
             item.rect = item.rect.translate(by);
+            if let Figure::Label { origin } = &mut item.figure {
+                *origin += by;
+            }
             item.shapes.iter_mut().for_each(|shape| shape.translate(by));
         }
     }

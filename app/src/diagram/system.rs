@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use egui::emath::{Rect, Vec2, vec2};
-use netwright_model::design::{Agent, Design, Element, Link, Point};
+use egui::emath::{Pos2, Rect, Vec2, vec2};
+use netwright_model::design::{Agent, Design, Element, Link, Point, WhenFull};
 use netwright_model::id::{AgentId, with_ids};
 
 use super::arrange::{Edge, Flow, Node, arrange};
 use super::label::Block;
 use super::machine::arrows;
 use super::route::{Request, rim, route};
+use super::talk::{clauses, sendings, words};
 use super::{Figure, Font, Ink, Item, Scene, Shape, position};
 use crate::report::counted;
 
@@ -23,20 +24,35 @@ struct Card<'a> {
     caption: String,
     size: Vec2,
     at: Option<Point>,
+    /// Whether it stands for several instances.
+    is_stack: bool,
 }
 
 pub fn system(design: &Design, captions: &Captions) -> Scene {
     let (cards, ties) = cards(design);
     let agent = |name: &str| design.agents.iter().position(|agent| agent.name == name);
     let (mut requests, mut labels) = (Vec::new(), Vec::new());
+    let sendings = sendings(design);
+    let mut join = |from, to, element: Option<Element>, words: &str, bend| {
+        let block = Block::plain(words, element.map_or(Ink::Faint, |_| Ink::Trigger));
+        requests.push(Request { bend, ..Request::new(from, to, block.size + vec2(8.0, 4.0)) });
+        labels.push((element, block));
+    };
     for (id, link) in with_ids(&design.links) {
         if let (Some(from), Some(to)) = (agent(&link.from), agent(&link.to)) {
-            let block = Block::plain(&traffic(&design.agents[from], link), Ink::Trigger);
-            requests.push(Request { from, to, label: block.size + vec2(8.0, 4.0), bend: None });
-            labels.push((Element::Link(id), block));
+            let carried =
+                sendings.iter().filter(|it| it.from.agent() == Some(from.into()) && it.to == to.into());
+            let words = traffic(carried.map(|it| it.message), link);
+            join(from, to, Some(Element::Link(id)), &words, position(link.bend).map(Pos2::to_vec2));
         }
     }
-
+    for (from, owner) in design.agents.iter().enumerate() {
+        for belief in owner.beliefs.iter().filter(|belief| belief.shared) {
+            for reader in users(design, [&owner.name, &belief.name]).filter(|&reader| reader != from) {
+                join(from, reader, None, &format!("shares {}", belief.name), None);
+            }
+        }
+    }
     let nodes: Vec<_> =
         cards.iter().map(|card| Node { size: card.size, stored: position(card.at) }).collect();
     let tie_edges = ties.iter().map(|&(from, to)| Edge { from, to, label: Vec2::ZERO });
@@ -61,8 +77,13 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
     for (id, agent) in with_ids(&design.agents) {
         // Wide enough for any state's name, so that the box keeps its size while the design runs.
         let widest = agent.states.iter().map(|state| Font::Caption.width(&state.name)).fold(104.0, f32::max);
-        let caption = counted(agent.states.len() as u64, "state");
-        cards.push(Card::new(Element::Agent(id), &agent.name, caption, vec2(widest + 28.0, 64.0), agent.at));
+        let caption = match (agent.instances, agent.goals.len()) {
+            (1, 0) => counted(agent.states.len() as u64, "state"),
+            (1, goals) => counted(goals as u64, "goal"),
+            (instances, _) => counted(instances.into(), "instance"),
+        };
+        let card = Card::new(Element::Agent(id), &agent.name, caption, vec2(widest + 28.0, 64.0), agent.at);
+        cards.push(Card { is_stack: agent.instances > 1, ..card });
     }
     let mut ties = Vec::new();
     for (owner, agent) in with_ids::<AgentId, _>(&design.agents) {
@@ -74,9 +95,7 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
         }
     }
     for (id, resource) in with_ids(&design.resources) {
-        let acquires = |words: Vec<&str>| words.windows(2).any(|pair| pair == ["acquire", &resource.name]);
-        let users = design.agents.iter().enumerate().filter(|(_, agent)| clauses(agent).any(acquires));
-        ties.extend(users.map(|(user, _)| (user, cards.len())));
+        ties.extend(users(design, ["acquire", &resource.name]).map(|user| (user, cards.len())));
         let caption = format!("capacity {}", resource.capacity);
         cards.push(Card::new(Element::Resource(id), &resource.name, caption, vec2(108.0, 46.0), resource.at));
     }
@@ -86,7 +105,7 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
 impl<'a> Card<'a> {
     fn new(element: Element, name: &'a str, caption: String, least: Vec2, at: Option<Point>) -> Self {
         let width = Font::Title.width(name).max(Font::Caption.width(&caption)) + 32.0;
-        Self { element, name, caption, size: least.max(vec2(width, 0.0)).ceil(), at }
+        Self { element, name, caption, size: least.max(vec2(width, 0.0)).ceil(), at, is_stack: false }
     }
 
     fn item(&self, rect: Rect, live: Option<&String>) -> Item {
@@ -96,35 +115,46 @@ impl<'a> Card<'a> {
             _ => 8.0,
         };
         let (caption, ink) = live.map_or((&self.caption, Ink::Faint), |live| (live, Ink::Good));
-        let shapes = vec![
+        let mut shapes = vec![
             Shape::node(rect, radius),
             Shape::centred(rect.center() - vec2(0.0, 8.0), self.name, Font::Title, Ink::Text),
             Shape::centred(rect.center() + vec2(0.0, 10.0), caption, Font::Caption, ink),
         ];
+        if self.is_stack {
+            shapes.insert(0, Shape::node(rect.translate(vec2(5.0, -5.0)), radius));
+        }
         Item::of(self.element, Figure::Node, rect, shapes)
     }
 }
 
-/// The words of each trigger and action. Unlike the compiler, a picture must make do with half-typed labels.
-fn clauses(agent: &Agent) -> impl Iterator<Item = Vec<&str>> {
-    let clauses = agent.transitions.iter().flat_map(|arrow| arrow.label.split(['/', ';']));
-    clauses.map(|clause| {
-        clause.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
-    })
+/// The positions of the agents in which one word follows another.
+fn users<'a>(design: &'a Design, pair: [&'a str; 2]) -> impl Iterator<Item = usize> {
+    let uses = move |id, agent: &Agent| {
+        let conditions = agent
+            .goals
+            .iter()
+            .flat_map(|it| [&it.condition, &it.drop])
+            .chain(agent.plans.iter().map(|it| &it.context));
+        let mut texts =
+            clauses(id, agent).map(|(_, words)| words).chain(conditions.map(|it| words(it).collect()));
+        texts.any(|words| words.windows(2).any(|it| it == pair))
+    };
+    with_ids(&design.agents)
+        .filter(move |&(id, agent)| uses(id, agent))
+        .map(|(id, _): (AgentId, _)| id.index())
 }
 
-/// The messages that the sender puts on a link, and its slots if it has several.
-fn traffic(sender: &Agent, link: &Link) -> String {
+/// The messages on a link, and how it differs from the usual one.
+fn traffic<'a>(messages: impl Iterator<Item = &'a str>, link: &Link) -> String {
     let mut names = Vec::new();
-    for words in clauses(sender) {
-        if let ["send", message, .., "to", receiver] = words[..]
-            && receiver == link.to
-            && !names.contains(&message)
-        {
-            names.push(message);
-        }
-    }
-    let slots =
-        if link.slots == 1 { String::new() } else { format!(" ({})", counted(link.slots.into(), "slot")) };
-    names.join(", ") + &slots
+    messages.for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
+    let slots = (link.slots != 1).then(|| counted(link.slots.into(), "slot"));
+    let when_full = match link.when_full {
+        WhenFull::Forbid => None,
+        WhenFull::Drop => Some("drop"),
+        WhenFull::Replace => Some("replace"),
+    };
+    let settings: Vec<_> = slots.as_deref().into_iter().chain(when_full).collect();
+    names.join(", ")
+        + &if settings.is_empty() { String::new() } else { format!(" ({})", settings.join(", ")) }
 }

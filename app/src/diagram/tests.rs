@@ -13,7 +13,7 @@ fn agent(states: &[(&str, Option<Point>)], arrows: &[(&str, Option<&str>, &str)]
         from: from.into(),
         to: to.map(Into::into),
         label: label.into(),
-        bend: None,
+        ..Arrow::default()
     };
     Agent {
         initial: states[0].0.into(),

@@ -9,12 +9,13 @@ use netwright_verifier::matrix::Matrix;
 use super::size;
 use crate::analysis::{Analysis, Finding, Standing, Story, Subject};
 use crate::diagram;
-use crate::export::caption;
+use crate::export::{self, caption};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
 /// Past these sizes a table or a picture says less than a list.
 const WIDEST_TABLE: usize = 30;
 const LARGEST_PICTURE: usize = 150;
+const LARGEST_IN_LANES: usize = 400;
 
 pub fn html(subject: &Subject, analysis: &Analysis) -> String {
     let net = subject.net();
@@ -36,7 +37,7 @@ pub fn html(subject: &Subject, analysis: &Analysis) -> String {
                 (facts(subject, analysis))
                 (checks(&analysis.findings))
                 @if let Subject::Design { design, .. } = subject { (drawings(design)) }
-                (net_section(net))
+                (net_section(subject))
                 @if matches!(subject, Subject::Design { .. }) { (assumptions()) }
             }
         }
@@ -116,12 +117,14 @@ fn drawings(design: &Design) -> Markup {
     }
 }
 
-fn net_section(net: &Net) -> Markup {
+fn net_section(subject: &Subject) -> Markup {
+    let net = subject.net();
+    let largest = if matches!(subject, Subject::Net(_)) { LARGEST_PICTURE } else { LARGEST_IN_LANES };
     let marked = net.places.iter().filter(|place| place.initial > 0);
     html! {
         h2 { "The net" }
-        @if net.places.len() + net.transitions.len() <= LARGEST_PICTURE {
-            figure { (PreEscaped(diagram::net_svg(net))) }
+        @if net.places.len() + net.transitions.len() <= largest {
+            figure { (PreEscaped(export::svg(subject))) }
         } @else {
             p { "The net is too large for one legible picture. Its places and all its arcs are listed below." }
         }

@@ -89,9 +89,12 @@ pub struct Arrow {
     /// `trigger [guard] / actions`
     #[serde(default)]
     pub label: String,
-    /// Where the designer dragged the arrow's middle, from the midpoint of its two states.
+    /// Where the designer dragged the arrow's label, from the midpoint of its two states.
     #[serde(skip)]
     pub bend: Option<Point>,
+    /// Bend points, measured likewise. Without any, the arrow curves through its label.
+    #[serde(skip)]
+    pub via: Vec<Point>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Constant, Design, Link, Message, Point, Property, Resource, is_default};
+use super::{Agent, Constant, Design, Element, Link, Message, Point, Property, Resource, is_default};
 use crate::ron_file::{self, Format};
 use crate::text_file::{Cause, FileError};
 
@@ -32,32 +32,71 @@ impl Design {
         ron_file::to_text(&File::from(self.clone()), &typed.0)
     }
 
+    /// The same design with no positions and no notes: two that agree in this have the same verdicts.
+    pub fn bare(&self) -> Self {
+        let mut design = Self { notes: BTreeMap::new(), ..self.clone() };
+        for (_, at, via) in design.positions() {
+            *at = None;
+            via.into_iter().for_each(Vec::clear);
+        }
+        design
+    }
+
     /// Every stored position, under a key made of names so that it survives reordering by hand.
-    fn positions(&mut self) -> Vec<(String, &mut Option<Point>)> {
-        let mut all = Vec::new();
+    fn positions(&mut self) -> Vec<Stored<'_>> {
+        let mut all: Vec<Stored> = Vec::new();
         for Agent { name, at, states, devices, goals, plans, transitions, .. } in &mut self.agents {
-            all.push((name.clone(), at));
-            all.extend(devices.iter_mut().map(|device| (format!("device {}", device.name), &mut device.at)));
-            all.extend(states.iter_mut().map(|state| (format!("{name}.{}", state.name), &mut state.at)));
-            all.extend(goals.iter_mut().map(|goal| (format!("{name}.{}", goal.name), &mut goal.at)));
-            all.extend(plans.iter_mut().map(|plan| (format!("{name}.{}", plan.name), &mut plan.at)));
+            all.push((name.clone(), at, None));
+            all.extend(devices.iter_mut().map(|it| (format!("device {}", it.name), &mut it.at, None)));
+            all.extend(states.iter_mut().map(|it| (format!("{name}.{}", it.name), &mut it.at, None)));
+            all.extend(goals.iter_mut().map(|it| (format!("{name}.{}", it.name), &mut it.at, None)));
+            all.extend(plans.iter_mut().map(|it| (format!("{name}.{}", it.name), &mut it.at, None)));
             all.extend(transitions.iter_mut().map(|arrow| {
-                (
-                    format!("{name}.{} -> {}", arrow.from, arrow.to.as_deref().unwrap_or_default()),
-                    &mut arrow.bend,
-                )
+                let key = format!("{name}.{} -> {}", arrow.from, arrow.to.as_deref().unwrap_or_default());
+                (key, &mut arrow.bend, Some(&mut arrow.via))
             }));
         }
-        all.extend(self.resources.iter_mut().map(|it| (format!("resource {}", it.name), &mut it.at)));
-        let mut seen: HashMap<String, usize> = HashMap::new();
-        for (key, _) in &mut all {
-            let count = seen.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
-            if *count > 1 {
-                *key = format!("{key} #{count}");
-            }
-        }
+        all.extend(self.resources.iter_mut().map(|it| (format!("resource {}", it.name), &mut it.at, None)));
+        all.extend(
+            self.links.iter_mut().map(|it| (format!("link {} -> {}", it.from, it.to), &mut it.bend, None)),
+        );
+        number_repeats(all.iter_mut().map(|(key, ..)| key));
         all
     }
+
+    fn note_keys(&self) -> Vec<(String, Element)> {
+        let mut all: Vec<_> = self.elements().into_iter().map(|it| (self.describe(it), it)).collect();
+        number_repeats(all.iter_mut().map(|(key, _)| key));
+        all
+    }
+
+    /// A note whose element was renamed by hand becomes part of the design's own.
+    fn attach_notes(&mut self, mut notes: BTreeMap<String, String>) {
+        let keys = if notes.is_empty() { Vec::new() } else { self.note_keys() };
+        self.notes =
+            keys.into_iter().filter_map(|(key, element)| Some((element, notes.remove(&key)?))).collect();
+        for (key, note) in notes {
+            let own = self.notes.entry(Element::Design).or_default();
+            *own = format!("{own}\n{key}: {note}").trim_start().to_owned();
+        }
+    }
+}
+
+/// A key, a position, and for an arrow its bend points.
+type Stored<'a> = (String, &'a mut Option<Point>, Option<&'a mut Vec<Point>>);
+
+fn number_repeats<'a>(keys: impl Iterator<Item = &'a mut String>) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for key in keys {
+        let count = seen.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            *key = format!("{key} #{count}");
+        }
+    }
+}
+
+fn via_key(arrow: &str, index: usize) -> String {
+    format!("{arrow} via {}", index + 1)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +128,8 @@ struct File {
     #[serde(default, skip_serializing_if = "is_default")]
     properties: Vec<Property>,
     #[serde(default, skip_serializing_if = "is_default")]
+    notes: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     layout: BTreeMap<String, (f32, f32)>,
 }
 
@@ -113,6 +154,7 @@ impl From<File> for Design {
             agents,
             links,
             properties,
+            notes,
             layout,
         } = file;
         let mut design = Self {
@@ -128,9 +170,15 @@ impl From<File> for Design {
             agents,
             links,
             properties,
+            notes: BTreeMap::new(),
         };
-        for (key, position) in design.positions() {
-            *position = layout.get(&key).and_then(|&(x, y)| Point::on_canvas(x, y));
+        design.attach_notes(notes);
+        let stored = |key: &str| layout.get(key).and_then(|&(x, y)| Point::on_canvas(x, y));
+        for (key, position, via) in design.positions() {
+            *position = stored(&key);
+            if let Some(via) = via {
+                via.extend((0..).map_while(|index| stored(&via_key(&key, index))));
+            }
         }
         design
     }
@@ -138,11 +186,14 @@ impl From<File> for Design {
 
 impl From<Design> for File {
     fn from(mut design: Design) -> Self {
-        let layout = design
-            .positions()
-            .into_iter()
-            .filter_map(|(key, at)| at.map(|Point(x, y)| (key, (x, y))))
-            .collect();
+        let mut layout = BTreeMap::new();
+        for (key, at, via) in design.positions() {
+            let via = via.into_iter().flatten().enumerate();
+            layout.extend(via.map(|(index, Point(x, y))| (via_key(&key, index), (*x, *y))));
+            layout.extend(at.map(|Point(x, y)| (key, (x, y))));
+        }
+        let keys = design.note_keys().into_iter();
+        let notes = keys.filter_map(|(key, element)| Some((key, design.notes.remove(&element)?))).collect();
         let Design {
             name,
             about,
@@ -156,6 +207,7 @@ impl From<Design> for File {
             agents,
             links,
             properties,
+            notes: _,
         } = design;
         Self {
             version: Self::VERSION,
@@ -171,6 +223,7 @@ impl From<Design> for File {
             agents,
             links,
             properties,
+            notes,
             layout,
         }
     }

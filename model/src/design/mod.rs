@@ -8,7 +8,11 @@ mod agent;
 mod element;
 mod file;
 mod names;
+mod nesting;
+mod removal;
 mod rename;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +20,7 @@ pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, Sta
 pub use element::Element;
 pub use file::Typed;
 pub use names::NameError;
+pub use nesting::{Holder, Nesting};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
@@ -35,6 +40,8 @@ pub struct Design {
     pub agents: Vec<Agent>,
     pub links: Vec<Link>,
     pub properties: Vec<Property>,
+    /// Remarks for people. [`Design::remove`] and [`Design::swap`] keep them on their elements.
+    pub notes: BTreeMap<Element, String>,
 }
 
 /// The centre of an element on its diagram; `y` grows downwards.
@@ -70,6 +77,9 @@ pub struct Link {
     pub slots: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub when_full: WhenFull,
+    /// As [`Arrow::bend`].
+    #[serde(skip)]
+    pub bend: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +95,7 @@ pub enum WhenFull {
 
 impl Link {
     pub fn new(from: String, to: String) -> Self {
-        Self { from, to, slots: 1, when_full: WhenFull::Forbid }
+        Self { from, to, slots: 1, when_full: WhenFull::Forbid, bend: None }
     }
 }
 

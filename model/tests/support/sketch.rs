@@ -55,6 +55,7 @@ pub fn sketch(text: &str) -> Design {
                     if word == "Drop" { WhenFull::Drop } else { WhenFull::Replace }
                 });
                 design.links.push(Link {
+                    bend: None,
                     slots: count(2),
                     when_full,
                     ..Link::new(words[0].clone(), words[1].clone())
@@ -130,7 +131,7 @@ fn agent_line(agent: &mut Agent, region: &mut String, first: &str, rest: &str, l
             let (from, to) = halves(&ends, " -> ");
             let to = Some(to).filter(|to| !to.is_empty());
             [&from].into_iter().chain(&to).for_each(|name| _ = state(agent, region, name));
-            agent.transitions.push(Arrow { from, to, label, bend: None });
+            agent.transitions.push(Arrow { from, to, label, ..Arrow::default() });
         }
     }
 }

@@ -120,6 +120,10 @@ impl Canvas {
         scene.items.iter().rev().find(|item| match item.figure {
             Figure::Decoration => false,
             Figure::Wire => item.rect.expand(reach).contains(at) && item.shapes.iter().any(on_line),
+            Figure::Frame { header } => {
+                item.rect.contains(at)
+                    && (at.y < item.rect.top() + header || !item.rect.shrink(reach).contains(at))
+            }
             Figure::Node | Figure::Label { .. } | Figure::Row => item.rect.contains(at),
         })
     }

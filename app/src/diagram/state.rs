@@ -1,0 +1,139 @@
+//! The box of a state, a goal or a plan: a name, with lines of code under it.
+
+use egui::emath::{Align, Rect, Vec2, pos2, vec2};
+use netwright_model::design::{Agent, Element, Holder, State, StateKind};
+use netwright_model::id::AgentId;
+
+use super::label::Block;
+use super::{Figure, Font, Ink, Item, Shape, Text};
+
+const TITLE: f32 = 44.0;
+const FRAME_TITLE: f32 = 32.0;
+const PADDING: f32 = 12.0;
+const FRAME_PADDING: f32 = 18.0;
+const ROW_GAP: f32 = 6.0;
+pub(super) const RADIUS: f32 = 12.0;
+
+pub(super) struct Head<'a> {
+    pub element: Element,
+    pub name: &'a str,
+    pub caption: String,
+    pub radius: f32,
+    pub has_double_rim: bool,
+    /// Each is a picture of this element, or of an internal transition.
+    pub rows: Vec<(Element, Block)>,
+}
+
+impl<'a> Head<'a> {
+    /// `lines` are pairs of a keyword and a text, and are left out where the text is empty.
+    pub fn new(element: Element, name: &'a str, caption: &str, lines: &[(&str, &str)]) -> Self {
+        let lines = lines.iter().filter(|(_, text)| !text.trim().is_empty());
+        let rows = lines.map(|(keyword, text)| (element, Block::keyed(keyword, text))).collect();
+        Self { element, name, caption: caption.to_owned(), radius: RADIUS, has_double_rim: false, rows }
+    }
+
+    pub fn of_state(element: Element, state: &'a State, internal: Vec<(Element, Block)>) -> Self {
+        let caption = match state.kind {
+            StateKind::Idle => "idle",
+            StateKind::Failed => "failed",
+            StateKind::Ordinary | StateKind::Final => "",
+        };
+        let (defer, ignore) = (state.defer.join(", "), state.ignore.join(", "));
+        let lines =
+            [("entry /", &*state.entry), ("exit /", &state.exit), ("defer", &defer), ("ignore", &ignore)];
+        let mut head = Self::new(element, &state.name, caption, &lines);
+        head.rows.extend(internal);
+        Self { has_double_rim: state.kind.is_end(), ..head }
+    }
+
+    pub fn of_body(id: AgentId, agent: &'a Agent, holder: Holder) -> Self {
+        let element = holder.element(id);
+        let head = match holder {
+            Holder::Plan(plan) => {
+                let plan = &agent.plans[plan.index()];
+                Self::new(element, &plan.name, &format!("plan for {}", plan.goal), &[("if", &plan.context)])
+            }
+            _ => Self::new(
+                element,
+                agent.bodies().find(|it| it.0 == holder).map_or("", |it| it.1),
+                "machine",
+                &[],
+            ),
+        };
+        Self { radius: 3.0, ..head }
+    }
+
+    pub fn size(&self) -> Vec2 {
+        let title = Font::Title.width(self.name).max(Font::Caption.width(&self.caption)) + 3.0 * PADDING;
+        vec2(title.max(104.0).max(self.rows_size().x), TITLE + self.rows_size().y).ceil()
+    }
+
+    fn rows_size(&self) -> Vec2 {
+        self.rows.iter().fold(Vec2::ZERO, |all, (_, block)| {
+            vec2(all.x.max(block.size.x + 2.0 * PADDING), all.y.max(ROW_GAP) + block.size.y + ROW_GAP)
+        })
+    }
+
+    pub fn leaf(&self, rect: Rect) -> Vec<Item> {
+        let mut title = pos2(rect.center().x, rect.top() + TITLE / 2.0);
+        let mut shapes = vec![Shape::node(rect, self.radius)];
+        if !self.caption.is_empty() {
+            shapes.push(Shape::centred(title + vec2(0.0, 9.0), &self.caption, Font::Caption, Ink::Faint));
+            title.y -= 7.0;
+        }
+        shapes.push(Shape::centred(title, self.name, Font::Title, Ink::Text));
+        shapes.extend((!self.rows.is_empty()).then(|| rule(rect, TITLE)));
+        self.with_rows(Item::of(self.element, Figure::Node, rect, shapes), TITLE)
+    }
+
+    /// The box round some contents.
+    pub fn frame(&self, contents: Rect) -> Vec<Item> {
+        let (name, header) = (Font::Title.width(self.name), FRAME_TITLE + self.rows_size().y);
+        let least = (name + Font::Caption.width(&self.caption) + 3.0 * PADDING).max(self.rows_size().x);
+        let mut rect = contents.expand(FRAME_PADDING);
+        rect = rect.expand2(vec2((least - rect.width()).max(0.0) / 2.0, 0.0));
+        rect.min.y -= header;
+        let at = rect.min + vec2(PADDING, FRAME_TITLE / 2.0);
+        let caption = pos2(rect.right() - PADDING, at.y);
+        let shapes = vec![
+            Shape::Box { rect, radius: self.radius, fill: Some(Ink::Panel), stroke: Some(Ink::Outline) },
+            Shape::Text(Text::new(at, Align::Min, self.name, Font::Title, Ink::Text)),
+            Shape::Text(Text::new(caption, Align::Max, &self.caption, Font::Caption, Ink::Faint)),
+            rule(rect, header),
+        ];
+        self.with_rows(Item::of(self.element, Figure::Frame { header }, rect, shapes), FRAME_TITLE - ROW_GAP)
+    }
+
+    fn with_rows(&self, mut own: Item, below: f32) -> Vec<Item> {
+        if self.has_double_rim {
+            let (rect, radius) = (own.rect.shrink(3.0), self.radius - 3.0);
+            own.shapes.push(Shape::Box { rect, radius, fill: None, stroke: Some(Ink::Outline) });
+        }
+        let (mut corner, width) = (own.rect.min + vec2(PADDING, below + ROW_GAP), own.rect.width());
+        let mut items = vec![own];
+        for (element, block) in &self.rows {
+            if *element == self.element {
+                items[0].shapes.extend(block.shapes(corner));
+            } else {
+                let row = Rect::from_min_size(corner, vec2(width - 2.0 * PADDING, block.size.y));
+                let shapes = block.shapes(corner).collect();
+                items.push(Item::of(*element, Figure::Row, row.expand2(vec2(5.0, 3.0)), shapes));
+            }
+            corner.y += block.size.y + ROW_GAP;
+        }
+        items
+    }
+}
+
+fn rule(rect: Rect, below_top: f32) -> Shape {
+    let points = [rect.left(), rect.right()].map(|x| pos2(x, rect.top() + below_top)).to_vec();
+    Shape::Line { points, ink: Ink::Rule, dashed: false }
+}
+
+pub(super) fn start_mark(state: Rect) -> Item {
+    let tip = state.min + vec2(3.0, 3.0);
+    let dot = tip - vec2(20.0, 20.0);
+    let mut shapes = Shape::arrow(vec![dot, tip]);
+    shapes.push(Shape::dot(dot, 6.0, Ink::Text));
+    Item::decoration(shapes)
+}
