@@ -228,3 +228,45 @@ impl Builder<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use netwright_model::design::Design;
+
+    use super::*;
+
+    fn most_tried(selector: &Selector) -> usize {
+        match selector {
+            Selector::Few(ids) => ids.len(),
+            Selector::ByValue(_, branches) => branches.iter().map(most_tried).max().unwrap_or(0),
+        }
+    }
+
+    #[test]
+    fn the_transitions_to_try_and_their_arcs_do_not_grow_with_the_instances() {
+        for text in [
+            include_str!("../../../assets/protocols/contract-net.ron"),
+            include_str!("../../../samples/turnstiles.ron"),
+        ] {
+            let worst = |instances| {
+                let (mut design, _) = Design::parse(text).unwrap();
+                design.properties.clear();
+                design
+                    .agents
+                    .iter_mut()
+                    .filter(|agent| agent.instances > 1)
+                    .for_each(|agent| agent.instances = instances);
+                let tables = Tables::new(Shared::new(netwright_model::compile(&design).unwrap())).unwrap();
+                let selectors = tables.places.iter().map(|role| &role.next).chain(tables.inputs.values());
+                let moved = tables
+                    .transitions
+                    .iter()
+                    .map(|transition| transition.takes.len() + transition.gives.len());
+                (selectors.map(most_tried).max().unwrap(), moved.max().unwrap())
+            };
+            for (tried, moved) in [20, 80].map(worst) {
+                assert!(tried <= 6 && moved <= 26, "{tried} tried, {moved} moved");
+            }
+        }
+    }
+}

@@ -3,7 +3,9 @@
 use netwright_model::compile;
 use netwright_model::design::Design;
 use netwright_model::label::{parse_actions, parse_label};
+use netwright_model::ron_file;
 use netwright_runtime::engine::Effect;
+use netwright_runtime::simulator::run_scenario;
 use netwright_verifier::{Limits, Verdict, verify};
 
 use crate::run::start;
@@ -43,6 +45,23 @@ fn every_design_passes_every_check() {
             assert_eq!(verdict, Verdict::Holds, "{} in {text}", check.id);
         }
     }
+}
+
+#[test]
+fn the_scenario_passes_on_the_door() {
+    let text = include_str!("../../../docs/simulate.md")
+        .split("```ron\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let (design, _) = Design::parse(include_str!("../../../samples/door.ron")).unwrap();
+    let site = ron_file::parse(include_str!("../../../samples/door.site.ron")).unwrap();
+    let outcome =
+        run_scenario(&design, &compile(&design).unwrap().into(), &site, &ron_file::parse(text).unwrap())
+            .unwrap();
+    assert_eq!((outcome.failure, outcome.expectations_met), (None, 3));
 }
 
 #[test]

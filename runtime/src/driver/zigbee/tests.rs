@@ -251,6 +251,24 @@ fn short_addresses_that_change_unannounced_are_followed() {
 }
 
 #[test]
+fn a_sender_that_misses_the_question_who_it_is_is_asked_again_and_its_loss_is_told() {
+    let mut pair = Pair::running();
+    for (is_open, unheard_for) in [(true, 10), (false, 40)] {
+        pair.stick.move_device(pair.contact.ieee).unwrap();
+        pair.passes = |frame| frame.id != id::ZDO_RECEIVED;
+        pair.stick.set_door(pair.contact.ieee, is_open).unwrap();
+        let mut events = pair.run(SECOND * unheard_for);
+        pair.passes = |_| true;
+        events.extend(pair.run(SECOND * 5));
+        match &events[..] {
+            [Event::Reported(_, Open)] if is_open => {}
+            [Event::Warning(text)] if !is_open && text.contains("is lost") => {}
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+#[test]
 fn a_repeated_frame_counts_once_and_each_copy_is_acknowledged() {
     let mut pair = Pair::running();
     for _ in 0..3 {
