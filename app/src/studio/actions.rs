@@ -22,7 +22,7 @@ impl Studio {
         let editor = self.document.editor();
         match command {
             Command::Undo | Command::Redo => editor.is_some_and(|editor| editor.can(command)),
-            _ if command.menu() == Menu::Edit => {
+            _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 self.view == View::Drawing && editor.is_some_and(|it| it.can(command))
             }
             Command::Save | Command::SaveAs | Command::ShowSystem | Command::ShowCrib => editor.is_some(),
@@ -55,14 +55,6 @@ impl Studio {
             Command::Save => self.save(ctx, None),
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
             Command::ExportReport => self.ask_for_path(ctx, Purpose::Report),
-            Command::Undo
-            | Command::Redo
-            | Command::Retype
-            | Command::Straighten
-            | Command::Delete
-            | Command::Arrange => {
-                self.document.editor_mut().into_iter().for_each(|editor| editor.perform(command));
-            }
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
             Command::ZoomOut => self.camera().zoom_by(1.0 / ZOOM_STEP),
@@ -77,7 +69,18 @@ impl Studio {
                 self.live.request_deployment(command == Command::DeployEmulated)
             }
             Command::Stop => self.live.stop(ctx),
+            _ => self.document.editor_mut().into_iter().for_each(|editor| editor.perform(ctx, command)),
         }
+    }
+
+    pub(super) fn follow_paste(&mut self, ctx: &Context) {
+        let pasted = |event: &egui::Event| {
+            if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None }
+        };
+        let text = ctx
+            .input(|input| input.events.iter().find_map(pasted))
+            .filter(|_| !ctx.text_edit_focused() && !self.is_asking());
+        text.zip(self.document.editor_mut()).into_iter().for_each(|(text, editor)| editor.paste(&text));
     }
 
     pub(super) fn finish_typing(&mut self) {
@@ -95,9 +98,7 @@ impl Studio {
     /// Shows the states of the agent that takes the trace's step, unless all agents are in view.
     pub(super) fn follow_trace(&mut self) {
         let element = self.checks.step().and_then(|step| step.element);
-        if let (Some(editor), Some(element)) =
-            (self.document.editor_mut().filter(|it| !it.shows_system()), element)
-        {
+        if let (Some(editor), Some(element)) = (self.document.editor_mut(), element) {
             editor.show(element.agent().map_or(element, Element::Agent));
             editor.show(element);
         }

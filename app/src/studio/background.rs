@@ -52,6 +52,11 @@ impl<T: Send + 'static> Background<T> {
         }
     }
 
+    pub fn take(&mut self) -> Option<T> {
+        self.poll();
+        self.latest.take()
+    }
+
     pub fn latest(&self) -> Option<&T> {
         self.latest.as_ref()
     }

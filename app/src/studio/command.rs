@@ -1,21 +1,28 @@
 //! Everything that the window can be told to do. Menus, buttons and shortcuts come from this list.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Menu {
     File,
     Edit,
+    Draw,
     View,
     Run,
 }
 
 impl Menu {
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::File, "File"), (Self::Edit, "Edit"), (Self::View, "View"), (Self::Run, "Run")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::File, "File"),
+        (Self::Edit, "Edit"),
+        (Self::Draw, "Draw"),
+        (Self::View, "View"),
+        (Self::Run, "Run"),
+    ];
 }
 
 const NONE: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
@@ -59,10 +66,26 @@ commands! {
     Quit: File, "Quit", CTRL + Q;
     Undo: Edit, "Undo", CTRL + Z;
     Redo: Edit, "Redo", CTRL_SHIFT + Z;
-    Retype: Edit, "Edit name or label", NONE + F2;
-    Straighten: Edit, "Straighten arrow";
+    Cut: Edit, "Cut", CTRL + X;
+    Copy: Edit, "Copy", CTRL + C;
+    Paste: Edit, "Paste", CTRL + V;
+    Duplicate: Edit, "Duplicate", CTRL + D;
     Delete: Edit, "Delete", NONE + Delete;
-    Arrange: Edit, "Lay out automatically";
+    Retype: Edit, "Edit name or label", NONE + F2;
+    SelectAll: Edit, "Select all", CTRL + A;
+    SelectNext: Edit, "Select the next", NONE + N;
+    SelectAlso: Edit, "Select the next as well", SHIFT + N;
+    Add: Draw, "Add a box", NONE + A;
+    Connect: Draw, "Connect the selected", NONE + C;
+    Straighten: Draw, "Straighten arrow";
+    AlignRow: Draw, "Align in a row";
+    AlignColumn: Draw, "Align in a column";
+    Distribute: Draw, "Space evenly";
+    Left: Draw, "Move left", NONE + ArrowLeft;
+    Right: Draw, "Move right", NONE + ArrowRight;
+    Up: Draw, "Move up", NONE + ArrowUp;
+    Down: Draw, "Move down", NONE + ArrowDown;
+    Arrange: Draw, "Lay out automatically", CTRL + L;
     Fit: View, "Fit to window", NONE + F;
     ZoomIn: View, "Zoom in", NONE + Plus;
     ZoomOut: View, "Zoom out", NONE + Minus;
@@ -80,7 +103,22 @@ impl Command {
     /// The command whose shortcut was pressed. A text field keeps the keys that it has a use for.
     pub fn pressed(ctx: &Context) -> Option<Self> {
         let typing = ctx.text_edit_focused();
-        let available = Self::ALL.iter().filter(|command| !typing || command.works_while_typing());
+        // The arrow keys move between widgets while one has the keyboard.
+        let is_focused = ctx.memory(|memory| memory.focused().is_some());
+        let is_arrow = |command: &Self| matches!(command, Self::Left | Self::Right | Self::Up | Self::Down);
+        let available = Self::ALL
+            .iter()
+            .filter(|it| (!typing || it.works_while_typing()) && !(is_focused && is_arrow(it)));
+        // The window system sends these as events of their own.
+        let clipboard = |event: &Event| match event {
+            Event::Copy => Some(Self::Copy),
+            Event::Cut => Some(Self::Cut),
+            _ => None,
+        };
+        if let Some(command) = ctx.input(|input| input.events.iter().find_map(clipboard)).filter(|_| !typing)
+        {
+            return Some(command);
+        }
         let mut bound: Vec<_> =
             available.filter_map(|&command| Some((command, command.shortcut()?))).collect();
         // egui lets a shortcut without Shift match a press with it.

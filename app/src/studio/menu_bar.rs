@@ -11,7 +11,7 @@ impl Studio {
     pub(super) fn menu_bar(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         Panel::top("menu bar").exact_size(38.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
-                ui.allocate_ui(egui::vec2(200.0, 22.0), |ui| {
+                ui.allocate_ui(egui::vec2(250.0, 22.0), |ui| {
                     MenuBar::new().ui(ui, |ui| {
                         ui.spacing_mut().button_padding.x = 8.0;
                         for (menu, title) in Menu::ALL {

@@ -7,14 +7,17 @@ mod actions;
 mod background;
 mod canvas;
 mod checks;
+mod code;
 mod command;
 mod crib;
 mod document;
 mod editor;
 mod files;
+mod history;
 mod live;
 mod menu_bar;
 mod nets;
+mod overlay;
 mod panels;
 mod theme;
 mod widgets;
@@ -188,6 +191,7 @@ impl eframe::App for Studio {
         self.follow_edits(&ctx);
         self.follow_node(&ctx);
         let mut commands = Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx) });
+        self.follow_paste(&ctx);
         self.menu_bar(ui, &mut commands);
         self.panels(ui, &mut commands);
         for command in commands {

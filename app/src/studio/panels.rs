@@ -6,19 +6,19 @@ use netwright_model::net::Marking;
 
 use super::checks::{Checks, Pick};
 use super::command::{Command, Menu};
-use super::editor::Overlay;
 use super::live::Live;
 use super::menu_bar::menu_items;
 use super::nets::program;
+use super::overlay::Overlay;
 use super::theme::colour;
 use super::widgets::{self, placeholder};
 use super::{Side, Studio, View, crib};
-use crate::analysis::Standing;
+
 use crate::diagram::{Ink, Mark};
 
 impl Studio {
     pub(super) fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let selected = self.document.editor().and_then(|editor| editor.selection());
+        let selected = self.document.editor().and_then(|editor| editor.selected());
         let plain = Frame::NONE.fill(colour(ui, Ink::Panel));
         Panel::left("outline")
             .frame(plain)
@@ -35,7 +35,7 @@ impl Studio {
         // While a trace or a run is being watched, opening another diagram must not hide it.
         let Some(editor) = self.document.editor_mut() else { return };
         let is_diagram = |element| matches!(element, Element::Design | Element::Agent(_));
-        let chosen = editor.selection().filter(|&it| Some(it) != selected);
+        let chosen = editor.selected().filter(|&it| Some(it) != selected);
         if editor.wants_inspector() || chosen.is_some_and(|it| !is_diagram(it) && self.side != Side::Crib) {
             self.side = Side::Details;
             ui.ctx().request_repaint();
@@ -70,7 +70,7 @@ impl Studio {
             Some(Pick::Finding(element)) => {
                 self.side = Side::Trace;
                 if let Some(editor) = self.document.editor_mut() {
-                    editor.select(None);
+                    editor.select([]);
                     element.into_iter().for_each(|element| editor.show(element));
                 }
                 // A property is on no diagram, so its trace's last step is shown instead.
@@ -150,9 +150,10 @@ impl Studio {
     fn drawing(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let overlay = overlay(&self.checks, &self.live, self.side);
         if let Some(editor) = self.document.editor_mut() {
-            editor
-                .drawing(ui, &overlay)
-                .context_menu(|ui| commands.extend(menu_items(ui, Menu::Edit, |it| editor.can(it))));
+            ui.push_id("diagrams", |ui| ui.horizontal(|ui| editor.diagram_tabs(ui)));
+            if let Some(canvas) = editor.drawing(ui, &overlay) {
+                canvas.context_menu(|ui| commands.extend(menu_items(ui, Menu::Edit, |it| editor.can(it))));
+            }
         }
     }
 
@@ -186,17 +187,13 @@ fn marking<'a>(checks: &'a Checks, live: &'a Live, side: Side) -> Option<&'a Mar
 }
 
 fn overlay<'a>(checks: &'a Checks, live: &Live, side: Side) -> Overlay<'a> {
-    let mut overlay = Overlay { problems: checks.problems(), ..Overlay::default() };
-    overlay.marks.extend(checks.findings().iter().flat_map(|finding| {
-        let mark = if finding.standing() == Standing::Violated { Mark::Error } else { Mark::Warning };
-        finding.elements.iter().map(move |&element| (element, mark))
-    }));
+    let mut overlay = Overlay::new(checks.problems(), checks.findings());
     let (Some(program), Some(marking)) = (checks.subject().and_then(program), marking(checks, live, side))
     else {
         return overlay;
     };
     for element in program.active_states(marking) {
-        overlay.marks.push((element, Mark::Lit));
+        overlay.mark(element, Mark::Lit);
         if let Element::State(agent, state) = element {
             overlay.captions.insert(
                 Element::Agent(agent),
@@ -208,9 +205,7 @@ fn overlay<'a>(checks: &'a Checks, live: &Live, side: Side) -> Overlay<'a> {
         Some(step) => {
             let acting =
                 step.element.into_iter().flat_map(|it| [Some(it), it.agent().map(Element::Agent)]).flatten();
-            overlay
-                .marks
-                .extend(acting.filter(|it| !matches!(it, Element::State(..))).map(|it| (it, Mark::Lit)));
+            acting.filter(|it| !matches!(it, Element::State(..))).for_each(|it| overlay.mark(it, Mark::Lit));
         }
         None => overlay.captions.extend(live.device_captions(program)),
     }

@@ -19,8 +19,13 @@ pub fn install(ctx: &Context) {
         [(FontFamily::Proportional, "regular", REGULAR), (strong_family(), "strong", STRONG)]
     {
         fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(family, [vec![name.to_owned()], fallbacks.clone()].concat());
+        // Inter has letters of its own where the icons are, so they come first.
+        fonts
+            .families
+            .insert(family, [vec!["icons".to_owned(), name.to_owned()], fallbacks.clone()].concat());
     }
+    let icons = FontData::from_static(egui_phosphor::Variant::Regular.font_bytes());
+    fonts.font_data.insert("icons".to_owned(), Arc::new(icons));
     ctx.set_fonts(fonts);
     ctx.all_styles_mut(restyle);
 }

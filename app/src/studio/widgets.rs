@@ -1,13 +1,8 @@
 //! Small pieces that the panels share.
 
-use std::ops::Range;
-
-use egui::text::{LayoutJob, TextFormat};
 use egui::{
-    Align, Atom, Button, ComboBox, FontId, Id, IntoAtoms, Key, Layout, Response, RichText, Stroke,
-    TextBuffer, TextEdit, TextStyle, Ui, vec2,
+    Align, Atom, Button, ComboBox, Id, IntoAtoms, Key, Layout, Response, RichText, Stroke, TextEdit, Ui, vec2,
 };
-use netwright_model::problem::Problem;
 
 use super::theme::{self, colour};
 use crate::diagram::Ink;
@@ -122,49 +117,6 @@ pub fn choice<T: PartialEq>(
     name(&shown.response, title);
 }
 
-/// The bytes of `text` that are at fault. A problem found in another text says nothing about this one.
-pub fn faulty_spans<'a>(problems: impl IntoIterator<Item = &'a Problem>, text: &str) -> Vec<Range<usize>> {
-    let excerpts = problems.into_iter().filter_map(|problem| problem.excerpt.as_ref());
-    let visible = |span: &Range<usize>| match text.get(span.clone()) {
-        // Something missing is shown on the character before it.
-        Some("") => {
-            text[..span.start].trim_end().char_indices().next_back().map(|(last, _)| last..span.start)
-        }
-        found => found.map(|_| span.clone()),
-    };
-    excerpts.filter(|excerpt| excerpt.text == text).filter_map(|excerpt| visible(&excerpt.span)).collect()
-}
-
-/// A field for text in the label language, with its mistakes underlined. Enter leaves it.
-pub fn code_field(ui: &mut Ui, id: Id, text: &mut String, example: &str, problems: &[&Problem]) -> Response {
-    let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
-        let text = text.as_str();
-        let spans = faulty_spans(problems.iter().copied(), text);
-        let plain = TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour(ui, Ink::Text));
-        let underline = Stroke::new(1.5, colour(ui, Ink::Error));
-        let wrong = TextFormat { underline, background: colour(ui, Ink::ErrorWash), ..plain.clone() };
-        let mut cuts: Vec<_> =
-            spans.iter().flat_map(|span| [span.start, span.end]).chain([0, text.len()]).collect();
-        cuts.sort_unstable();
-        let mut job = LayoutJob::default();
-        for run in cuts.windows(2) {
-            let format = if spans.iter().any(|span| span.contains(&run[0])) { &wrong } else { &plain };
-            job.append(&text[run[0]..run[1]], 0.0, format.clone());
-        }
-        job.wrap.max_width = width;
-        ui.fonts_mut(|fonts| fonts.layout_job(job))
-    };
-    let example = RichText::new(example).font(FontId::monospace(12.5));
-    let edit =
-        TextEdit::multiline(text).id(id).font(TextStyle::Monospace).hint_text(example).return_key(None);
-    let response =
-        ui.add(edit.desired_rows(1).desired_width(f32::INFINITY).margin(5).layouter(&mut layouter));
-    if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-        response.surrender_focus();
-    }
-    response
-}
-
 /// Moves the keyboard to a text field, with all its text selected.
 pub fn start_typing(ctx: &egui::Context, id: Id, text: &str) {
     use egui::text::{CCursor, CCursorRange};
@@ -173,6 +125,15 @@ pub fn start_typing(ctx: &egui::Context, id: Id, text: &str) {
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
     state.store(ctx, id);
     ctx.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// Moves the keyboard to a text field in the next frame, once the click that asked for it is over.
+pub fn type_at(ctx: &egui::Context, id: Id, character: usize) {
+    let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::one(egui::text::CCursor::new(character))));
+    state.store(ctx, id);
+    ctx.data_mut(|data| data.insert_temp(id.with("wanted"), true));
+    ctx.request_repaint();
 }
 
 /// What an empty view says in place of its contents.
@@ -219,4 +180,54 @@ pub fn buttons<T>(ui: &mut Ui, choices: impl FnOnce(&mut Ui) -> Option<T>) -> An
         (None, true) => Answer::Cancelled,
         (None, false) => Answer::Waiting,
     }
+}
+
+/// A titled box for a whole number.
+pub fn amount<T: egui::emath::Numeric>(
+    ui: &mut Ui,
+    title: &str,
+    value: &mut T,
+    range: std::ops::RangeInclusive<T>,
+) {
+    ui.horizontal(|ui| {
+        ui.label(section_title(title));
+        let field = egui::DragValue::new(value).range(range).clamp_existing_to_range(false).speed(0.05);
+        name(&from_right(ui, |ui| ui.add(field)), title);
+    });
+}
+
+/// A titled field for plain words.
+pub fn prose(ui: &mut Ui, title: &str, text: &mut String) {
+    section(ui, title);
+    name(&ui.add(TextEdit::multiline(text).desired_rows(1).desired_width(f32::INFINITY).margin(5)), title);
+}
+
+/// A titled set of names, each of which is in `chosen` or not.
+pub fn toggles<'a>(
+    ui: &mut Ui,
+    title: &str,
+    chosen: &mut Vec<String>,
+    known: impl IntoIterator<Item = &'a str>,
+) {
+    let mut names: Vec<String> = known.into_iter().map(str::to_owned).collect();
+    let unknown: Vec<_> = chosen.iter().filter(|it| !names.contains(it)).cloned().collect();
+    names.extend(unknown);
+    if names.is_empty() {
+        return;
+    }
+    section(ui, title);
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
+        for option in names {
+            let is_on = chosen.contains(&option);
+            let text = if is_on { format!("✓ {option}") } else { option.clone() };
+            let button = ui.add(Button::new(RichText::new(text).size(12.0)).selected(is_on).small());
+            name(&button, &format!("{title} {option}"));
+            match (button.clicked(), is_on) {
+                (true, true) => chosen.retain(|it| *it != option),
+                (true, false) => chosen.push(option),
+                (false, _) => {}
+            }
+        }
+    });
 }

@@ -1,5 +1,6 @@
 //! Shows any scene through a camera, and says what lies under the pointer.
 
+mod aids;
 mod paint;
 
 use egui::emath::TSTransform;
@@ -10,7 +11,10 @@ pub use paint::Emphasis;
 use super::theme::colour;
 use crate::diagram::{Figure, Ink, Item, Scene, Shape};
 
+pub const GRID: f32 = 10.0;
 const LEAST_ZOOM: f32 = 0.02;
+/// Further out than this, a scene is drawn with less detail.
+const LEAST_LEGIBLE_ZOOM: f32 = 0.25;
 const MOST_ZOOM: f32 = 4.0;
 const MOST_ZOOM_TO_FIT: f32 = 1.15;
 const FIT_MARGIN: f32 = 28.0;
@@ -55,6 +59,13 @@ impl Camera {
         if !canvas.response.rect.contains_rect(canvas.to_screen * bounds) {
             (self.centre, self.fitting) = (bounds.center(), false);
         }
+        if !canvas.is_legible() {
+            *self = Self {
+                centre: bounds.center(),
+                zoom: zoom_to_fit(bounds, canvas.response.rect.size()),
+                fitting: false,
+            };
+        }
     }
 
     /// Shows the top of something tall, across the view's whole width.
@@ -86,7 +97,7 @@ impl Camera {
             }
             self.pan(scroll);
         }
-        if response.dragged_by(PointerButton::Middle) {
+        if response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary) {
             self.pan(response.drag_delta());
         }
         painter.rect_filled(view, 0.0, colour(ui, Ink::Canvas));
@@ -104,6 +115,10 @@ fn zoom_to_fit(bounds: Rect, view: Vec2) -> f32 {
 }
 
 impl Canvas {
+    fn is_legible(&self) -> bool {
+        self.to_screen.scaling >= LEAST_LEGIBLE_ZOOM
+    }
+
     pub fn to_scene(&self, on_screen: Pos2) -> Pos2 {
         self.to_screen.inverse() * on_screen
     }
@@ -129,7 +144,12 @@ impl Canvas {
     }
 }
 
-fn distance(point: Pos2, start: Pos2, end: Pos2) -> f32 {
+pub fn snapped(at: Pos2) -> Pos2 {
+    (at / GRID).round() * GRID
+}
+
+/// From a point to a stretch of line.
+pub fn distance(point: Pos2, start: Pos2, end: Pos2) -> f32 {
     let along = (point - start).dot(end - start) / start.distance_sq(end).max(f32::EPSILON);
     point.distance(start.lerp(end, along.clamp(0.0, 1.0)))
 }

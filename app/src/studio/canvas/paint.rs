@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align, Align2, Color32, FontId, Rect, Stroke, StrokeKind, Ui, Vec2, pos2};
+use egui::{Align, Align2, Color32, FontId, Mesh, Rect, Stroke, StrokeKind, Ui, Vec2, pos2};
 use netwright_model::net::Tokens;
 
 use super::Canvas;
@@ -21,19 +21,67 @@ pub struct Emphasis {
     pub underlined: Vec<Range<usize>>,
     /// Tokens to show in a place, instead of its initial ones.
     pub tokens: Option<Tokens>,
+    pub has_note: bool,
 }
 
 impl Canvas {
     /// `emphasise` is called once for each item in view.
     pub fn paint(&self, ui: &Ui, scene: &Scene, mut emphasise: impl FnMut(&Item) -> Emphasis) {
         let in_view = (self.to_screen.inverse() * self.response.rect).expand(120.0);
+        let (mut sketch, behind) = (Mesh::default(), self.painter.add(egui::Shape::Noop));
         for item in scene.items.iter().filter(|item| item.rect.intersects(in_view)) {
             let emphasis = emphasise(item);
+            if !self.is_legible() && emphasis.marks.is_empty() {
+                self.sketch(ui, item, &mut sketch);
+                continue;
+            }
             self.backdrop(ui, item, &emphasis.marks);
             for shape in &item.shapes {
                 self.shape(ui, shape, &emphasis);
             }
             self.foreground(ui, item, &emphasis.marks);
+            if emphasis.has_note && item.figure != Figure::Wire {
+                let at = (self.to_screen * item.rect).right_bottom() - Vec2::splat(2.0);
+                self.painter.circle_filled(at, 8.0, colour(ui, Ink::Canvas));
+                self.painter.text(
+                    at,
+                    Align2::CENTER_CENTER,
+                    egui_phosphor::regular::NOTE,
+                    FontId::proportional(14.0),
+                    colour(ui, Ink::Message),
+                );
+            }
+        }
+        self.painter.set(behind, sketch);
+    }
+
+    /// From far out, a box is a block and an arrow is a few strokes, all in one mesh.
+    fn sketch(&self, ui: &Ui, item: &Item, mesh: &mut Mesh) {
+        let mut stroke = |from: egui::Pos2, to: egui::Pos2| {
+            let (from, to, first) = (self.to_screen * from, self.to_screen * to, mesh.vertices.len() as u32);
+            let side = (to - from).normalized().rot90() * 0.5;
+            [from - side, from + side, to - side, to + side]
+                .into_iter()
+                .for_each(|at| mesh.colored_vertex(at, colour(ui, Ink::Outline)));
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first + 1, first + 2, first + 3);
+        };
+        match (item.figure, item.shapes.first()) {
+            (_, Some(Shape::Line { points, .. })) => {
+                let at = |quarter: usize| points[quarter * (points.len() - 1) / 4];
+                (0..4).for_each(|quarter| stroke(at(quarter), at(quarter + 1)));
+            }
+            (Figure::Frame { .. }, _) => {
+                let corners = [
+                    item.rect.left_top(),
+                    item.rect.right_top(),
+                    item.rect.right_bottom(),
+                    item.rect.left_bottom(),
+                ];
+                (0..4).for_each(|side| stroke(corners[side], corners[(side + 1) % 4]));
+            }
+            (Figure::Node, _) => mesh.add_colored_rect(self.to_screen * item.rect, colour(ui, Ink::Wire)),
+            _ => {}
         }
     }
 
@@ -60,7 +108,11 @@ impl Canvas {
             marks.iter().rfind(|&&mark| mark <= Mark::Error).filter(|_| item.figure != Figure::Wire)
         {
             let at = rect.right_top()
-                + if item.figure == Figure::Node { Vec2::new(-3.0, 3.0) } else { Vec2::new(4.0, -3.0) };
+                + if matches!(item.figure, Figure::Node | Figure::Frame { .. }) {
+                    Vec2::new(-3.0, 3.0)
+                } else {
+                    Vec2::new(4.0, -3.0)
+                };
             self.painter.circle_filled(at, 7.5, colour(ui, fault.ink()));
             let symbol = if *fault == Mark::Error { "!" } else { "?" };
             self.painter.text(at, Align2::CENTER_CENTER, symbol, theme::strong(11.0), colour(ui, Ink::Panel));

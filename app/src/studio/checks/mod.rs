@@ -13,7 +13,7 @@ pub use list::Pick;
 
 use super::background::{Background, Reporter};
 use super::document::Content;
-use super::editor::without_layout;
+
 use super::nets::program;
 use super::widgets::Sign;
 use crate::analysis::{Analysis, Finding, Standing, StoryStep, Subject};
@@ -53,7 +53,7 @@ impl Checks {
         let mut restarted = false;
         match content {
             Content::Design(editor) if self.seen.as_ref().is_none_or(|(last, _)| *last != editor.design) => {
-                let meaning = without_layout(&editor.design);
+                let meaning = editor.design.bare();
                 if self.seen.as_ref().is_none_or(|(_, last)| *last != meaning) {
                     let design = meaning.clone();
                     restarted = true;

@@ -1,214 +1,183 @@
-//! The canvas of a design, and the gestures that draw on it.
+//! The canvas of a design, and what clicks on it do.
 
-use egui::{
-    Align2, CursorIcon, FontId, PointerButton, Pos2, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType, vec2,
-};
-use netwright_model::design::Element;
+use egui::{Pos2, Response, RichText, Ui};
+use egui_phosphor::regular as icon;
+use netwright_model::design::{Element, Holder};
 
 use super::edits::{self, Addition};
+use super::picture::Picture;
 use super::typing::Site;
-use super::{Diagram, Editor, Overlay};
-use crate::diagram::{self, Figure, Ink, Item, Mark, Scene};
-use crate::studio::canvas::{Canvas, Emphasis};
-use crate::studio::theme::colour;
-use crate::studio::widgets::faulty_spans;
-
-/// The band round a box's edge from which a drag connects, in points on the screen.
-const RIM_INSIDE: f32 = 6.0;
-const RIM_OUTSIDE: f32 = 9.0;
-const GRID: f32 = 10.0;
-
-#[derive(Clone, Copy)]
-pub enum Drag {
-    Pan,
-    /// The stored position or bend follows the pointer, at this distance from it.
-    Move(Element, Vec2),
-    Connect(Element),
-}
+use super::{Diagram, Editor};
+use crate::diagram::{self, Figure, Item, Mark};
+use crate::studio::canvas::{Canvas, Emphasis, snapped};
+use crate::studio::code::faulty_spans;
+use crate::studio::overlay::Overlay;
+use crate::studio::widgets::{self, Sign};
 
 impl Editor {
+    /// The buttons that choose among the diagrams.
+    pub fn diagram_tabs(&mut self, ui: &mut Ui) {
+        let mut tabs = vec![
+            (Diagram::System, icon::GRAPH, "System", "Back to the system"),
+            (Diagram::Roles, icon::ARROWS_LEFT_RIGHT, "Protocol", "Show the agents as a protocol"),
+        ];
+        if let Some(id) = self.diagram.agent() {
+            tabs.push((Diagram::States(id), icon::FLOW_ARROW, "States", "Show its states"));
+            tabs.push((Diagram::Goals(id), icon::TARGET, "Goals", "Show its goals, plans and beliefs"));
+        }
+        for (diagram, icon, title, action) in tabs {
+            if let Diagram::States(id) = diagram {
+                ui.separator();
+                let name = self.design.name_of(Element::Agent(id)).unwrap_or_default();
+                ui.label(RichText::new(name.chars().take(24).collect::<String>()).heading());
+            }
+            let tab = ui.selectable_label(self.diagram == diagram, format!("{icon} {title}"));
+            widgets::name(&tab, action);
+            if tab.on_hover_text(action).clicked() {
+                self.open(diagram);
+            }
+        }
+    }
+
     /// Returns the canvas's response, for a context menu.
-    pub fn drawing(&mut self, ui: &mut Ui, overlay: &Overlay) -> egui::Response {
-        let picture = self.take_picture(&overlay.captions);
+    pub fn drawing(&mut self, ui: &mut Ui, overlay: &Overlay) -> Option<Response> {
+        let Some(picture) = self.take_picture(ui.ctx(), &overlay.captions) else {
+            widgets::placeholder(ui, "Laying out…");
+            return None;
+        };
         let canvas = self.camera().show(ui, &picture.scene);
         if let Some(item) = self.to_reveal.take().and_then(|element| picture.scene.find(element)) {
             self.camera().reveal(item.rect, &canvas);
+            ui.ctx().request_repaint();
         }
-        canvas.paint(ui, &picture.scene, |item| self.emphasise(ui, &canvas, item, overlay));
-        self.advise(ui, &canvas, picture.scene.items.is_empty());
-        self.follow_drag(ui, &canvas, &picture.scene);
-        self.follow_clicks(&canvas, &picture.scene);
-        self.breadcrumb(ui, canvas.response.rect);
-        if picture.design != self.design || picture.diagram != self.diagram {
+        let selection: std::collections::BTreeSet<_> = self.selection.iter().collect();
+        canvas.paint(ui, &picture.scene, |item| {
+            let Some(element) = item.element() else { return Emphasis::default() };
+            let mut emphasis =
+                overlay.emphasis(ui, &canvas, &self.design, item, selection.contains(&element));
+            let label = edits::label_of(&self.design, element).unwrap_or_default();
+            emphasis.underlined = faulty_spans(overlay.problems_of(element), label);
+            emphasis
+        });
+        self.bends(&picture.scene)
+            .iter()
+            .flat_map(|(_, points, _)| points)
+            .for_each(|&at| canvas.paint_handle(ui, at));
+        self.advise(ui, &canvas, &picture);
+        self.follow_drag(ui, &canvas, &picture);
+        self.follow_clicks(ui, &canvas, &picture);
+        self.explain(&canvas, &picture, overlay);
+        if picture.source.design != self.design || picture.source.diagram != self.diagram {
             ui.ctx().request_repaint();
         }
         self.picture = Some(picture);
         self.floating_field(ui, canvas.to_screen, overlay);
-        canvas.response
+        Some(canvas.response)
     }
 
-    /// Also gives the item its accessible name.
-    fn emphasise(&self, ui: &Ui, canvas: &Canvas, item: &Item, overlay: &Overlay) -> Emphasis {
-        let Some(element) = item.element() else { return Emphasis::default() };
-        let mut marks: Vec<_> = overlay.marks_of(element).collect();
-        marks.extend((self.selection == Some(element)).then_some(Mark::Selected));
-        marks.sort_unstable();
-        if item.figure != Figure::Wire {
-            let widget =
-                ui.interact(canvas.to_screen * item.rect, canvas.response.id.with(element), Sense::hover());
-            let state = if marks.contains(&Mark::Lit) { ", active" } else { "" };
-            widget.widget_info(|| {
-                WidgetInfo::labeled(WidgetType::Other, true, self.design.describe(element) + state)
+    fn advise(&self, ui: &Ui, canvas: &Canvas, picture: &Picture) {
+        let (first, more) = match self.diagram {
+            Diagram::System => ("an agent", "Drag from a rim to link two. Double-click an agent to open it."),
+            Diagram::Roles => {
+                ("a role, or a state in one", "Drag from a rim to another role's state to send a message.")
+            }
+            Diagram::States(_) => {
+                ("a state", "Drag from a rim to connect. Drop a state on another to nest it.")
+            }
+            Diagram::Goals(_) => {
+                ("a goal", "Drag from its rim to add a plan, or to another goal to inhibit it.")
+            }
+        };
+        canvas.advise(ui, picture.nodes().next().is_none(), &format!("Double-click to add {first}"), more);
+    }
+
+    /// The findings and the note of what is under the pointer.
+    fn explain(&self, canvas: &Canvas, picture: &Picture, overlay: &Overlay) {
+        let pointer = canvas.response.hover_pos().filter(|_| self.drag.is_none() && self.typing.is_none());
+        let Some(element) = pointer.and_then(|at| canvas.hit(&picture.scene, at)?.element()) else { return };
+        let problems = overlay.problems_of(element).iter().map(|it| (Sign::Bad, it.sentence()));
+        let findings =
+            overlay.findings_of(element).iter().map(|it| (it.standing().into(), it.explanation.clone()));
+        let (lines, note): (Vec<_>, _) =
+            (problems.chain(findings).collect(), self.design.notes.get(&element));
+        if !lines.is_empty() || note.is_some() {
+            canvas.response.clone().on_hover_ui_at_pointer(|ui| {
+                ui.set_max_width(340.0);
+                lines.iter().for_each(|(sign, words)| drop(sign.line(ui, words)));
+                note.into_iter().for_each(|note| drop(ui.label(note)));
             });
         }
-        let label = edits::label_of(&self.design, element).unwrap_or_default();
-        Emphasis { marks, underlined: faulty_spans(overlay.problems_of(element), label), tokens: None }
     }
 
-    fn advise(&self, ui: &Ui, canvas: &Canvas, is_empty: bool) {
-        let (noun, join) = match self.diagram {
-            Diagram::System => ("an agent", "link two. Double-click an agent to open it"),
-            Diagram::Machine(_) => ("a state", "draw a transition. Drag a label to bend it"),
-        };
-        let (view, faint) = (canvas.response.rect, colour(ui, Ink::Faint));
-        let (at, size, words) = match is_empty {
-            true => (view.center(), 15.0, format!("Double-click to add {noun}")),
-            false => (
-                view.center_bottom() - vec2(0.0, 12.0),
-                11.5,
-                format!("Double-click to add {noun}. Drag from a rim to {join}."),
-            ),
-        };
-        canvas.painter.text(at, Align2::CENTER_CENTER, words, FontId::proportional(size), faint);
-    }
-
-    fn follow_clicks(&mut self, canvas: &Canvas, scene: &Scene) {
+    fn follow_clicks(&mut self, ui: &Ui, canvas: &Canvas, picture: &Picture) {
         let response = &canvas.response;
         let Some(pointer) = response.interact_pointer_pos() else { return };
-        let hit = canvas.hit(scene, pointer).and_then(Item::element);
-        if response.clicked() || response.secondary_clicked() {
-            self.select(hit);
-        }
-        // A double click soon after another click counts as a triple one.
-        if !(response.double_clicked() || response.triple_clicked()) {
+        if let Some((arrow, index, _)) = self.bend_at(canvas, &picture.scene, pointer) {
+            if canvas.is_double_clicked() {
+                edits::bends_of(&mut self.design, arrow).map(|bends| bends.remove(index));
+            }
             return;
         }
-        match hit {
-            Some(agent @ Element::Agent(_)) => self.go_to(agent),
-            Some(element) => self.begin_typing(element, Site::Canvas(None)),
-            None => {
-                let addition = match self.diagram {
-                    Diagram::System => Addition::Agent,
-                    Diagram::Machine(agent) => Addition::State(agent),
-                };
-                if let Some(element) = self.add(addition) {
-                    self.place(element, canvas.to_scene(pointer));
-                    self.begin_typing(element, Site::Canvas(None));
-                }
+        let hit = canvas.hit(&picture.scene, pointer).and_then(Item::element);
+        let is_selected = hit.is_some_and(|it| self.selection.contains(&it));
+        if response.clicked() && ui.input(|input| input.modifiers.shift || input.modifiers.command) {
+            let others = self.selection.clone().into_iter().filter(|&it| Some(it) != hit);
+            return self.select(others.chain(hit.filter(|_| !is_selected)));
+        } else if response.clicked() || (response.secondary_clicked() && !is_selected) {
+            self.select(hit);
+        }
+        match (hit, self.diagram) {
+            _ if !canvas.is_double_clicked() => {}
+            (Some(agent @ Element::Agent(_)), Diagram::System) => self.go_to(agent),
+            (Some(plan @ Element::Plan(agent, _)), Diagram::Goals(_)) => {
+                (self.diagram, self.to_reveal) = (Diagram::States(agent), Some(plan));
             }
+            (Some(element), _) => self.begin_typing(element, Site::Canvas(None)),
+            (None, _) => self.add_at(picture, canvas.to_scene(pointer)),
         }
     }
 
-    fn follow_drag(&mut self, ui: &Ui, canvas: &Canvas, scene: &Scene) {
-        let response = &canvas.response;
-        if response.drag_started_by(PointerButton::Primary)
-            && let Some(origin) = ui.input(|input| input.pointer.press_origin())
-        {
-            self.drag = Some(self.begin_drag(canvas, scene, origin));
-        }
-        let pointer = response.interact_pointer_pos().or(response.hover_pos());
-        match (self.drag, pointer) {
-            (Some(Drag::Pan), _) => self.camera().pan(response.drag_delta()),
-            (Some(Drag::Move(element, offset)), Some(pointer)) => {
-                self.place(element, canvas.to_scene(pointer) + offset)
-            }
-            (Some(Drag::Connect(from)), Some(pointer)) => self.connect(ui, canvas, scene, from, pointer),
-            (None, Some(pointer)) => offer_handles(ui, canvas, scene, pointer),
-            (_, None) => {}
-        }
-        if !response.dragged() {
-            self.drag = None;
-        }
-    }
-
-    fn begin_drag(&mut self, canvas: &Canvas, scene: &Scene, origin: Pos2) -> Drag {
-        if let Some((_, from)) =
-            connectable(canvas, scene, origin).filter(|(item, _)| on_rim(canvas, item, origin))
-        {
-            return Drag::Connect(from);
-        }
-        let at = canvas.to_scene(origin);
-        let grabbed = canvas.hit(scene, origin).and_then(|item| match item.figure {
-            Figure::Row => {
-                scene.items.iter().rfind(|node| node.figure == Figure::Node && node.rect.contains(at))
-            }
-            _ => scene.find(item.element()?),
-        });
-        let Some((item, element)) = grabbed.and_then(|item| Some((item, item.element()?))) else {
-            return Drag::Pan;
+    /// Adds what the diagram is made of, inside the innermost frame at that point.
+    pub(super) fn add_at(&mut self, picture: &Picture, at: Pos2) {
+        let frames =
+            picture.nodes().filter(|(_, item)| item.figure != Figure::Node && item.rect.contains(at));
+        let around = frames.last().and_then(|(element, _)| element.agent().zip(Holder::of(element)));
+        let addition = match (around, self.diagram) {
+            (Some((agent, holder)), _) => Addition::State(agent, holder),
+            (None, Diagram::States(agent)) => Addition::State(agent, Holder::Main),
+            (None, Diagram::Goals(agent)) => Addition::Goal(agent),
+            (None, Diagram::System | Diagram::Roles) => Addition::Agent,
         };
-        self.select(Some(element));
-        let measured_from =
-            if let Figure::Label { origin } = item.figure { origin.to_vec2() } else { Vec2::ZERO };
-        Drag::Move(element, item.rect.center() - at - measured_from)
+        self.add_placed(picture, addition, at);
     }
 
-    fn place(&mut self, element: Element, at: Pos2) {
-        self.camera().fitting = false;
-        if let Some(layout) = edits::layout_of(&mut self.design, element) {
-            *layout = Some(diagram::point((at / GRID).round() * GRID));
+    pub(super) fn add_placed(&mut self, picture: &Picture, addition: Addition, at: Pos2) {
+        let Some(element) = self.add(addition) else { return };
+        if (addition, self.diagram) == (Addition::Agent, Diagram::Roles) {
+            self.camera().fitting = true;
+        } else {
+            self.store(element, diagram::point(snapped(at - picture.offset(element))));
         }
-    }
-
-    fn connect(&mut self, ui: &Ui, canvas: &Canvas, scene: &Scene, from: Element, pointer: Pos2) {
-        let (target, stroke) =
-            (connectable(canvas, scene, pointer), Stroke::new(1.8, colour(ui, Ink::Accent)));
-        if let Some(source) = scene.find(from) {
-            canvas
-                .painter
-                .line_segment([diagram::rim(canvas.to_screen * source.rect, pointer), pointer], stroke);
-            canvas.painter.circle_filled(pointer, 3.5, stroke.color);
-        }
-        let Some((item, to)) = target else { return };
-        canvas.painter.rect_stroke(
-            (canvas.to_screen * item.rect).expand(3.0),
-            12.0,
-            stroke,
-            egui::StrokeKind::Outside,
-        );
-        if canvas.response.drag_stopped()
-            && let Some(drawn) = edits::connect(&mut self.design, from, to)
-        {
-            self.camera().fitting = false;
-            self.select(Some(drawn));
-            self.begin_typing(drawn, Site::Canvas(None));
-        }
+        self.begin_typing(element, Site::Canvas(None));
     }
 }
 
-/// The agent or state that the pointer is on or next to.
-fn connectable<'a>(canvas: &Canvas, scene: &'a Scene, pointer: Pos2) -> Option<(&'a Item, Element)> {
-    scene.items.iter().rev().find_map(|item| {
-        let element =
-            item.element().filter(|element| matches!(element, Element::Agent(_) | Element::State(..)))?;
-        (canvas.to_screen * item.rect).expand(RIM_OUTSIDE).contains(pointer).then_some((item, element))
-    })
-}
-
-fn on_rim(canvas: &Canvas, item: &Item, pointer: Pos2) -> bool {
-    let rect = canvas.to_screen * item.rect;
-    !rect.shrink(RIM_INSIDE.min(rect.height() / 5.0)).contains(pointer)
-}
-
-fn offer_handles(ui: &Ui, canvas: &Canvas, scene: &Scene, pointer: Pos2) {
-    let Some((item, _)) = connectable(canvas, scene, pointer) else { return };
-    let rect = canvas.to_screen * item.rect;
-    for handle in [rect.center_top(), rect.right_center(), rect.center_bottom(), rect.left_center()] {
-        canvas.painter.circle(handle, 4.0, colour(ui, Ink::Surface), (1.5, colour(ui, Ink::Accent)));
+impl Overlay<'_> {
+    /// How an item of a design's diagram stands out. Also gives it its accessible name.
+    pub fn emphasis(
+        &self,
+        ui: &Ui,
+        canvas: &Canvas,
+        design: &netwright_model::design::Design,
+        item: &Item,
+        is_selected: bool,
+    ) -> Emphasis {
+        let Some(element) = item.element() else { return Emphasis::default() };
+        let mut marks = self.marks_of(element).to_vec();
+        marks.extend(is_selected.then_some(Mark::Selected));
+        marks.sort_unstable();
+        let state = if marks.contains(&Mark::Lit) { ", active" } else { "" };
+        canvas.name(ui, item, || design.describe(element) + state);
+        Emphasis { marks, has_note: design.notes.contains_key(&element), ..Emphasis::default() }
     }
-    ui.ctx().set_cursor_icon(if on_rim(canvas, item, pointer) {
-        CursorIcon::Crosshair
-    } else {
-        CursorIcon::Move
-    });
 }

@@ -1,46 +1,79 @@
 //! The changes that gestures make to a design.
 
-use std::collections::HashSet;
-
 use netwright_model::design::{
-    Agent, Arrow, Belief, Design, Device, Element, Link, Message, Point, Property, Resource, State,
+    Agent, Arrow, Belief, Constant, Design, Device, Element, Goal, Holder, Link, Machine, Message, Plan,
+    Point, Property, Resource, State, StateKind,
 };
 use netwright_model::device::DeviceKind;
-use netwright_model::id::{AgentId, ArrowId};
+use netwright_model::id::{AgentId, ArrowId, GoalId};
 
 /// Something that can be added by itself, with no need to join two others.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Addition {
     Agent,
     Message,
+    Constant,
     List,
+    Schedule,
+    Input,
+    Person,
     Resource,
     Property,
-    State(AgentId),
+    State(AgentId, Holder),
     Belief(AgentId),
     Device(AgentId),
+    Machine(AgentId),
+    Goal(AgentId),
+    Plan(AgentId, GoalId),
+}
+
+impl Addition {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Agent => "Agent",
+            Self::Message => "message",
+            Self::Constant => "constant",
+            Self::List => "list",
+            Self::Schedule => "schedule",
+            Self::Input => "input",
+            Self::Person => "person",
+            Self::Resource => "resource",
+            Self::Property => "property",
+            Self::State(..) => "State",
+            Self::Belief(_) => "belief",
+            Self::Device(_) => "device",
+            Self::Machine(_) => "Machine",
+            Self::Goal(_) => "goal",
+            Self::Plan(..) => "Plan",
+        }
+    }
 }
 
 pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
-    let name = unused_name(design, addition);
+    let name = unused_name(design, addition.noun());
     Some(match addition {
         Addition::Agent => Element::Agent(push(&mut design.agents, Agent { name, ..Agent::default() })),
         Addition::Message => {
             Element::Message(push(&mut design.messages, Message { name, ..Message::default() }))
         }
+        Addition::Constant => {
+            Element::Constant(push(&mut design.constants, Constant { name, value: "1".into() }))
+        }
         Addition::List => Element::List(push(&mut design.lists, name)),
+        Addition::Schedule => Element::Schedule(push(&mut design.schedules, name)),
+        Addition::Input => Element::Input(push(&mut design.inputs, name)),
+        Addition::Person => Element::Person(push(&mut design.people, name)),
         Addition::Resource => {
             Element::Resource(push(&mut design.resources, Resource { name, capacity: 1, at: None }))
         }
         Addition::Property => {
             Element::Property(push(&mut design.properties, Property { name, claim: String::new() }))
         }
-        Addition::State(id) => {
+        Addition::State(id, holder) => {
             let agent = agent_mut(design, id)?;
-            if agent.states.is_empty() {
-                agent.initial.clone_from(&name);
-            }
-            Element::State(id, push(&mut agent.states, State { name, ..State::default() }))
+            let state = push(&mut agent.states, State { name, ..State::default() });
+            agent.nest(state, holder);
+            Element::State(id, state)
         }
         Addition::Belief(id) => {
             let belief = Belief { name, ty: "bool".to_owned(), ..Belief::default() };
@@ -50,30 +83,37 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
             let device = Device { name, kind: DeviceKind::TagReader, safe: None, at: None };
             Element::Device(id, push(&mut agent_mut(design, id)?.devices, device))
         }
+        Addition::Goal(id) => {
+            let goal = Goal { name, initial: true, ..Goal::default() };
+            Element::Goal(id, push(&mut agent_mut(design, id)?.goals, goal))
+        }
+        Addition::Machine(id) => {
+            let machine = push(&mut agent_mut(design, id)?.machines, Machine { name, ..Machine::default() });
+            add(design, Addition::State(id, Holder::Machine(machine)));
+            Element::Machine(id, machine)
+        }
+        Addition::Plan(id, goal) => {
+            let agent = agent_mut(design, id)?;
+            let goal = agent.goals.get(goal.index())?.name.clone();
+            let plan = push(&mut agent.plans, Plan { name, goal, ..Plan::default() });
+            add(design, Addition::State(id, Holder::Plan(plan)));
+            agent_mut(design, id)?.states.last_mut()?.kind = StateKind::Final;
+            Element::Plan(id, plan)
+        }
     })
 }
 
-/// A name such as `State2` that nothing in the same scope has.
-fn unused_name(design: &Design, addition: Addition) -> String {
-    let (stem, scope) = match addition {
-        Addition::Agent => ("Agent", None),
-        Addition::Message => ("message", None),
-        Addition::List => ("list", None),
-        Addition::Resource => ("resource", None),
-        Addition::Property => ("property", None),
-        Addition::Device(_) => ("device", None),
-        Addition::State(id) => ("State", Some(id)),
-        Addition::Belief(id) => ("belief", Some(id)),
-    };
-    let neighbours = design.elements().into_iter().filter(|it| scope.is_none() || it.agent() == scope);
-    let taken: HashSet<_> = neighbours.filter_map(|element| design.name_of(element)).collect();
+/// A name such as `State2` that nothing has.
+pub fn unused_name(design: &Design, stem: &str) -> String {
+    let taken: std::collections::HashSet<_> =
+        design.elements().into_iter().filter_map(|it| design.name_of(it)).collect();
     (1_u32..)
         .map(|number| format!("{stem}{number}"))
         .find(|name| !taken.contains(&**name))
         .unwrap_or_default()
 }
 
-/// Draws a link between two agents, or a transition between two states.
+/// Joins two elements in the way that suits them, and returns what there is to type or look at.
 pub fn connect(design: &mut Design, from: Element, to: Element) -> Option<Element> {
     let (source, target) = (design.name_of(from)?.to_owned(), design.name_of(to)?.to_owned());
     match (from, to) {
@@ -82,7 +122,30 @@ pub fn connect(design: &mut Design, from: Element, to: Element) -> Option<Elemen
             let link = Link::new(source, target);
             Some(Element::Link(drawn.map_or_else(|| push(&mut design.links, link), Into::into)))
         }
-        (Element::State(agent, _), Element::State(..)) => add_arrow(design, agent, source, Some(target)),
+        (Element::State(agent, _), Element::State(other, _)) if agent == other => {
+            add_arrow(design, agent, source, Some(target))
+        }
+        // Between two roles it is a message, sent on entering one state and taken in the other.
+        (Element::State(sender, state), Element::State(receiver, _)) => {
+            connect(design, Element::Agent(sender), Element::Agent(receiver))?;
+            let message = add(design, Addition::Message)?;
+            let name = design.name_of(message)?.to_owned();
+            let send = format!("send {name} to {}", design.agent(receiver)?.name);
+            let entry = &mut agent_mut(design, sender)?.states.get_mut(state.index())?.entry;
+            *entry = if entry.trim().is_empty() { send } else { format!("{entry}; {send}") };
+            let taker = Arrow { from: target, label: name, ..Arrow::default() };
+            agent_mut(design, receiver)?.transitions.push(taker);
+            Some(message)
+        }
+        (Element::Goal(agent, _), Element::Plan(_, plan)) => {
+            agent_mut(design, agent)?.plans.get_mut(plan.index())?.goal = source;
+            Some(to)
+        }
+        (Element::Goal(agent, goal), Element::Goal(..)) if from != to => {
+            let inhibits = &mut agent_mut(design, agent)?.goals.get_mut(goal.index())?.inhibits;
+            inhibits.extend((!inhibits.contains(&target)).then_some(target));
+            Some(from)
+        }
         _ => None,
     }
 }
@@ -92,56 +155,29 @@ pub fn add_arrow(design: &mut Design, agent: AgentId, from: String, to: Option<S
     Some(Element::Arrow(agent, push(&mut agent_mut(design, agent)?.transitions, arrow)))
 }
 
-/// Deletes an element with the arrows and links that end on it. Labels that name it are left for
-/// the compiler to point out.
-pub fn delete(design: &mut Design, element: Element) -> Option<()> {
-    match element {
-        Element::Design => {}
-        Element::Message(id) => drop(take(&mut design.messages, id.index())),
-        Element::List(id) => drop(take(&mut design.lists, id.index())),
-        Element::Constant(id) => drop(take(&mut design.constants, id.index())),
-        Element::Schedule(id) => drop(take(&mut design.schedules, id.index())),
-        Element::Input(id) => drop(take(&mut design.inputs, id.index())),
-        Element::Person(id) => drop(take(&mut design.people, id.index())),
-        Element::Goal(agent, id) => drop(take(&mut agent_mut(design, agent)?.goals, id.index())),
-        Element::Plan(agent, id) => drop(take(&mut agent_mut(design, agent)?.plans, id.index())),
-        Element::Machine(agent, id) => drop(take(&mut agent_mut(design, agent)?.machines, id.index())),
-        Element::Resource(id) => drop(take(&mut design.resources, id.index())),
-        Element::Link(id) => drop(take(&mut design.links, id.index())),
-        Element::Property(id) => drop(take(&mut design.properties, id.index())),
-        Element::Device(agent, id) => drop(take(&mut agent_mut(design, agent)?.devices, id.index())),
-        Element::Belief(agent, id) => drop(take(&mut agent_mut(design, agent)?.beliefs, id.index())),
-        Element::Arrow(agent, id) => drop(take(&mut agent_mut(design, agent)?.transitions, id.index())),
-        Element::Agent(id) => {
-            let name = take(&mut design.agents, id.index())?.name;
-            if design.agents.iter().all(|other| other.name != name) {
-                design.links.retain(|link| link.from != name && link.to != name);
-            }
-        }
-        Element::State(agent, id) => {
-            let agent = agent_mut(design, agent)?;
-            let name = take(&mut agent.states, id.index())?.name;
-            if agent.states.iter().all(|other| other.name != name) {
-                agent.transitions.retain(|arrow| arrow.from != name && arrow.to.as_ref() != Some(&name));
-                if agent.initial == name {
-                    agent.initial.clear();
-                }
-            }
-        }
-    }
-    Some(())
-}
-
-/// Where a node's position or an arrow's bend is stored.
+/// Where a node's position, or that of an arrow's label, is stored.
 pub fn layout_of(design: &mut Design, element: Element) -> Option<&mut Option<Point>> {
     Some(match element {
         Element::Resource(id) => &mut design.resources.get_mut(id.index())?.at,
+        Element::Link(id) => &mut design.links.get_mut(id.index())?.bend,
         Element::Agent(id) => &mut agent_mut(design, id)?.at,
         Element::Device(agent, id) => &mut agent_mut(design, agent)?.devices.get_mut(id.index())?.at,
         Element::State(agent, id) => &mut agent_mut(design, agent)?.states.get_mut(id.index())?.at,
+        Element::Goal(agent, id) => &mut agent_mut(design, agent)?.goals.get_mut(id.index())?.at,
+        Element::Plan(agent, id) => &mut agent_mut(design, agent)?.plans.get_mut(id.index())?.at,
         Element::Arrow(agent, id) => &mut arrow_mut(design, agent, id)?.bend,
         _ => return None,
     })
+}
+
+pub fn bends_of(design: &mut Design, element: Element) -> Option<&mut Vec<Point>> {
+    let Element::Arrow(agent, id) = element else { return None };
+    Some(&mut arrow_mut(design, agent, id)?.via)
+}
+
+pub fn forget_layout(design: &mut Design, element: Element) {
+    layout_of(design, element).into_iter().for_each(|layout| *layout = None);
+    bends_of(design, element).into_iter().for_each(Vec::clear);
 }
 
 pub fn exists(design: &Design, element: Element) -> bool {
@@ -157,19 +193,6 @@ pub fn label_of(design: &Design, element: Element) -> Option<&str> {
     Some(&design.agent(agent)?.transitions.get(id.index())?.label)
 }
 
-/// The design with no positions: two that agree in this have the same verdicts.
-pub fn without_layout(design: &Design) -> Design {
-    let mut design = design.clone();
-    design.resources.iter_mut().for_each(|resource| resource.at = None);
-    for agent in &mut design.agents {
-        agent.at = None;
-        agent.devices.iter_mut().for_each(|device| device.at = None);
-        agent.states.iter_mut().for_each(|state| state.at = None);
-        agent.transitions.iter_mut().for_each(|arrow| arrow.bend = None);
-    }
-    design
-}
-
 pub fn agent_mut(design: &mut Design, id: AgentId) -> Option<&mut Agent> {
     design.agents.get_mut(id.index())
 }
@@ -181,8 +204,4 @@ pub fn arrow_mut(design: &mut Design, agent: AgentId, id: ArrowId) -> Option<&mu
 fn push<T, I: From<usize>>(items: &mut Vec<T>, item: T) -> I {
     items.push(item);
     I::from(items.len() - 1)
-}
-
-fn take<T>(items: &mut Vec<T>, index: usize) -> Option<T> {
-    (index < items.len()).then(|| items.remove(index))
 }

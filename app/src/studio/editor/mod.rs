@@ -1,81 +1,57 @@
 //! A design being drawn: its history, what is selected, and the views that change it.
 
+mod arranging;
+mod clipboard;
+mod details;
+mod dragging;
 mod drawing;
 mod edits;
-mod history;
 mod inspector;
 mod outline;
+mod picture;
 mod typing;
 
 use std::collections::BTreeMap;
 
-use egui::{Context, Id};
+use dragging::Drag;
+use edits::Addition;
+use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
 use netwright_model::design::{Design, Element};
-use netwright_model::id::AgentId;
-use netwright_model::problem::Problem;
+pub use picture::Diagram;
+use picture::{Picture, Source};
+use typing::{Site, Typing};
 
-pub use edits::without_layout;
-
+use super::background::Background;
 use super::canvas::Camera;
 use super::command::Command;
-use crate::diagram::{self, Captions, Figure, Mark, Scene};
-use drawing::Drag;
-use edits::Addition;
-use history::History;
-use typing::{Site, Typing};
+use super::history::History;
+use crate::diagram;
 
 pub struct Editor {
     pub design: Design,
-    history: History,
+    history: History<Design, Vec<Renaming>>,
     diagram: Diagram,
-    selection: Option<Element>,
+    /// In the order in which they were chosen.
+    selection: Vec<Element>,
     /// Something that was selected from a list, and is yet to be scrolled into view.
     to_reveal: Option<Element>,
     cameras: BTreeMap<Diagram, Camera>,
     picture: Option<Picture>,
+    layout: Option<(Source, Background<Picture>)>,
     drag: Option<Drag>,
     typing: Option<Typing>,
     /// The text field that had the keyboard in the last frame.
     field: Option<Id>,
-    /// Why the last name that was typed was not taken.
+    /// Why the last thing that was asked for was not done.
     refusal: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Diagram {
-    System,
-    Machine(AgentId),
-}
-
-/// A scene, and everything that it was made from.
-struct Picture {
-    design: Design,
-    diagram: Diagram,
-    captions: Captions,
-    scene: Scene,
-}
-
-/// What checking and running have to say about the elements of a design.
-#[derive(Default)]
-pub struct Overlay<'a> {
-    pub problems: &'a [Problem],
-    pub marks: Vec<(Element, Mark)>,
-    pub captions: Captions,
-}
-
-impl Overlay<'_> {
-    fn problems_of(&self, element: Element) -> Vec<&Problem> {
-        self.problems.iter().filter(|problem| problem.element == element).collect()
-    }
-
-    /// An agent carries the faults of everything in it.
-    fn marks_of(&self, element: Element) -> impl Iterator<Item = Mark> {
-        let problems = self.problems.iter().map(|problem| (problem.element, Mark::Error));
-        problems.chain(self.marks.iter().copied()).filter_map(move |(marked, mark)| {
-            let inherits = mark <= Mark::Error && marked.agent().map(Element::Agent) == Some(element);
-            (marked == element || inherits).then_some(mark)
-        })
-    }
+/// A new name, which files beside the design may have to follow.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Renaming {
+    pub element: Element,
+    pub old: String,
+    pub new: String,
 }
 
 impl Editor {
@@ -84,10 +60,11 @@ impl Editor {
             history: History::new(design.clone()),
             design,
             diagram: Diagram::System,
-            selection: None,
+            selection: Vec::new(),
             to_reveal: None,
             cameras: BTreeMap::new(),
             picture: None,
+            layout: None,
             drag: None,
             typing: None,
             field: None,
@@ -95,8 +72,9 @@ impl Editor {
         }
     }
 
-    pub fn selection(&self) -> Option<Element> {
-        self.selection
+    /// The selected element, if there is just one.
+    pub fn selected(&self) -> Option<Element> {
+        if let [only] = self.selection[..] { Some(only) } else { None }
     }
 
     pub fn camera(&mut self) -> &mut Camera {
@@ -105,55 +83,114 @@ impl Editor {
 
     /// Selects an element, and shows the diagram that it is on.
     pub fn go_to(&mut self, element: Element) {
-        self.select(Some(element));
+        self.select([element]);
         self.show(element);
     }
 
     /// Brings an element into view. For an agent, that is its states.
     pub fn show(&mut self, element: Element) {
         self.to_reveal = Some(element);
-        self.diagram = match element {
-            Element::Agent(agent) | Element::State(agent, _) | Element::Arrow(agent, _) => {
-                Diagram::Machine(agent)
-            }
-            Element::Design | Element::Link(_) | Element::Resource(_) => Diagram::System,
-            _ => self.diagram,
+        self.diagram = match (element, self.diagram) {
+            (Element::State(..) | Element::Arrow(..), Diagram::Roles) => Diagram::Roles,
+            (Element::Goal(agent, _), _) => Diagram::Goals(agent),
+            (Element::Plan(agent, _), Diagram::Goals(_)) => Diagram::Goals(agent),
+            (Element::Design | Element::Link(_) | Element::Resource(_), _) => Diagram::System,
+            (Element::Device(..) | Element::Belief(..), diagram) => diagram,
+            (_, diagram) => element.agent().map_or(diagram, Diagram::States),
         };
     }
 
-    pub fn shows_system(&self) -> bool {
-        self.diagram == Diagram::System
+    pub fn open(&mut self, diagram: Diagram) {
+        self.select([]);
+        self.diagram = diagram;
+    }
+
+    /// What Delete would take. A stray key among an agent's states must not take the whole agent.
+    fn removable(&self) -> Vec<Element> {
+        let is_spared =
+            |it: &Element| *it == Element::Design || Some(*it) == self.diagram.agent().map(Element::Agent);
+        self.selection.iter().copied().filter(|it| !is_spared(it)).collect()
     }
 
     pub fn can(&self, command: Command) -> bool {
-        match (command, self.selection) {
-            (Command::Undo, _) => self.history.can_undo(&self.design),
-            (Command::Redo, _) => self.history.can_redo(),
-            (Command::Straighten, selection) => matches!(selection, Some(Element::Arrow(..))),
-            (Command::Retype, Some(Element::Link(_))) => false,
-            // A stray key among an agent's states must not take the whole agent.
-            (Command::Delete, Some(Element::Agent(_))) => self.shows_system(),
-            (Command::Delete | Command::Retype, selection) => {
-                selection.is_some_and(|it| it != Element::Design)
+        let boxes = || self.selected_boxes().len();
+        match command {
+            Command::Undo => self.history.can_undo(&self.design),
+            Command::Redo => self.history.can_redo(),
+            Command::Straighten => {
+                self.selection.iter().any(|it| matches!(it, Element::Arrow(..) | Element::Link(_)))
             }
+            Command::Retype => {
+                self.selected().is_some_and(|it| !matches!(it, Element::Link(_) | Element::Design))
+            }
+            Command::Delete => !self.removable().is_empty(),
+            Command::Cut | Command::Copy | Command::Duplicate => {
+                self.removable().into_iter().any(clipboard::can_copy)
+            }
+            Command::Connect => matches!(boxes(), 1 | 2),
+            Command::Left | Command::Right | Command::Up | Command::Down => boxes() > 0,
+            Command::AlignRow | Command::AlignColumn => boxes() > 1,
+            Command::Distribute => boxes() > 2,
             _ => true,
         }
     }
 
-    /// Does one of the commands of the Edit menu.
-    pub fn perform(&mut self, command: Command) {
-        match (command, self.selection) {
-            (Command::Undo, _) => self.travel(History::undo),
-            (Command::Redo, _) => self.travel(History::redo),
-            (Command::Retype, Some(element)) => self.retype(element),
-            (Command::Straighten, Some(arrow)) => self.forget_layout(arrow),
-            (Command::Delete, Some(element)) => self.delete(element),
-            (Command::Arrange, _) => {
-                let items = self.picture.take().into_iter().flat_map(|picture| picture.scene.items);
-                items.filter_map(|item| item.element()).for_each(|element| self.forget_layout(element));
+    /// Does one of the commands of the Edit and Draw menus.
+    pub fn perform(&mut self, ctx: &Context, command: Command) {
+        match command {
+            Command::Undo | Command::Redo => {
+                let step = if command == Command::Undo { History::undo } else { History::redo };
+                step(&mut self.history, &mut self.design);
+                self.start_afresh();
+            }
+            Command::Retype => self.selected().into_iter().for_each(|element| self.retype(element)),
+            Command::Straighten => {
+                let arrows =
+                    self.selection.iter().filter(|it| matches!(it, Element::Arrow(..) | Element::Link(_)));
+                arrows.for_each(|&arrow| edits::forget_layout(&mut self.design, arrow));
+            }
+            Command::Delete => self.delete(&self.removable()),
+            Command::Copy => self.copied().into_iter().for_each(|text| ctx.copy_text(text)),
+            Command::Cut => {
+                self.perform(ctx, Command::Copy);
+                self.delete(&self.removable());
+            }
+            Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Duplicate => self.copied().into_iter().for_each(|text| self.paste(&text)),
+            _ => self.arrange(command),
+        }
+    }
+
+    fn copied(&self) -> Option<String> {
+        let mut design = self.design.clone();
+        self.picture.iter().for_each(|picture| picture.pin(&mut design));
+        clipboard::copy(&design, &self.removable())
+    }
+
+    /// Puts what was copied to the right of everything else.
+    pub fn paste(&mut self, text: &str) {
+        let host = self.diagram.agent().or(self.selection.first().and_then(|it| it.agent()));
+        let scene = match host {
+            Some(id) if !text.contains(clipboard::AGENTS) => {
+                self.design.agent(id).map(|it| diagram::machine(id, it))
+            }
+            _ => Some(diagram::system(&self.design, &diagram::Captions::new())),
+        };
+        let taken = scene.map(|it| it.bounds()).filter(Rect::is_finite);
+        let corner = taken.map_or(Pos2::ZERO, |it| it.right_top() + Vec2::new(160.0, 50.0));
+        match clipboard::paste(&mut self.design, text, host, diagram::point(corner)) {
+            Ok(added) => {
+                match added.first() {
+                    Some(Element::Agent(_)) if self.diagram != Diagram::Roles => {
+                        self.diagram = Diagram::System
+                    }
+                    Some(Element::Agent(_)) | None => {}
+                    Some(&part) => self.show(part),
+                }
+                self.select(added);
                 self.camera().fitting = true;
             }
-            _ => {}
+            Err(reason) => self.refusal = Some(reason.to_owned()),
         }
     }
 
@@ -174,7 +211,8 @@ impl Editor {
         self.refusal.take()
     }
 
-    pub fn select(&mut self, selection: Option<Element>) {
+    pub fn select(&mut self, selection: impl IntoIterator<Item = Element>) {
+        let selection: Vec<_> = selection.into_iter().collect();
         if selection != self.selection {
             self.finish_typing();
             self.selection = selection;
@@ -185,69 +223,28 @@ impl Editor {
         self.finish_typing();
         self.history.end_gesture(&self.design);
         let element = edits::add(&mut self.design, addition)?;
-        self.select(Some(element));
+        self.select([element]);
         self.begin_typing(element, Site::Inspector);
         Some(element)
     }
 
-    fn delete(&mut self, element: Element) {
+    fn delete(&mut self, elements: &[Element]) {
         self.finish_typing();
         self.pin_picture();
-        edits::delete(&mut self.design, element);
-        if let Element::Agent(_) = element {
+        self.design.remove(elements);
+        if elements.iter().any(|it| matches!(it, Element::Agent(_))) {
             // The agents after it have new ids.
-            self.cameras.retain(|diagram, _| *diagram == Diagram::System);
+            self.cameras.retain(|diagram, _| diagram.agent().is_none());
+            self.diagram = self.diagram.agent().map_or(self.diagram, |_| Diagram::System);
+        }
+        self.start_afresh();
+    }
+
+    /// Forgets everything that points into the design, whose elements may have new ids.
+    fn start_afresh(&mut self) {
+        (self.selection, self.picture, self.drag) = (Vec::new(), None, None);
+        if self.diagram.agent().is_some_and(|agent| self.design.agent(agent).is_none()) {
             self.diagram = Diagram::System;
         }
-        (self.selection, self.picture, self.drag) = (None, None, None);
-    }
-
-    fn travel(&mut self, step: fn(&mut History, &mut Design)) {
-        step(&mut self.history, &mut self.design);
-        (self.selection, self.picture, self.drag) = (None, None, None);
-        if matches!(self.diagram, Diagram::Machine(agent) if self.design.agent(agent).is_none()) {
-            self.diagram = Diagram::System;
-        }
-    }
-
-    fn forget_layout(&mut self, element: Element) {
-        if let Some(layout) = edits::layout_of(&mut self.design, element) {
-            *layout = None;
-        }
-    }
-
-    /// After an edit, boxes that were placed automatically stay where the designer saw them.
-    fn keep_positions(&mut self) {
-        if self.picture.as_ref().is_some_and(|picture| picture.design != self.design) {
-            self.pin_picture();
-        }
-    }
-
-    fn pin_picture(&mut self) {
-        let items = self.picture.iter().flat_map(|picture| &picture.scene.items);
-        for item in items.filter(|item| item.figure == Figure::Node) {
-            if let Some(layout) =
-                item.element().and_then(|element| edits::layout_of(&mut self.design, element))
-            {
-                layout.get_or_insert(diagram::point(item.rect.center()));
-            }
-        }
-    }
-
-    /// The picture of the design as it is now; the caller puts it back.
-    fn take_picture(&mut self, captions: &Captions) -> Picture {
-        self.keep_positions();
-        let is_current = |old: &Picture| {
-            old.diagram == self.diagram && old.captions == *captions && old.design == self.design
-        };
-        self.picture.take().filter(is_current).unwrap_or_else(|| {
-            let scene = match self.diagram {
-                Diagram::System => diagram::system(&self.design, captions),
-                Diagram::Machine(id) => {
-                    self.design.agent(id).map(|it| diagram::machine(id, it)).unwrap_or_default()
-                }
-            };
-            Picture { design: self.design.clone(), diagram: self.diagram, captions: captions.clone(), scene }
-        })
     }
 }

@@ -1,11 +1,12 @@
-//! The list of a design's parts, and the way back from an agent.
+//! The list of a design's parts.
 
 use egui::{Atom, Atoms, Ui};
 use netwright_model::design::Element;
 
 use super::edits::Addition;
-use super::{Diagram, Editor, Overlay};
+use super::{Diagram, Editor};
 use crate::diagram::{Ink, Mark};
+use crate::studio::overlay::Overlay;
 use crate::studio::widgets::{self, Sign};
 
 impl Editor {
@@ -15,19 +16,18 @@ impl Editor {
         self.entry(ui, Element::Design, "System", overlay);
         let design = &self.design;
         let sections = [
-            ("Agents", "Add agent", Addition::Agent, all(design.agents.len(), Element::Agent)),
-            ("Messages", "Add message", Addition::Message, all(design.messages.len(), Element::Message)),
-            (
-                "Properties",
-                "Add property",
-                Addition::Property,
-                all(design.properties.len(), Element::Property),
-            ),
-            ("Lists", "Add list", Addition::List, all(design.lists.len(), Element::List)),
-            ("Resources", "Add resource", Addition::Resource, all(design.resources.len(), Element::Resource)),
+            ("Agents", Addition::Agent, all(design.agents.len(), Element::Agent)),
+            ("Messages", Addition::Message, all(design.messages.len(), Element::Message)),
+            ("Properties", Addition::Property, all(design.properties.len(), Element::Property)),
+            ("Lists of tags", Addition::List, all(design.lists.len(), Element::List)),
+            ("Constants", Addition::Constant, all(design.constants.len(), Element::Constant)),
+            ("Resources", Addition::Resource, all(design.resources.len(), Element::Resource)),
+            ("Schedules", Addition::Schedule, all(design.schedules.len(), Element::Schedule)),
+            ("Operator's inputs", Addition::Input, all(design.inputs.len(), Element::Input)),
+            ("People", Addition::Person, all(design.people.len(), Element::Person)),
         ];
-        for (title, action, addition, elements) in sections {
-            self.list(ui, (title, action), addition, &elements, overlay);
+        for (title, addition, elements) in sections {
+            self.list(ui, title, addition, &elements, overlay);
         }
         matches!(self.to_reveal, Some(Element::Design | Element::Agent(_)))
     }
@@ -36,53 +36,52 @@ impl Editor {
     pub(super) fn list(
         &mut self,
         ui: &mut Ui,
-        (title, action): (&str, &str),
+        title: &str,
         addition: Addition,
         elements: &[Element],
         overlay: &Overlay,
     ) {
-        if widgets::growing_section(ui, title, action) {
-            self.add(addition);
-            if matches!(addition, Addition::Agent | Addition::Resource) {
-                self.diagram = Diagram::System;
-                self.camera().fitting = true;
-            }
-        }
+        self.adder(ui, title, addition);
         for &element in elements {
             let name = self.design.name_of(element).unwrap_or_default().to_owned();
             self.entry(ui, element, &name, overlay);
         }
     }
 
+    pub(super) fn adder(&mut self, ui: &mut Ui, title: &str, addition: Addition) {
+        if widgets::growing_section(ui, title, &format!("Add {}", addition.noun().to_lowercase())) {
+            self.add(addition);
+            self.diagram = match addition {
+                Addition::Agent if self.diagram == Diagram::Roles => Diagram::Roles,
+                Addition::Agent | Addition::Resource => Diagram::System,
+                Addition::Goal(agent) | Addition::Plan(agent, _) => Diagram::Goals(agent),
+                Addition::Machine(agent) => Diagram::States(agent),
+                _ => return,
+            };
+            self.camera().fitting = true;
+        }
+    }
+
     pub(super) fn entry(&mut self, ui: &mut Ui, element: Element, text: &str, overlay: &Overlay) {
-        let is_current = match (element, self.diagram) {
-            (Element::Design, diagram) => diagram == Diagram::System,
-            (Element::Agent(agent), diagram) => diagram == Diagram::Machine(agent),
-            _ => self.selection == Some(element),
+        let is_current = match element {
+            Element::Design => self.diagram.agent().is_none(),
+            Element::Agent(agent) => self.diagram.agent() == Some(agent),
+            _ => self.selected() == Some(element),
         };
         let row = widgets::row(is_current, ui.available_width(), text).truncate();
         let caption =
             overlay.captions.get(&element).map(|caption| widgets::inked(ui, caption, Ink::Good).small());
-        let fault = overlay.marks_of(element).any(|mark| mark == Mark::Error).then(|| Sign::Bad.glyph(ui));
+        let fault = overlay.marks_of(element).iter().rev().find_map(|mark| match mark {
+            Mark::Error => Some(Sign::Bad.glyph(ui)),
+            Mark::Warning => Some(Sign::Doubtful.glyph(ui)),
+            Mark::Selected | Mark::Lit => None,
+        });
         let notes: Vec<Atom> = caption.into_iter().chain(fault).map(Atom::from).collect();
-        let row = row.right_text(Atoms::from(notes));
-        let response = ui.add(row);
+        let response = ui.add(row.right_text(Atoms::from(notes)));
         widgets::name(&response, text);
         if response.clicked() {
             self.go_to(element);
         }
-    }
-
-    /// Says whose states are in view, in the corner of the canvas.
-    pub(super) fn breadcrumb(&mut self, ui: &mut Ui, canvas: egui::Rect) {
-        let Diagram::Machine(agent) = self.diagram else { return };
-        let corner = egui::UiBuilder::new().max_rect(canvas.shrink(6.0));
-        ui.new_child(corner).horizontal(|ui| {
-            if widgets::icon_button(ui, "‹ System", "Back to the system", true) {
-                self.go_to(Element::Design);
-            }
-            ui.heading(self.design.name_of(Element::Agent(agent)).unwrap_or_default());
-        });
     }
 }
 

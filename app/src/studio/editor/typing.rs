@@ -6,8 +6,11 @@
 use egui::{Align2, Area, Context, Frame, Id, Key, Order, Pos2, Response, TextEdit, Ui};
 use netwright_model::design::Element;
 
-use super::{Editor, Overlay, edits};
+use super::{Editor, Renaming, edits};
+use crate::studio::code::Code;
+use crate::studio::overlay::Overlay;
 use crate::studio::widgets::{self, Sign};
+use netwright_model::completion::Syntax;
 
 pub const LABEL_EXAMPLE: &str = "trigger [guard] / actions";
 
@@ -49,9 +52,15 @@ impl Editor {
     /// Takes the name that is being typed, if there is one.
     pub fn finish_typing(&mut self) {
         let Some(Typing { element, text, .. }) = self.typing.take() else { return };
-        if self.design.name_of(element).is_some_and(|name| name != text.trim()) {
-            self.refusal =
-                self.design.rename(element, text.trim()).err().map(|error| format!("Not renamed: {error}."));
+        let new = text.trim().to_owned();
+        let Some(old) = self.design.name_of(element).filter(|name| *name != new).map(str::to_owned) else {
+            return;
+        };
+        match self.design.rename(element, &new) {
+            // Nothing beside the design can know the name that an element was made with.
+            Ok(()) if self.history.present().name_of(element).is_none() => {}
+            Ok(()) => self.history.extra.push(Renaming { element, old, new }),
+            Err(error) => self.refusal = Some(format!("Not renamed: {error}.")),
         }
     }
 
@@ -107,7 +116,12 @@ impl Editor {
         };
         let response = match arrow {
             Some(arrow) => {
-                widgets::code_field(ui, id, &mut arrow.label, LABEL_EXAMPLE, &overlay.problems_of(element))
+                let code = Code {
+                    design: self.history.present(),
+                    agent: element.agent(),
+                    problems: overlay.problems_of(element),
+                };
+                code.field(ui, id, &mut arrow.label, Syntax::Label, LABEL_EXAMPLE)
             }
             None => {
                 let text = typing.map_or(&mut name, |typing| &mut typing.text);
@@ -127,7 +141,8 @@ impl Editor {
         let element = *element;
         // The anchor stays put while the label under it grows and moves.
         let drawn = self.picture.as_ref().and_then(|picture| picture.scene.find(element));
-        *anchor = anchor.or(drawn.map(|item| item.rect.center()));
+        *anchor = anchor.or(drawn
+            .map(|item| item.rect.center_top() + egui::Vec2::DOWN * (item.rect.height() / 2.0).min(22.0)));
         let Some(at) = *anchor else { return };
         let is_label = matches!(element, Element::Arrow(..));
         let area = Area::new(Id::new(("floating field", is_label))).order(Order::Foreground).fade_in(false);

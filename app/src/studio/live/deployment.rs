@@ -132,7 +132,7 @@ impl Studio {
             (Answer::Chose(()), Some(subject)) => {
                 self.live.deploy(ctx, subject.clone(), options);
                 (self.side, self.notice) = (Side::Run, None);
-                self.document.editor_mut().into_iter().for_each(|editor| editor.select(None));
+                self.document.editor_mut().into_iter().for_each(|editor| editor.select([]));
             }
             _ => self.live.task = None,
         }

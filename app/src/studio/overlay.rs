@@ -1,0 +1,59 @@
+//! What checking and running have to say about the elements of a design.
+
+use std::collections::BTreeMap;
+
+use netwright_model::design::Element;
+use netwright_model::problem::Problem;
+
+use crate::analysis::{Finding, Standing};
+use crate::diagram::{Captions, Mark};
+
+#[derive(Default)]
+pub struct Overlay<'a> {
+    pub captions: Captions,
+    problems: BTreeMap<Element, Vec<&'a Problem>>,
+    findings: BTreeMap<Element, Vec<&'a Finding>>,
+    marks: BTreeMap<Element, Vec<Mark>>,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(problems: &'a [Problem], findings: &'a [Finding]) -> Self {
+        let mut overlay = Self::default();
+        for problem in problems {
+            overlay.problems.entry(problem.element).or_default().push(problem);
+            overlay.mark(problem.element, Mark::Error);
+        }
+        for finding in findings {
+            let mark = if finding.standing() == Standing::Violated { Mark::Error } else { Mark::Warning };
+            for &element in &finding.elements {
+                overlay.findings.entry(element).or_default().push(finding);
+                overlay.mark(element, mark);
+            }
+        }
+        overlay
+    }
+
+    /// An agent carries the faults of everything in it.
+    pub fn mark(&mut self, element: Element, mark: Mark) {
+        let owner = element.agent().map(Element::Agent).filter(|_| mark <= Mark::Error);
+        for marks in [element].into_iter().chain(owner) {
+            let marks = self.marks.entry(marks).or_default();
+            if let Err(at) = marks.binary_search(&mark) {
+                marks.insert(at, mark);
+            }
+        }
+    }
+
+    /// In order of precedence, the strongest last.
+    pub fn marks_of(&self, element: Element) -> &[Mark] {
+        self.marks.get(&element).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn problems_of(&self, element: Element) -> &[&'a Problem] {
+        self.problems.get(&element).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn findings_of(&self, element: Element) -> &[&'a Finding] {
+        self.findings.get(&element).map_or(&[], Vec::as_slice)
+    }
+}
