@@ -1,9 +1,9 @@
 //! The second half of a random design: one agent's transitions, actions and conditions.
 
-use super::Dice;
 use super::expressions::Scope;
-use super::outline::Wire;
+use super::outline::{Wire, state};
 use super::tree::*;
+use super::{Dice, Levels};
 
 const ANSWERS: [&[&str]; 2] = [&["yes", "no"], &["admit", "refuse", "wait"]];
 
@@ -11,17 +11,18 @@ struct Filler<'a> {
     dice: &'a Dice,
     scope: Scope<'a>,
     wires: &'a [Wire],
+    levels: Levels,
     me: Agent,
 }
 
-pub fn fill(dice: &Dice, tree: &Tree, wires: &[Wire], agent: usize) -> Agent {
+pub fn fill(dice: &Dice, tree: &Tree, wires: &[Wire], agent: usize, levels: Levels) -> Agent {
     let scope = Scope { dice, tree, agent, fields: &[], senders: &[], is_guard: false };
-    let mut filler = Filler { dice, scope, wires, me: tree.agents[agent].clone() };
+    let mut filler = Filler { dice, scope, wires, levels, me: tree.agents[agent].clone() };
     filler.skeleton();
     filler.messages();
     filler.goals();
-    filler.resources();
     filler.commands_and_questions();
+    filler.resources();
     filler.decorate();
     dice.0.borrow_mut().shuffle(&mut filler.me.arrows);
     filler.me
@@ -54,6 +55,9 @@ impl Filler<'_> {
     /// A condition whose open part, if it has one, is a level.
     fn level_condition(&mut self) -> Expr {
         let (dice, scope) = (self.dice, Scope { is_guard: true, ..self.scope });
+        if self.levels == Levels::Any {
+            return scope.condition(40);
+        }
         let is_new = |atom: &Expr| {
             !self.me.levels.iter().any(|level| level == atom || *level == Expr::Not(atom.clone().into()))
         };
@@ -130,9 +134,10 @@ impl Filler<'_> {
                 dice.any(self.me.arrows.iter().map(|it| (it.from, it.trigger))).filter(|_| dice.chance(50));
             let (from, trigger) = rival.unwrap_or((self.any_source(), self.outside_trigger()));
             let from = if dice.chance(50) { from } else { self.any_source() };
-            if trigger == Trigger::When || dice.chance(15) {
-                self.arrow(from, Some(self.target(from)), Trigger::When, 0);
-            } else {
+            let to = self.target(from);
+            if (trigger == Trigger::When || dice.chance(15)) && (to > from || dice.chance(25)) {
+                self.arrow(from, Some(to), Trigger::When, 0);
+            } else if trigger != Trigger::When {
                 self.random_arrow(from, trigger);
             }
         }
@@ -160,7 +165,7 @@ impl Filler<'_> {
         for &trigger in triggers {
             let is_here = !self.me.states[state].kind.is_end() && self.dice.chance(80);
             let from = if is_here { self.dice.pick(&self.me.outwards(state)) } else { self.any_source() };
-            if self.dice.chance(70) {
+            if self.dice.chance(if matches!(trigger, Trigger::Goal(_, false)) { 35 } else { 70 }) {
                 self.random_arrow(from, trigger);
             }
         }
@@ -243,14 +248,19 @@ impl Filler<'_> {
         for goal in 0..self.me.goals.len() {
             let Goal { kind, initial, .. } = self.me.goals[goal];
             self.me.goals[goal].condition = (kind != GoalKind::Perform).then(|| self.level_condition());
-            self.me.goals[goal].drop = dice.chance(25).then(|| self.level_condition());
-            for _ in 0..if initial { dice.below(2) } else { dice.pick(&[1, 1, 2]) } {
+            self.me.goals[goal].drop = dice.chance(20).then(|| self.level_condition());
+            for _ in 0..if initial { dice.pick(&[0, 1, 1]) } else { dice.pick(&[1, 2, 2]) } {
                 // Posting only later goals rules recursion out.
-                let is_subgoal = goal > 0 && dice.chance(60);
-                let state = self.place(Action::Post(goal), |region| match region {
-                    Region::Machine(_) => !is_subgoal,
-                    Region::Plan(plan) => is_subgoal && served[plan] < goal,
-                });
+                let parent = dice.any((0..served.len()).filter(|&plan| served[plan] < goal));
+                let state = match parent.filter(|_| dice.chance(65)) {
+                    Some(plan) if dice.chance(75) => {
+                        let first = self.me.plans[plan].initial;
+                        self.me.states[first].entry.push(Action::Post(goal));
+                        first
+                    }
+                    Some(plan) => self.place(Action::Post(goal), |region| region == Region::Plan(plan)),
+                    None => self.place(Action::Post(goal), |region| matches!(region, Region::Machine(_))),
+                };
                 let done = (kind != GoalKind::Maintain).then_some(Trigger::Goal(goal, true));
                 self.await_at(
                     state,
@@ -261,6 +271,17 @@ impl Filler<'_> {
                 self.place(Action::Drop(goal), |_| true);
             }
         }
+        if !served.is_empty() {
+            // Conditions come and go.
+            let (from, trigger) = (self.me.machines[0], Trigger::Operator(dice.below(INPUTS)));
+            self.me.arrows.push(Arrow {
+                from,
+                to: None,
+                trigger,
+                guard: None,
+                actions: vec![self.scope.cycle(0)],
+            });
+        }
         for plan in &mut self.me.plans {
             plan.context = dice.chance(35).then(|| Scope { is_guard: true, ..self.scope }.condition(30));
         }
@@ -270,27 +291,23 @@ impl Filler<'_> {
         let dice = self.dice;
         for resource in 0..self.scope.tree.capacities.len() {
             for _ in 0..dice.pick(&[1, 1, 2]) {
-                let from = self.any_source();
-                let to = self.target(from);
-                self.arrow(from, (to != from).then_some(to), Trigger::Acquire(resource), 25);
-                let region = self.me.states[from].region;
-                if matches!(region, Region::Plan(_)) && dice.chance(70) {
-                    continue;
-                }
-                if to == from || self.me.states[to].kind.is_end() || dice.chance(10) {
-                    if dice.chance(50) {
-                        self.place(Action::Release(resource), |other| other == region);
+                let in_plan = self.source(|state| matches!(state.region, Region::Plan(_)));
+                let from = in_plan.filter(|_| dice.chance(60)).unwrap_or(self.any_source());
+                let State { region, parent, .. } = self.me.states[from];
+                if dice.chance(if matches!(region, Region::Plan(_)) { 60 } else { 15 }) {
+                    self.random_arrow(from, Trigger::Acquire(resource));
+                    if dice.chance(30) {
+                        self.place(Action::Release(resource), |_| true);
                     }
                     continue;
                 }
-                // With no other way in, leaving the state gives back what entering it took.
-                let others = self.me.arrows.len() - 1;
-                for arrow in self.me.arrows[..others].iter_mut().filter(|arrow| arrow.to == Some(to)) {
-                    arrow.to = Some(from);
-                }
-                if !self.me.machines.contains(&to) {
-                    self.me.states[to].exit.push(Action::Release(resource));
-                }
+                // A state with no other way in gives back what entering it took.
+                let holding = self.me.states.len();
+                let exit = vec![Action::Release(resource)];
+                self.me.states.push(State { exit, ..state(region, parent, StateKind::Ordinary) });
+                self.arrow(from, Some(holding), Trigger::Acquire(resource), 40);
+                let back = self.source(|it| it.region == region && it.exit.is_empty()).unwrap_or(from);
+                self.arrow(holding, Some(back), self.outside_trigger(), 10);
             }
         }
     }
@@ -304,7 +321,7 @@ impl Filler<'_> {
             }
         }
         let questions =
-            if dice.chance(22 / self.scope.tree.instances().len()) { dice.pick(&[1, 2]) } else { 0 };
+            if dice.chance(35 / self.scope.tree.instances().len()) { dice.pick(&[1, 2]) } else { 0 };
         for _ in 0..questions {
             let answers = dice.pick(&ANSWERS);
             let ask = Action::Ask(answers, self.scope.value(Type::Number), dice.pick(&[1, PAUSE]));

@@ -20,7 +20,17 @@ pub fn claims(dice: &Dice, tree: &Tree) -> Vec<Claim> {
         };
         Claim { each, form, condition: start, at_every_step: dice.chance(30) }
     };
-    (0..9).map(claim).collect()
+    let mut claims: Vec<Claim> = (0..9).map(claim).collect();
+    for (at, agent) in tree.agents.iter().enumerate() {
+        let reports = [(agent.heeds_reports, Expr::Reported), (agent.has_contact, Expr::Contact)];
+        claims.extend(reports.into_iter().filter(|(is_heeded, _)| *is_heeded).map(|(_, report)| Claim {
+            each: Some(at),
+            form: Form::AlwaysPossible,
+            condition: Expr::Of(None, at, report.into()).binary("!=", Expr::Word("unknown")),
+            at_every_step: false,
+        }));
+    }
+    claims
 }
 
 fn crowd(dice: &Dice, tree: &Tree) -> Option<usize> {
@@ -54,12 +64,8 @@ fn atom(dice: &Dice, tree: &Tree, bound: Option<usize>) -> Expr {
         Type::Peer(_) => Some(is(Expr::Belief(at), &["nobody"])),
         _ => None,
     }));
-    if me.lock.is_some() {
-        atoms.extend([
-            is(Expr::Commanded, &["locked", "unlocked"]),
-            is(Expr::Reported, &["locked", "jammed"]),
-        ]);
-    }
+    atoms.extend(me.lock.map(|_| is(Expr::Commanded, &["locked", "unlocked"])));
+    atoms.extend(me.heeds_reports.then(|| is(Expr::Reported, &["locked", "jammed"])));
     atoms.extend(me.has_contact.then(|| is(Expr::Contact, &["open", "unknown"])));
     atoms.extend(tree.has_schedule.then_some(Expr::Schedule));
     dice.pick(&atoms)

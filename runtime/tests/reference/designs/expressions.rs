@@ -103,9 +103,10 @@ impl Scope<'_> {
                 11 if self.is_guard && dice.chance(40) => {
                     dice.any((0..me.goals.len()).map(Expr::Goal).chain((0..me.plans.len()).map(Expr::Plan)))
                 }
-                12 if me.lock.is_some() => {
-                    Some(is(dice.pick(&[Expr::Commanded, Expr::Reported]), word(&["locked", "unlocked"])))
-                }
+                12 if me.lock.is_some() => Some(is(
+                    if me.heeds_reports && dice.chance(60) { Expr::Reported } else { Expr::Commanded },
+                    word(&["locked", "unlocked"]),
+                )),
                 13 if me.has_contact => Some(is(Expr::Contact, word(&["open", "closed", "unknown"]))),
                 14 if self.tree.has_schedule => Some(Expr::Schedule),
                 15 if me.instances > 1 => Some(is(Expr::Index, Expr::Int(1))),
@@ -143,9 +144,14 @@ impl Scope<'_> {
             Type::Bool => self.condition(25),
             Type::Int(least) => match (dice.below(30), self.data()) {
                 (0, Some(data)) => dice.pick(&[data.clone(), clamp(data, least)]),
-                (1..=6, Some(data)) => clamp(data.binary("else", Expr::Int(0)), least),
-                (7 | 8, _) => self.integer().binary(dice.pick(&["+", "-"]), Expr::Int(1)),
-                (9..=14, _) => {
+                (1..=4, Some(data)) => clamp(data.binary("else", Expr::Int(0)), least),
+                (5, Some(data)) => clamp(data, least).binary("else", Expr::Int(1)),
+                (6, Some(data)) => {
+                    let bounded = clamp(data.binary("else", Expr::Int(0)), 0);
+                    Expr::Call(dice.pick(&["min", "max"]), vec![bounded, Expr::Int(1)])
+                }
+                (7, _) => self.integer().binary(dice.pick(&["+", "-"]), Expr::Int(1)),
+                (8..=14, _) => {
                     clamp(self.integer().binary(dice.pick(&["+", "-", "*"]), self.integer()), least)
                 }
                 (15..=21, _) if least == 0 => {
@@ -172,6 +178,20 @@ impl Scope<'_> {
         }
     }
 
+    /// Moves a tracked belief on to another value.
+    pub fn cycle(&self, at: usize) -> Action {
+        let belief = Expr::Belief(at);
+        Action::Set(
+            at,
+            match self.me().beliefs[at].ty {
+                Type::Bool => Expr::Not(belief.into()),
+                Type::Int(0) => belief.binary("+", Expr::Int(1)).binary("%", Expr::Int(3)),
+                Type::Int(_) => Expr::Int(3).binary("-", belief),
+                ty => self.value(ty),
+            },
+        )
+    }
+
     pub fn assignment(&self) -> Action {
         let (dice, beliefs) = (self.dice, &self.me().beliefs);
         let at = if dice.chance(30) { 0 } else { dice.below(beliefs.len()) };
@@ -180,7 +200,7 @@ impl Scope<'_> {
             Type::Table if dice.chance(80) => Action::SetItem(at, self.value(Type::Tag), number),
             Type::List if dice.chance(20) => Action::SetItem(at, self.small(), number),
             Type::Record => Action::SetMember(at, dice.pick(&["x", "y"]), number),
-            Type::Bool if dice.chance(40) => Action::Set(at, Expr::Not(Expr::Belief(at).into())),
+            _ if dice.chance(30) => self.cycle(at),
             ty => Action::Set(at, self.value(ty)),
         }
     }

@@ -9,12 +9,20 @@ pub mod tree;
 
 use tree::Tree;
 
+/// What a condition that is watched for may look like.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Levels {
+    /// Its open part is an [`tree::Expr::Level`], so that its meaning is clear without real data.
+    Marked,
+    Any,
+}
+
 /// The same seed always gives the same tree. [`Tree::design`] makes it fit for the compiler.
-pub fn generate(seed: u64) -> Tree {
+pub fn generate(seed: u64, levels: Levels) -> Tree {
     let dice = Dice(fastrand::Rng::with_seed(seed).into());
     let (mut tree, wires) = outline::outline(&dice);
     for agent in 0..tree.agents.len() {
-        tree.agents[agent] = behaviour::fill(&dice, &tree, &wires, agent);
+        tree.agents[agent] = behaviour::fill(&dice, &tree, &wires, agent, levels);
     }
     tree.claims = claims::claims(&dice, &tree);
     tree

@@ -14,16 +14,15 @@ pub struct Wire {
 }
 
 pub fn outline(dice: &Dice) -> (Tree, Vec<Wire>) {
-    let shapes: [&[usize]; 12] =
-        [&[1], &[1], &[1], &[1], &[1, 1], &[1, 1], &[1, 1], &[1, 1], &[2], &[2, 1], &[1, 2], &[1, 1, 1]];
-    let shape = dice.pick(&shapes);
+    let crowds: [&[usize]; 8] = [&[1, 1], &[1, 1], &[1, 1], &[1, 1], &[2], &[2, 1], &[1, 2], &[1, 1, 1]];
+    let shape = if dice.chance(45) { &[1] } else { dice.pick(&crowds) };
     let crowd: usize = shape.iter().sum();
     let mut tree = Tree { has_schedule: dice.chance(12), ..Tree::default() };
-    if dice.chance(30) {
+    if dice.chance(28) {
         tree.capacities = (0..dice.pick(&[1, 1, 2])).map(|_| dice.pick(&[1, 1, 2])).collect();
     }
     tree.agents = (0..shape.len()).map(|at| agent(dice, shape, at)).collect();
-    let count = if crowd == 1 { 0 } else { dice.pick(&[0, 1, 1, 1, 2, 2]) };
+    let count = if crowd == 1 { 0 } else { dice.pick(&[0, 1, 1, 1, 1, 2, 2, 2]) };
     let mut wires: Vec<Wire> = Vec::new();
     for _ in 0..count {
         let from = dice.below(shape.len());
@@ -33,7 +32,7 @@ pub fn outline(dice: &Dice) -> (Tree, Vec<Wire>) {
                 Wire { from, ..first }
             }
             Some(first) => Wire { message: message(dice, &mut tree, from, 30), answer: None, ..first },
-            None if dice.chance(50) => {
+            None if dice.chance(60) => {
                 let answer = Some(message(dice, &mut tree, to, 10));
                 Wire { from, to, message: message(dice, &mut tree, from, 90), answer }
             }
@@ -63,14 +62,16 @@ fn message(dice: &Dice, tree: &mut Tree, from: usize, request_chance: usize) -> 
 
 fn agent(dice: &Dice, shape: &[usize], at: usize) -> Agent {
     let crowd: usize = shape.iter().sum();
-    let rare = |percent: usize| dice.chance(percent / crowd / shape[at]);
+    let has_goals = dice.chance(if crowd == 1 { 70 } else { 20 / crowd / shape[at] });
+    let rare = |percent: usize| dice.chance(percent / crowd / shape[at] / if has_goals { 2 } else { 1 });
     let mut agent = Agent {
         instances: shape[at],
         has_reader: dice.chance(30),
         has_contact: rare(12),
-        lock: rare(25).then(|| dice.pick(&["locked", "unlocked"])),
+        lock: rare(35).then(|| dice.pick(&["locked", "unlocked"])),
         ..Agent::default()
     };
+    agent.heeds_reports = agent.lock.is_some() && rare(40);
     let tracked = [Type::Bool, Type::Bool, Type::Int(0), Type::Int(0), Type::Int(1), Type::Mode];
     let mut types = vec![dice.pick(&tracked)];
     types.extend(rare(40).then(|| dice.pick(&tracked)));
@@ -89,26 +90,26 @@ fn agent(dice: &Dice, shape: &[usize], at: usize) -> Agent {
         let shared = shape.len() > 1 && dice.chance(25);
         agent.beliefs.push(Belief { ty, initial: initial.filter(|_| dice.chance(45)), shared });
     }
-    let has_goals = if crowd == 1 { dice.chance(65) } else { rare(25) };
-    for machine in 0..1 + usize::from(rare(if has_goals { 15 } else { 50 })) {
-        let size = if has_goals || crowd > 2 { dice.pick(&[1, 2]) } else { dice.pick(&[1, 2, 2, 3]) };
+
+    for machine in 0..1 + usize::from(rare(45)) {
+        let size = if has_goals || crowd > 2 { dice.pick(&[1, 1, 2]) } else { dice.pick(&[1, 2, 2, 3]) };
         let initial = states(dice, &mut agent, Region::Machine(machine), None, size);
         agent.machines.push(initial);
     }
     if has_goals {
-        goals(dice, &mut agent, if crowd == 1 { dice.pick(&[1, 2, 2, 2, 3]) } else { 1 });
+        goals(dice, &mut agent, if crowd == 1 { dice.pick(&[1, 2, 2, 2, 2, 3, 3]) } else { 1 });
     }
     agent
 }
 
 fn goals(dice: &Dice, agent: &mut Agent, count: usize) {
     for at in 0..count {
-        let kind = dice.pick(&[GoalKind::Perform, GoalKind::Achieve, GoalKind::Maintain]);
+        let kind = dice.pick(&[GoalKind::Perform, GoalKind::Perform, GoalKind::Achieve, GoalKind::Maintain]);
         agent.goals.push(Goal {
             kind,
             condition: None,
             drop: None,
-            initial: dice.chance(if kind == GoalKind::Maintain { 60 } else { 25 }),
+            initial: dice.chance(if kind == GoalKind::Maintain || at == 0 { 70 } else { 25 }),
             priority: dice.pick(&[0, 0, 1]),
             cost: dice.pick(&[0, 0, 1]),
             inhibits: (0..count).filter(|&other| other != at && dice.chance(25)).collect(),
@@ -120,14 +121,14 @@ fn goals(dice: &Dice, agent: &mut Agent, count: usize) {
     dice.0.borrow_mut().shuffle(&mut served);
     for (plan, goal) in served.into_iter().enumerate() {
         let region = Region::Plan(plan);
-        let initial = states(dice, agent, region, None, dice.pick(&[0, 1, 1, 1, 1, 2]));
+        let initial = states(dice, agent, region, None, dice.pick(&[0, 1, 1, 1, 1, 1, 1, 2]));
         let ends: [&[StateKind]; 4] = [
             &[StateKind::Final],
-            &[StateKind::Final],
+            &[StateKind::Failed, StateKind::Final],
             &[StateKind::Failed],
             &[StateKind::Final, StateKind::Failed],
         ];
-        for &kind in dice.pick(&ends) {
+        for &kind in if goal > 0 && dice.chance(30) { &[StateKind::Failed] } else { dice.pick(&ends) } {
             agent.states.push(state(region, None, kind));
         }
         agent.plans.push(Plan { goal, context: None, initial });
@@ -151,7 +152,7 @@ fn states(dice: &Dice, agent: &mut Agent, region: Region, parent: Option<usize>,
     first
 }
 
-fn state(region: Region, parent: Option<usize>, kind: StateKind) -> State {
+pub fn state(region: Region, parent: Option<usize>, kind: StateKind) -> State {
     let (entry, exit, defer, ignore) = Default::default();
     State { region, parent, initial: None, kind, entry, exit, defer, ignore, ignores_late: false }
 }

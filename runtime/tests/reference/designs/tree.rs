@@ -65,6 +65,8 @@ pub struct Agent {
     pub has_contact: bool,
     /// The lock's safe state, if there is a lock.
     pub lock: Option<&'static str>,
+    /// Whether anything speaks of what the lock reports. If not, the net leaves that out.
+    pub heeds_reports: bool,
     pub beliefs: Vec<Belief>,
     /// The initial state of each machine, the main one first.
     pub machines: Vec<usize>,

@@ -1,0 +1,112 @@
+//! The interpreter with real data. It keeps every state that some order of work could have led to.
+
+use std::collections::HashSet;
+
+use crate::designs::tree::Who;
+use crate::interpreter::world::{Fact, Real, World};
+use crate::interpreter::{Cause, Input, Interpreter, Outcome};
+
+/// Past these, the design is taken to be in a busy loop, or too wide to follow.
+const MOST_STEPS: usize = 100;
+const MOST_WORLDS: usize = 300;
+
+pub struct GivenUp;
+
+pub struct Shadow<'a> {
+    pub interpreter: &'a Interpreter<'a>,
+    pub worlds: HashSet<World>,
+    pub may_fault: bool,
+}
+
+impl<'a> Shadow<'a> {
+    pub fn start(interpreter: &'a Interpreter, real: Real, is_day: bool) -> Result<Self, GivenUp> {
+        let mut shadow = Self { interpreter, worlds: HashSet::new(), may_fault: false };
+        shadow.keep(interpreter.start(Some(real), is_day));
+        shadow.settle(|_| Vec::new())?;
+        Ok(shadow)
+    }
+
+    fn keep(&mut self, outcomes: Vec<Outcome>) {
+        self.may_fault |= outcomes.iter().any(|outcome| outcome.end.is_err());
+        self.worlds.extend(outcomes.into_iter().filter_map(|outcome| outcome.end.ok()));
+    }
+
+    /// Does all work, and whenever there is none, takes any of the inputs that are still `queued`.
+    fn settle(&mut self, queued: impl Fn(&World) -> Vec<Cause>) -> Result<(), GivenUp> {
+        let mut settled = HashSet::new();
+        for _ in 0..MOST_STEPS {
+            for world in std::mem::take(&mut self.worlds) {
+                let work = self.interpreter.work(&world);
+                let causes = if work.is_empty() { queued(&world) } else { work };
+                causes.iter().for_each(|cause| self.keep(self.interpreter.take(&world, cause)));
+                settled.extend(causes.is_empty().then_some(world));
+            }
+            match self.worlds.len() {
+                0 => {
+                    self.worlds = settled;
+                    return Ok(());
+                }
+                MOST_WORLDS.. => break,
+                _ => {}
+            }
+        }
+        Err(GivenUp)
+    }
+
+    pub fn change(&mut self, change: impl Fn(&mut World)) {
+        let changed = std::mem::take(&mut self.worlds).into_iter().map(|mut world| {
+            change(&mut world);
+            world
+        });
+        self.worlds = changed.collect();
+    }
+
+    pub fn take(&mut self, cause: &Cause) -> Result<(), GivenUp> {
+        for world in std::mem::take(&mut self.worlds) {
+            self.keep(self.interpreter.take(&world, cause));
+        }
+        self.settle(|_| Vec::new())
+    }
+
+    pub fn set_clock(&mut self, now: u64) {
+        self.change(|world| world.real.as_mut().unwrap().now = now);
+    }
+
+    /// Fires the timers that are overdue now, the earliest first.
+    pub fn fire_timers(&mut self) -> Result<(), GivenUp> {
+        self.change(|world| {
+            let now = world.real.as_ref().unwrap().now;
+            for (who, mind) in world.minds.clone() {
+                let due = mind.timers.iter().filter(|(_, deadline)| **deadline <= now);
+                world.mind_mut(who).facts.extend(due.map(|(&timer, _)| Fact::Due(timer)));
+            }
+        });
+        self.settle(|world| {
+            let mut due = Vec::new();
+            for (&who, mind) in &world.minds {
+                let timers = mind.timers.iter().filter(|(timer, _)| mind.facts.contains(&Fact::Due(**timer)));
+                due.extend(
+                    timers.map(|(&timer, &deadline)| (deadline, Cause::Input(who, Input::Timer(timer)))),
+                );
+            }
+            let first = due.iter().map(|(deadline, _)| *deadline).min();
+            due.into_iter().filter(|(deadline, _)| Some(*deadline) == first).map(|(_, cause)| cause).collect()
+        })
+    }
+
+    pub fn restart(&mut self, is_day: bool) -> Result<(), GivenUp> {
+        let having = |world: &World, fact: Fact| -> Vec<Who> {
+            world.minds.iter().filter(|(_, mind)| mind.facts.contains(&fact)).map(|(&who, _)| who).collect()
+        };
+        self.change(|world| {
+            having(world, Fact::Pending)
+                .into_iter()
+                .for_each(|who| _ = world.mind_mut(who).facts.insert(Fact::Orphan))
+        });
+        self.take(&Cause::Schedule(is_day))?;
+        self.settle(|world| {
+            having(world, Fact::Orphan).into_iter().map(|who| Cause::Input(who, Input::Interrupted)).collect()
+        })?;
+        self.fire_timers()
+    }
+}
