@@ -10,6 +10,8 @@ pub enum OutputError {
     Format { path: PathBuf, endings: Vec<&'static str> },
     #[error("{} is the input; write to another file", .0.display())]
     IsInput(PathBuf),
+    #[error("the PDF could not be made: {0}")]
+    Pdf(String),
     #[error(transparent)]
     File(#[from] FileError),
 }
@@ -27,6 +29,6 @@ pub fn choose<T: Copy>(path: &Path, input: &Path, formats: &[(&'static str, T)])
     found.map(|(_, format)| *format).ok_or_else(unknown)
 }
 
-pub fn write(path: &Path, text: &str) -> Result<(), OutputError> {
-    Ok(text_file::write(path, text)?)
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), OutputError> {
+    Ok(text_file::write(path, contents)?)
 }

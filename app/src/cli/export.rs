@@ -20,7 +20,7 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.file, export::FORMATS)?;
-        output::write(&self.output, &render(&Subject::open(&self.file)?))?;
+        output::write(&self.output, render(&Subject::open(&self.file)?))?;
         Ok(Standing::Holds)
     }
 }

@@ -34,7 +34,7 @@ struct Arguments {
 enum Command {
     /// Check a design or a PNML net
     Verify(verify::Verify),
-    /// Check a design or a net, and write a report (.html or .json)
+    /// Check a design or a net, and write a report (.html, .pdf, .md, .json, or .xml for JUnit)
     Report(verify::Report),
     /// Write the net (.pnml, .dot or .svg) or its incidence matrix W (.csv)
     Export(export::Export),

@@ -106,7 +106,7 @@ impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
         self.job.run(|subject, analysis| {
-            output::write(&self.output, &render(subject, analysis))?;
+            output::write(&self.output, render(subject, analysis)?)?;
             say(format!("{} Wrote {}", analysis.headline(), self.output.display()));
             Ok(())
         })

@@ -1,7 +1,11 @@
 //! An analysis for people and for scripts.
 
+mod content;
 mod html;
 mod json;
+mod junit;
+mod markdown;
+mod pdf;
 mod text;
 
 use netwright_verifier::StateSpace;
@@ -11,10 +15,17 @@ pub use json::json;
 pub use text::text;
 
 use crate::analysis::{Analysis, Subject};
+use crate::output::OutputError;
 
-pub type Render = fn(&Subject, &Analysis) -> String;
+pub type Render = fn(&Subject, &Analysis) -> Result<Vec<u8>, OutputError>;
 
-pub const FORMATS: &[(&str, Render)] = &[("html", html), ("json", json)];
+pub const FORMATS: &[(&str, Render)] = &[
+    ("html", |subject, analysis| Ok(html(subject, analysis).into())),
+    ("pdf", pdf::pdf),
+    ("md", |subject, analysis| Ok(markdown::markdown(subject, analysis).into())),
+    ("json", |subject, analysis| Ok(json(subject, analysis).into())),
+    ("xml", |subject, analysis| Ok(junit::junit(subject, analysis).into())),
+];
 
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

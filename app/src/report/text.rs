@@ -25,7 +25,7 @@ pub fn text(subject: &Subject, analysis: &Analysis) -> String {
     lines.iter().map(|line| line.replace(char::is_control, " ")).collect::<Vec<_>>().join("\n")
 }
 
-fn story(story: &Story) -> Vec<String> {
+pub fn story(story: &Story) -> Vec<String> {
     let mut lines = Vec::new();
     for (at, step) in story.steps.iter().enumerate() {
         if story.repeats_from == Some(at) {

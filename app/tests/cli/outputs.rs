@@ -8,7 +8,7 @@ fn written(command: &str, file: &Path, ending: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join(format!("out.{ending}"));
     let status = run(command, file, &["-o", out.to_str().unwrap()]).status;
-    (status, std::fs::read_to_string(out).unwrap())
+    (status, String::from_utf8_lossy(&std::fs::read(out).unwrap()).into_owned())
 }
 
 #[test]
@@ -20,6 +20,32 @@ fn a_report_has_the_verdicts_the_story_the_drawings_and_the_matrices() {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("src=") && !page.contains("href="), "the page stands alone");
+}
+
+#[test]
+fn the_other_reports_give_the_same_verdicts() {
+    let design = sample("faulty/never-stuck.ron");
+    let (status, markdown) = written("report", &design, "md");
+    assert!(
+        status == 1
+            && markdown.contains("| ✗ violated | never-stuck |")
+            && markdown.contains("4. **Database takes question")
+    );
+    let (_, junit) = written("report", &design, "xml");
+    for part in [
+        r#"tests="6" failures="1" errors="0""#,
+        r#"name="never-stuck"><failure message="Decision can be left"#,
+        "<system-out>Warning: ",
+    ] {
+        assert!(junit.contains(part), "{junit}");
+    }
+    let (_, pdf) = written("report", &design, "pdf");
+    assert!(
+        pdf.starts_with("%PDF")
+            && pdf.contains("/ToUnicode")
+            && !pdf.contains("/Subtype/Image")
+            && !pdf.contains("/Subtype /Image")
+    );
 }
 
 #[test]
@@ -47,6 +73,7 @@ fn a_name_stays_text_in_every_format() {
     let net = altered(&folder, "nets/smart-house-1.pnml", "<place id=\"P1\"/>", place);
     for (command, ending, part) in [
         ("report", "html", "&lt;script&gt;"),
+        ("report", "md", r"\<script\>"),
         ("export", "svg", "&lt;script&gt;"),
         ("export", "pnml", "&lt;script&gt;"),
         ("export", "dot", r#"xlabel="<script>\"\\N""#),

@@ -119,7 +119,7 @@ fn join(places: &[Draft], first: &Edge, second: &Edge) -> Option<Edge> {
         from: first.from,
         to: second.to,
         element: first.element,
-        instance: first.instance.or(second.instance),
+        instance: first.instance,
         start: first.start,
         takes,
         gives,
