@@ -127,15 +127,8 @@ impl Within<'_> {
             return Ok((others.map(|other| scope.reference(other).0).collect(), vec![agent]));
         }
         let (receiver, ty) = scope.term(to, None)?;
-        let is_open = |source: &Ref| match *source {
-            Ref::Belief(owner, belief) => resolved.agent_of(owner).beliefs[belief.index()].is_open(),
-            Ref::MessageField(message, at) => {
-                resolved.messages[message.index()].get(at).is_some_and(|field| field.ty.is_open())
-            }
-            other => matches!(other, Ref::Tag | Ref::List(_)),
-        };
         match ty {
-            Type::Agents(_) if receiver.reads(is_open) => Err(Mistake::new(
+            Type::Agents(_) if resolved.is_open(&receiver) => Err(Mistake::new(
                 &to.span,
                 "the receiver depends on open data; store it in a belief of an agent's type first",
             )),

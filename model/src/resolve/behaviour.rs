@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::lookup::Scope;
 use super::shape::find_state;
 use super::{
-    Action, Arrow, Behaviour, Guard, Question, RegionId, Resolver, Shape, TIMEOUT, Trigger, Type, keep,
+    Action, Arrow, Behaviour, Guard, Question, Ref, RegionId, Resolver, Shape, TIMEOUT, Trigger, Type, keep,
 };
 use crate::design::{self, Element};
 use crate::expr::{Expr, Op};
@@ -191,9 +191,29 @@ impl<'a> Within<'a> {
         let region = from.map_or(RegionId(0), |from| self.shape().state(from).region);
         let actions = self.actions(element, &arrow.label, &scope.for_actions(), region, &label.actions);
         let (from, trigger) = (from?, trigger?);
+        if matches!(trigger, Trigger::When | Trigger::Acquire(_)) {
+            self.refuse_unwatchable(element, &guard.expr);
+        }
         self.problems
             .extend(self.misplacement(from, to, &trigger).map(|message| Problem::new(element, message)));
         Some(Arrow { id, from, to, trigger, guard, actions })
+    }
+
+    /// An open part of a watched condition is asked again only when data is set, so it would miss a
+    /// change of state.
+    pub(super) fn refuse_unwatchable(&mut self, element: Element, condition: &Expr<Ref>) {
+        let is_activity = |read: &Ref| matches!(read, Ref::State(..) | Ref::Goal(..) | Ref::Plan(..));
+        match condition {
+            Expr::Apply(Op::Not | Op::And | Op::Or, operands) => {
+                operands.iter().for_each(|operand| self.refuse_unwatchable(element, operand))
+            }
+            _ if condition.reads(is_activity) && self.resolver.resolved.is_open(condition) => {
+                let message = "in a condition that is watched for, join a state, goal or plan to open data \
+                               only with `and`, `or` and `not`";
+                self.problems.push(Problem::new(element, message));
+            }
+            _ => {}
+        }
     }
 
     fn misplacement(&self, from: StateId, to: Option<StateId>, trigger: &Trigger) -> Option<&'static str> {

@@ -58,12 +58,12 @@ impl Within<'_> {
         };
         let (settle, retry) =
             (duration(&goal.settle, design::Goal::SETTLE), duration(&goal.retry, design::Goal::RETRY));
-        Goal {
-            condition: self.condition(element, &goal.condition, false),
-            drop: self.condition(element, &goal.drop, false),
-            settle,
-            retry,
-        }
+        let [condition, drop] = [&goal.condition, &goal.drop].map(|text| {
+            let guard = self.condition(element, text, false);
+            self.refuse_unwatchable(element, &guard.expr);
+            guard
+        });
+        Goal { condition, drop, settle, retry }
     }
 
     pub(super) fn condition(&mut self, element: Element, text: &str, if_empty: bool) -> Guard {

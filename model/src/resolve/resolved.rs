@@ -222,4 +222,15 @@ impl Resolved {
     pub fn agent_of(&self, id: InstanceId) -> &Agent {
         &self.agents[self.instance(id).agent.index()]
     }
+
+    /// Whether the expression depends on open data.
+    pub fn is_open(&self, expr: &Expr<Ref>) -> bool {
+        expr.reads(|source| match *source {
+            Ref::Belief(owner, belief) => self.agent_of(owner).beliefs[belief.index()].is_open(),
+            Ref::MessageField(message, at) => {
+                self.messages[message.index()].get(at).is_some_and(|field| field.ty.is_open())
+            }
+            other => matches!(other, Ref::Tag | Ref::List(_)),
+        })
+    }
 }

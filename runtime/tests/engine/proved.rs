@@ -140,6 +140,26 @@ fn an_open_condition_in_when_changes_only_with_its_data() {
 }
 
 #[test]
+fn a_watched_condition_cannot_hide_a_state_in_its_open_part() {
+    let design = |watcher: &str| {
+        format!(
+            "resource tool\nagent A\nbelief level: number = 9\nOff -> On: after 1s\nidle On
+            machine Watch\n{watcher}\nidle Alarm"
+        )
+    };
+    for watcher in [
+        "Calm -> Alarm: when (level > 5) == On",
+        "Calm -> Alarm: acquire tool [not (level > 5) != On]",
+        "state Calm\nachieve calm: (level > 5) == On\nplan Wait for calm",
+    ] {
+        let problems = compile(&sketch(&design(watcher))).unwrap_err();
+        assert!(problems.len() == 1 && problems[0].message.contains("only with `and`"), "{problems:?}");
+    }
+    violates(&[], &design("Calm -> Alarm: when level > 5 and On"));
+    violates(&[], &design("Calm -> Alarm: after 1s [(level > 5) == On]"));
+}
+
+#[test]
 fn open_data_in_a_tracked_integer_must_be_bounded_and_present() {
     let design = |value: &str| {
         format!(

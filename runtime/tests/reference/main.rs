@@ -27,7 +27,7 @@ use netwright_model::program::Program;
 
 const MOST_STATES: usize = 400;
 const IN_BOTH: &str = "message, message from, reply, late reply, defer, ignore, broadcast, sender, self, index, \
-    send to a belief, send to nobody, tracked field, open field, several slots, full Forbid link, full Drop link, \
+    send to self, quantified guard, send to a belief, send to nobody, tracked field, open field, several slots, full Forbid link, full Drop link, \
     full Replace link, shared belief, nested entry action, nested exit action, second machine, \
     internal transition, when, timer, constant duration, acquire, blocked acquire, release, wrong release, tag, \
     contact, command done, command failed, restart, result for nobody, answer, question timeout, \

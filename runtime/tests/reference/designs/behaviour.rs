@@ -16,7 +16,7 @@ struct Filler<'a> {
 }
 
 pub fn fill(dice: &Dice, tree: &Tree, wires: &[Wire], agent: usize, levels: Levels) -> Agent {
-    let scope = Scope { dice, tree, agent, fields: &[], senders: &[], is_guard: false };
+    let scope = Scope { dice, tree, agent, fields: &[], senders: &[], is_guard: false, is_watched: false };
     let mut filler = Filler { dice, scope, wires, levels, me: tree.agents[agent].clone() };
     filler.skeleton();
     filler.messages();
@@ -54,7 +54,7 @@ impl Filler<'_> {
 
     /// A condition whose open part, if it has one, is a level.
     fn level_condition(&mut self) -> Expr {
-        let (dice, scope) = (self.dice, Scope { is_guard: true, ..self.scope });
+        let (dice, scope) = (self.dice, Scope { is_guard: true, is_watched: true, ..self.scope });
         if self.levels == Levels::Any {
             return scope.condition(40);
         }
@@ -172,6 +172,9 @@ impl Filler<'_> {
     }
 
     fn receiver(&self, agent: usize) -> Expr {
+        if agent == self.scope.agent && self.dice.chance(40) {
+            return Expr::This;
+        }
         let peer = self.scope.named(|ty| ty == Type::Peer(agent)).filter(|it| matches!(it, Expr::Belief(_)));
         peer.filter(|_| self.dice.chance(60)).unwrap_or(self.scope.instance(agent))
     }
@@ -180,7 +183,12 @@ impl Filler<'_> {
         let (dice, scope, agent) = (self.dice, self.scope, self.scope.agent);
         for wire in self.wires.iter().filter(|wire| wire.to == agent) {
             for _ in 0..dice.pick(&[1, 1, 2]) {
-                let trigger = Trigger::Message(wire.message, dice.chance(25).then_some(wire.from));
+                let has_rival =
+                    self.wires.iter().any(|it| it.message == wire.message && it.from != wire.from);
+                let trigger = Trigger::Message(
+                    wire.message,
+                    dice.chance(if has_rival { 70 } else { 20 }).then_some(wire.from),
+                );
                 self.random_arrow(self.any_source(), trigger);
             }
             if let Some(answer) = wire.answer.filter(|_| wire.from != agent) {
@@ -198,8 +206,7 @@ impl Filler<'_> {
         for wire in self.wires.iter().filter(|wire| wire.from == agent) {
             for _ in 0..dice.pick(&[1, 2, 2, 3]) {
                 let post = scope.post(wire.message);
-                let is_to_all =
-                    wire.to == agent || scope.tree.agents[wire.to].instances > 1 && dice.chance(50);
+                let is_to_all = scope.tree.agents[wire.to].instances > 1 && dice.chance(60);
                 let action = if is_to_all {
                     Action::Broadcast(post, wire.to)
                 } else {

@@ -14,6 +14,8 @@ pub struct Scope<'a> {
     pub senders: &'a [usize],
     /// Whether states, goals and plans may be named.
     pub is_guard: bool,
+    /// Whether it is a condition that is watched for.
+    pub is_watched: bool,
 }
 
 impl Scope<'_> {
@@ -76,7 +78,7 @@ impl Scope<'_> {
         let dice = self.dice;
         let listed = self.typed(Type::Tag).filter(|_| dice.chance(60)).map(|tag| {
             let among = self.typed(Type::Table).filter(|_| dice.chance(50)).unwrap_or(Expr::Staff);
-            tag.binary("in", among)
+            tag.binary(dice.pick(&["in", "in", "not in"]), among)
         });
         listed.or_else(|| Some(self.data()?.binary(dice.pick(&["<", ">", ">=", "==", "!="]), self.small())))
     }
@@ -86,7 +88,7 @@ impl Scope<'_> {
         let is = |left: Expr, right: Expr| left.binary(dice.pick(&["==", "==", "!="]), right);
         let word = |words: &[&'static str]| Expr::Word(dice.pick(words));
         loop {
-            let atom = match dice.below(16) {
+            let atom = match dice.below(19) {
                 0..=2 => self.typed(Type::Bool),
                 3..=5 if self.named(|ty| matches!(ty, Type::Int(_))).is_some() => {
                     let left =
@@ -110,12 +112,39 @@ impl Scope<'_> {
                 13 if me.has_contact => Some(is(Expr::Contact, word(&["open", "closed", "unknown"]))),
                 14 if self.tree.has_schedule => Some(Expr::Schedule),
                 15 if me.instances > 1 => Some(is(Expr::Index, Expr::Int(1))),
+                16.. => self.quantified(),
                 _ => None,
             };
             if let Some(atom) = atom {
                 return atom;
             }
         }
+    }
+
+    fn quantified(&self) -> Option<Expr> {
+        let agent = self.dice.below(self.tree.agents.len());
+        let beliefs = &self.tree.agents[agent].beliefs;
+        let at = self.dice.any((0..beliefs.len()).filter(|&at| beliefs[at].shared))?;
+        let body = match beliefs[at].ty {
+            Type::Bool => Expr::BoundCopy(agent, at),
+            Type::Int(_) => Expr::BoundCopy(agent, at).binary("==", Expr::Int(1)),
+            _ => return None,
+        };
+        Some(Expr::Over(self.dice.pick(&["every", "some"]), agent, body.into()))
+    }
+
+    /// An open condition, compared with something tracked.
+    pub fn mixed_condition(&self) -> Option<Expr> {
+        let (dice, me) = (self.dice, self.me());
+        let mut truths: Vec<Expr> = self.typed(Type::Bool).into_iter().collect();
+        truths.extend(self.tree.has_schedule.then_some(Expr::Schedule));
+        if self.is_guard && !self.is_watched {
+            truths.push(Expr::State(dice.below(me.states.len())));
+            truths.extend(
+                dice.any((0..me.goals.len()).map(Expr::Goal).chain((0..me.plans.len()).map(Expr::Plan))),
+            );
+        }
+        Some(self.open_condition()?.binary(dice.pick(&["==", "!="]), dice.any(truths)?))
     }
 
     pub fn maybe_negated(&self, condition: Expr) -> Expr {
@@ -127,7 +156,8 @@ impl Scope<'_> {
         self.maybe_negated(if dice.chance(20) {
             self.condition(open_chance).binary(dice.pick(&["and", "or"]), self.condition(open_chance))
         } else {
-            self.open_condition().filter(|_| dice.chance(open_chance)).unwrap_or_else(|| self.tracked_atom())
+            let open = if dice.chance(20) { self.mixed_condition() } else { self.open_condition() };
+            open.filter(|_| dice.chance(open_chance)).unwrap_or_else(|| self.tracked_atom())
         })
     }
 

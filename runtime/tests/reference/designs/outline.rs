@@ -22,15 +22,13 @@ pub fn outline(dice: &Dice) -> (Tree, Vec<Wire>) {
         tree.capacities = (0..dice.pick(&[1, 1, 2])).map(|_| dice.pick(&[1, 1, 2])).collect();
     }
     tree.agents = (0..shape.len()).map(|at| agent(dice, shape, at)).collect();
-    let count = if crowd == 1 { 0 } else { dice.pick(&[0, 1, 1, 1, 1, 2, 2, 2]) };
+    let count = if crowd == 1 { usize::from(dice.chance(15)) } else { dice.pick(&[0, 1, 1, 1, 1, 2, 2, 2]) };
     let mut wires: Vec<Wire> = Vec::new();
     for _ in 0..count {
         let from = dice.below(shape.len());
-        let to = dice.any((0..shape.len()).filter(|&to| to != from || shape[to] > 1)).unwrap();
-        let wire = match wires.first().copied().filter(|_| dice.chance(40)) {
-            Some(first) if from != first.from && (from != first.to || shape[from] > 1) => {
-                Wire { from, ..first }
-            }
+        let to = dice.any((0..shape.len()).filter(|&to| to != from || shape[to] > 1)).unwrap_or(from);
+        let wire = match wires.first().copied().filter(|_| dice.chance(65)) {
+            Some(first) if from != first.from => Wire { from, ..first },
             Some(first) => Wire { message: message(dice, &mut tree, from, 30), answer: None, ..first },
             None if dice.chance(60) => {
                 let answer = Some(message(dice, &mut tree, to, 10));
@@ -87,7 +85,7 @@ fn agent(dice: &Dice, shape: &[usize], at: usize) -> Agent {
             Type::Mode => Some(Expr::Word("mid")),
             _ => None,
         };
-        let shared = shape.len() > 1 && dice.chance(25);
+        let shared = crowd > 1 && dice.chance(25);
         agent.beliefs.push(Belief { ty, initial: initial.filter(|_| dice.chance(45)), shared });
     }
 

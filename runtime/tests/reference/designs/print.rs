@@ -253,6 +253,7 @@ impl Printer<'_> {
             Expr::Field(at) => format!("f{at}"),
             Expr::Belief(at) => format!("b{at}"),
             Expr::Copy(owner, at) => format!("{}.b{at}", tree.name(*owner)),
+            Expr::BoundCopy(_, at) => format!("d.b{at}"),
             Expr::State(at) => format!("S{at}"),
             Expr::Goal(at) => format!("g{at}"),
             Expr::Plan(at) => format!("P{at}"),

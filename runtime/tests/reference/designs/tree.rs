@@ -195,6 +195,8 @@ pub enum Expr {
     Belief(usize),
     /// The copy of a shared belief.
     Copy(Who, usize),
+    /// The same, of the bound instance of this agent.
+    BoundCopy(usize, usize),
     State(usize),
     Goal(usize),
     Plan(usize),

@@ -124,12 +124,13 @@ impl Step<'_> {
 
     fn fresh_mind(&mut self) -> Mind {
         let (tree, agent) = (self.tree, self.agent());
-        let subscriptions = &self.interpreter.subscriptions[self.who.agent];
+        let me = self.who;
+        let subscriptions = self.interpreter.subscriptions[me.agent].iter().filter(|(owner, _)| *owner != me);
         let copy =
             |&(owner, at): &(Who, usize)| ((owner, at), self.initial(&tree.agents[owner.agent].beliefs[at]));
         let wanted = (0..agent.goals.len()).filter(|&goal| agent.goals[goal].initial);
         Mind {
-            copies: subscriptions.iter().map(copy).collect(),
+            copies: subscriptions.map(copy).collect(),
             beliefs: agent.beliefs.iter().map(|belief| self.initial(belief)).collect(),
             levels: vec![false; agent.levels.len()],
             commanded: agent.lock.unwrap_or_default(),

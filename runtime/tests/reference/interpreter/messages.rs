@@ -29,6 +29,9 @@ impl Step<'_> {
         let (tree, me) = (self.tree, self.who);
         let message = &tree.messages[post.message];
         let link = tree.links.iter().find(|link| (link.from, link.to) == (me.agent, to.agent)).unwrap();
+        if to == me {
+            self.note("send to self");
+        }
         let is_request = message.is_request && !is_reply;
         if is_request {
             self.outdate_requests(to);

@@ -80,10 +80,17 @@ pub struct Step<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(tree: &'a Tree) -> Self {
         let copies = |agent: &Agent| {
-            let names = agent.expressions().into_iter().flat_map(Expr::parts);
-            names
-                .filter_map(|it| if let Expr::Copy(owner, at) = it { Some((*owner, *at)) } else { None })
-                .collect()
+            let mut copies = BTreeSet::new();
+            for part in agent.expressions().into_iter().flat_map(Expr::parts) {
+                match *part {
+                    Expr::Copy(owner, at) => copies.extend([(owner, at)]),
+                    Expr::BoundCopy(agent, at) => {
+                        copies.extend(tree.instances_of(agent).map(|owner| (owner, at)))
+                    }
+                    _ => {}
+                }
+            }
+            copies
         };
         Self { tree, seen: RefCell::default(), subscriptions: tree.agents.iter().map(copies).collect() }
     }

@@ -99,6 +99,11 @@ impl Step<'_> {
             Expr::Field(at) => self.fields[*at].clone(),
             Expr::Belief(at) => self.mind().beliefs[*at].clone(),
             Expr::Copy(owner, at) => self.mind().copies[&(*owner, *at)].clone(),
+            Expr::BoundCopy(_, at) => {
+                let owner = self.bound.unwrap();
+                self.note("quantified guard");
+                self.eval(&if owner == self.who { Expr::Belief(*at) } else { Expr::Copy(owner, *at) })
+            }
             Expr::State(at) => Val::Bool(self.is_active(*at)),
             Expr::Goal(at) => Val::Bool(self.mind().stages[*at].is_pursued()),
             Expr::Plan(at) => Val::Bool(self.mind().leaves.contains_key(&Region::Plan(*at))),
@@ -159,6 +164,7 @@ impl Step<'_> {
                 self.note("open guard");
                 self.choose(&[Val::Bool(true), Val::Bool(false), Val::Missing])
             }
+            "not in" => Val::Bool(self.binary("in", left, right) == Val::Bool(false)),
             "==" => Val::Bool(left == right),
             "!=" => Val::Bool(left != right),
             "in" => Val::Bool(match right {
