@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
+use std::time::Duration;
 
 use netwright_model::design::Element;
+use netwright_model::formula::Formula;
 use netwright_model::program::{CheckKind, Program};
-use netwright_verifier::{Evidence, Limits, Verdict, verify};
+use netwright_verifier::{Engine, Evidence, Job, Limits, Undecided, Verdict, verify};
 
 use crate::coverage::Tally;
 use crate::designs::tree::Tree;
@@ -65,6 +67,7 @@ pub fn compare(tree: &Tree, program: &Program, most: usize, tally: &mut Tally) -
     let judge = Judge { interpreter: &interpreter, space: &space };
     let formulas: Vec<_> = program.checks.iter().map(|check| check.formula.clone()).collect();
     let outcome = verify(&program.net, &formulas, false, &Limits::default());
+    other_engines_agree(program, &formulas, &outcome.verdicts)?;
     let mut verdicts = BTreeSet::new();
     for (check, verdict) in program.checks.iter().zip(&outcome.verdicts) {
         match verdict {
@@ -98,4 +101,25 @@ fn part(element: Element) -> Part {
         Element::Plan(agent, plan) => Part::Plan(agent.index(), plan.index()),
         other => panic!("{other:?} cannot be dead"),
     }
+}
+
+/// A small design is settled by the plain search alone, so the methods for large ones are asked too.
+fn other_engines_agree(program: &Program, formulas: &[Formula], expected: &[Verdict]) -> Result<(), String> {
+    let job = Job { net: &program.net, formulas, count_states: false, levels: &program.levels() };
+    for engine in [Engine::Symbolic, Engine::Stubborn, Engine::Structural] {
+        // The last two may leave a question open, so a limit costs only a comparison.
+        let time = (engine != Engine::Symbolic).then_some(Duration::from_millis(20));
+        let found = job.run(&Limits { engine, time, ..Limits::default() }).verdicts;
+        for ((check, expected), found) in program.checks.iter().zip(expected).zip(found) {
+            let agrees = match (expected, &found) {
+                (Verdict::Violated(Evidence::Trace(_)), Verdict::Violated(Evidence::Trace(_))) => true,
+                (_, Verdict::Unknown(Undecided::BeyondEngine | Undecided::Time(_))) => time.is_some(),
+                _ => *expected == found,
+            };
+            if !agrees {
+                return Err(format!("{}: the {} engine says {found:?}", check.id, engine.name()));
+            }
+        }
+    }
+    Ok(())
 }

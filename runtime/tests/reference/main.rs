@@ -1,5 +1,5 @@
 //! Holds the compiler, the verifier and the engine to an independent interpreter, on random designs.
-//! `NETWRIGHT_SEEDS=FROM..TO` picks other seeds than the usual ones.
+//! `NETWRIGHT_SEEDS=FROM..TO` picks other seeds, and `NETWRIGHT_STATES` lets larger designs be compared.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
 mod compare;
@@ -25,6 +25,7 @@ use netwright_model::compile;
 use netwright_model::design::Typed;
 use netwright_model::program::Program;
 
+const SEEDS: usize = 500;
 const MOST_STATES: usize = 400;
 const IN_BOTH: &str = "message, message from, reply, late reply, defer, ignore, broadcast, sender, self, index, \
     send to self, quantified guard, send to a belief, send to nobody, tracked field, open field, several slots, full Forbid link, full Drop link, \
@@ -37,16 +38,17 @@ const IN_BOTH: &str = "message, message from, reply, late reply, defer, ignore, 
 const WITHOUT_DATA: &str = "open guard, open assignment, open level, every, some";
 const CHECKS: &str = "Safe, NeverStuck, InRange, NoBusyLoop, MessagesHandled, NoDeadParts, Always, Never, Possible, AlwaysPossible, LeadsTo";
 
-type Test = fn(&Tree, &Arc<Program>, u64, &mut Tally) -> Result<(), String>;
-
 fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("NETWRIGHT_SEEDS") else { return 0..500 };
+    let Ok(text) = std::env::var("NETWRIGHT_SEEDS") else { return 0..SEEDS as u64 };
     let (from, to) = text.split_once("..").unwrap();
     from.parse().unwrap()..to.parse().unwrap()
 }
 
 /// Panics at the first design that fails, and shows it cut down.
-fn for_each_design(levels: Levels, test: Test) -> Tally {
+fn for_each_design(
+    levels: Levels,
+    test: impl Fn(&Tree, &Arc<Program>, u64, &mut Tally) -> Result<(), String>,
+) -> Tally {
     let mut tally = Tally::default();
     for seed in seeds() {
         let tree = designs::generate(seed, levels);
@@ -66,10 +68,11 @@ fn for_each_design(levels: Levels, test: Test) -> Tally {
 
 #[test]
 fn the_net_and_its_verdicts_are_the_interpreters() {
+    let most = std::env::var("NETWRIGHT_STATES").map_or(MOST_STATES, |text| text.parse().unwrap());
     let tally = for_each_design(Levels::Marked, |tree, program, _, tally| {
-        compare::compare(tree, program, MOST_STATES, tally)
+        compare::compare(tree, program, most, tally)
     });
-    let count = seeds().count();
+    let count = seeds().count().min(SEEDS);
     tally.require(count * 2 / 3, ["designs"]);
     tally.require(count * 2 / 5, ["lively"]);
     tally.require(count / 100, IN_BOTH.split(", ").chain(WITHOUT_DATA.split(", ")));
@@ -82,7 +85,7 @@ fn the_net_and_its_verdicts_are_the_interpreters() {
 #[test]
 fn every_run_of_the_engine_is_a_path_of_the_net_and_of_the_interpreter() {
     let tally = for_each_design(Levels::Any, runs::run);
-    let count = seeds().count();
+    let count = seeds().count().min(SEEDS);
     tally.require(count * 2 / 3, ["whole run"]);
     tally.require(count / 100, IN_BOTH.split(", ").chain(["list", "run faulted"]));
 }

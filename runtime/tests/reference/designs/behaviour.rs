@@ -44,6 +44,12 @@ impl Filler<'_> {
         self.dice.any((0..states.len()).filter(|&at| states[at].region == states[from].region)).unwrap()
     }
 
+    fn add_beside(&mut self, sibling: usize) -> usize {
+        let State { region, parent, .. } = self.me.states[sibling];
+        self.me.states.push(state(region, parent, StateKind::Ordinary));
+        self.me.states.len() - 1
+    }
+
     fn outside_trigger(&self) -> Trigger {
         match self.dice.below(10) {
             0..=3 if self.me.has_reader => Trigger::Arrived,
@@ -300,7 +306,7 @@ impl Filler<'_> {
             for _ in 0..dice.pick(&[1, 1, 2]) {
                 let in_plan = self.source(|state| matches!(state.region, Region::Plan(_)));
                 let from = in_plan.filter(|_| dice.chance(60)).unwrap_or(self.any_source());
-                let State { region, parent, .. } = self.me.states[from];
+                let region = self.me.states[from].region;
                 if dice.chance(if matches!(region, Region::Plan(_)) { 60 } else { 15 }) {
                     self.random_arrow(from, Trigger::Acquire(resource));
                     if dice.chance(30) {
@@ -309,9 +315,8 @@ impl Filler<'_> {
                     continue;
                 }
                 // A state with no other way in gives back what entering it took.
-                let holding = self.me.states.len();
-                let exit = vec![Action::Release(resource)];
-                self.me.states.push(State { exit, ..state(region, parent, StateKind::Ordinary) });
+                let holding = self.add_beside(from);
+                self.me.states[holding].exit.push(Action::Release(resource));
                 self.arrow(from, Some(holding), Trigger::Acquire(resource), 40);
                 let back = self.source(|it| it.region == region && it.exit.is_empty()).unwrap_or(from);
                 self.arrow(holding, Some(back), self.outside_trigger(), 10);
@@ -322,9 +327,18 @@ impl Filler<'_> {
     fn commands_and_questions(&mut self) {
         let dice = self.dice;
         if self.me.lock.is_some() {
-            for state in ["locked", "unlocked"] {
-                let end = self.place(Action::Command(state), |_| true);
-                self.await_at(end, &[Trigger::Ended(true), Trigger::Ended(false)]);
+            for word in ["locked", "unlocked"] {
+                let ends = [Trigger::Ended(true), Trigger::Ended(false)];
+                if dice.chance(30) {
+                    let from = self.any_source();
+                    let waiting = self.add_beside(from);
+                    self.me.states[waiting].entry.push(Action::Command(word));
+                    self.arrow(from, Some(waiting), self.outside_trigger(), 10);
+                    ends.into_iter().for_each(|end| _ = self.arrow(waiting, Some(from), end, 10));
+                    continue;
+                }
+                let end = self.place(Action::Command(word), |_| true);
+                self.await_at(end, &ends);
             }
         }
         let questions =

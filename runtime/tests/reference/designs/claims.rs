@@ -5,7 +5,7 @@ use super::tree::*;
 
 pub fn claims(dice: &Dice, tree: &Tree) -> Vec<Claim> {
     let claim = |at: usize| {
-        let each = crowd(dice, tree).filter(|_| dice.chance(40));
+        let each = crowd(dice, tree).filter(|_| dice.chance(55));
         let mut start = condition(dice, tree, each);
         let form = match at {
             0 => Form::Always,
@@ -20,8 +20,20 @@ pub fn claims(dice: &Dice, tree: &Tree) -> Vec<Claim> {
         };
         Claim { each, form, condition: start, at_every_step: dice.chance(30) }
     };
-    let mut claims: Vec<Claim> = (0..9).map(claim).collect();
+    let mut claims: Vec<Claim> = (0..7).map(claim).collect();
     for (at, agent) in tree.agents.iter().enumerate() {
+        // Whether a state must be left turns on each thing that a fair run owes.
+        let first = Some(Who { agent: at, index: 0 });
+        claims.extend(
+            (0..agent.states.len()).map(|state| Expr::Of(first, at, Expr::State(state).into())).map(
+                |active| Claim {
+                    each: None,
+                    form: Form::LeadsTo(Expr::Not(active.clone().into())),
+                    condition: active,
+                    at_every_step: false,
+                },
+            ),
+        );
         let reports = [(agent.heeds_reports, Expr::Reported), (agent.has_contact, Expr::Contact)];
         claims.extend(reports.into_iter().filter(|(is_heeded, _)| *is_heeded).map(|(_, report)| Claim {
             each: Some(at),
@@ -44,6 +56,11 @@ fn condition(dice: &Dice, tree: &Tree, bound: Option<usize>) -> Expr {
         (2, _) => Expr::Not(part().into()),
         (3..=5, Some(agent)) => {
             Expr::Over(dice.pick(&["every", "some"]), agent, condition(dice, tree, Some(agent)).into())
+        }
+        (3..=6, _) if bound.is_some() => {
+            let agent = bound.unwrap();
+            let is_first = Expr::Bound.binary("==", Expr::Instance(Who { agent, index: 0 }));
+            is_first.binary(dice.pick(&["and", "or"]), atom(dice, tree, bound))
         }
         _ => atom(dice, tree, bound),
     }

@@ -254,6 +254,7 @@ impl Printer<'_> {
             Expr::Belief(at) => format!("b{at}"),
             Expr::Copy(owner, at) => format!("{}.b{at}", tree.name(*owner)),
             Expr::BoundCopy(_, at) => format!("d.b{at}"),
+            Expr::Bound => "d".to_owned(),
             Expr::State(at) => format!("S{at}"),
             Expr::Goal(at) => format!("g{at}"),
             Expr::Plan(at) => format!("P{at}"),

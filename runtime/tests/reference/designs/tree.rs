@@ -212,6 +212,8 @@ pub enum Expr {
     Call(&'static str, Vec<Expr>),
     Item(Box<Expr>, Box<Expr>),
     Member(Box<Expr>, &'static str),
+    /// The instance that `d` stands for.
+    Bound,
     /// In a claim: a part of this instance, or of the bound one.
     Of(Option<Who>, usize, Box<Expr>),
     /// `every` or `some`, over the instances of an agent.

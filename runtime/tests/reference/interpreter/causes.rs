@@ -164,7 +164,9 @@ impl Step<'_> {
                 return self.take_input(input);
             }
             Cause::Schedule(is_day) => {
-                self.note("schedule");
+                if self.tree.has_schedule && is_day != self.world.is_day {
+                    self.note("schedule");
+                }
                 self.world.to_mut().is_day = is_day;
             }
             Cause::Operator(input) => {

@@ -104,6 +104,7 @@ impl Step<'_> {
                 self.note("quantified guard");
                 self.eval(&if owner == self.who { Expr::Belief(*at) } else { Expr::Copy(owner, *at) })
             }
+            Expr::Bound => Val::Agent(self.bound.unwrap()),
             Expr::State(at) => Val::Bool(self.is_active(*at)),
             Expr::Goal(at) => Val::Bool(self.mind().stages[*at].is_pursued()),
             Expr::Plan(at) => Val::Bool(self.mind().leaves.contains_key(&Region::Plan(*at))),
@@ -212,7 +213,7 @@ impl Step<'_> {
             ("sum", [Val::List(items)]) => {
                 items.iter().map(Val::as_number).sum::<Option<f64>>().map_or(Val::Missing, Val::number)
             }
-            ("append", [list, Val::Missing]) => list.clone(),
+            ("append" | "without", [whole, Val::Missing]) => whole.clone(),
             ("append", [Val::List(items), last]) => {
                 self.noting("list", Val::List(items.iter().chain([last]).cloned().collect()))
             }
