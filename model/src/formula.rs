@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::id::{PlaceId, TransitionId};
-use crate::net::Tokens;
+use crate::net::{Tokens, Transition};
 
 /// A condition on one marking.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Predicate {
     AtLeast(PlaceId, Tokens),
+    /// The places' tokens, each times its factor, add up to the number or more.
+    SumAtLeast(Vec<(PlaceId, i32)>, i64),
     Not(Box<Predicate>),
     All(Vec<Predicate>),
     Any(Vec<Predicate>),
@@ -41,6 +43,25 @@ pub enum Formula {
     Live,
     /// The initial marking can be reached from every reachable one.
     Reversible,
+    /// The initial marking satisfies it.
+    Ctl(Ctl),
+    /// Not a claim but a question: the most tokens that these places ever hold together.
+    Bound(Vec<PlaceId>),
+}
+
+/// Computation tree logic. A run is endless, or ends in a marking that enables nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ctl {
+    Now(Predicate),
+    Not(Box<Ctl>),
+    All(Vec<Ctl>),
+    Any(Vec<Ctl>),
+    /// Some firing leads to a marking that satisfies it.
+    SomeNext(Box<Ctl>),
+    /// In some run the first holds until the second does, which it does in the end.
+    SomeUntil(Box<[Ctl; 2]>),
+    /// The same of every run.
+    EveryUntil(Box<[Ctl; 2]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +95,10 @@ impl Predicate {
         Self::AtLeast(place, 1)
     }
 
+    pub fn enables(transition: &Transition) -> Self {
+        Self::All(transition.inputs.iter().map(|arc| Self::AtLeast(arc.place, arc.weight)).collect())
+    }
+
     pub fn negated(self) -> Self {
         Self::Not(Box::new(self))
     }
@@ -85,6 +110,10 @@ impl Predicate {
     pub fn holds(&self, tokens: &impl Fn(PlaceId) -> Tokens) -> bool {
         match self {
             Self::AtLeast(place, least) => tokens(*place) >= *least,
+            Self::SumAtLeast(terms, least) => {
+                let term = |&(place, factor): &(PlaceId, i32)| i128::from(tokens(place)) * i128::from(factor);
+                terms.iter().map(term).sum::<i128>() >= i128::from(*least)
+            }
             Self::Not(inner) => !inner.holds(tokens),
             Self::All(parts) => parts.iter().all(|part| part.holds(tokens)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(tokens)),

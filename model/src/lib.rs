@@ -2,6 +2,7 @@
 
 mod compile;
 pub mod completion;
+pub mod contest_formulas;
 pub mod design;
 pub mod device;
 pub mod expr;
@@ -21,5 +22,6 @@ pub mod site;
 pub mod tag;
 pub mod text_file;
 pub mod value;
+mod xml;
 
 pub use compile::compile;

@@ -63,7 +63,7 @@ pub fn confirms(net: &Net, formula: &Formula, found: &Counterexample) -> bool {
     match formula {
         Formula::Never(predicate) => satisfies(&end, predicate),
         Formula::NeverFires(banned) => found.trace.last().is_some_and(|last| banned.contains(last)),
-        Formula::Possible(_) | Formula::Fires(_) => false,
+        Formula::Possible(_) | Formula::Fires(_) | Formula::Ctl(_) | Formula::Bound(_) => false,
         Formula::Safe => end.0.iter().any(|&tokens| tokens > 1),
         Formula::DeadlockFree => is_dead,
         Formula::AlwaysPossible(ways) => found

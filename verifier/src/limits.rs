@@ -1,15 +1,42 @@
-//! When a search gives up, and why.
+//! What a verification may use, how far it has come, and why it gives up.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub struct Limits {
     pub time: Option<Duration>,
     pub memory_mb: u64,
+    /// All the cores if absent.
+    pub threads: Option<NonZeroUsize>,
+    pub engine: Engine,
     /// Set from another thread to cancel.
     pub stop: Arc<AtomicBool>,
+    /// Read from another thread.
+    pub progress: Arc<Progress>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Engine {
+    /// All the others, taking turns.
+    Auto,
+    Explicit,
+    Symbolic,
+    /// Invariants and the state equation: they show that something never happens, or say nothing.
+    Structural,
+    /// A search that skips needless interleavings. It looks for one kind of marking at a time.
+    Stubborn,
+    /// Random runs: they show that something happens, or say nothing.
+    Random,
+}
+
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub markings: AtomicU64,
+    pub diagram_nodes: AtomicU64,
+    pub bytes: AtomicU64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -26,23 +53,39 @@ pub enum Undecided {
     TooManyMarkings,
     #[error("a place would hold more tokens than can be counted")]
     TokenOverflow,
+    #[error("the chosen engine cannot decide this")]
+    BeyondEngine,
+    #[error("the system refused to start a thread")]
+    NoThread,
     #[error("a counterexample did not replay on the net, which is a bug in Netwright")]
     TraceDidNotReplay,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: None, memory_mb: 2048, stop: Arc::default() }
+        Self {
+            time: None,
+            memory_mb: 2048,
+            threads: None,
+            engine: Engine::Auto,
+            stop: Arc::default(),
+            progress: Arc::default(),
+        }
     }
 }
 
-impl Limits {
-    pub(crate) fn check(&self, started: Instant, bytes: usize) -> Result<(), Undecided> {
-        match self.time {
-            _ if self.stop.load(Ordering::Relaxed) => Err(Undecided::Cancelled),
-            Some(time) if started.elapsed() >= time => Err(Undecided::Time(time)),
-            _ if bytes as u64 >> 20 >= self.memory_mb => Err(Undecided::Memory(self.memory_mb)),
-            _ => Ok(()),
+impl Engine {
+    pub const ALL: [Self; 6] =
+        [Self::Auto, Self::Explicit, Self::Symbolic, Self::Structural, Self::Stubborn, Self::Random];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Explicit => "explicit",
+            Self::Symbolic => "symbolic",
+            Self::Structural => "structural",
+            Self::Stubborn => "stubborn",
+            Self::Random => "random",
         }
     }
 }

@@ -6,6 +6,7 @@ use netwright_model::program::{Check, CheckKind, NoteKind, Program};
 use netwright_verifier::{Counterexample, Evidence};
 
 use super::Story;
+use super::cause::last_discard;
 
 /// Past this many, a sentence counts the rest.
 const MOST_LISTED: usize = 6;
@@ -22,7 +23,7 @@ pub struct Explained {
     pub story: Option<Story>,
 }
 
-fn listed(mut items: Vec<String>) -> String {
+pub(super) fn listed(mut items: Vec<String>) -> String {
     if items.len() > MOST_LISTED {
         let more = items.drain(MOST_LISTED - 1..).count();
         items.push(format!("{more} more"));
@@ -99,8 +100,10 @@ impl Violation<'_> {
                 );
             }
             CheckKind::NeverStuck => {
+                let cause = last_discard(self.design, self.program, &found.trace);
+                let cause = cause.map(|it| format!(": {}", it.words)).unwrap_or_default();
                 format!(
-                    "{whose} can be left in {} with no way out.",
+                    "{whose} can be left in {} with no way out{cause}.",
                     element.and_then(|state| self.design.name_of(state)).unwrap_or_default()
                 )
             }

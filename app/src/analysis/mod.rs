@@ -1,19 +1,26 @@
 //! A design or a plain net in; verdicts in the designer's words out. The studio, the command line,
 //! reports and deployment all come through here.
 
+mod cause;
 mod explain;
+mod invariants;
 mod plain;
+mod remedy;
 mod story;
 mod subject;
 
 use std::time::{Duration, Instant};
 
+use netwright_model::contest_formulas::ContestFormula;
 use netwright_model::design::Element;
 use netwright_model::problem::nearest;
 use netwright_model::program::{CheckKind, Severity};
-use netwright_verifier::{Limits, StateSpace, Undecided, Verdict};
+use netwright_verifier::{Bound, Engine, Job, Limits, StateSpace, Undecided, Verdict};
 
+pub use invariants::{Invariant, InvariantList, Invariants};
+pub use remedy::{Remedy, remedies};
 pub use story::{Caveat, Story, StoryStep};
+use subject::Question;
 pub use subject::{LoadError, Subject};
 
 #[derive(Clone, Debug)]
@@ -22,6 +29,10 @@ pub struct Analysis {
     /// Present if it was asked for.
     pub state_space: Option<Result<StateSpace, Undecided>>,
     pub markings_visited: u64,
+    /// Those whose answers these are.
+    pub methods: Vec<Engine>,
+    /// Present if they were asked for.
+    pub invariants: Option<Invariants>,
     pub elapsed: Duration,
 }
 
@@ -32,6 +43,8 @@ pub struct Finding {
     /// What the check claims.
     pub claim: String,
     pub verdict: Verdict,
+    /// The answer to a formula that asks for a bound.
+    pub bound: Option<Bound>,
     pub severity: Severity,
     /// What is wrong, or why the check is undecided. Empty if it holds.
     pub explanation: String,
@@ -111,37 +124,45 @@ impl Analysis {
 impl Subject {
     /// Runs every check, and counts the markings.
     pub fn analyse(&self, limits: &Limits) -> Analysis {
-        self.run(&|_| true, limits)
+        self.run(self.questions(), true, limits)
     }
 
-    /// Runs only the named checks; `state-space` is one.
-    pub fn analyse_only(&self, ids: &[String], limits: &Limits) -> Result<Analysis, UnknownCheck> {
-        let mut known: Vec<String> = self.questions().into_iter().map(|question| question.id).collect();
+    /// Runs only the named checks, of which `state-space` is one, and the formulas.
+    pub fn analyse_only(
+        &self,
+        ids: &[String],
+        formulas: &[ContestFormula],
+        limits: &Limits,
+    ) -> Result<Analysis, UnknownCheck> {
+        let mut questions = self.questions();
+        let mut known: Vec<String> = questions.iter().map(|question| question.id.clone()).collect();
         known.push(CheckKind::STATE_SPACE.to_owned());
-        match ids.iter().find(|id| !known.contains(id)) {
-            Some(id) => {
-                let near = nearest(id, known.iter().map(String::as_str)).map(str::to_owned);
-                Err(UnknownCheck { id: id.clone(), near, known })
-            }
-            None => Ok(self.run(&|id| ids.iter().any(|wanted| wanted == id), limits)),
+        if let Some(id) = ids.iter().find(|id| !known.contains(id)) {
+            let near = nearest(id, known.iter().map(String::as_str)).map(str::to_owned);
+            return Err(UnknownCheck { id: id.clone(), near, known });
         }
+        questions.retain(|question| ids.contains(&question.id));
+        questions.extend(formulas.iter().map(Question::from));
+        Ok(self.run(questions, ids.iter().any(|id| id == CheckKind::STATE_SPACE), limits))
     }
 
-    fn run(&self, wanted: &dyn Fn(&str) -> bool, limits: &Limits) -> Analysis {
+    fn run(&self, questions: Vec<Question>, count_states: bool, limits: &Limits) -> Analysis {
         let started = Instant::now();
-        let questions: Vec<_> =
-            self.questions().into_iter().filter(|question| wanted(&question.id)).collect();
         let formulas: Vec<_> = questions.iter().map(|question| question.formula.clone()).collect();
-        let outcome =
-            netwright_verifier::verify(self.net(), &formulas, wanted(CheckKind::STATE_SPACE), limits);
+        let levels = match self {
+            Self::Design { program, .. } => program.levels(),
+            Self::Net(_) => Vec::new(),
+        };
+        let outcome = Job { net: self.net(), formulas: &formulas, count_states, levels: &levels }.run(limits);
+        let answers = questions.into_iter().zip(outcome.verdicts).zip(outcome.bounds);
         Analysis {
-            findings: questions
-                .into_iter()
-                .zip(outcome.verdicts)
-                .map(|(question, verdict)| self.finding(question, verdict))
+            findings: answers
+                .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
                 .collect(),
             state_space: outcome.state_space,
             markings_visited: outcome.markings_visited,
+            methods: outcome.methods,
+            invariants: None,
             elapsed: started.elapsed(),
         }
     }

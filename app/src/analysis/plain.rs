@@ -2,7 +2,7 @@
 
 use netwright_model::formula::Formula;
 use netwright_model::net::Net;
-use netwright_verifier::Counterexample;
+use netwright_verifier::{Bound, Counterexample};
 
 /// How many names an explanation lists.
 const MOST_NAMES: usize = 10;
@@ -24,7 +24,32 @@ pub fn checks(net: &Net) -> Vec<(&'static str, &'static str, Formula)> {
     ]
 }
 
-pub fn explain_dead(net: &Net, dead: &[usize]) -> String {
+/// For a formula from a file.
+pub fn claim(formula: &Formula) -> &'static str {
+    match formula {
+        Formula::Never(_) => "Every reachable marking meets the condition.",
+        Formula::Possible(_) => "Some reachable marking meets the condition.",
+        Formula::Bound(_) => "The most tokens that the places hold together.",
+        _ => "The initial marking satisfies the CTL formula.",
+    }
+}
+
+pub fn tell_bound(bound: Bound) -> String {
+    match bound {
+        Bound::Tokens(most) => format!("The most tokens that the places hold together is {most}."),
+        Bound::Infinite => "The places gain tokens without limit.".to_owned(),
+    }
+}
+
+pub fn explain_unreached(net: &Net, formula: &Formula, dead: &[usize]) -> String {
+    match formula {
+        Formula::Fires(_) => explain_dead(net, dead),
+        Formula::Possible(_) => "No run gets there.".to_owned(),
+        _ => "The formula is false.".to_owned(),
+    }
+}
+
+fn explain_dead(net: &Net, dead: &[usize]) -> String {
     let names: Vec<_> = dead.iter().take(MOST_NAMES).map(|&at| net.transitions[at].name.as_str()).collect();
     match dead.len() - names.len() {
         0 => format!("{} can never fire.", names.join(", ")),
@@ -57,6 +82,7 @@ pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
                 false => format!("After this run {name} can never fire again."),
             }
         }
+        Formula::Never(_) => "This run ends where the condition is false.".to_owned(),
         Formula::Reversible => "After this run there is no way back to the initial marking.".to_owned(),
         _ if found.trace.is_empty() => "No transition is enabled at the start.".to_owned(),
         _ => "After this run no transition is enabled.".to_owned(),

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use netwright_model::contest_formulas::ContestFormula;
 use netwright_model::design::Design;
 use netwright_model::formula::Formula;
 use netwright_model::net::Net;
@@ -10,7 +11,7 @@ use netwright_model::pnml;
 use netwright_model::problem::Problem;
 use netwright_model::program::{Check, Program, Severity};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Evidence, Verdict};
+use netwright_verifier::{Bound, Evidence, Verdict};
 
 use super::explain::Violation;
 use super::{Finding, Story, plain};
@@ -35,6 +36,12 @@ pub struct Question<'a> {
     pub claim: &'a str,
     pub formula: Formula,
     check: Option<&'a Check>,
+}
+
+impl From<&ContestFormula> for Question<'_> {
+    fn from(ContestFormula { id, formula }: &ContestFormula) -> Self {
+        Self { id: id.clone(), claim: plain::claim(formula), formula: formula.clone(), check: None }
+    }
 }
 
 impl Subject {
@@ -88,7 +95,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn finding(&self, question: Question, verdict: Verdict) -> Finding {
+    pub(super) fn finding(&self, question: Question, verdict: Verdict, bound: Option<Bound>) -> Finding {
         let (mut story, mut elements) = (None, Vec::new());
         let explanation = match (&verdict, self, question.check) {
             (Verdict::Holds, ..) => String::new(),
@@ -98,7 +105,9 @@ impl Subject {
                 (story, elements) = (explained.story, explained.elements);
                 explained.sentence
             }
-            (Verdict::Violated(Evidence::Unreached(dead)), ..) => plain::explain_dead(self.net(), dead),
+            (Verdict::Violated(Evidence::Unreached(dead)), ..) => {
+                plain::explain_unreached(self.net(), &question.formula, dead)
+            }
             (Verdict::Violated(Evidence::Trace(found)), ..) => {
                 story = Some(Story::of_net(self.net(), found));
                 plain::explain(self.net(), &question.formula, found)
@@ -107,8 +116,9 @@ impl Subject {
         let severity = question.check.map_or(Severity::Error, |check| check.kind.severity());
         Finding {
             id: question.id,
-            claim: question.claim.to_owned(),
+            claim: bound.map_or_else(|| question.claim.to_owned(), plain::tell_bound),
             verdict,
+            bound,
             severity,
             explanation,
             elements,

@@ -3,6 +3,7 @@
 mod emulate;
 mod export;
 mod node;
+mod progress;
 mod protocol;
 mod simulate;
 mod status;

@@ -4,11 +4,14 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use netwright_verifier::Limits;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use netwright_model::contest_formulas;
+use netwright_verifier::{Engine, Limits};
 
+use super::progress::showing_progress;
 use super::{Ending, say};
-use crate::analysis::{Analysis, Standing, Subject};
+use crate::analysis::{Analysis, Invariants, Standing, Subject, UnknownCheck};
 use crate::{output, report};
 
 #[derive(Args)]
@@ -36,7 +39,14 @@ struct Job {
     /// Run only these checks; `state-space` counts the markings
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
     check: Vec<String>,
-    #[arg(long, value_enum, default_value_t = Engine::Auto)]
+    /// Decide the reachability, bound or CTL formulas of a Model Checking Contest file
+    #[arg(long, value_name = "CONTEST.xml")]
+    formulas: Vec<PathBuf>,
+    /// List the place and transition invariants
+    #[arg(long)]
+    invariants: bool,
+    /// Use one method alone
+    #[arg(long, value_parser = engines(), default_value = "auto")]
     engine: Engine,
     /// Use at most this many threads
     #[arg(long, value_name = "N")]
@@ -48,18 +58,16 @@ struct Job {
 #[derive(Args)]
 pub struct LimitOptions {
     /// Give up, as `unknown`, after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "600")]
+    timeout: Duration,
     /// Give up, as `unknown`, at this much memory [default: 2048]
     #[arg(long, value_name = "MB")]
     memory: Option<NonZeroU64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Engine {
-    Auto,
-    /// Visit every marking
-    Explicit,
+fn engines() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(Engine::ALL.map(Engine::name))
+        .map(|name| Engine::ALL.into_iter().find(|engine| engine.name() == name).unwrap_or(Engine::Auto))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -71,7 +79,7 @@ impl LimitOptions {
     pub fn limits(&self) -> Limits {
         let default = Limits::default();
         Limits {
-            time: self.timeout,
+            time: Some(self.timeout),
             memory_mb: self.memory.map_or(default.memory_mb, NonZeroU64::get),
             ..default
         }
@@ -80,16 +88,24 @@ impl LimitOptions {
 
 impl Job {
     fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Result<(), output::OutputError>) -> Ending {
-        let (subject, limits) = (Subject::open(&self.file)?, self.limits.limits());
-        let analysis = if self.check.is_empty() {
-            subject.analyse(&limits)
-        } else {
-            subject.analyse_only(&self.check, &limits)?
-        };
+        let subject = Subject::open(&self.file)?;
+        let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
+        let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
+        let formulas = files.collect::<Result<Vec<_>, _>>()?.concat();
+        let analysis = showing_progress(&limits, || {
+            let mut analysis = match self.check.is_empty() && formulas.is_empty() && !self.invariants {
+                true => subject.analyse(&limits),
+                false => subject.analyse_only(&self.check, &formulas, &limits)?,
+            };
+            analysis.invariants = self.invariants.then(|| Invariants::of(subject.net(), &limits));
+            Ok::<_, UnknownCheck>(analysis)
+        })?;
         finish(&subject, &analysis)?;
         // The count comes unasked with a full run, and then only the checks decide the status.
         let uncounted = !self.check.is_empty() && matches!(analysis.state_space, Some(Err(_)));
-        Ok(analysis.standing().max(if uncounted { Standing::Unknown } else { Standing::Holds }))
+        let unlisted =
+            analysis.invariants.as_ref().is_some_and(|it| it.places.is_err() || it.transitions.is_err());
+        Ok(analysis.standing().max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
     }
 }
 

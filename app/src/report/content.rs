@@ -1,11 +1,14 @@
 //! What a report says, as blocks that every format for people renders alike.
 
+use std::time::Duration;
+
 use netwright_model::id::with_ids;
 use netwright_model::net::{Net, Transition};
+use netwright_verifier::Limits;
 use netwright_verifier::matrix::Matrix;
 
 use super::size;
-use crate::analysis::{Analysis, Standing, Story, Subject};
+use crate::analysis::{Analysis, Invariants, Standing, Story, Subject};
 use crate::diagram::{self, Captions, Scene};
 use crate::export::caption;
 
@@ -14,6 +17,8 @@ const WIDEST_TABLE: usize = 20;
 const LONGEST_COLUMN_HEAD: usize = 4;
 const LARGEST_PICTURE: usize = 150;
 const LARGEST_IN_LANES: usize = 400;
+const MOST_INVARIANTS: usize = 100;
+const TIME_FOR_INVARIANTS: Duration = Duration::from_secs(5);
 
 const ASSUMPTIONS: [&str; 6] = [
     "The node takes one outside input at a time, and only once its agents have settled.",
@@ -81,6 +86,8 @@ pub fn content<'a>(subject: &'a Subject, analysis: &'a Analysis) -> Content<'a> 
         blocks.extend(paragraph(&design.about));
         facts.push(("Digest", program.digest().to_string()));
     }
+    let methods: Vec<_> = analysis.methods.iter().map(|method| method.name()).collect();
+    facts.extend((!methods.is_empty()).then(|| ("Method", methods.join(", "))));
     facts.push(("Tool", concat!("Netwright ", env!("CARGO_PKG_VERSION")).to_owned()));
     blocks.extend([Block::Headline(analysis.standing(), analysis.headline()), Block::Facts(facts)]);
     checks(analysis, &mut blocks);
@@ -105,6 +112,7 @@ pub fn content<'a>(subject: &'a Subject, analysis: &'a Analysis) -> Content<'a> 
         }
     }
     net(subject, &mut blocks);
+    invariants(subject.net(), &mut blocks);
     Content {
         title: Some(subject.net().name.as_str()).filter(|name| !name.is_empty()).unwrap_or("Untitled"),
         blocks,
@@ -186,6 +194,20 @@ fn net(subject: &Subject, blocks: &mut Vec<Block>) {
     if net.places.iter().any(|place| place.name != place.id) {
         let names = net.places.iter().map(|place| caption(&place.id, &place.name)).collect();
         blocks.extend([Block::Subheading("Places".to_owned()), Block::Index(names)]);
+    }
+}
+
+fn invariants(net: &Net, blocks: &mut Vec<Block>) {
+    blocks.push(Block::Subheading("Invariants".to_owned()));
+    let limits = Limits { time: Some(TIME_FOR_INVARIANTS), ..Limits::default() };
+    for (sentence, mut lines) in Invariants::of(net, &limits).told() {
+        let more = lines.len().saturating_sub(MOST_INVARIANTS);
+        lines.truncate(MOST_INVARIANTS);
+        lines.extend(
+            (more > 0).then(|| format!("And {more} more, which “netwright verify --invariants” lists.")),
+        );
+        blocks.push(Block::Paragraph(sentence));
+        blocks.extend((!lines.is_empty()).then_some(Block::Bullets(lines)));
     }
 }
 

@@ -1,10 +1,13 @@
 //! The report for scripts. Counts are decimal strings, or `inf`, since they outgrow 64 bits.
 
+use std::collections::BTreeMap;
+
 use netwright_model::id::TransitionId;
-use netwright_verifier::{Evidence, StateSpace, Verdict};
+use netwright_verifier::invariants::Kind;
+use netwright_verifier::{Bound, Evidence, StateSpace, Undecided, Verdict};
 use serde::Serialize;
 
-use crate::analysis::{Analysis, Caveat, Finding, Standing, Subject};
+use crate::analysis::{Analysis, Caveat, Finding, Invariant, InvariantList, Standing, Subject};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -13,6 +16,27 @@ struct Report<'a> {
     digest: Option<String>,
     state_space: Option<Space>,
     checks: Vec<Check<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invariants: Option<Invariants<'a>>,
+}
+
+#[derive(Serialize)]
+struct Invariants<'a> {
+    places: Option<Vectors<'a>>,
+    transitions: Option<Vectors<'a>>,
+}
+
+#[derive(Serialize)]
+struct Vectors<'a> {
+    kind: &'static str,
+    vectors: Vec<Vector<'a>>,
+}
+
+#[derive(Serialize)]
+struct Vector<'a> {
+    weights: BTreeMap<&'a str, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +57,8 @@ struct Space {
 struct Check<'a> {
     id: &'a str,
     verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     warning: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -64,16 +90,31 @@ pub fn json(subject: &Subject, analysis: &Analysis) -> String {
         },
         state_space: analysis.state_space.iter().flatten().map(space).next(),
         checks: analysis.findings.iter().map(|finding| check(subject, finding)).collect(),
+        invariants: (analysis.invariants.as_ref())
+            .map(|it| Invariants { places: vectors(&it.places), transitions: vectors(&it.transitions) }),
     };
     // Only a map with keys that are not strings could fail to serialise, and there is none.
     serde_json::to_string_pretty(&report).unwrap_or_default()
 }
 
+fn vectors(list: &Result<InvariantList, Undecided>) -> Option<Vectors<'_>> {
+    let InvariantList { kind, items } = list.as_ref().ok()?;
+    let kind = if *kind == Kind::Minimal { "minimal" } else { "basis" };
+    Some(Vectors { kind, vectors: items.iter().map(vector).collect() })
+}
+
+fn vector(invariant: &Invariant) -> Vector<'_> {
+    Vector {
+        weights: invariant.weights.iter().map(|(id, weight)| (id.as_str(), weight.to_string())).collect(),
+        total: invariant.total.as_ref().map(ToString::to_string),
+    }
+}
+
 fn space(space: &StateSpace) -> Space {
     let [states, edges, max_tokens_place, max_tokens_marking] = match space {
         StateSpace::Finite(it) => {
-            [it.states.into(), it.edges.into(), it.max_tokens_place.into(), it.max_tokens_marking]
-                .map(|count: u128| count.to_string())
+            [&it.states as &dyn ToString, &it.edges, &it.max_tokens_place, &it.max_tokens_marking]
+                .map(ToString::to_string)
         }
         StateSpace::Infinite => ["inf"; 4].map(str::to_owned),
     };
@@ -88,6 +129,10 @@ fn check<'a>(subject: &'a Subject, finding: &'a Finding) -> Check<'a> {
     Check {
         id: &finding.id,
         verdict: Standing::of(&finding.verdict).word(),
+        value: finding.bound.map(|bound| match bound {
+            Bound::Tokens(most) => most.to_string(),
+            Bound::Infinite => "inf".to_owned(),
+        }),
         warning: finding.standing() == Standing::Warning,
         explanation: &finding.explanation,
         trace: found.map(|found| found.trace.iter().map(|&id| firing(subject, id)).collect()),

@@ -28,7 +28,11 @@ pub const FORMATS: &[(&str, Render)] = &[
 ];
 
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    with_noun(count.to_string(), noun)
+}
+
+fn with_noun(count: String, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 /// The size of the net and of its state space.
@@ -36,11 +40,17 @@ pub fn size(subject: &Subject, analysis: &Analysis) -> String {
     let net = subject.net();
     let space = match &analysis.state_space {
         Some(Ok(StateSpace::Finite(counts))) => {
-            format!("{}, {}", counted(counts.states, "marking"), counted(counts.edges, "edge"))
+            format!(
+                "{}, {}",
+                with_noun(counts.states.to_string(), "marking"),
+                with_noun(counts.edges.to_string(), "edge")
+            )
         }
         Some(Ok(StateSpace::Infinite)) => "infinitely many markings".to_owned(),
-        Some(Err(reason)) => format!("at least {} ({reason})", counted(analysis.markings_visited, "marking")),
-        None => format!("{} visited", counted(analysis.markings_visited, "marking")),
+        Some(Err(reason)) => {
+            format!("at least {} ({reason})", counted(analysis.markings_visited.max(1), "marking"))
+        }
+        None => "markings not counted".to_owned(),
     };
     format!(
         "{}, {}; {space}",

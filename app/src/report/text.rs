@@ -1,7 +1,7 @@
 //! The report for a terminal.
 
 use super::size;
-use crate::analysis::{Analysis, Story, Subject};
+use crate::analysis::{Analysis, Invariants, Story, Subject};
 
 pub fn text(subject: &Subject, analysis: &Analysis) -> String {
     let name = &subject.net().name;
@@ -20,6 +20,10 @@ pub fn text(subject: &Subject, analysis: &Analysis) -> String {
             lines.extend(finding.story.iter().flat_map(story));
         }
         lines.extend([String::new(), analysis.headline()]);
+    }
+    for (sentence, invariants) in analysis.invariants.iter().flat_map(Invariants::told) {
+        lines.extend([String::new(), sentence]);
+        lines.extend(invariants.iter().map(|invariant| format!("  {invariant}")));
     }
     // Names from a file must not steer the terminal.
     lines.iter().map(|line| line.replace(char::is_control, " ")).collect::<Vec<_>>().join("\n")

@@ -15,8 +15,13 @@ fn written(command: &str, file: &Path, ending: &str) -> (i32, String) {
 fn a_report_has_the_verdicts_the_story_the_drawings_and_the_matrices() {
     let (status, page) = written("report", &sample("faulty/safe.ron"), "html");
     assert_eq!(status, 1);
-    for part in ["1 of 6 checks is violated", "Reader sends shown to Porter", "<svg", "<h3>W = OUT − IN</h3>"]
-    {
+    for part in [
+        "1 of 6 checks is violated",
+        "Reader sends shown to Porter",
+        "<svg",
+        "<h3>W = OUT − IN</h3>",
+        "Place invariants, all the minimal ones",
+    ] {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("src=") && !page.contains("href="), "the page stands alone");

@@ -51,8 +51,11 @@ fn a_limit_ends_undecided() {
     );
     std::fs::write(&path, net).unwrap();
     for (limit, says) in [(["--memory", "1"], "memory limit"), (["--timeout", "0.01"], "time limit")] {
-        let (status, report) = verify(&path, &[&limit[..], &["--check", "deadlock-free"]].concat());
-        assert_eq!((status, with_verdict(&report, "unknown")), (3, vec!["deadlock-free"]));
+        let (status, report) = verify(
+            &path,
+            &[&limit[..], &["--check", "state-space,reversible", "--engine", "explicit"]].concat(),
+        );
+        assert_eq!((status, with_verdict(&report, "unknown")), (3, vec!["reversible"]));
         assert!(report["checks"][0]["explanation"].as_str().unwrap().contains(says));
     }
     let (status, report) = verify(&path, &["--memory", "1", "--check", "state-space"]);
@@ -72,9 +75,86 @@ fn bad_input_and_usage_end_with_status_2_and_the_cause() {
         (sample("nowhere.ron"), &[], "nowhere.ron"),
         (sample("door.site.ron"), &[], "Design"),
         (sample("door.ron"), &["--check", "saef"], "did you mean `safe`"),
+        (sample("door.ron"), &["--engine", "psychic"], "symbolic"),
         (sample("door.ron"), &["--timeout", "nan"], "seconds"),
     ] {
         let ran = run("verify", &file, options);
         assert!(ran.status == 2 && ran.stdout.is_empty() && ran.stderr.contains(says), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn invariants_are_listed_for_people_and_for_scripts() {
+    let net = sample("nets/smart-house-1.pnml");
+    let ran = run("verify", &net, &["--invariants"]);
+    assert!(ran.status == 0 && ran.stdout.contains("\n  P0 + P1 = 1\n"), "{}", ran.stdout);
+    let (_, report) = verify(&net, &["--invariants"]);
+    assert_eq!(
+        report["invariants"]["places"]["vectors"][0],
+        json!({"weights": {"P0": "1", "P1": "1"}, "total": "1"})
+    );
+    let cycles = [json!({"T1": "1", "T4": "1"}), json!({"T2": "1", "T3": "1", "T5": "1"})]
+        .map(|it| json!({"weights": it}));
+    assert_eq!(report["invariants"]["transitions"], json!({"kind": "minimal", "vectors": cycles}));
+}
+
+fn with_formulas(formulas: &[&str]) -> crate::Ran {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("formulas.xml");
+    let property = |(at, formula)| format!("<property><id>f{at}</id><formula>{formula}</formula></property>");
+    let properties: String = formulas.iter().enumerate().map(property).collect();
+    std::fs::write(&path, format!("<property-set>{properties}</property-set>")).unwrap();
+    run("verify", &sample("nets/smart-house-1.pnml"), &["--json", "--formulas", path.to_str().unwrap()])
+}
+
+#[test]
+fn formulas_from_a_file_are_decided() {
+    let t3 = "<is-fireable><transition>T3</transition></is-fireable>";
+    let ran = with_formulas(&[
+        "<place-bound><place>P0</place><place>P1</place><place>P7</place></place-bound>",
+        &format!("<all-paths><globally><negation>{t3}</negation></globally></all-paths>"),
+        &format!(
+            "<all-paths><globally><exists-path><finally>{t3}</finally></exists-path></globally></all-paths>"
+        ),
+        &format!("<all-paths><finally>{t3}</finally></all-paths>"),
+    ]);
+    let report: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.status, with_verdict(&report, "violated")), (1, vec!["f1", "f3"]));
+    assert_eq!(report["checks"][0], json!({"id": "f0", "verdict": "holds", "value": "2"}));
+    assert_eq!(report["checks"][1]["trace"], json!([{"transition": "T2"}]));
+}
+
+#[test]
+fn a_bad_formula_is_refused_with_its_cause() {
+    for (formula, says) in [
+        ("<place-bound><place>P99</place></place-bound>", "the net has no place `P99`"),
+        (
+            "<all-paths><finally><globally><true/></globally></finally></all-paths>",
+            "<globally> is not supported",
+        ),
+        ("<negation/>", "must hold exactly 1"),
+        (&format!("{}<true/>{}", "<negation>".repeat(110), "</negation>".repeat(110)), "deep"),
+    ] {
+        let ran = with_formulas(&[formula]);
+        assert!(ran.status == 2 && ran.stderr.contains(says), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_design_with_too_many_markings_to_visit_is_decided_and_told() {
+    let folder = tempfile::tempdir().unwrap();
+    let many = altered(&folder, "turnstiles.ron", "instances: 2", "instances: 12");
+    let (status, report) = verify(&many, &[]);
+    assert_eq!(status, 0, "{report}");
+    assert!(report["state_space"]["states"].as_str().unwrap().len() > 15);
+    let text = std::fs::read_to_string(&many).unwrap();
+    let timeout = text.lines().find(|line| line.contains("after 5s")).unwrap();
+    let archived = text.lines().find(|line| line.contains("after 10s")).unwrap();
+    std::fs::write(&many, text.replace(timeout, "").replace(archived, "")).unwrap();
+    let (status, report) = verify(&many, &[]);
+    assert_eq!(
+        (status, with_verdict(&report, "violated")),
+        (1, vec!["never-stuck", "query-ends"]),
+        "{report}"
+    );
 }

@@ -3,35 +3,22 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use encoding_rs::Encoding;
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 
 use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
 use crate::net::{Arc, Net, Place, Tokens, Transition};
-use crate::text_file::{self, Cause, FileError};
+use crate::text_file::{Cause, FileError};
+use crate::xml::{self, child, is, refuse};
 
 pub const LIMIT_MB: u64 = 256;
 
 pub fn open(path: &Path) -> Result<Net, FileError> {
-    let read = || {
-        let bytes = text_file::read_bytes(path, LIMIT_MB)?;
-        parse(&text_file::decode(&bytes, declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))?)
-    };
-    read().map_err(|cause| cause.in_file(path))
-}
-
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let declaration =
-        std::str::from_utf8(bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?).ok()?;
-    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+    xml::read(path, LIMIT_MB).and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
 }
 
 pub fn parse(text: &str) -> Result<Net, Cause> {
-    let document = Document::parse(text.trim_start())
-        .map_err(|error| Cause::Malformed(format!("this is not XML: {error}")))?;
+    let document = xml::parse(text)?;
     let root = document.root_element();
     let mut nets = root.children().filter(|node| is(*node, "net"));
     let (true, Some(net)) = (is(root, "pnml"), nets.next()) else {
@@ -154,19 +141,6 @@ impl<'a> Reader<'a> {
         }
         Ok(self.net)
     }
-}
-
-fn is(node: Node, name: &str) -> bool {
-    node.is_element() && node.tag_name().name() == name
-}
-
-fn child<'a>(node: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
-    node.children().find(|child| is(*child, name))
-}
-
-fn refuse(node: Node, message: &str) -> Cause {
-    let at = node.document().text_pos_at(node.range().start);
-    Cause::At { line: at.row as usize, column: at.col as usize, message: message.to_owned() }
 }
 
 fn required<'a>(node: Node<'a, 'a>, attribute: &str) -> Result<&'a str, Cause> {

@@ -8,6 +8,7 @@
 mod check;
 mod consistency;
 mod firing;
+mod levels;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -139,7 +140,7 @@ pub struct Variable {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OpenBelief {
-    /// `Agent.belief: type`. A new program keeps the value of a belief that has the same key.
+    /// Its name, type and initial value. A new program keeps the value of a belief that has the same key.
     pub key: String,
     pub initial: Value,
 }

@@ -11,6 +11,7 @@ struct Field {
 }
 
 /// `words[word] & mask` must lie in `least..=most`.
+#[derive(Clone, Copy)]
 struct Test {
     word: usize,
     mask: u64,
@@ -26,24 +27,38 @@ struct Packed {
     changes: Vec<(usize, u64)>,
 }
 
+/// A transition with its first tests, of the form `words[word] & mask >= least`, close at hand.
+#[derive(Clone, Copy)]
+struct Probe {
+    id: TransitionId,
+    has_more: bool,
+    tests: [(usize, u64, u64); 2],
+}
+
 pub struct Packing {
     pub words: usize,
+    /// Of listing the transitions that one marking enables.
+    pub work: usize,
     fields: Vec<Field>,
     /// `None` for a transition that needs more tokens than a field can hold.
     transitions: Vec<Option<Packed>>,
     /// A transition is tried only while one chosen input place is marked. By bit: that place's
     /// whole mask, and the transitions that chose it.
     by_bit: Vec<(u64, usize)>,
-    watchers: Vec<Vec<TransitionId>>,
+    watchers: Vec<Vec<Probe>>,
     watched: Vec<u64>,
     sources: Vec<TransitionId>,
     one_bit: Vec<u64>,
-    wide: Vec<PlaceId>,
+    wide: Vec<Field>,
 }
 
 impl Field {
     fn largest(self) -> u64 {
         u64::MAX >> (64 - self.width)
+    }
+
+    fn read(self, words: &[u64]) -> Tokens {
+        words[self.word] >> self.shift & self.largest()
     }
 
     fn mask(self) -> u64 {
@@ -72,7 +87,7 @@ impl Test {
     }
 }
 
-fn bits(tokens: Tokens) -> u32 {
+pub fn bits(tokens: Tokens) -> u32 {
     (64 - tokens.leading_zeros()).max(1)
 }
 
@@ -90,7 +105,7 @@ impl Packing {
         Self::new(net, self.fields.iter().zip(marking).map(width))
     }
 
-    fn new(net: &Net, widths: impl Iterator<Item = u32>) -> Self {
+    pub fn new(net: &Net, widths: impl Iterator<Item = u32>) -> Self {
         let (mut word, mut used) = (0, 0);
         let place = |width| {
             if used + width > 64 {
@@ -103,6 +118,7 @@ impl Packing {
         let words = word + 1;
         let mut packing = Self {
             words,
+            work: 30 + 4 * words + net.transitions.len() / 2,
             transitions: net.transitions.iter().map(|transition| pack(&fields, transition)).collect(),
             by_bit: vec![(0, 0); words * 64],
             watchers: vec![Vec::new(); fields.len()],
@@ -119,7 +135,7 @@ impl Packing {
             if field.width == 1 {
                 packing.one_bit[field.word] |= field.mask();
             } else {
-                packing.wide.push(place);
+                packing.wide.push(*field);
             }
         }
         packing
@@ -129,11 +145,14 @@ impl Packing {
     fn choose_watchers(&mut self, net: &Net) {
         let mut readers = vec![0_usize; net.places.len()];
         net.transitions.iter().flat_map(|it| &it.inputs).for_each(|arc| readers[arc.place.index()] += 1);
-        for (id, transition) in with_ids(&net.transitions) {
+        for (id, transition) in with_ids::<TransitionId, _>(&net.transitions) {
+            let Some(Packed { enabled, .. }) = &self.transitions[id.index()] else { continue };
+            let test = |at: usize| enabled.get(at).map_or((0, 0, 0), |it| (it.word, it.mask, it.least));
+            let probe = Probe { id, has_more: enabled.len() > 2, tests: [test(0), test(1)] };
             let inputs = transition.inputs.iter().map(|arc| arc.place.index());
             match inputs.min_by_key(|&place| (net.places[place].initial > 0, readers[place])) {
                 Some(place) => {
-                    self.watchers[place].push(id);
+                    self.watchers[place].push(probe);
                     self.watched[self.fields[place].word] |= self.fields[place].mask();
                 }
                 None => self.sources.push(id),
@@ -141,9 +160,9 @@ impl Packing {
         }
     }
 
+    #[inline]
     pub fn tokens(&self, words: &[u64], place: PlaceId) -> Tokens {
-        let field = self.fields[place.index()];
-        words[field.word] >> field.shift & field.largest()
+        self.fields[place.index()].read(words)
     }
 
     pub fn unpack(&self, words: &[u64]) -> Vec<Tokens> {
@@ -159,11 +178,12 @@ impl Packing {
     }
 
     /// The most tokens in one place, and the total.
+    #[inline]
     pub fn measure(&self, words: &[u64]) -> (Tokens, u128) {
         let ones: u32 = words.iter().zip(&self.one_bit).map(|(word, mask)| (word & mask).count_ones()).sum();
         self.wide
             .iter()
-            .map(|&place| self.tokens(words, place))
+            .map(|field| field.read(words))
             .fold((ones.min(1).into(), ones.into()), |(most, total), tokens| {
                 (tokens.max(most), total + u128::from(tokens))
             })
@@ -172,9 +192,10 @@ impl Packing {
     /// Whether no place has fewer tokens in `larger` than in `smaller`.
     pub fn covers(&self, larger: &[u64], smaller: &[u64]) -> bool {
         larger.iter().zip(smaller).zip(&self.one_bit).all(|((large, small), mask)| small & !large & mask == 0)
-            && self.wide.iter().all(|&place| self.tokens(larger, place) >= self.tokens(smaller, place))
+            && self.wide.iter().all(|field| field.read(larger) >= field.read(smaller))
     }
 
+    #[inline]
     pub fn list_enabled(&self, words: &[u64], enabled: &mut Vec<TransitionId>) {
         enabled.clear();
         enabled.extend(&self.sources);
@@ -183,28 +204,42 @@ impl Packing {
             while marked != 0 {
                 let (mask, place) = self.by_bit[index * 64 + marked.trailing_zeros() as usize];
                 marked &= !mask;
-                for &id in &self.watchers[place] {
-                    if self.transitions[id.index()]
-                        .as_ref()
-                        .is_some_and(|it| it.enabled.iter().all(|test| test.passes(words)))
-                    {
-                        enabled.push(id);
+                for probe in &self.watchers[place] {
+                    let mut passes = probe
+                        .tests
+                        .iter()
+                        .fold(true, |all, &(word, mask, least)| all & (words[word] & mask >= least));
+                    if probe.has_more && passes {
+                        let mut tests =
+                            self.transitions[probe.id.index()].iter().flat_map(|it| &it.enabled[2..]);
+                        passes = tests.all(|test| test.passes(words));
                     }
+                    // Adding and taking back is quicker than a branch that cannot be predicted.
+                    enabled.push(probe.id);
+                    enabled.truncate(enabled.len() - usize::from(!passes));
                 }
             }
         }
     }
 
-    /// Fires an enabled transition in place. False if the result needs a wider packing.
-    pub fn fire(&self, id: TransitionId, words: &mut [u64]) -> bool {
-        let Some(transition) = &self.transitions[id.index()] else { return false };
-        if !transition.fits.as_ref().is_some_and(|tests| tests.iter().all(|test| test.passes(words))) {
-            return false;
-        }
-        for &(word, change) in &transition.changes {
+    /// Whether an enabled transition leaves every place within its field.
+    #[inline]
+    pub fn fits(&self, id: TransitionId, words: &[u64]) -> bool {
+        let tests = self.transitions[id.index()].as_ref().and_then(|it| it.fits.as_ref());
+        tests.is_some_and(|tests| tests.iter().all(|test| test.passes(words)))
+    }
+
+    /// Fires an enabled transition that fits.
+    #[inline]
+    pub fn apply(&self, id: TransitionId, words: &mut [u64]) {
+        for &(word, change) in self.transitions[id.index()].iter().flat_map(|it| &it.changes) {
             words[word] = words[word].wrapping_add(change);
         }
-        true
+    }
+
+    /// Fires an enabled transition in place. False if the result needs a wider packing.
+    pub fn fire(&self, id: TransitionId, words: &mut [u64]) -> bool {
+        self.fits(id, words).then(|| self.apply(id, words)).is_some()
     }
 }
 

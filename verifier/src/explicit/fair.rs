@@ -3,14 +3,14 @@
 use netwright_model::formula::Fairness;
 use netwright_model::id::TransitionId;
 
-use crate::Undecided;
-use crate::conclude::Whole;
-use crate::graph::{Components, Edge};
-use crate::store::State;
+use super::conclude::Whole;
+use super::graph::{Components, Edge};
+use super::store::State;
+use crate::race::Step;
 
 /// The states that lie on a fair loop. Each of their components holds a loop through all of it.
-pub struct Loops<'a> {
-    whole: &'a Whole<'a>,
+pub struct Loops<'a, 'm> {
+    whole: &'a Whole<'a, 'm>,
     fairness: &'a Fairness,
     /// By transition: the debts that it pays, and the turns that it takes.
     pays: Vec<Vec<usize>>,
@@ -33,19 +33,19 @@ fn groups_of<'a>(transitions: usize, groups: impl Iterator<Item = &'a Vec<Transi
     lists
 }
 
-impl<'a> Loops<'a> {
-    pub fn find(whole: &'a Whole<'a>, fairness: &'a Fairness, inside: Vec<bool>) -> Result<Self, Undecided> {
+impl<'a, 'm> Loops<'a, 'm> {
+    pub fn find(whole: &'a Whole<'a, 'm>, fairness: &'a Fairness, inside: Vec<bool>) -> Step<Self> {
         let transitions = whole.store.net.transitions.len();
         let mut loops = Self {
             whole,
             fairness,
             pays: groups_of(transitions, fairness.debts.iter().map(|debt| &debt.paid_by)),
             takes: groups_of(transitions, fairness.turns.iter()),
-            components: whole.graph.components(|state| inside[state as usize]),
+            components: whole.graph.components(|state| inside[state as usize], whole.meter)?,
             inside,
         };
         while loops.prune()? {
-            loops.components = whole.graph.components(|state| loops.inside[state as usize]);
+            loops.components = whole.graph.components(|state| loops.inside[state as usize], whole.meter)?;
         }
         Ok(loops)
     }
@@ -55,13 +55,13 @@ impl<'a> Loops<'a> {
     }
 
     /// Drops states that no fair loop can pass, and says whether that may have split a component.
-    fn prune(&mut self) -> Result<bool, Undecided> {
-        (self.whole.check_limits)()?;
+    fn prune(&mut self) -> Step<bool> {
         let (graph, mut split) = (self.whole.graph, false);
         for members in self.components.members() {
             let edges = members.iter().flat_map(|&state| graph.edges(state).iter().copied());
             let mut edges = edges.filter(|edge| self.components.together(edge.to, members[0])).peekable();
-            let arrears = edges.peek().is_some().then(|| self.arrears(edges));
+            let arrears = edges.peek().is_some().then(|| self.arrears(edges)).transpose()?;
+            self.whole.meter.spend(50 * members.len())?;
             let Some(Arrears { turns, .. }) = arrears.filter(|it| it.debts.is_empty()) else {
                 members.iter().for_each(|&state| self.inside[state as usize] = false);
                 continue;
@@ -80,28 +80,28 @@ impl<'a> Loops<'a> {
             || !self.whole.store.satisfies(edge.to, &self.fairness.debts[debt].owed)
     }
 
-    fn arrears(&self, edges: impl Iterator<Item = Edge>) -> Arrears {
+    fn arrears(&self, edges: impl Iterator<Item = Edge>) -> Step<Arrears> {
         let mut debts: Vec<_> = (0..self.fairness.debts.len()).collect();
         let turns = self.fairness.turns.len();
         let (mut offered, mut taken) = (vec![false; turns], vec![false; turns]);
         for edge in edges {
+            self.whole.meter.spend(50 + 20 * debts.len())?;
             debts.retain(|&debt| !self.settles(edge, debt));
             self.takes[edge.by.index()].iter().for_each(|&turn| taken[turn] = true);
             for next in self.whole.graph.edges(edge.to) {
                 self.takes[next.by.index()].iter().for_each(|&turn| offered[turn] = true);
             }
         }
-        Arrears { debts, turns: (0..turns).filter(|&turn| offered[turn] && !taken[turn]).collect() }
+        Ok(Arrears { debts, turns: (0..turns).filter(|&turn| offered[turn] && !taken[turn]).collect() })
     }
 
     /// A fair loop from a state that `contains` accepts back to it.
-    pub fn through(&self, start: State) -> Result<Vec<TransitionId>, Undecided> {
+    pub fn through(&self, start: State) -> Step<Vec<TransitionId>> {
         let inside = |state| self.components.together(state, start);
         let mut walk: Vec<Edge> = Vec::new();
         loop {
-            (self.whole.check_limits)()?;
             let here = walk.last().map_or(start, |edge| edge.to);
-            let Arrears { debts, turns } = self.arrears(walk.iter().copied());
+            let Arrears { debts, turns } = self.arrears(walk.iter().copied())?;
             let is_fair = debts.is_empty() && turns.is_empty();
             if is_fair && here == start && !walk.is_empty() {
                 return Ok(walk.iter().map(|edge| edge.by).collect());
@@ -111,7 +111,7 @@ impl<'a> Loops<'a> {
                     || debts.iter().any(|&debt| self.settles(edge, debt))
                     || self.takes[edge.by.index()].iter().any(|turn| turns.contains(turn))
             };
-            walk.extend(self.whole.graph.path(here, inside, helps).ok_or(Undecided::TraceDidNotReplay)?);
+            walk.extend(self.whole.graph.path(here, inside, helps, self.whole.meter)?);
         }
     }
 }

@@ -6,11 +6,12 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use netwright_model::formula::Predicate;
-use netwright_model::id::TransitionId;
-use netwright_model::net::{Marking, Net};
+use netwright_model::id::{PlaceId, TransitionId};
+use netwright_model::net::{Marking, Net, Tokens};
 
+use super::packing::Packing;
 use crate::Undecided;
-use crate::packing::Packing;
+use crate::race::{Meter, Step};
 
 pub type State = u32;
 
@@ -21,6 +22,8 @@ pub struct Store<'a> {
     parents: Vec<State>,
     index: HashTable<State>,
     scratch: Vec<u64>,
+    /// What the search holds beside the store.
+    pub bytes_elsewhere: usize,
 }
 
 fn hash(words: &[u64]) -> u64 {
@@ -36,9 +39,16 @@ impl<'a> Store<'a> {
     pub fn new(net: &'a Net) -> Self {
         let packing = Packing::for_initial_marking(net);
         let words = packing.pack(&net.initial_marking().0);
-        let mut store =
-            Self { net, packing, words, parents: vec![0], index: HashTable::new(), scratch: Vec::new() };
-        store.rebuild_index();
+        let mut store = Self {
+            net,
+            packing,
+            words,
+            parents: vec![0],
+            index: HashTable::new(),
+            scratch: Vec::new(),
+            bytes_elsewhere: 0,
+        };
+        store.index.insert_unique(hash(&store.words), 0, |_| 0);
         store
     }
 
@@ -50,22 +60,24 @@ impl<'a> Store<'a> {
         nth(&self.words, self.packing.words, state)
     }
 
-    /// Includes the larger table that is built beside this one when it is nearly full.
     pub fn bytes(&self) -> usize {
-        let growing = self.index.len() + self.index.len() / 64 >= self.index.capacity();
-        size_of_val(self.words.as_slice())
-            + size_of_val(self.parents.as_slice())
-            + self.index.allocation_size() * if growing { 3 } else { 1 }
+        size_of_val(&self.words[..])
+            + size_of_val(&self.parents[..])
+            + self.index.allocation_size()
+            + self.bytes_elsewhere
     }
 
     /// The state that an enabled transition leads to, added if it is new.
-    pub fn successor(&mut self, state: State, transition: TransitionId) -> Result<State, Undecided> {
+    pub fn successor(&mut self, state: State, transition: TransitionId, meter: &Meter) -> Step<State> {
         let stride = self.packing.words;
         self.scratch.clear();
         self.scratch.extend_from_slice(nth(&self.words, stride, state));
         if !self.packing.fire(transition, &mut self.scratch) {
-            self.widen_for(state, transition)?;
-            return self.successor(state, transition);
+            self.widen_for(state, transition, meter)?;
+            return self.successor(state, transition, meter);
+        }
+        if self.index.len() == self.index.capacity() {
+            self.rebuild_index(2 * self.len(), meter)?;
         }
         let (words, next) = (&self.words, self.scratch.as_slice());
         // Comparing word by word beats a call to `memcmp` on keys this short.
@@ -74,8 +86,9 @@ impl<'a> Store<'a> {
         match self.index.entry(hash(next), same, |other| hash(nth(words, stride, *other))) {
             Entry::Occupied(known) => Ok(*known.get()),
             Entry::Vacant(slot) => {
-                let new =
-                    State::try_from(self.parents.len() + 1).map_err(|_| Undecided::TooManyMarkings)? - 1;
+                let new = State::try_from(self.parents.len() + 1)
+                    .map_err(|_| meter.give_up(Undecided::TooManyMarkings))?
+                    - 1;
                 slot.insert(new);
                 self.words.extend_from_slice(next);
                 self.parents.push(state);
@@ -85,31 +98,41 @@ impl<'a> Store<'a> {
     }
 
     #[cold]
-    fn widen_for(&mut self, state: State, transition: TransitionId) -> Result<(), Undecided> {
+    fn widen_for(&mut self, state: State, transition: TransitionId, meter: &Meter) -> Step {
         let mut marking = Marking(self.packing.unpack(self.get(state)));
-        marking.fire(self.net.transition(transition)).map_err(|_| Undecided::TokenOverflow)?;
+        marking.fire(self.net.transition(transition)).map_err(|_| meter.give_up(Undecided::TokenOverflow))?;
         let wider = self.packing.widened(self.net, &marking.0);
-        self.words = self
-            .words
-            .chunks(self.packing.words)
-            .flat_map(|old| wider.pack(&self.packing.unpack(old)))
-            .collect();
-        self.packing = wider;
-        self.rebuild_index();
+        meter.hold(self.bytes() + self.len() * wider.words * size_of::<u64>())?;
+        meter.spend(400 * self.net.transitions.len())?;
+        let mut words = Vec::with_capacity(self.len() * wider.words);
+        for old in self.words.chunks(self.packing.words) {
+            words.extend(wider.pack(&self.packing.unpack(old)));
+            meter.spend(50 + 3 * marking.0.len())?;
+        }
+        (self.words, self.packing) = (words, wider);
+        self.rebuild_index(self.index.capacity(), meter)
+    }
+
+    /// The old table goes first, so that the two never take memory together.
+    #[cold]
+    fn rebuild_index(&mut self, capacity: usize, meter: &Meter) -> Step {
+        self.index = HashTable::new();
+        meter.hold(self.bytes() + capacity * 6)?;
+        self.index = HashTable::with_capacity(capacity);
+        let hash_of = |state: &State| hash(nth(&self.words, self.packing.words, *state));
+        for state in 0..self.parents.len() as State {
+            self.index.insert_unique(hash_of(&state), state, hash_of);
+            meter.spend(15)?;
+        }
         Ok(())
     }
 
-    fn rebuild_index(&mut self) {
-        let hash_of = |state: &State| hash(nth(&self.words, self.packing.words, *state));
-        self.index.clear();
-        for state in 0..self.parents.len() as State {
-            self.index.insert_unique(hash_of(&state), state, hash_of);
-        }
+    pub fn satisfies(&self, state: State, predicate: &Predicate) -> bool {
+        predicate.holds(&|place| self.tokens(state, place))
     }
 
-    pub fn satisfies(&self, state: State, predicate: &Predicate) -> bool {
-        let words = self.get(state);
-        predicate.holds(&|place| self.packing.tokens(words, place))
+    pub fn tokens(&self, state: State, place: PlaceId) -> Tokens {
+        self.packing.tokens(self.get(state), place)
     }
 
     pub fn trace_to(&self, state: State) -> Vec<TransitionId> {

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use netwright_model::id::TransitionId;
 
-use crate::store::State;
+use super::store::State;
+use crate::Undecided;
+use crate::race::{Meter, Step};
 
 /// The successors of each state, in the order of the states.
 pub struct Graph {
@@ -56,8 +58,17 @@ impl Graph {
         &self.edges[self.starts[state as usize]..self.starts[state as usize + 1]]
     }
 
+    fn charge(&self, state: State, meter: &Meter) -> Step {
+        meter.spend(30 + 10 * self.edges(state).len())
+    }
+
+    /// Whether each state passes the test.
+    pub fn mark(&self, test: impl Fn(State) -> bool, meter: &Meter) -> Step<Vec<bool>> {
+        self.states().map(|state| self.charge(state, meter).map(|()| test(state))).collect()
+    }
+
     /// Tarjan's algorithm, with its own stack, over the states that are `inside`.
-    pub fn components(&self, inside: impl Fn(State) -> bool) -> Components {
+    pub fn components(&self, inside: impl Fn(State) -> bool, meter: &Meter) -> Step<Components> {
         let size = self.states().len();
         let mut found = Components { of: vec![NONE; size], order: Vec::new(), count: 0 };
         let mut low = vec![NONE; size];
@@ -71,6 +82,7 @@ impl Graph {
                     low[state as usize] = open.len() as u32;
                     path.push((state, open.len() as u32, 0));
                     open.push(state);
+                    self.charge(state, meter)?;
                 }
                 let Some((state, position, followed)) = path.last_mut() else { break };
                 match self.edges(*state).get(*followed as usize).map(|edge| edge.to) {
@@ -94,47 +106,41 @@ impl Graph {
                 }
             }
         }
-        found
-    }
-
-    /// Follows up to 64 ways at once, a bit for each. Gives the first state that is a start of some
-    /// way and reaches none of its goals, and that way's bit.
-    pub fn first_dead_end(
-        &self,
-        components: &Components,
-        starts: impl Fn(State) -> u64,
-        goals: impl Fn(State) -> u64,
-    ) -> Option<(State, usize)> {
-        let reachable = self.gather(components, goals);
-        self.states().find_map(|state| {
-            let closed = starts(state) & !reachable(state);
-            (closed != 0).then(|| (state, closed.trailing_zeros() as usize))
-        })
+        Ok(found)
     }
 
     /// For each state in the components, the union of `bits` over all that it reaches within them.
-    pub fn gather(&self, components: &Components, bits: impl Fn(State) -> u64) -> impl Fn(State) -> u64 {
+    pub fn gather(
+        &self,
+        components: &Components,
+        bits: impl Fn(State) -> u64,
+        meter: &Meter,
+    ) -> Step<impl Fn(State) -> u64> {
         let mut union = vec![0_u64; components.count];
         let look_up = |union: &[u64], state: State| {
             union.get(components.of[state as usize] as usize).copied().unwrap_or(0)
         };
         for &state in &components.order {
+            self.charge(state, meter)?;
             let later = self.edges(state).iter().fold(0, |all, edge| all | look_up(&union, edge.to));
             union[components.of[state as usize] as usize] |= later | bits(state);
         }
-        move |state| look_up(&union, state)
+        Ok(move |state| look_up(&union, state))
     }
 
     /// A shortest path, of one edge or more, that stays `inside` and whose last edge is `wanted`.
+    /// The caller knows that there is one.
     pub fn path(
         &self,
         start: State,
         inside: impl Fn(State) -> bool,
         wanted: impl Fn(Edge) -> bool,
-    ) -> Option<Vec<Edge>> {
+        meter: &Meter,
+    ) -> Step<Vec<Edge>> {
         let mut came_by = vec![(NONE, TransitionId(0)); self.states().len()];
         let mut queue = VecDeque::from([start]);
         while let Some(state) = queue.pop_front() {
+            self.charge(state, meter)?;
             for &edge in self.edges(state).iter().filter(|edge| inside(edge.to)) {
                 if wanted(edge) {
                     let (mut path, mut to) = (vec![edge], state);
@@ -144,7 +150,7 @@ impl Graph {
                         to = from;
                     }
                     path.reverse();
-                    return Some(path);
+                    return Ok(path);
                 }
                 if came_by[edge.to as usize].0 == NONE && edge.to != start {
                     came_by[edge.to as usize] = (state, edge.by);
@@ -152,7 +158,7 @@ impl Graph {
                 }
             }
         }
-        None
+        Err(meter.give_up(Undecided::TraceDidNotReplay))
     }
 }
 

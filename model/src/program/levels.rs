@@ -1,0 +1,64 @@
+//! The places in groups, as the levels of a decision diagram.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{PlaceKind, Program};
+use crate::id::{PlaceId, with_ids};
+use crate::value::Value;
+
+impl Program {
+    /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
+    /// then a group for each instance number, with everything that is about those instances.
+    pub fn levels(&self) -> Vec<Vec<PlaceId>> {
+        let mut levels = BTreeMap::<_, Vec<_>>::new();
+        for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(self.instance_numbers()) {
+            // A broadcast starts with the first instance, and saturation works best from the top down.
+            let key = (
+                place != self.quiet,
+                number.map(std::cmp::Reverse),
+                origin.instance.filter(|_| number.is_none()),
+            );
+            levels.entry(key).or_default().push(place);
+        }
+        levels.into_values().collect()
+    }
+
+    /// For each place that is about one of several instances, that instance's number. Left among the
+    /// shared places, one such as `winner = Bidder[3]` would multiply the width of every level.
+    fn instance_numbers(&self) -> Vec<Option<usize>> {
+        let alike = self.agents.chunk_by(|one, other| one.agent == other.agent);
+        let of_instance: Vec<_> =
+            alike.flat_map(|all| (0..all.len()).map(|number| (all.len() > 1).then_some(number))).collect();
+        let by_name: HashMap<&str, _> =
+            self.agents.iter().map(|it| it.name.as_str()).zip(&of_instance).collect();
+        let mut numbers: Vec<_> =
+            self.places.iter().map(|origin| of_instance[origin.instance?.index()]).collect();
+        for (value, place) in self.variables.iter().flat_map(|variable| &variable.values) {
+            if let Value::Symbol(name) = value {
+                numbers[place.index()] = numbers[place.index()].or_else(|| **by_name.get(&**name)?);
+            }
+        }
+        // A point in a step is about an instance if all that may happen next is, and a fault if all
+        // that causes it is.
+        let kind = |place: usize| self.places[place].kind;
+        let mut about: HashMap<usize, Option<usize>> = HashMap::new();
+        for transition in &self.net.transitions {
+            let inputs = transition.inputs.iter().map(|arc| arc.place.index());
+            let mut touched = inputs.clone().filter_map(|place| numbers[place]);
+            let only = touched.next().filter(|&first| touched.all(|number| number == first));
+            let faults = transition
+                .outputs
+                .iter()
+                .map(|arc| arc.place.index())
+                .filter(|&it| kind(it) == PlaceKind::Fault);
+            for place in inputs.filter(|&it| kind(it) == PlaceKind::Chain).chain(faults) {
+                about
+                    .entry(place)
+                    .and_modify(|known| *known = known.filter(|_| *known == only))
+                    .or_insert(only);
+            }
+        }
+        about.into_iter().for_each(|(place, number)| numbers[place] = numbers[place].or(number));
+        numbers
+    }
+}

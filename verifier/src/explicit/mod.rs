@@ -1,0 +1,12 @@
+//! Methods that visit markings one by one.
+
+mod conclude;
+mod fair;
+mod graph;
+mod packing;
+pub mod search;
+mod store;
+mod stubborn;
+pub mod sweep;
+pub mod walk;
+mod watch;

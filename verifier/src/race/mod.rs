@@ -1,0 +1,189 @@
+//! Runs several methods on the same questions, within one set of limits.
+//!
+//! Methods go in rounds, each a fixed amount of counted work, and learn of each other's answers only
+//! between rounds. So who answers first, and with which trace, depends neither on the number of
+//! threads nor on how busy the machine is.
+
+mod meter;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+pub use meter::{Meter, Step};
+
+use crate::question::{Answer, Question};
+use crate::{Engine, Limits, Undecided};
+
+/// Work is counted in units of roughly a nanosecond.
+pub const MILLISECOND: u64 = 1_000_000;
+/// Operations on a diagram recurse once for each level. Only the part that is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+
+const MOST_THREADS: usize = 64;
+
+pub struct Lane<'a> {
+    method: Engine,
+    /// How much of a round's work this lane gets, in hundredths.
+    share: u64,
+    run: Box<dyn FnOnce(&Meter) -> Step + Send + 'a>,
+}
+
+pub struct Race<'a> {
+    pub questions: &'a [Question<'a>],
+    pub limits: &'a Limits,
+    started: Instant,
+    board: Mutex<Board>,
+}
+
+#[derive(Default)]
+struct Board {
+    answers: Vec<Option<Answer>>,
+    methods: Vec<Engine>,
+    /// Answers of this round: the lane, its method, the question and the answer.
+    pending: Vec<(usize, Engine, usize, Answer)>,
+    pump_pending: bool,
+    is_unbounded: bool,
+    reasons: Vec<Undecided>,
+    markings: u64,
+    /// The work that a lane with a full share may have done when this round ends.
+    allowance: u64,
+    lanes: usize,
+    waiting: usize,
+    running: usize,
+}
+
+/// What the lanes that run side by side share.
+struct Heat {
+    threads: usize,
+    turn: Condvar,
+    held: Vec<AtomicUsize>,
+    evicted: Vec<AtomicBool>,
+}
+
+pub struct Results {
+    pub answers: Vec<Option<Answer>>,
+    /// Why any are missing.
+    pub reason: Undecided,
+    pub markings: u64,
+    pub methods: Vec<Engine>,
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(method: Engine, share: u64, run: impl FnOnce(&Meter) -> Step + Send + 'a) -> Self {
+        Self { method, share, run: Box::new(run) }
+    }
+}
+
+impl Heat {
+    fn new(lanes: usize, threads: usize) -> Self {
+        Self {
+            threads,
+            turn: Condvar::new(),
+            held: (0..lanes).map(|_| AtomicUsize::new(0)).collect(),
+            evicted: (0..lanes).map(|_| AtomicBool::new(false)).collect(),
+        }
+    }
+}
+
+impl Board {
+    fn begin(&mut self, lanes: usize) {
+        (self.lanes, self.allowance) = (lanes, MILLISECOND);
+    }
+
+    fn end_round_if_all_wait(&mut self) {
+        if self.waiting < self.lanes {
+            return;
+        }
+        self.pending.sort_by_key(|&(lane, ..)| lane);
+        for (_, method, question, answer) in self.pending.drain(..) {
+            if self.answers[question].is_none() {
+                self.answers[question] = Some(answer);
+                if let Err(at) = self.methods.binary_search(&method) {
+                    self.methods.insert(at, method);
+                }
+            }
+        }
+        self.is_unbounded |= self.pump_pending;
+        self.allowance += (self.allowance / 8).clamp(MILLISECOND, 30 * MILLISECOND);
+        self.waiting = 0;
+    }
+}
+
+impl<'a> Race<'a> {
+    pub fn new(questions: &'a [Question<'a>], limits: &'a Limits) -> Self {
+        let board = Board { answers: vec![None; questions.len()], ..Board::default() };
+        Self { questions, limits, started: Instant::now(), board: Mutex::new(board) }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.limits
+            .threads
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, usize::from)
+            .min(MOST_THREADS)
+    }
+
+    pub fn open(&self) -> Vec<Question<'a>> {
+        let board = lock(&self.board);
+        self.questions.iter().zip(&board.answers).filter(|(_, it)| it.is_none()).map(|(it, _)| *it).collect()
+    }
+
+    /// Runs one method on this thread.
+    pub fn alone<T>(&self, method: Engine, run: impl FnOnce(&Meter) -> Step<T>) -> Option<T> {
+        lock(&self.board).begin(1);
+        let heat = Heat::new(1, 1);
+        let meter = Meter::enter(self, &heat, 0, method, 100);
+        meter.spend(0).and_then(|()| run(&meter)).ok()
+    }
+
+    /// Of two answers in one round, the earlier lane's counts.
+    pub fn side_by_side(&self, lanes: Vec<Lane>) {
+        lock(&self.board).begin(lanes.len());
+        let heat = &Heat::new(lanes.len(), self.threads());
+        std::thread::scope(|scope| {
+            for (at, Lane { method, share, run }) in lanes.into_iter().enumerate() {
+                let enter = move || Meter::enter(self, heat, at, method, share);
+                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let started = thread.spawn_scoped(scope, move || {
+                    let meter = enter();
+                    let _ = meter.spend(0).and_then(|()| run(&meter));
+                });
+                if started.is_err() {
+                    enter().give_up(Undecided::NoThread);
+                }
+            }
+        });
+    }
+
+    fn interruption(&self) -> Option<Undecided> {
+        match self.limits.time {
+            _ if self.limits.stop.load(Relaxed) => Some(Undecided::Cancelled),
+            Some(time) if self.started.elapsed() >= time => Some(Undecided::Time(time)),
+            _ => None,
+        }
+    }
+
+    pub fn results(self) -> Results {
+        let board = self.board.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let rank = |reason: &Undecided| match reason {
+            Undecided::TraceDidNotReplay => 0,
+            Undecided::Cancelled => 1,
+            Undecided::Time(_) => 2,
+            Undecided::Unbounded(_) => 3,
+            Undecided::Memory(_) => 4,
+            Undecided::TokenOverflow => 5,
+            _ => 6,
+        };
+        Results {
+            answers: board.answers,
+            reason: board.reasons.into_iter().min_by_key(rank).unwrap_or(Undecided::BeyondEngine),
+            markings: board.markings,
+            methods: board.methods,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What a diagram's levels mean. Each stands for some places, and numbers their markings as they turn up.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashMapExt};
+use netwright_model::id::PlaceId;
+use netwright_model::net::{Marking, Tokens};
+
+use super::forest::Local;
+
+/// Where a change leads when it lacks tokens, or gives more than can be counted.
+pub const DISABLED: Local = Local::MAX;
+pub const OVERFLOW: Local = Local::MAX - 1;
+const UNKNOWN: Local = Local::MAX - 2;
+
+/// The places that hold tokens, in order.
+type Tokenised = Rc<[(PlaceId, Tokens)]>;
+/// For some places of one level, in order: the tokens taken, and then the tokens given.
+pub type Arcs = Vec<(PlaceId, Tokens, Tokens)>;
+pub type ChangeId = u32;
+
+struct Change {
+    level: usize,
+    arcs: Arcs,
+    /// By local marking, as far as it has been asked.
+    leads_to: Vec<Local>,
+}
+
+#[derive(Default)]
+struct Level {
+    markings: Vec<Tokenised>,
+    numbers: HashMap<Tokenised, Local>,
+}
+
+pub struct Levels {
+    /// Level 0 has no places.
+    pub places: Vec<Vec<PlaceId>>,
+    pub level_of: Vec<usize>,
+    levels: Vec<Level>,
+    changes: Vec<Change>,
+    change_numbers: HashMap<Arcs, ChangeId>,
+    pub bytes: usize,
+}
+
+impl Levels {
+    /// The groups hold each place once, from the bottom level up.
+    pub fn new(groups: &[Vec<PlaceId>]) -> Self {
+        let mut places = [&[Vec::new()], groups].concat();
+        let mut level_of = vec![0; groups.iter().map(Vec::len).sum()];
+        for (level, group) in places.iter_mut().enumerate() {
+            group.sort_unstable();
+            group.iter().for_each(|place| level_of[place.index()] = level);
+        }
+        let levels = places.iter().map(|_| Level::default()).collect();
+        Self { places, level_of, levels, changes: Vec::new(), change_numbers: HashMap::new(), bytes: 0 }
+    }
+
+    pub fn top(&self) -> usize {
+        self.places.len() - 1
+    }
+
+    pub fn marking(&self, level: usize, local: Local) -> &[(PlaceId, Tokens)] {
+        &self.levels[level].markings[local as usize]
+    }
+
+    pub fn tokens(&self, local: Local, place: PlaceId) -> Tokens {
+        let marking = self.marking(self.level_of[place.index()], local);
+        marking.iter().find(|entry| entry.0 == place).map_or(0, |entry| entry.1)
+    }
+
+    /// The level's part of a whole marking.
+    pub fn local(&mut self, level: usize, marking: &Marking) -> Local {
+        self.number(level, &self.part(level, marking))
+    }
+
+    pub fn known_local(&self, level: usize, marking: &Marking) -> Option<Local> {
+        self.levels[level].numbers.get(&self.part(level, marking)[..]).copied()
+    }
+
+    fn part(&self, level: usize, marking: &Marking) -> Vec<(PlaceId, Tokens)> {
+        self.places[level]
+            .iter()
+            .map(|&place| (place, marking.tokens(place)))
+            .filter(|entry| entry.1 > 0)
+            .collect()
+    }
+
+    fn number(&mut self, level: usize, marking: &[(PlaceId, Tokens)]) -> Local {
+        let Level { markings, numbers } = &mut self.levels[level];
+        numbers.get(marking).copied().unwrap_or_else(|| {
+            self.bytes += 140 + size_of_val(marking);
+            markings.push(marking.into());
+            numbers.insert(markings[markings.len() - 1].clone(), markings.len() as Local - 1);
+            markings.len() as Local - 1
+        })
+    }
+
+    pub fn change(&mut self, level: usize, arcs: Arcs) -> ChangeId {
+        *self.change_numbers.entry(arcs).or_insert_with_key(|arcs| {
+            self.changes.push(Change { level, arcs: arcs.clone(), leads_to: Vec::new() });
+            self.changes.len() as ChangeId - 1
+        })
+    }
+
+    #[inline]
+    pub fn apply(&mut self, change: ChangeId, local: Local) -> Local {
+        match self.changes[change as usize].leads_to.get(local as usize) {
+            Some(&known) if known != UNKNOWN => known,
+            _ => self.learn(change, local),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, change: ChangeId, local: Local) -> Local {
+        let next = self.work_out(change, local);
+        let known = &mut self.changes[change as usize].leads_to;
+        let missing = (local as usize + 1).saturating_sub(known.len());
+        self.bytes += missing * size_of::<Local>();
+        known.resize(known.len() + missing, UNKNOWN);
+        known[local as usize] = next;
+        next
+    }
+
+    /// The same as `apply`, for a caller that will not ask again.
+    pub fn work_out(&mut self, change: ChangeId, local: Local) -> Local {
+        let Change { level, arcs, .. } = &self.changes[change as usize];
+        if arcs.iter().any(|&(place, taken, _)| self.tokens(local, place) < taken) {
+            return DISABLED;
+        }
+        let mut marking = self.marking(*level, local).to_vec();
+        for &(place, taken, given) in arcs {
+            let at = marking.binary_search_by_key(&place, |entry| entry.0).unwrap_or_else(|at| {
+                marking.insert(at, (place, 0));
+                at
+            });
+            let Some(tokens) = (marking[at].1 - taken).checked_add(given) else { return OVERFLOW };
+            marking[at].1 = tokens;
+        }
+        marking.retain(|entry| entry.1 > 0);
+        self.number(*level, &marking)
+    }
+}

@@ -1,0 +1,201 @@
+//! Claims about what can still happen, decided on sets.
+
+use netwright_model::formula::{Fairness, Predicate, Way};
+use netwright_model::id::TransitionId;
+use netwright_model::net::Marking;
+
+use super::forest::{EMPTY, Node};
+use super::saturate::ANYWHERE;
+use super::{Motion, Space};
+use crate::Counterexample;
+use crate::ctl::Sets;
+use crate::explicit::walk::Walker;
+use crate::question::Temporal;
+use crate::race::Step;
+
+/// How many markings are tried as ones that most others lead back to.
+const HOMES: usize = 4;
+
+type Found = Step<Option<Counterexample>>;
+
+/// All that a marking leads to, and all that leads to it.
+struct Home {
+    ahead: Node,
+    behind: Node,
+}
+
+impl Space<'_, '_> {
+    pub(super) fn counterexample(&mut self, claim: Temporal) -> Found {
+        let start = self.net.initial_marking();
+        match claim {
+            Temporal::Ctl(formula) => {
+                let satisfying = self.evaluate(formula)?;
+                Ok((!self.diagrams.contains(satisfying, &start)).then(Counterexample::default))
+            }
+            Temporal::Reversible => {
+                let home = self.home(&start)?;
+                let lost = self.complement(home.behind)?;
+                self.way_into(lost, None)
+            }
+            Temporal::Live => self.dying_transition(),
+            Temporal::AlwaysPossible(ways) => self.closed_way(ways),
+            Temporal::NoLoopWithin(predicate) => {
+                let anything = Fairness { may_rest: Predicate::FALSE, debts: Vec::new(), turns: Vec::new() };
+                let inside = self.satisfying(predicate)?;
+                let core = self.fair_core(inside, &anything)?;
+                let Some(mut found) = self.way_into(core.set, None)? else { return Ok(None) };
+                self.add_loop(&mut found, &core, &anything).map(|()| Some(found))
+            }
+            Temporal::LeadsTo(ways, fairness) => {
+                let mut escapes = ways.iter().enumerate().map(|(at, way)| self.escape(at, way, fairness));
+                escapes.find_map(Result::transpose).transpose()
+            }
+        }
+    }
+
+    fn way_into(&mut self, set: Node, way: Option<usize>) -> Found {
+        if set == EMPTY {
+            return Ok(None);
+        }
+        let (trace, _) = self.path(&self.net.initial_marking(), set, self.reachable)?;
+        Ok(Some(Counterexample { trace, repeats_from: None, way }))
+    }
+
+    fn home(&mut self, marking: &Marking) -> Step<Home> {
+        let only = self.diagrams.only(marking)?;
+        let is_start = *marking == self.net.initial_marking();
+        Ok(Home {
+            ahead: if is_start { self.reachable } else { self.closure(Motion::Forward, only, ANYWHERE)? },
+            behind: self.closure(Motion::Backward, only, self.reachable)?,
+        })
+    }
+
+    /// A marking that is well past one of the set, where a run is likely to stay.
+    fn deep_marking(&mut self, set: Node) -> Step<Marking> {
+        let mut walker = Walker::new(self.net);
+        walker.restart(&self.diagrams.pick(set), self.meter)?;
+        walker.go_on_for(20 * self.all.len());
+        while walker.step(self.meter)? {}
+        Ok(walker.marking)
+    }
+
+    /// Every run can get to a set that it cannot leave and in which all markings lead to each other.
+    /// The net is live if each of those enables every transition.
+    fn dying_transition(&mut self) -> Found {
+        let (all, mut left) = (self.all.clone(), self.reachable);
+        let mut marking = self.net.initial_marking();
+        while left != EMPTY {
+            self.tidy(&mut [&mut left])?;
+            let home = self.home(&marking)?;
+            if let Some(at) = self.enabled_in(&all, home.ahead)?.iter().position(|is_enabled| !is_enabled) {
+                let enabling = self.enabling(&[TransitionId::from(at)], self.reachable)?;
+                let hopeful = self.some_until(self.reachable, enabling)?;
+                let lost = self.complement(hopeful)?;
+                return self.way_into(lost, Some(at));
+            }
+            left = self.diagrams.forest.difference(left, home.behind)?;
+            if left != EMPTY {
+                marking = self.deep_marking(left)?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whatever leads to a home can reach all that the home can, which settles most ways at once.
+    fn closed_way(&mut self, ways: &[Way]) -> Found {
+        let mut homes = vec![self.home(&self.net.initial_marking())?];
+        for (at, way) in ways.iter().enumerate() {
+            let mut sets: Vec<_> =
+                homes.iter_mut().flat_map(|home| [&mut home.ahead, &mut home.behind]).collect();
+            self.tidy(&mut sets)?;
+            let (mut doubtful, mut hopeful) = (self.reachable, EMPTY);
+            for tried in 0..HOMES {
+                if tried == homes.len() {
+                    let marking = self.deep_marking(doubtful)?;
+                    homes.push(self.home(&marking)?);
+                }
+                if self.diagrams.select(homes[tried].ahead, &way.to)? != EMPTY {
+                    hopeful = self.diagrams.forest.union(hopeful, homes[tried].behind)?;
+                    doubtful = self.diagrams.forest.difference(doubtful, homes[tried].behind)?;
+                }
+                if tried == 0 {
+                    doubtful = self.diagrams.select(doubtful, &way.from)?;
+                }
+                if doubtful == EMPTY {
+                    break;
+                }
+            }
+            if doubtful != EMPTY {
+                let goal = self.satisfying(&way.to)?;
+                let goal = self.diagrams.forest.union(goal, hopeful)?;
+                let hopeful = self.some_until(self.reachable, goal)?;
+                let lost = self.diagrams.forest.difference(doubtful, hopeful)?;
+                if lost != EMPTY {
+                    return self.way_into(lost, Some(at));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// A fair run that passes the way's start and from there on avoids its goal.
+    fn escape(&mut self, at: usize, way: &Way, fairness: &Fairness) -> Found {
+        self.tidy(&mut [])?;
+        let waiting = self.satisfying(&way.to.clone().negated())?;
+        let starts = self.diagrams.select(waiting, &way.from)?;
+        let waiting = self.closure(Motion::Forward, starts, waiting)?;
+        let unpaid = fairness.debts.iter().map(|debt| debt.owed.clone().negated());
+        let resting = Predicate::All([fairness.may_rest.clone()].into_iter().chain(unpaid).collect());
+        let (resting, dead) = (self.diagrams.select(waiting, &resting)?, self.dead(waiting)?);
+        let ends = self.diagrams.forest.union(resting, dead)?;
+        let core = (ends == EMPTY).then(|| self.fair_core(waiting, fairness)).transpose()?;
+        let trap = core.as_ref().map_or(ends, |core| core.set);
+        let doomed = self.closure(Motion::Backward, trap, waiting)?;
+        let starts = self.diagrams.forest.intersection(starts, doomed)?;
+        if starts == EMPTY {
+            return Ok(None);
+        }
+        let (mut trace, start) = self.path(&self.net.initial_marking(), starts, self.reachable)?;
+        trace.extend(self.path(&start, trap, doomed)?.0);
+        let mut found = Counterexample { trace, repeats_from: None, way: Some(at) };
+        if let Some(core) = &core {
+            self.add_loop(&mut found, core, fairness)?;
+        }
+        Ok(Some(found))
+    }
+}
+
+impl Sets for Space<'_, '_> {
+    type Set = Node;
+
+    fn satisfying(&mut self, predicate: &Predicate) -> Step<Node> {
+        self.diagrams.select(self.reachable, predicate)
+    }
+
+    fn complement(&mut self, set: Node) -> Step<Node> {
+        self.diagrams.forest.difference(self.reachable, set)
+    }
+
+    fn both(&mut self, one: Node, other: Node) -> Step<Node> {
+        self.diagrams.forest.intersection(one, other)
+    }
+
+    fn some_next(&mut self, set: Node) -> Step<Node> {
+        self.step(Motion::Backward, &self.all.clone(), set, self.reachable)
+    }
+
+    fn some_until(&mut self, before: Node, goal: Node) -> Step<Node> {
+        let within = self.diagrams.forest.union(before, goal)?;
+        self.closure(Motion::Backward, goal, within)
+    }
+
+    fn some_always(&mut self, set: Node) -> Step<Node> {
+        let (all, dead, mut left) = (self.all.clone(), self.dead(set)?, set);
+        loop {
+            let goes_on = self.step(Motion::Backward, &all, left, left)?;
+            if std::mem::replace(&mut left, self.diagrams.forest.union(goes_on, dead)?) == left {
+                return Ok(left);
+            }
+        }
+    }
+}
