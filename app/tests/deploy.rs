@@ -140,6 +140,33 @@ fn stop_locks_an_unlocked_door_and_the_next_run_keeps_only_open_beliefs() {
 }
 
 #[test]
+fn a_learned_value_is_dropped_when_its_initial_value_changes_or_its_instance_is_gone() {
+    let rig = Rig::new();
+    let deploy = |instances: u32, limit: u32| {
+        let design = format!(
+            r#"Design(version: 1, inputs: ["go"], agents: [(name: "A", instances: {instances}, initial: "S",
+                beliefs: [(name: "seen", type: "list of A"), (name: "count", type: "number"),
+                          (name: "limit", type: "number", initial: "{limit}")],
+                states: [(name: "S")],
+                transitions: [(from: "S", label: "operator.go / seen = [A[size(A)]]; count = 7")])])"#
+        );
+        fs::write(rig.path("a.ron"), design).unwrap();
+        rig.run("deploy a.ron --emulate").ends(0, &[]).text
+    };
+    deploy(3, 1);
+    rig.run("send go").ends(0, &[]);
+    let (said, status) = (deploy(2, 5), rig.status());
+    assert!(
+        said.contains("A[1].seen") && said.contains("A[1].limit") && !said.contains("A[1].count"),
+        "{said}"
+    );
+    assert_eq!(
+        ["seen", "count", "limit"].map(|name| belief(&status, "A[1]", name).unwrap()),
+        ["[]", "7", "5"]
+    );
+}
+
+#[test]
 fn stop_says_so_when_the_lock_does_not_confirm() {
     let rig = Rig::deployed("1h");
     rig.unlock();
@@ -190,13 +217,20 @@ fn an_operator_sends_inputs_and_answers_questions_under_the_sites_schedules() {
     let number = rig.await_status(|status| !status.questions.is_empty()).questions[0].number;
     rig.run("status").ends(0, &["asks porter: Admit the holder of 0102030405 (yes, no)", "fire, all_clear"]);
     rig.run(&format!("answer {number} maybe")).ends(2, &["its answers are yes, no"]);
-    rig.run(&format!("answer {number} yes")).ends(0, &[]);
+    rig.run(&format!("answer {number} yes")).ends(0, &["answers yes to: Admit the holder of 0102030405"]);
     rig.await_log("told to be unlocked");
     rig.run(&format!("answer {number} yes")).ends(2, &["is not open"]);
     rig.run("send fier").ends(2, &["did you mean `fire`"]);
     rig.run("send fire").ends(0, &[]);
     rig.run("status").ends(0, &["Latest alerts", "Fire: the gate is released"]);
 
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy gatekeeper.ron --emulate").ends(0, &[]);
+    rig.run("act gate_reader show 0102030407").ends(0, &[]);
+    rig.await_status(|status| !status.questions.is_empty());
+    rig.run(&format!("answer {number} yes")).ends(2, &["is not open"]);
+
+    rig.run("send fire").ends(0, &[]);
     rig.run("send all_clear").ends(0, &[]);
     rig.edit("gatekeeper.site.ron", "\"Mon-Sun, Holiday 00:00-24:00\"", "");
     rig.run("deploy gatekeeper.ron --emulate").ends(0, &[]);

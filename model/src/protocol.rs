@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::design::{Agent, Design, Element, Machine};
+use crate::design::{Agent, Design, Element, Link, Machine, Typed};
 use crate::id::{AgentId, with_ids};
 use crate::problem::nearest;
 use crate::text_file::{Cause, FileError};
@@ -63,13 +63,18 @@ impl Library {
         is_plain.then(|| self.folder.join(format!("{name}.ron"))).ok_or(ProtocolError::BadName)
     }
 
-    pub fn get(&self, name: &str) -> Result<Design, ProtocolError> {
+    /// With its text as it was typed, comments and all.
+    pub fn open(&self, name: &str) -> Result<(Design, Typed), ProtocolError> {
         let path = self.path(name)?;
         match BUILT_IN.iter().find(|(known, _)| *known == name) {
-            _ if path.exists() => Ok(Design::open(&path)?.0),
-            Some((_, text)) => Ok(Design::parse(text).map_err(|cause| cause.in_file(Path::new(name)))?.0),
+            _ if path.exists() => Ok(Design::open(&path)?),
+            Some((_, text)) => Ok(Design::parse(text).map_err(|cause| cause.in_file(Path::new(name)))?),
             None => Err(unknown(name, "a protocol in the library", self.names().iter().map(String::as_str))),
         }
+    }
+
+    pub fn get(&self, name: &str) -> Result<Design, ProtocolError> {
+        Ok(self.open(name)?.0)
     }
 
     /// Never replaces one of the user's own, unless told to.
@@ -77,7 +82,7 @@ impl Library {
         &self,
         name: &str,
         protocol: &Design,
-        typed: &crate::design::Typed,
+        typed: &Typed,
         replace: bool,
     ) -> Result<PathBuf, ProtocolError> {
         let path = self.path(name)?;
@@ -96,8 +101,10 @@ impl Library {
 /// Whatever would clash with a name in the design gets a number after its name.
 pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> Result<Design, ProtocolError> {
     let players = players(design, protocol, cast)?;
-    let first_problem =
-        |it: &Design| crate::compile(it).err().and_then(|problems| Some(problems.first()?.render(it)));
+    let problems = |it: &Design| -> Vec<String> {
+        crate::compile(it).err().iter().flatten().map(|problem| problem.render(it)).collect()
+    };
+    let first_problem = |it: &Design| problems(it).into_iter().next();
     first_problem(protocol).map_or(Ok(()), |problem| Err(ProtocolError::Broken(problem)))?;
 
     let mut protocol = protocol.clone();
@@ -123,7 +130,9 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
     for link in protocol.links {
         match merged.links.iter_mut().find(|other| (&other.from, &other.to) == (&link.from, &link.to)) {
             // It now carries both its own messages and the protocol's.
-            Some(existing) => existing.slots = existing.slots.saturating_add(link.slots),
+            Some(existing) => {
+                existing.slots = existing.slots.saturating_add(link.slots).min(Link::MOST_SLOTS)
+            }
             None => merged.links.push(link),
         }
     }
@@ -135,7 +144,9 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
     merged.people.extend(protocol.people);
     merged.resources.extend(protocol.resources);
     merged.properties.extend(protocol.properties);
-    Ok(merged)
+    let old = problems(design);
+    let new = problems(&merged).into_iter().find(|problem| !old.contains(problem));
+    new.map_or(Ok(merged), |problem| Err(ProtocolError::Unfit(problem)))
 }
 
 /// The agent that plays each role.

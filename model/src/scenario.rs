@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
 use serde::{Deserialize, Serialize};
 
 use crate::design::is_default;
@@ -21,7 +22,7 @@ pub struct Scenario {
     pub about: String,
     /// The site's local time at the start; [`Scenario::START`] if absent.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub start: Option<DateTime>,
+    pub start: Option<LocalTime>,
     /// Orders the agents' steps by chance, instead of as a node would.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: Option<u64>,
@@ -36,7 +37,7 @@ pub enum Step {
     Report(String, DeviceState),
     /// An operator's input.
     Send(String),
-    /// A person, and their answer to the oldest open question that has such an answer.
+    /// A person, perhaps as `Door[2].porter`, and their answer to the oldest open question that has such an answer.
     Answer(String, String),
     /// An actuator stops answering, so its commands fail.
     Silence(String),
@@ -78,6 +79,32 @@ impl TryFrom<String> for Lasting {
 impl From<Lasting> for String {
     fn from(Lasting(millis): Lasting) -> Self {
         duration_text(millis)
+    }
+}
+
+/// A date and a time on the site's clocks, so with no offset or zone of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "DateTime")]
+pub struct LocalTime(pub DateTime);
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a local time such as 2027-01-04 12:00; the time zone is the site's")]
+pub struct BadLocalTime(String);
+
+impl TryFrom<String> for LocalTime {
+    type Error = BadLocalTime;
+
+    fn try_from(text: String) -> Result<Self, BadLocalTime> {
+        let pieces = Pieces::parse(text.trim()).ok();
+        let local = pieces.filter(|it| it.offset().is_none() && it.time_zone_annotation().is_none());
+        let local = local.map(|it| Self(it.date().to_datetime(it.time().unwrap_or_default())));
+        local.ok_or(BadLocalTime(text))
+    }
+}
+
+impl From<LocalTime> for DateTime {
+    fn from(LocalTime(time): LocalTime) -> Self {
+        time
     }
 }
 

@@ -40,6 +40,23 @@ impl Value {
         self.as_number().map_or_else(|| self.clone(), |number| Self::number(number.round()))
     }
 
+    /// This value and everything inside it, each with how deep it lies.
+    pub fn parts(&self) -> impl Iterator<Item = (&Self, usize)> {
+        let mut waiting = vec![(self, 0)];
+        std::iter::from_fn(move || {
+            let (part, depth) = waiting.pop()?;
+            let inside = |inner| (inner, depth + 1);
+            match part {
+                Self::List(items) => waiting.extend(items.iter().map(inside)),
+                Self::Table(rows) => {
+                    waiting.extend(rows.iter().flat_map(|(key, value)| [key, value]).map(inside))
+                }
+                _ => {}
+            }
+            Some((part, depth))
+        })
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),

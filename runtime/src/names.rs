@@ -1,11 +1,11 @@
-//! Finding a program's roles and inputs by the names that people type.
+//! Finding a program's roles, inputs and questions by the names that people type.
 
-use netwright_model::id::{InputId, RoleId};
+use netwright_model::id::{InputId, RoleId, with_ids};
 use netwright_model::problem::nearest;
-use netwright_model::program::Program;
+use netwright_model::program::{Program, Question, QuestionId};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("`{name}` is not {what} of the design{}", near.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
+#[error("`{name}` is not {what}{}", near.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
 pub struct NameError {
     name: String,
     what: &'static str,
@@ -23,9 +23,20 @@ fn find<'a, I: From<usize>>(
 }
 
 pub fn role(program: &Program, name: &str) -> Result<RoleId, NameError> {
-    find(name, "a device", program.roles.iter().map(|role| role.name.as_str()))
+    find(name, "a device of the design", program.roles.iter().map(|role| role.name.as_str()))
 }
 
 pub fn input(program: &Program, name: &str) -> Result<InputId, NameError> {
-    find(name, "an input", program.inputs.iter().map(String::as_str))
+    find(name, "an input of the design", program.inputs.iter().map(String::as_str))
+}
+
+/// All that can be asked of `porter`, or by one instance, as in `Door[2].porter`.
+pub fn questions(program: &Program, name: &str) -> Result<Vec<QuestionId>, NameError> {
+    let names = |question: &Question| {
+        let asker = &program.agents[question.instance.index()].name;
+        [question.person.clone(), format!("{asker}.{}", question.person)]
+    };
+    let known: Vec<_> = program.questions.iter().map(names).collect();
+    find::<usize>(name, "a person whom the design asks", known.iter().flatten().map(String::as_str))?;
+    Ok(with_ids(&known).filter(|(_, names)| names.iter().any(|it| it == name)).map(|(id, _)| id).collect())
 }

@@ -194,7 +194,8 @@ impl Send {
 
 impl Answer {
     pub fn run(self) -> Ending {
-        self.named.client()?.operate(Operation::Answer { number: self.number, answer: self.answer })?;
+        let answer = Operation::Answer { number: self.number, answer: self.answer };
+        say(status::plain(&format!("The operator {}", self.named.client()?.operate(answer)?)));
         Ok(Standing::Holds)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use netwright_model::design::{Design, Typed};
+use netwright_model::design::Design;
 use netwright_model::protocol::{self, Library};
 use netwright_runtime::control::protocol_library;
 use netwright_verifier::Limits;
@@ -49,12 +49,17 @@ impl Protocol {
         match self {
             Self::List => {
                 for name in library.names() {
-                    let protocol = library.get(&name)?;
-                    let roles: Vec<_> = protocol.agents.iter().map(|role| role.name.as_str()).collect();
-                    say(plain(&format!("{name} ({}): {}", roles.join(", "), protocol.about)));
+                    let line = library.get(&name).map(|protocol| {
+                        let roles: Vec<_> = protocol.agents.iter().map(|role| role.name.as_str()).collect();
+                        format!("{name} ({}): {}", roles.join(", "), protocol.about)
+                    });
+                    say(plain(&line.unwrap_or_else(|error| format!("{name} cannot be read: {error}"))));
                 }
             }
-            Self::Show { name } => say(library.get(&name)?.to_text(&Typed::default())?.trim_end()),
+            Self::Show { name } => {
+                let (protocol, typed) = library.open(&name)?;
+                say(protocol.to_text(&typed)?.trim_end());
+            }
             Self::Add { name, file, replace } => {
                 let ((design, typed), subject) = (Design::open(&file)?, Subject::open(&file)?);
                 let analysis = subject.analyse(&Limits::default());
@@ -71,7 +76,10 @@ impl Protocol {
             Self::Apply { name, file, cast } => {
                 let (design, typed) = Design::open(&file)?;
                 protocol::apply(&design, &library.get(&name)?, &cast)?.save(&file, &typed)?;
-                say(format!("Applied {name} to {}", file.display()));
+                say(format!(
+                    "Applied {name} to {}. The comments in `netwright protocol show {name}` say what to adapt; then verify it.",
+                    file.display()
+                ));
             }
         }
         Ok(Standing::Holds)

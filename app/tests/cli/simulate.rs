@@ -23,7 +23,6 @@ fn an_expectation_that_is_not_met_fails_with_its_step_and_what_led_to_it() {
             "at 5.100 s: `lock.commanded == unlocked` did not stay true for 6s",
         ),
         (r#"Logged("Refused")"#, "nothing with `Refused` has been logged"),
-        (r#"Answer("porter", "yes")"#, "no open question"),
     ] {
         let ran = simulate(&format!("{card}, {expectation}"), &[]);
         assert!(

@@ -125,7 +125,7 @@ impl Compiler<'_> {
             });
             let interrupted = self.set_state(actuator.commanded, safe, failed);
             let restart = format!(
-                "The node restarts, so the command to {name} fails and {name} is commanded to be {safe}"
+                "The command to {name} is cut short, as by a restart, and {name} is commanded to be {safe}"
             );
             for (input, cause, step) in [
                 (Input::Done(role), format!("The command to {name} is done"), done),

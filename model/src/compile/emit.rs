@@ -66,7 +66,7 @@ impl Compiler<'_> {
         let fault = |fault: &Fault| Some(Fault { place: places.find(fault.place)?, ..fault.clone() });
         Ok(Program {
             checks: Checks { compiler: &self, numbers: &places }.all()?,
-            name: self.design.name.clone(),
+            name: self.name_of_design(),
             net: self.net(&places),
             places: places.keep(&self.graph.places).map(|draft| draft.origin).collect(),
             firings: self.graph.edges.iter().map(firing).collect(),
@@ -115,6 +115,10 @@ impl Compiler<'_> {
         Numbering::new(&used, |_| ())
     }
 
+    fn name_of_design(&self) -> String {
+        if self.design.name.trim().is_empty() { "Untitled" } else { &self.design.name }.to_owned()
+    }
+
     fn owner_name(&self, instance: Option<InstanceId>) -> String {
         instance.map_or("The node".to_owned(), |instance| self.resolved.instance(instance).name.to_string())
     }
@@ -141,7 +145,7 @@ impl Compiler<'_> {
             outputs: arcs(&edge.gives, edge.to),
             at: None,
         });
-        Net { name: self.design.name.clone(), places: places.collect(), transitions: transitions.collect() }
+        Net { name: self.name_of_design(), places: places.collect(), transitions: transitions.collect() }
     }
 
     /// The most telling of its notes.

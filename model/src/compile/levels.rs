@@ -76,8 +76,11 @@ impl Compiler<'_> {
 
     /// Lowers the inputs that come from the site, and gives the point at which a run starts.
     pub(super) fn follow_the_site(&mut self, mut start: Point) -> Point {
-        let lists_change = self
-            .after_change(|read| matches!(read, Ref::List(_)), |source| matches!(source, Source::List(_)));
+        let is_list = |read: &Ref| matches!(read, Ref::List(_));
+        let reviewed = self.for_watchers(is_list, self.places.ready, Self::review_levels);
+        let lists_change = self.for_watchers(is_list, reviewed, |this, next| {
+            this.refresh_levels(|source| matches!(source, Source::List(_)), next)
+        });
         if lists_change != self.places.ready {
             self.input(
                 Input::SiteChanged,
@@ -86,30 +89,50 @@ impl Compiler<'_> {
                 lists_change,
             );
         }
-        for (id, flag) in with_ids(&self.places.schedules) {
-            let step = self.after_change(
+        // Schedules that change at one moment are one input, or a shift that follows another without
+        // a gap would seem to leave one. The input names the first, and the rest follow in its step.
+        let mut rest = self.for_watchers(
+            |read| matches!(read, Ref::Schedule(_)),
+            self.places.ready,
+            Self::review_levels,
+        );
+        for (index, flag) in self.places.schedules.iter().enumerate().rev() {
+            let (id, name) = (index.into(), &self.design.schedules[index]);
+            let changed = self.for_watchers(
                 |read| *read == Ref::Schedule(id),
-                |source| *source == Source::Tracked(flag.variable),
+                rest,
+                |this, next| this.refresh_levels(|source| source.tracked() == Some(flag.variable), next),
             );
-            let name = &self.design.schedules[id.index()];
-            self.input(Input::Schedule(id, true), NoteKind::Cause, format!("{name} begins"), step)
-                .shift(flag.down, flag.up);
-            self.input(Input::Schedule(id, false), NoteKind::Cause, format!("{name} ends"), step)
-                .shift(flag.up, flag.down);
+            let also = self.graph.point();
+            for (is_on, verb, old, new) in
+                [(true, "begins", flag.down, flag.up), (false, "ends", flag.up, flag.down)]
+            {
+                self.input(Input::Schedule(id, is_on), NoteKind::Cause, format!("{name} {verb}"), changed)
+                    .shift(old, new);
+                let note = self.graph.note(NoteKind::Action, format!("{name} {verb} at the same moment"));
+                self.graph.edge(also, changed).shift(old, new).says(note);
+            }
+            let is_on = Expr::Read(Source::Schedule(id));
+            let differs =
+                Expr::apply(Op::Differs, vec![is_on.clone(), Expr::Read(Source::Tracked(flag.variable))]);
+            rest = self.choose_silently(&differs, also, rest);
             let on = self.graph.shift(flag.down, flag.up, start);
-            start = self.branch(&Expr::Read(Source::Schedule(id)), true, name, on, start);
+            start = self.branch(&is_on, true, name, on, start);
         }
         start
     }
 
-    /// Every instance that watches for something of the site's looks again, before any takes a step.
-    fn after_change(&mut self, is_it: impl Fn(&Ref) -> bool, changed: impl Fn(&Source) -> bool) -> Point {
-        let mut next = self.places.ready;
+    /// Goes through every instance that watches for something of the site's, before any takes a step.
+    fn for_watchers(
+        &mut self,
+        is_it: impl Fn(&Ref) -> bool,
+        mut next: Point,
+        lower: impl Fn(&mut Self, Point) -> Point,
+    ) -> Point {
         for (id, instance) in with_ids(&self.resolved.instances) {
             if !self.graph.is_full() && instance.behaviour.levels().any(|guard| guard.expr.reads(&is_it)) {
                 self.turn_to(id);
-                next = self.review_levels(next);
-                next = self.refresh_levels(&changed, next);
+                next = lower(self, next);
             }
         }
         (self.graph.element, self.graph.instance) = (Element::Design, None);

@@ -64,15 +64,27 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// An open choice that a trace does not remark on.
+    pub(super) fn choose_silently(&mut self, condition: &Expr<Source>, yes: Point, no: Point) -> Point {
+        let (choice, from) = (self.choice(condition, Outcomes::Is(true)), self.graph.point());
+        for (outcome, next) in [(Outcome::Yes, yes), (Outcome::No, no)] {
+            self.graph.edge(from, next).starts(Start::Chosen(choice, outcome));
+        }
+        from
+    }
+
+    fn choice(&mut self, expr: &Expr<Source>, outcomes: Outcomes) -> ChoiceId {
+        self.choices.push(Choice { expr: expr.clone(), outcomes });
+        ChoiceId::from(self.choices.len() - 1)
+    }
+
     fn choose(
         &mut self,
         expr: &Expr<Source>,
         all: Outcomes,
         outcomes: Vec<(Outcome, String, Point)>,
     ) -> Point {
-        let choice = ChoiceId::from(self.choices.len());
-        self.choices.push(Choice { expr: expr.clone(), outcomes: all });
-        let from = self.graph.point();
+        let (choice, from) = (self.choice(expr, all), self.graph.point());
         for (outcome, text, next) in outcomes {
             let note = self.graph.note(NoteKind::OpenChoice, text);
             self.graph.edge(from, next).starts(Start::Chosen(choice, outcome)).says(note);

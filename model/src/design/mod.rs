@@ -94,6 +94,8 @@ pub enum WhenFull {
 }
 
 impl Link {
+    pub const MOST_SLOTS: u32 = 64;
+
     pub fn new(from: String, to: String) -> Self {
         Self { from, to, slots: 1, when_full: WhenFull::Forbid, bend: None }
     }

@@ -45,12 +45,13 @@ pub enum Input {
     Reported(RoleId, DeviceState),
     Done(RoleId),
     Failed(RoleId),
-    /// The node restarted while a command was under way.
+    /// A command was under way when the node restarted, or the role was bound to another device.
     Interrupted(RoleId),
     Timer(TimerId),
     /// With the position of the answer among the question's.
     Answer(QuestionId, usize),
     Operator(InputId),
+    /// The first of the schedules that change at one moment; its step takes in the others.
     Schedule(ScheduleId, bool),
     /// The site's lists may have changed.
     SiteChanged,
@@ -63,7 +64,7 @@ pub enum Source {
     /// An open field of the event that began the step.
     Field(usize),
     List(ListId),
-    /// Whether the site's schedule is on. Only the start of a run reads this.
+    /// Whether the site's schedule is on. The agents read a tracked copy, which inputs keep in step.
     Schedule(ScheduleId),
 }
 

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use super::lookup::Scope;
 use super::{Agent, Behaviour, Field, Instance, Resolver, Type, find_agent, keep, whole};
-use crate::design::{self, Element};
+use crate::design::{self, Element, Link};
 use crate::id::{AgentId, InstanceId, with_ids};
 use crate::label::{parse_fields, parse_type, parse_value};
 use crate::problem::{Mistake, Problem};
 use crate::value::Value;
 
-const MOST_SLOTS: u32 = 64;
 const MOST_UNITS: u32 = 1000;
 const MOST_INSTANCES: u32 = 1000;
 const MOST_INSTANCES_IN_ALL: usize = 10_000;
@@ -111,8 +110,9 @@ impl Resolver<'_> {
         let design = self.design;
         for (id, link) in with_ids(&design.links) {
             let element = Element::Link(id);
-            if !(1..=MOST_SLOTS).contains(&link.slots) {
-                self.problems.push(Problem::new(element, format!("a link has from 1 to {MOST_SLOTS} slots")));
+            if !(1..=Link::MOST_SLOTS).contains(&link.slots) {
+                self.problems
+                    .push(Problem::new(element, format!("a link has from 1 to {} slots", Link::MOST_SLOTS)));
             }
             let ends = [&link.from, &link.to]
                 .map(|end| keep(&mut self.problems, element, end, find_agent(design, &whole(end))));

@@ -12,7 +12,8 @@ use crate::value::Value;
 pub type Typed = (Expr<Ref>, Type);
 type Role = (InstanceId, DeviceId);
 
-/// The most combinations of instances that nested quantifiers may range over.
+/// The most combinations of instances that nested quantifiers may range over, in all of an agent's
+/// instances together.
 const MOST_COMBINATIONS: usize = 100_000;
 
 #[derive(Clone)]
@@ -46,7 +47,8 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn of_condition(resolver: &'a Resolver, instance: InstanceId) -> Self {
-        Self::new(resolver, Place::Condition(instance))
+        let combinations = resolver.resolved.agent_of(instance).instances.len();
+        Self { combinations, ..Self::new(resolver, Place::Condition(instance)) }
     }
 
     pub(super) fn of_initial_value(resolver: &'a Resolver, instance: InstanceId) -> Self {
@@ -68,6 +70,10 @@ impl<'a> Scope<'a> {
     pub fn for_actions(mut self) -> Self {
         self.place = self.own().map_or(self.place, Place::Action);
         self
+    }
+
+    pub fn is_claim(&self) -> bool {
+        self.place == Place::Property && !self.sees_open_data
     }
 
     /// The instance whose label this is.

@@ -22,8 +22,26 @@ const FUNCTIONS: [(&str, Option<Op>, usize); 10] = [
     ("without", Some(Op::Without), 2),
 ];
 
+const MOST_PARTS: usize = 100_000;
+const DEEPEST_PART: usize = 16;
+
+fn is_too_large(value: &Value) -> bool {
+    value.parts().enumerate().any(|(before, (_, depth))| before >= MOST_PARTS || depth > DEEPEST_PART)
+}
+
 pub fn field_key(name: &str) -> Expr<Ref> {
     Expr::Const(Value::Text(name.into()))
+}
+
+fn refuse_position_outside(list: &Expr<Ref>, position: &Term) -> Result<(), Mistake> {
+    match (list, &position.kind) {
+        (Expr::Const(Value::List(items)), TermKind::Literal(Value::Number(at)))
+            if !(1.0..=items.len() as f64).contains(at) =>
+        {
+            Err(Mistake::new(&position.span, format!("these are numbered from 1 to {}", items.len())))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Scope<'_> {
@@ -35,6 +53,10 @@ impl Scope<'_> {
 
     pub fn typed_constant(&self, term: &Term, hint: Option<&Type>) -> Result<(Value, Type), Mistake> {
         match self.term(term, hint)? {
+            (Expr::Const(value), _) if is_too_large(&value) => Err(Mistake::new(
+                &term.span,
+                format!("a constant has at most {MOST_PARTS} parts, and nests at most {DEEPEST_PART} deep"),
+            )),
             (Expr::Const(value), ty) => Ok((value, ty)),
             _ => Err(Mistake::new(&term.span, "this must be a constant")),
         }
@@ -68,6 +90,16 @@ impl Scope<'_> {
 
     /// `hint` gives a meaning to an enumeration's member, and to a tag's id in quotes.
     pub fn term(&self, term: &Term, hint: Option<&Type>) -> Result<Typed, Mistake> {
+        match self.term_or_missing(term, hint)? {
+            // A missing value makes no comparison true, so `never` would hold whatever the agents did.
+            (Expr::Const(Value::Missing), ty) if ty != Type::Any && self.is_claim() => {
+                Err(Mistake::new(&term.span, "this never has a value"))
+            }
+            typed => Ok(typed),
+        }
+    }
+
+    fn term_or_missing(&self, term: &Term, hint: Option<&Type>) -> Result<Typed, Mistake> {
         match &term.kind {
             TermKind::Literal(Value::Text(text)) if hint == Some(&Type::Tag) => match text.parse() {
                 Ok(tag) => Ok((Expr::Const(Value::Tag(tag)), Type::Tag)),
@@ -185,7 +217,10 @@ impl Scope<'_> {
                 (table, key_type, Type::Table(_, value)) => {
                     (vec![table, self.term_of(key, &key_type)?], *value)
                 }
-                (list, item, _) => (vec![list, self.term_of(key, &Type::Number)?], item),
+                (list, item, _) => {
+                    refuse_position_outside(&list, key)?;
+                    (vec![list, self.term_of(key, &Type::Number)?], item)
+                }
             },
             (Op::List, _) => {
                 let (items, ty) = self.items(
@@ -206,7 +241,7 @@ impl Scope<'_> {
                 )
             }
             (Op::Else, [value, otherwise]) => {
-                let (value, ty) = self.term(value, hint)?;
+                let (value, ty) = self.term_or_missing(value, hint)?;
                 (vec![value, self.term_of(otherwise, &ty)?], ty)
             }
             _ => (self.all_of(operands, &Type::Number)?, Type::Number),

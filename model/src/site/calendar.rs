@@ -5,13 +5,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use jiff::civil::{Date, Time};
-use jiff::tz::TimeZone;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 use crate::design::is_default;
-use crate::id::ScheduleId;
 
 const DAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const HOLIDAY: usize = 7;
@@ -134,8 +133,7 @@ impl Calendar {
         self.schedules.is_empty()
     }
 
-    /// The periods that begin from the day before `at` to `days_ahead` after it. A time that the
-    /// clocks skip is read as if they had not yet, and one that they repeat means its first turn.
+    /// The periods that begin from the day before `at` to `days_ahead` after it.
     fn periods<'a>(
         &'a self,
         hours: &'a [Hours],
@@ -151,7 +149,7 @@ impl Calendar {
                     .to_datetime(Time::midnight())
                     .checked_add(SignedDuration::from_mins(minutes))
                     .ok()?;
-                self.zone.to_ambiguous_timestamp(local).compatible().ok()
+                self.moment(local)
             };
             hours
                 .iter()
@@ -160,10 +158,22 @@ impl Calendar {
         })
     }
 
+    /// When the site's clocks first show this time or, if they skip it, a later one.
+    pub fn moment(&self, local: DateTime) -> Option<Timestamp> {
+        let reading = self.zone.to_ambiguous_timestamp(local);
+        let is_skipped = matches!(reading.offset(), AmbiguousOffset::Gap { .. });
+        let earlier = reading.earlier().ok()?;
+        if is_skipped {
+            self.zone.following(earlier).next().map(|jump| jump.timestamp())
+        } else {
+            Some(earlier)
+        }
+    }
+
     /// Whether each schedule is on.
-    pub fn states(&self, at: Timestamp) -> impl Iterator<Item = (ScheduleId, bool)> {
+    pub fn states(&self, at: Timestamp) -> Vec<bool> {
         let is_on = move |hours: &Vec<Hours>| self.periods(hours, at, 0).any(|period| period.contains(&at));
-        self.schedules.iter().map(is_on).enumerate().map(|(at, is_on)| (at.into(), is_on))
+        self.schedules.iter().map(is_on).collect()
     }
 
     /// No schedule changes after `at` and before this. `None` if there are no schedules.
@@ -192,7 +202,7 @@ mod tests {
 
     /// Each change from `from` on, in UTC, found by following `next_look`.
     fn changes(calendar: &Calendar, from: &str, count: usize) -> Vec<String> {
-        let is_on = |at| calendar.states(at).all(|(_, is_on)| is_on);
+        let is_on = |at| calendar.states(at)[0];
         let looks =
             std::iter::successors(Some(format!("{from}Z").parse().unwrap()), |&at| calendar.next_look(at))
                 .skip(1);
@@ -217,8 +227,10 @@ mod tests {
         let night = calendar(&["Sun 01:30-02:30"], &[]);
         assert_eq!(
             changes(&night, "2027-03-27T12:00", 3),
-            ["on 03-28 00:30", "off 03-28 01:30", "on 04-03 23:30"]
+            ["on 03-28 00:30", "off 03-28 01:00", "on 04-03 23:30"]
         );
+        let morning = calendar(&["Sun 02:30-03:15"], &[]);
+        assert_eq!(changes(&morning, "2027-03-27T12:00", 2), ["on 03-28 01:00", "off 03-28 01:15"]);
         assert_eq!(
             changes(&night, "2027-10-30T12:00", 3),
             ["on 10-30 23:30", "off 10-31 00:30", "on 11-07 00:30"]

@@ -219,3 +219,31 @@ fn damaged_labels_never_panic() {
         assert!(problem(&format!("Locked: when {deep}1")).1.contains("operations deep"));
     }
 }
+
+#[test]
+fn what_can_never_have_a_value_is_refused() {
+    check(
+        &[
+            ("never Pair[1].who == Pair[3]", "3", "numbered from 1 to 2"),
+            ("never Pair[1].who == Pair[1 + 2]", "Pair[1 + 2]", "never has a value"),
+            ("never Door.tries > 1 / 0", "1 / 0", "never has a value"),
+        ],
+        "agent Pair 2\nbelief who: Pair\nstate S\nproperty p: ",
+    );
+    let last_has_no_neighbour =
+        "agent Row 2\nbelief next: Row\nS: after 1s / next = Row[index + 1] else nobody";
+    compile(&sketch(last_has_no_neighbour)).unwrap();
+}
+
+#[test]
+fn constants_and_quantifiers_that_multiply_are_refused_quickly() {
+    for inside in ["@, @, @, @, @, @", "@"] {
+        let constant =
+            |at: usize| format!("constant c{} = [{}]\n", at + 1, inside.replace('@', &format!("c{at}")));
+        let design =
+            format!("constant c0 = 1\n{}agent A\nstate S", (0..60).map(constant).collect::<String>());
+        assert!(compile(&sketch(&design)).unwrap_err()[0].sentence().contains("at most 100000 parts"));
+    }
+    let design = "agent A 100\nshared b: bool\nS: after 1s [every x in A: some y in A: x.b != y.b]";
+    assert!(compile(&sketch(design)).unwrap_err()[0].sentence().contains("combinations"));
+}

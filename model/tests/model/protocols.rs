@@ -60,3 +60,14 @@ fn a_cast_that_cannot_work_is_refused() {
     }
     assert!(applied(&design, "request", [("Initiator", "Many"), ("Participant", "One")]).is_ok());
 }
+
+#[test]
+fn a_protocol_that_would_break_the_design_is_refused_and_slots_stay_within_the_limit() {
+    let query = |extra: &str| {
+        let design = sketch(&format!("agent A\nstate S\nagent B\nstate S\n{extra}"));
+        applied(&design, "query", [("Initiator", "A"), ("Participant", "B")])
+    };
+    let error = query("constant value = 1").unwrap_err().to_string();
+    assert!(error.contains("`value` already means"), "{error}");
+    assert_eq!(query("link A B 64").unwrap().links[0].slots, 64);
+}

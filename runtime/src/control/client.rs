@@ -161,17 +161,19 @@ impl Client {
 
     /// Acts on the emulated device in a role.
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
-        self.tell_running(&Request::Stimulate { role: role.to_owned(), stimulus })
+        self.tell(&self.running()?, &Request::Stimulate { role: role.to_owned(), stimulus }).map(drop)
     }
 
-    /// Sends an operator's input, or answers a question.
-    pub fn operate(&self, operation: Operation) -> Result<(), ClientError> {
-        self.tell_running(&Request::Operate(operation))
+    /// Sends an operator's input, or answers a question, and gives the line that the node logged.
+    pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
+        match self.ask(&self.running()?, &Request::Operate(operation))? {
+            Response::Noted(line) => Ok(line),
+            _ => Err(ClientError::Misunderstood),
+        }
     }
 
-    fn tell_running(&self, request: &Request) -> Result<(), ClientError> {
-        let stream = self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))?;
-        self.tell(&stream, request).map(drop)
+    fn running(&self) -> Result<UnixStream, ClientError> {
+        self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))
     }
 
     fn has_run(&self) -> Result<bool, ClientError> {

@@ -37,6 +37,8 @@ pub enum Response {
     Log(Vec<LogLine>),
     Preview(Option<Changes>),
     Done(Vec<Unconfirmed>),
+    /// An operation was taken, and this is its line in the log.
+    Noted(String),
     Refused(String),
     /// The same, from a node that has nothing to run and so exits.
     RefusedAndExiting(String),

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use netwright_model::device::DeviceState;
-use netwright_model::id::{InputId, InstanceId, RoleId, ScheduleId, TransitionId};
+use netwright_model::id::{InputId, InstanceId, RoleId, TransitionId};
 use netwright_model::net::Marking;
 use netwright_model::program::{Input, LogLevel, Program, QuestionId, Source};
 use netwright_model::site::{Site, SiteProblem, TagList};
@@ -43,7 +43,7 @@ pub struct SiteData {
 impl SiteData {
     pub fn of(site: &Site, program: &Program, at: jiff::Timestamp) -> Result<Self, Vec<SiteProblem>> {
         let tags = |list: &TagList| list.tags.iter().map(|tag| tag.id.clone()).collect();
-        let schedules = site.calendar_for(program)?.states(at).map(|(_, is_on)| is_on).collect();
+        let schedules = site.calendar_for(program)?.states(at);
         Ok(Self { lists: site.lists_for(program)?.into_iter().map(tags).collect(), schedules })
     }
 }
@@ -51,7 +51,7 @@ impl SiteData {
 /// A question that waits for its answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asked {
-    /// Never used again in this run, so an answer cannot reach a later question.
+    /// Never used again on this node, so an answer cannot reach a later question.
     pub number: u64,
     pub question: QuestionId,
     pub text: String,
@@ -72,8 +72,10 @@ pub enum Event {
         answer: usize,
     },
     Operator(InputId),
-    /// Ignored if that is believed already.
-    Schedule(ScheduleId, bool),
+    /// The command's device was taken away. It fails, and the role is commanded to its safe state.
+    CutShort(CommandId),
+    /// Whether each of the program's schedules is on. Ignored if that is believed already.
+    Schedules(Vec<bool>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,6 +136,11 @@ impl Engine {
         Ok(Self { tables: Arc::new(tables), run })
     }
 
+    /// Goes on from an earlier run's numbers, so that a late answer to one of its questions fits none.
+    pub fn number_after(&mut self, earlier: &Snapshot) {
+        self.run.issued = earlier.issued;
+    }
+
     pub fn begin(&mut self) {
         if self.run.marking.is_marked(self.tables.start) {
             self.run.continue_from(&self.tables, self.tables.start);
@@ -157,19 +164,17 @@ impl Engine {
             }
             Event::Reported(role, state) => Some(Input::Reported(role, state)),
             Event::Ended { command, done } => {
-                run.pending.iter().position(|pending| *pending == Some(command)).map(|at| {
-                    run.pending[at] = None;
-                    if done { Input::Done(at.into()) } else { Input::Failed(at.into()) }
-                })
+                run.end_command(command).map(if done { Input::Done } else { Input::Failed })
             }
+            Event::CutShort(command) => run.end_command(command).map(Input::Interrupted),
             Event::Answered { number, answer } => {
                 self.questions().find(|it| it.number == number).map(|it| Input::Answer(it.question, answer))
             }
             Event::Operator(input) => Some(Input::Operator(input)),
-            Event::Schedule(schedule, is_on) => run.schedules.get_mut(schedule.index()).map(|believed| {
-                *believed = is_on;
-                Input::Schedule(schedule, is_on)
-            }),
+            Event::Schedules(states) => {
+                run.schedules.iter_mut().zip(states).for_each(|(old, new)| *old = new);
+                run.schedule_change(&self.tables)
+            }
         };
         input.into_iter().for_each(|input| self.take(input));
     }
@@ -252,6 +257,11 @@ impl Engine {
 
     pub fn now(&self) -> Millis {
         self.run.now
+    }
+
+    /// Whether each of the site's schedules was on when the engine was last told.
+    pub fn schedules(&self) -> &[bool] {
+        &self.run.schedules
     }
 
     pub fn fault(&self) -> Option<&str> {

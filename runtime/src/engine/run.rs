@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use netwright_model::expr::Expr;
-use netwright_model::id::{RoleId, TransitionId};
+use netwright_model::id::{RoleId, TransitionId, with_ids};
 use netwright_model::net::Marking;
-use netwright_model::program::{Source, Work};
+use netwright_model::program::{Input, Source, Work};
 use netwright_model::value::Value;
 
 use super::agenda::Agenda;
@@ -138,6 +138,19 @@ impl Run {
                 self.effects.push(Effect::Log { instance, level, text });
             }
         }
+    }
+
+    /// The role whose newest command this was.
+    pub fn end_command(&mut self, command: CommandId) -> Option<RoleId> {
+        let role = self.pending.iter().position(|pending| *pending == Some(command))?;
+        self.pending[role] = None;
+        Some(role.into())
+    }
+
+    /// The input that brings the marking in line with the site's schedules, unless it is already.
+    pub fn schedule_change(&self, tables: &Tables) -> Option<Input> {
+        let mut inputs = with_ids(&self.schedules).map(|(id, &is_on)| Input::Schedule(id, is_on));
+        inputs.find(|input| tables.inputs.get(input).and_then(|it| self.select(tables, it)).is_some())
     }
 
     /// Ends the run. The commands of the transaction that failed never leave.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use netwright_model::id::{PlaceId, RoleId, with_ids};
+use netwright_model::id::{PlaceId, with_ids};
 use netwright_model::net::Marking;
 use netwright_model::program::{Input, Program};
 use netwright_model::value::Value;
@@ -20,7 +20,7 @@ pub struct Snapshot {
     deadlines: Vec<Option<Millis>>,
     pending: Vec<Option<CommandId>>,
     pub asked: Vec<Option<Asked>>,
-    issued: u64,
+    pub(super) issued: u64,
     now: Millis,
     fault: Option<String>,
 }
@@ -84,13 +84,10 @@ impl Engine {
         snapshot.fault.iter().for_each(|reason| run.fail(reason));
         run.settle(tables);
         // What the site says now comes first, so that nothing below acts on what it said before.
-        for (schedule, &is_on) in with_ids(&run.schedules.clone()) {
-            run.take(tables, Input::Schedule(schedule, is_on));
-        }
+        run.schedule_change(tables).into_iter().for_each(|input| run.take(tables, input));
         run.take(tables, Input::SiteChanged);
-        for (role, command) in with_ids::<RoleId, _>(&snapshot.pending) {
-            if command.is_some() && run.pending[role.index()] == *command {
-                run.pending[role.index()] = None;
+        for &command in snapshot.pending.iter().flatten() {
+            if let Some(role) = run.end_command(command) {
                 run.take(tables, Input::Interrupted(role));
             }
         }

@@ -1,9 +1,11 @@
 //! What a deployment would do to the present run, worked out without doing it.
 
+use std::collections::HashSet;
+
 use netwright_model::{
     device::DeviceState,
-    id::with_ids,
-    program::{Program, Source},
+    id::{RoleId, with_ids},
+    program::Source,
 };
 
 use super::{
@@ -26,11 +28,14 @@ impl Node {
 
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
         let mut moves = Vec::new();
-        for ((id, role), location) in with_ids(&next.bundle.program.roles).zip(&locations) {
+        for ((id, role), location) in with_ids::<RoleId, _>(&next.bundle.program.roles).zip(&locations) {
             let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location, role.kind)).next();
             // A run that carries on leaves the actuators that it keeps alone.
             if ends_run || kept.is_none_or(|slot| slot.name != role.name) {
-                moves.extend(movement(&role.name, kept, next.commanded(id)));
+                let job = self.hardware.slots.get(id.index()).and_then(|slot| slot.job.as_ref());
+                let is_cut_short = !ends_run && job.is_some_and(|job| job.command.is_some());
+                let target = if is_cut_short { role.safe } else { next.commanded(id) };
+                moves.extend(movement(&role.name, kept, target));
             }
         }
         for slot in left_out {
@@ -41,7 +46,7 @@ impl Node {
             ends_run,
             leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
             moves,
-            resets: if ends_run { resets(&run.bundle.program, &next.bundle.program) } else { Vec::new() },
+            resets: if ends_run { resets(run, &next.bundle) } else { Vec::new() },
         }))
     }
 }
@@ -55,11 +60,14 @@ fn movement(role: &str, slot: Option<&Slot>, to: Option<DeviceState>) -> Option<
     (from != to).then(|| Move { role: role.to_owned(), from, to })
 }
 
-/// Every tracked belief, and each open one that the next program does not have.
-fn resets(old: &Program, new: &Program) -> Vec<String> {
+/// Every tracked belief, and each open one whose value does not pass to the next run.
+fn resets(run: &Run, next: &Bundle) -> Vec<String> {
+    let (old, [learned, _]) = (&run.bundle.program, run.bequest(&next.program));
+    let kept: HashSet<&String> = next.program.open_beliefs.iter().map(|belief| &belief.key).collect();
     let is_kept = |source: Source| match source {
         Source::Open(id) => {
-            new.open_beliefs.iter().any(|belief| belief.key == old.open_beliefs[id.index()].key)
+            let key = &old.open_beliefs[id.index()].key;
+            kept.contains(key) && learned.contains_key(key)
         }
         _ => false,
     };

@@ -60,7 +60,7 @@ impl Node {
             Request::Preview(bundle) => {
                 self.preview(*bundle).map(Response::Preview).map_err(|error| error.to_string())
             }
-            Request::Operate(operation) => self.operate(&operation).map(|()| Response::Done(Vec::new())),
+            Request::Operate(operation) => self.operate(&operation).map(Response::Noted),
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
@@ -79,11 +79,11 @@ impl Node {
         }
     }
 
-    fn operate(&mut self, operation: &Operation) -> Result<(), String> {
+    fn operate(&mut self, operation: &Operation) -> Result<String, String> {
         let (event, told) = self.run.as_ref().ok_or("the node runs no design")?.event_for(operation)?;
-        self.journal.note(Level::Info, "operator", told);
+        self.journal.note(Level::Info, "operator", &told);
         self.tell(event);
-        Ok(())
+        Ok(told)
     }
 
     fn stimulate(&mut self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
@@ -143,9 +143,7 @@ impl Node {
         }
         self.run = Some(next);
         self.commit();
-        let cut_short = moved
-            .into_iter()
-            .filter_map(|(_, command)| Some(Event::Ended { command: command?, done: false }));
+        let cut_short = moved.into_iter().filter_map(|(_, command)| command.map(Event::CutShort));
         cut_short.chain(self.hardware.known_states()).for_each(|news| self.tell(news));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! One run of a deployed program: the engine, and the clock that it is given.
 
 use std::{
+    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -9,7 +10,7 @@ use jiff::Timestamp;
 use netwright_model::{
     device::DeviceState,
     id::RoleId,
-    program::{LogLevel, NoteKind, Source},
+    program::{LogLevel, NoteKind, Program},
     site::Calendar,
     value::Value,
 };
@@ -129,8 +130,7 @@ impl Run {
     /// The run that deploying a bundle leads to. The previous run is left as it is.
     pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
         let (program, site) = (Arc::clone(&bundle.program), site_data(&bundle)?);
-        let (mut learned, mut elsewhere) =
-            previous.map(|run| (run.snapshot().learned, run.learned_elsewhere.clone())).unwrap_or_default();
+        let [mut learned, mut elsewhere] = previous.map(|run| run.bequest(&program)).unwrap_or_default();
         if previous.is_some_and(|run| run.bundle.emulated != bundle.emulated) {
             std::mem::swap(&mut learned, &mut elsewhere);
         }
@@ -145,22 +145,40 @@ impl Run {
             Some(State::Still(snapshot)) => {
                 Engine::resume(program, site, Snapshot::clone(snapshot), clock.now())?
             }
-            None => Engine::start(program, site, &learned, clock.now())?,
+            None => {
+                let mut engine = Engine::unstarted(program, site, &learned, clock.now())?;
+                previous.iter().for_each(|run| engine.number_after(&run.snapshot()));
+                engine.begin();
+                engine
+            }
         };
         let mut run = Self::live(bundle, engine, clock, elsewhere)?;
         run.follow_calendar();
         Ok(run)
     }
 
+    /// What was learned with this run's kind of devices and with the other kind, less the values that
+    /// name an instance which the next program lacks: it was verified without any such value.
+    pub fn bequest(&self, next: &Program) -> [Learned; 2] {
+        let names = |program: &Program| -> HashSet<Value> {
+            program.agents.iter().map(|agent| Value::symbol(&agent.name)).collect()
+        };
+        let gone = &names(&self.bundle.program) - &names(next);
+        [self.snapshot().learned, self.learned_elsewhere.clone()].map(|mut learned| {
+            learned.retain(|_, value| {
+                !value.parts().any(|(part, _)| matches!(part, Value::Symbol(_)) && gone.contains(part))
+            });
+            learned
+        })
+    }
+
     /// Says whether a schedule has changed. The time of day is read anew, wherever it has jumped to.
     fn follow_calendar(&mut self) -> bool {
         let (State::Live(engine), Some(calendar)) = (&mut self.state, &self.calendar) else { return false };
-        let mut has_changed = false;
-        for (schedule, is_on) in calendar.states(Timestamp::now()) {
-            if engine.read(&Source::Schedule(schedule)) != Value::Bool(is_on) {
-                engine.handle(Event::Schedule(schedule, is_on), self.clock.now());
-                has_changed = true;
-            }
+        let states = calendar.states(Timestamp::now());
+        let has_changed = states != engine.schedules();
+        if has_changed {
+            engine.handle(Event::Schedules(states), self.clock.now());
         }
         has_changed
     }

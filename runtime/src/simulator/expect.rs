@@ -73,6 +73,10 @@ fn holds(world: &World, condition: &Expr<Seen>) -> bool {
     condition.eval(&read) == Value::Bool(true)
 }
 
+fn fault(world: &World) -> Option<String> {
+    world.engine().fault().map(|reason| StepError::Fault(reason.to_owned()).to_string())
+}
+
 pub fn run_scenario(
     design: &Design,
     program: &Arc<Program>,
@@ -91,19 +95,18 @@ pub fn run_scenario(
 
     let mut world = World::unstarted(Arc::clone(program), site, scenario).map_err(ScenarioError::Start)?;
     world.begin();
-    let (mut record, mut expectations_met, mut failure) = (Record::default(), 0, None);
-    for (at, (step, condition)) in scenario.steps.iter().zip(&conditions).enumerate() {
+    let (mut record, mut expectations_met) = (Record::default(), 0);
+    record.follow(&mut world);
+    let mut failure = fault(&world).map(|message| Failure { step: 0, at: 0, message });
+    let steps = if failure.is_none() { &scenario.steps[..] } else { &[] };
+    for (at, (step, condition)) in steps.iter().zip(&conditions).enumerate() {
         let is_stepping = matches!(scenario.steps.get(at + 1), Some(Step::Take(_)));
         let complaint = match judge(&mut world, &mut record, step, condition, is_stepping) {
-            Err(error @ (StepError::Name(_) | StepError::WrongKind(..))) => {
+            Err(error @ (StepError::Name(_) | StepError::WrongKind(..) | StepError::TooLong)) => {
                 return Err(ScenarioError::Step { step: at, error });
             }
             Err(error) => Some(error.to_string()),
-            Ok(complaint) => world
-                .engine()
-                .fault()
-                .map(|reason| StepError::Fault(reason.to_owned()).to_string())
-                .or(complaint),
+            Ok(complaint) => fault(&world).or(complaint),
         };
         record.follow(&mut world);
         if let Some(message) = complaint {

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use netwright_model::device::{DeviceKind, DeviceState};
 use netwright_model::id::{InstanceId, RoleId, TransitionId, with_ids};
 use netwright_model::program::{Input, LogLevel, Program, Start};
-use netwright_model::scenario::{Lasting, Scenario, Step};
+use netwright_model::scenario::{Lasting, LocalTime, Scenario, Step};
 use netwright_model::site::{Calendar, Site, SiteProblem};
 
 use crate::bundle::bullets;
@@ -17,6 +17,7 @@ use crate::names::{self, NameError};
 const MOVES_IN: Millis = 100;
 const FAILS_IN: Millis = 10_000;
 const MOST_EVENTS_IN_NO_TIME: u32 = 100_000;
+const MOST_EVENTS_IN_A_WAIT: u32 = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StepError {
@@ -36,6 +37,8 @@ pub enum StepError {
     NoSuchStep(String),
     #[error("timers keep running out without any time passing")]
     TimeStandsStill,
+    #[error("more than {MOST_EVENTS_IN_A_WAIT} things happen in this time; wait less")]
+    TooLong,
     #[error("the run has ended in a fault: {0}")]
     Fault(String),
     #[error("that time is outside the calendar")]
@@ -94,9 +97,8 @@ impl World {
         scenario: &Scenario,
     ) -> Result<Self, StepError> {
         let calendar = site.calendar_for(&program).map_err(StepError::Site)?;
-        let start =
-            calendar.zone.to_ambiguous_timestamp(scenario.start.unwrap_or(Scenario::START)).compatible();
-        let start = start.map_err(|_| StepError::OutsideTheCalendar)?;
+        let local = scenario.start.map_or(Scenario::START, |LocalTime(start)| start);
+        let start = calendar.moment(local).ok_or(StepError::OutsideTheCalendar)?;
         let data = SiteData::of(site, &program, start).map_err(StepError::Site)?;
         let device = Device { state: DeviceState::Unknown, is_silent: false, order: None };
         let devices = vec![device; program.roles.len()];
@@ -258,15 +260,12 @@ impl World {
     }
 
     fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {
-        let answers = self.engine.questions().filter_map(|asked| {
-            let question = self
-                .engine
-                .program()
-                .questions
-                .get(asked.question.index())
-                .filter(|it| it.person == person)?;
-            Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
-        });
+        let (program, meant) = (self.engine.program(), names::questions(self.engine.program(), person)?);
+        let answers =
+            self.engine.questions().filter(|asked| meant.contains(&asked.question)).filter_map(|asked| {
+                let question = &program.questions[asked.question.index()];
+                Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
+            });
         let (number, answer) =
             answers.min().ok_or_else(|| StepError::NoQuestion(person.to_owned(), word.to_owned()))?;
         Ok(Event::Answered { number, answer })
@@ -339,12 +338,16 @@ impl World {
         time: Millis,
         stop: &mut dyn FnMut(&mut Self) -> bool,
     ) -> Result<bool, StepError> {
-        let (end, mut in_no_time) = (self.now.saturating_add(time), 0);
+        let (end, mut in_no_time, mut in_all) = (self.now.saturating_add(time), 0, 0);
         while let Some(at) = self.next_event().filter(|&at| at <= end) {
             self.settle();
             in_no_time = if at > self.now { 0 } else { in_no_time + 1 };
             if in_no_time > MOST_EVENTS_IN_NO_TIME {
                 return Err(StepError::TimeStandsStill);
+            }
+            in_all += 1;
+            if in_all > MOST_EVENTS_IN_A_WAIT {
+                return Err(StepError::TooLong);
             }
             self.now = self.now.max(at);
             self.take_next_event();
@@ -372,11 +375,13 @@ impl World {
         {
             let device = &mut self.devices[at];
             let done = !device.is_silent;
-            device.order.take().into_iter().for_each(|order| self.end(at.into(), order, done));
-        } else {
-            for (schedule, is_on) in Arc::clone(&self.site).0.states(self.moment()) {
-                self.tell(Event::Schedule(schedule, is_on));
+            match device.order.filter(|order| done && order.target != device.state) {
+                // The order stays due, and ends as the next input unless a newer one replaces it.
+                Some(order) => self.report(at.into(), order.target),
+                None => device.order.take().into_iter().for_each(|order| self.end(at.into(), order, done)),
             }
+        } else {
+            self.tell(Event::Schedules(self.calendar().states(self.moment())));
             self.plan_next_look();
         }
     }
@@ -384,7 +389,7 @@ impl World {
     fn restart(&mut self, down: Millis) -> Result<(), StepError> {
         self.now = self.now.saturating_add(down);
         self.devices.iter_mut().for_each(|device| device.order = None);
-        let schedules = self.calendar().states(self.moment()).map(|(_, is_on)| is_on).collect();
+        let schedules = self.calendar().states(self.moment());
         let data = SiteData { schedules, ..self.site.1.clone() };
         self.engine =
             Engine::resume(Arc::clone(self.engine.program()), data, self.engine.snapshot(), self.now)?;

@@ -268,3 +268,17 @@ fn a_damaged_program_or_a_foreign_snapshot_is_refused() {
         Some(Unfit::Snapshot)
     );
 }
+
+#[test]
+fn a_command_whose_device_is_taken_away_is_not_retried_on_the_next_one() {
+    let mut engine = start(&sketch(
+        "agent Door\ndevice reader TagReader\ndevice lock Lock
+         Shut -> Open: reader.arrived / lock.unlock
+         Open -> Open: lock.failed [lock.commanded == unlocked] / lock.unlock",
+    ));
+    engine.take_effects();
+    engine.handle(Event::TagShown(READER, tag(1)), 0);
+    let unlock = command(&mut engine, Unlocked);
+    engine.handle(Event::CutShort(unlock), 0);
+    assert_eq!((engine.commanded(LOCK), engine.take_effects()), (Some(Locked), Vec::new()));
+}

@@ -190,3 +190,71 @@ fn a_fault_or_a_loop_in_no_time_fails_a_scenario() {
         );
     }
 }
+
+/// The failure of a scenario, whose schedules are as `site` says.
+fn failure(design: &str, site: &str, steps: &str) -> Result<Option<String>, String> {
+    let design = sketch(design);
+    let (program, invented) = ready(&design);
+    let site = if site.is_empty() {
+        invented
+    } else {
+        ron_file::parse(&format!("Site(version: 1, {site})")).unwrap()
+    };
+    let scenario = ron_file::parse(&format!("Scenario(version: 1, {steps})")).map_err(|it| it.to_string())?;
+    let outcome = run_scenario(&design, &program, &site, &scenario).map_err(|it| it.to_string())?;
+    Ok(outcome.failure.map(|failure| failure.message))
+}
+
+#[test]
+fn shifts_that_meet_leave_no_gap_in_whichever_order_they_are_declared() {
+    let site = r#"time_zone: "UTC", schedules: [
+        (name: "early", hours: ["Mon 06:00-14:00"]), (name: "evening", hours: ["Mon 14:00-22:00"])]"#;
+    for order in ["schedule early\nschedule evening", "schedule evening\nschedule early"] {
+        let design = format!(
+            "{order}\nagent Door\nGuarded -> Free: when not early and not evening
+             agent Clock\nbelief x: number = 1\nDay -> Both: when early and evening and x > 0"
+        );
+        for hand_over in [r#"Wait("3h")"#, r#"Restart("3h")"#] {
+            let steps = format!(
+                r#"steps: [{hand_over}, Expect("Door.Guarded and Clock.Day"), Within("8h", "Door.Free")]"#
+            );
+            assert_eq!(failure(&design, site, &steps), Ok(None), "{order} {hand_over}");
+        }
+    }
+}
+
+#[test]
+fn a_state_that_lasts_from_a_report_to_its_result_is_seen() {
+    let design = "input go\nagent Door\ndevice lock Lock
+                  Quiet -> Between: when lock.reported == unlocked
+                  machine Other\nOne -> Two: operator.go / lock.unlock\nTwo -> Three: lock.done";
+    let steps = r#"steps: [Send("go"), Within("1s", "Door.Between and Door.Two")]"#;
+    assert_eq!(failure(design, "", steps), Ok(None));
+}
+
+#[test]
+fn an_answer_can_pick_its_asker_and_a_misspelt_person_proves_nothing() {
+    let design = "input go\nperson porter\nagent Gate 2
+                  Shut -> Asking: operator.go / ask porter \"Open\" within 1min\nAsking -> Open: porter.yes";
+    let answering = |person| {
+        let steps = format!(
+            r#"steps: [Send("go"), Answer("{person}", "yes"), Expect("Gate[2].Open and Gate[1].Asking")]"#
+        );
+        failure(design, "", &steps)
+    };
+    assert_eq!(answering("Gate[2].porter"), Ok(None));
+    assert!(answering("Gate[1].porter").unwrap().is_some());
+    let unasked = failure(design, "", r#"steps: [Answer("porter", "yes")]"#);
+    assert!(unasked.unwrap().unwrap().contains("no open question"));
+    assert!(answering("portr").unwrap_err().contains("did you mean `porter`"));
+}
+
+#[test]
+fn a_fault_at_the_start_fails_an_empty_scenario_and_a_start_has_no_offset() {
+    let design = "agent A\nbelief n: 0..0\nentry S: n = n + 1";
+    assert!(failure(design, "", "steps: []").unwrap().unwrap().contains("leaves its range"));
+    for start in ["2027-01-04 12:00+05:00", "2027-01-04T12:00Z"] {
+        let error = failure("agent A\nstate S", "", &format!("start: \"{start}\", steps: []")).unwrap_err();
+        assert!(error.contains("the time zone is the site's"), "{error}");
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use netwright_model::device::{DeviceKind, DeviceState};
-use netwright_model::id::{RoleId, ScheduleId, with_ids};
+use netwright_model::id::{RoleId, with_ids};
 
 use netwright_model::program::{Program, Source};
 use netwright_model::tag::TagId;
@@ -168,7 +168,7 @@ impl Run<'_> {
             (0..INPUTS).map(|at| (Event::Operator(at.into()), Some(Cause::Operator(at)))).collect();
         if self.tree.has_schedule {
             let is_on = dice.chance(50);
-            events.push((Event::Schedule(ScheduleId(0), is_on), Some(Cause::Schedule(is_on))));
+            events.push((Event::Schedules(vec![is_on]), Some(Cause::Schedule(is_on))));
         }
         let (is_done, byte) = (dice.chance(50), dice.pick(&[1, 2, 3]));
         let (mut old_commands, mut old_questions) = (self.commands.clone(), self.questions.clone());

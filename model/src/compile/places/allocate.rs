@@ -8,7 +8,7 @@ use crate::compile::graph::Graph;
 use crate::compile::{levels, review};
 use crate::design::{self, Design, Element};
 use crate::id::{DeviceId, GoalId, StateId, with_ids};
-use crate::program::{OpenId, PlaceKind};
+use crate::program::{Digest, OpenId, PlaceKind};
 use crate::resolve::{Action, Arrow, Behaviour, Body, Resolved, Shape, Trigger};
 
 pub struct Allocator<'a> {
@@ -225,7 +225,8 @@ impl Allocator<'_> {
         self.graph.element = Element::Belief(instance.agent, id);
         if ty.is_open() || self.graph.is_full() {
             // A copy has its original's key, so that both start from what was learned.
-            let key = format!("{}.{}: {}", instance.name, drawn.name, drawn.ty.trim());
+            let key =
+                format!("{}.{}: {} = {}", instance.name, drawn.name, drawn.ty.trim(), Digest::of(initial));
             self.places.open_beliefs.push(OpenBelief { key, initial: initial.clone() });
             return Source::Open(OpenId::from(self.places.open_beliefs.len() - 1));
         }
