@@ -67,7 +67,17 @@ pub fn deploy(
     confirm: impl FnOnce(&Changes) -> bool,
 ) -> Result<Deployed, DeployError> {
     let Subject::Design { program, .. } = subject else { return Err(DeployError::NotADesign) };
-    let analysis = subject.analyse(&options.limits);
+    deploy_checked(program, subject.analyse(&options.limits), options, node, confirm)
+}
+
+/// The same, for a program of which `analysis` holds every check.
+pub(crate) fn deploy_checked(
+    program: &Arc<Program>,
+    analysis: Analysis,
+    options: &Options,
+    node: &Client,
+    confirm: impl FnOnce(&Changes) -> bool,
+) -> Result<Deployed, DeployError> {
     match analysis.standing() {
         Standing::Violated => return Err(DeployError::Violated(Box::new(analysis))),
         Standing::Unknown if !options.allow_unknown => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use egui::emath::{Align, Pos2, Rect, vec2};
-use netwright_model::id::{PlaceId, TransitionId, with_ids};
+use netwright_model::id::{InstanceId, PlaceId, TransitionId};
 use netwright_model::net::Arc;
 use netwright_model::program::{PlaceKind, Program};
 
@@ -15,21 +15,36 @@ const MOST_IN_ONE_LANE: usize = 6;
 const WIDTH: f32 = 790.0;
 const MARGIN: f32 = 20.0;
 
+/// All that is seen of a transition without the bookkeeping. Those that look alike are drawn once.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Look<'a> {
+    owner: Option<InstanceId>,
+    name: &'a str,
+    arcs: [Vec<Arc>; 2],
+}
+
+impl<'a> Look<'a> {
+    pub fn of(program: &'a Program, id: TransitionId) -> Self {
+        let transition = program.net.transition(id);
+        let is_shown = |arc: &&Arc| program.places[arc.place.index()].kind != PlaceKind::Bookkeeping;
+        let arcs = [&transition.inputs, &transition.outputs]
+            .map(|arcs| arcs.iter().filter(is_shown).copied().collect());
+        Self { owner: program.firing(id).instance, name: &transition.name, arcs }
+    }
+}
+
 /// Lanes for each agent, and then for the node. Without `bookkeeping`, places that stand for
 /// nothing drawn are left out, and so are transitions that then show nothing, or nothing new.
 pub fn program(program: &Program, bookkeeping: bool) -> Scene {
     let is_shown =
         |place: PlaceId| bookkeeping || program.places[place.index()].kind != PlaceKind::Bookkeeping;
-    let shown =
-        |arcs: &[Arc]| -> Vec<Arc> { arcs.iter().filter(|arc| is_shown(arc.place)).copied().collect() };
     let owners: Vec<_> = program.agents.iter().map(|agent| agent.name.as_str()).chain(["The node"]).collect();
     let mut owned = vec![Vec::new(); owners.len()];
     let mut seen = HashSet::new();
-    for (id, transition) in with_ids::<TransitionId, _>(&program.net.transitions) {
+    for id in (0..program.net.transitions.len()).map(TransitionId::from) {
         let owner = program.firing(id).instance.map_or(program.agents.len(), |agent| agent.index());
-        let (inputs, outputs) = (shown(&transition.inputs), shown(&transition.outputs));
-        let is_blank = inputs.is_empty() && outputs.is_empty();
-        if bookkeeping || (!is_blank && seen.insert((owner, &transition.name, inputs, outputs))) {
+        let look = Look::of(program, id);
+        if bookkeeping || (look.arcs.iter().any(|arcs| !arcs.is_empty()) && seen.insert(look)) {
             owned[owner].push(id);
         }
     }

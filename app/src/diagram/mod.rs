@@ -24,9 +24,9 @@ use netwright_model::net::Net;
 use netwright_model::program::Program;
 
 pub use goals::goals;
-pub use lanes::program;
+pub use lanes::{Look, program};
 pub use machine::machine;
-pub use net::{net, shown_name};
+pub use net::{is_placed, net, shown_name};
 pub use palette::{Ink, Mark};
 pub use roles::{Lane, agents, roles};
 pub use route::rim;

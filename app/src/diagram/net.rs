@@ -25,15 +25,20 @@ struct Join {
     gives: Tokens,
 }
 
+/// Some tools write no positions, and some write the same one for every node.
+pub fn is_placed(net: &Net) -> bool {
+    let stored = net.places.iter().map(|it| it.at).chain(net.transitions.iter().map(|it| it.at));
+    let stored: Option<Vec<_>> = stored.map(position).collect();
+    stored.is_some_and(|all| all.len() < 3 || all.windows(2).any(|pair| pair[0] != pair[1]))
+}
+
 /// The whole net, at its own positions if it has them.
 pub fn net(net: &Net) -> Scene {
     let places = with_ids(&net.places).map(|(id, place)| (Subject::Place(id), place.at));
     let transitions = with_ids(&net.transitions).map(|(id, it)| (Subject::Transition(id), it.at));
     let (subjects, stored): (Vec<_>, Vec<_>) =
         places.chain(transitions).map(|(it, at)| (it, position(at))).unzip();
-    // Some tools write no positions, and some write the same one for every node.
-    let is_placed = stored.iter().all(Option::is_some)
-        && (stored.len() == 1 || stored.windows(2).any(|pair| pair[0] != pair[1]));
+    let is_placed = is_placed(net);
     let node = |(&subject, at): (&Subject, &Option<Pos2>)| {
         let name = name_lines(net, subject);
         let width = name.iter().map(|line| Font::Caption.width(line)).fold(PLACE.x, f32::max);

@@ -4,42 +4,94 @@ use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
 
-use egui::{Context, Theme};
-use netwright_model::design::Element;
+use egui::{Context, Event, Theme};
+use netwright_model::design::{Design, Element};
 
 use super::canvas::Camera;
-use super::command::{Command, Menu};
+use super::command::{Command, Menu, Request};
+use super::dock::{Dock, Pane, Screen};
+use super::document::{Content, Document};
 use super::files::{Leaving, Purpose};
+use super::palette::Palette;
+use super::player::Source;
+use super::protocols::ProtocolDialog;
 use super::widgets::Sign;
-use super::{Side, Studio, View};
+use super::{Studio, start};
 use crate::analysis::Subject;
-use crate::{output, report};
+use crate::{export, output, report};
 
 const ZOOM_STEP: f32 = 1.25;
 
 impl Studio {
+    fn shows(&self, pane: Pane) -> bool {
+        self.settings.dock.shows(self.screen, pane)
+    }
+
     pub(super) fn can(&self, command: Command) -> bool {
-        let editor = self.document.editor();
+        let (is_design, is_playing) = (self.design().is_some(), self.screen == Screen::Play);
         match command {
-            Command::Undo | Command::Redo => editor.is_some_and(|editor| editor.can(command)),
+            Command::New | Command::NewProtocol | Command::NewNet | Command::Open | Command::Quit => true,
+            Command::Palette | Command::SwitchTheme | Command::ShowDesign => true,
+            _ if self.is_at_start => false,
+            Command::ApplyProtocol | Command::SaveProtocol | Command::Find => is_design,
+            Command::ShowSystem | Command::ShowCrib => is_design,
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
-                self.view == View::Drawing && editor.is_some_and(|it| it.can(command))
+                let is_seen = |pane| {
+                    !is_playing && (self.shows(pane) || matches!(command, Command::Undo | Command::Redo))
+                };
+                match &self.document.content {
+                    Content::Design(editor) => is_seen(Pane::Drawing) && editor.can(command),
+                    Content::Net(editor) => is_seen(Pane::Net) && editor.can(command),
+                }
             }
-            Command::Save | Command::SaveAs | Command::ShowSystem | Command::ShowCrib => editor.is_some(),
+            Command::Reload => self.document.path.is_some(),
             Command::ExportReport => self.checks.analysis().is_some(),
+            Command::ExportNet | Command::Simulate => self.checks.subject().is_some(),
             Command::Fit | Command::ZoomIn | Command::ZoomOut => {
-                matches!(self.view, View::Drawing | View::Net)
+                [Pane::Drawing, Pane::Net, Pane::Agents].iter().any(|&it| self.shows(it))
             }
-            Command::PreviousStep | Command::NextStep => {
-                self.side == Side::Trace && self.checks.step().is_some()
+            Command::CancelCheck => self.checks.is_busy(),
+            Command::CheckLonger => self.checks.is_undecided(),
+            Command::PlayCounterexample => self.checks.reading().is_some_and(|it| it.story.is_some()),
+            Command::PreviousStep | Command::NextStep | Command::PlayOrPause | Command::SaveScenario => {
+                is_playing && self.player.can(command)
             }
-            Command::DeployEmulated | Command::DeployOnSite => editor.is_some() && !self.live.is_busy(),
+            Command::DeployEmulated | Command::DeployOnSite => is_design && !self.live.is_busy(),
             Command::Stop => self.live.has_run() && !self.live.is_busy(),
             _ => true,
         }
     }
 
-    pub(super) fn perform(&mut self, ctx: &Context, command: Command) {
+    pub(super) fn grant(&mut self, ctx: &Context, request: Request) {
+        ctx.request_repaint();
+        match request {
+            Request::Do(command) => self.perform(ctx, command),
+            Request::GoTo(element) => self.go_to(element),
+            Request::Complain(words) => self.notice = Some((Sign::Bad, words)),
+            Request::Mend(remedy) => {
+                self.document
+                    .editor_mut()
+                    .into_iter()
+                    .for_each(|editor| editor.amend(|design| remedy.apply(design)));
+                self.bring_forward(Pane::Details);
+            }
+            Request::Read(index) => {
+                self.checks.read(ctx, index);
+                self.bring_forward(Pane::Finding);
+                let Some(finding) = self.checks.reading() else { return };
+                // A property is on no diagram, so the last step of its run is shown instead.
+                let drawn =
+                    finding.elements.first().copied().filter(|it| !matches!(it, Element::Property(_)));
+                let last = || finding.story.as_ref()?.steps.last()?.element;
+                if let Some(editor) = self.document.editor_mut() {
+                    editor.select([]);
+                    drawn.or_else(last).into_iter().for_each(|element| editor.show(element));
+                }
+            }
+        }
+    }
+
+    fn perform(&mut self, ctx: &Context, command: Command) {
         if command != Command::ShowCrib {
             self.finish_typing();
             self.follow_edits(ctx);
@@ -47,83 +99,135 @@ impl Studio {
         if !self.can(command) {
             return;
         }
-        ctx.request_repaint();
+        let fresh = |document| Ok::<_, String>(document);
         match command {
-            Command::New => self.leave(ctx, Leaving::New),
+            Command::Start => self.is_at_start = true,
+            Command::New => self.switch_to(ctx, fresh(Document::empty())),
+            Command::NewNet => self.switch_to(ctx, fresh(Document::empty_net())),
+            Command::NewProtocol => {
+                self.switch_to(
+                    ctx,
+                    fresh(start::protocol(Design { name: "Untitled".to_owned(), ..Design::default() })),
+                );
+            }
             Command::Open => self.leave(ctx, Leaving::Open),
             Command::Quit => self.leave(ctx, Leaving::Quit),
+            Command::Reload => {
+                self.notice = self.document.reload().err().map(|error| (Sign::Bad, error.to_string()));
+                self.is_stale = false;
+            }
             Command::Save => self.save(ctx, None),
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
             Command::ExportReport => self.ask_for_path(ctx, Purpose::Report),
+            Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
+            Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
+            Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
+            Command::SaveProtocol => {
+                let name =
+                    self.design().map(|it| it.name.to_lowercase().replace(' ', "-")).unwrap_or_default();
+                self.protocol_dialog = Some(ProtocolDialog::Save { name, error: None });
+            }
+            Command::Palette | Command::Find => self.palette = Some(Palette::new(command == Command::Find)),
+            Command::ShowDesign => (self.screen, self.is_at_start) = (Screen::Design, false),
+            Command::ShowPlayer => self.screen = Screen::Play,
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
             Command::ZoomOut => self.camera().zoom_by(1.0 / ZOOM_STEP),
             Command::ShowSystem => self.go_to(Element::Design),
-            Command::PreviousStep | Command::NextStep => {
-                self.checks.step_by(if command == Command::NextStep { 1 } else { -1 });
-                self.follow_trace();
-            }
+            Command::ShowCrib => self.bring_forward(Pane::Crib),
             Command::SwitchTheme => ctx.set_theme(Theme::from_dark_mode(ctx.theme() == Theme::Light)),
-            Command::ShowCrib => self.side = Side::Crib,
+            Command::ResetPanels => {
+                self.settings.dock = Dock::default();
+                self.settings.dock.suit(self.document.editor().is_some());
+            }
+            Command::CancelCheck => self.checks.cancel(),
+            Command::CheckLonger => self.checks.start_without_time_limit(ctx),
+            Command::PlayCounterexample => self.play(Source::Counterexample),
+            Command::Simulate => {
+                self.play(if self.design().is_some() { Source::Simulation } else { Source::Game })
+            }
+            Command::PreviousStep | Command::NextStep | Command::PlayOrPause => self.player.perform(command),
             Command::DeployEmulated | Command::DeployOnSite => {
                 self.live.request_deployment(command == Command::DeployEmulated)
             }
             Command::Stop => self.live.stop(ctx),
-            _ => self.document.editor_mut().into_iter().for_each(|editor| editor.perform(ctx, command)),
+            _ => match &mut self.document.content {
+                Content::Design(editor) => editor.perform(ctx, command),
+                Content::Net(editor) => editor.perform(command),
+            },
         }
     }
 
-    pub(super) fn follow_paste(&mut self, ctx: &Context) {
-        let pasted = |event: &egui::Event| {
-            if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None }
-        };
-        let text = ctx
-            .input(|input| input.events.iter().find_map(pasted))
-            .filter(|_| !ctx.text_edit_focused() && !self.is_asking());
+    pub(super) fn play(&mut self, source: Source) {
+        self.screen = Screen::Play;
+        self.player.restart(source);
+    }
+
+    /// Takes what was pasted onto the canvas, or a file that was dropped on the window.
+    pub(super) fn follow_arrivals(&mut self, ctx: &Context) {
+        if self.is_asking() {
+            return;
+        }
+        let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
+        let text = ctx.input(|input| input.events.iter().find_map(pasted));
+        let text = text.filter(|_| !ctx.text_edit_focused() && self.can(Command::Paste));
         text.zip(self.document.editor_mut()).into_iter().for_each(|(text, editor)| editor.paste(&text));
+        if let Some(path) =
+            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+        {
+            self.finish_typing();
+            self.switch_to(ctx, Document::open(&path));
+        }
     }
 
     pub(super) fn finish_typing(&mut self) {
         self.document.editor_mut().into_iter().for_each(|editor| editor.finish_typing());
     }
 
-    /// Selects an element, and shows it with its details.
-    pub(super) fn go_to(&mut self, element: Element) {
-        if let Some(editor) = self.document.editor_mut() {
-            editor.go_to(element);
-            (self.view, self.side) = (View::Drawing, Side::Details);
-        }
+    /// Shows a panel of the design screen.
+    pub(super) fn bring_forward(&mut self, pane: Pane) {
+        self.screen = Screen::Design;
+        self.settings.dock.bring_forward(Screen::Design, pane);
     }
 
-    /// Shows the states of the agent that takes the trace's step, unless all agents are in view.
-    pub(super) fn follow_trace(&mut self) {
-        let element = self.checks.step().and_then(|step| step.element);
-        if let (Some(editor), Some(element)) = (self.document.editor_mut(), element) {
-            editor.show(element.agent().map_or(element, Element::Agent));
-            editor.show(element);
+    /// Selects an element, and shows it with its details.
+    fn go_to(&mut self, element: Element) {
+        if let Some(editor) = self.document.editor_mut() {
+            editor.go_to(element);
+            self.bring_forward(Pane::Drawing);
+            self.bring_forward(Pane::Details);
         }
     }
 
     fn camera(&mut self) -> &mut Camera {
-        match self.document.editor_mut() {
-            Some(editor) if self.view == View::Drawing => editor.camera(),
-            _ => &mut self.nets.camera,
+        let (shows_agents, shows_drawing) = (self.shows(Pane::Agents), self.shows(Pane::Drawing));
+        match &mut self.document.content {
+            Content::Net(editor) => &mut editor.camera,
+            Content::Design(_) if shows_agents => &mut self.player.camera,
+            Content::Design(editor) if shows_drawing => editor.camera(),
+            Content::Design(_) => &mut self.nets.camera,
         }
     }
 
-    pub(super) fn export_report(&mut self, path: &Path) -> Result<(), Box<dyn Error>> {
-        let (Some(mut subject), Some(analysis)) = (self.checks.subject().cloned(), self.checks.analysis())
-        else {
-            return Err("the checks have not finished".into());
-        };
+    pub(super) fn export(&mut self, purpose: Purpose, path: &Path) -> Result<(), Box<dyn Error>> {
+        let unfinished = "the checks have not finished";
         // What was checked has no layout.
-        if let (Subject::Design { design, .. }, Some(drawn)) = (&mut subject, self.design()) {
-            *design = Arc::new(drawn.clone());
+        let subject = match (self.checks.subject().ok_or(unfinished)?, &self.document.content) {
+            (Subject::Design { program, .. }, Content::Design(editor)) => {
+                Subject::Design { design: Arc::new(editor.design.clone()), program: program.clone() }
+            }
+            (_, Content::Net(editor)) => Subject::Net(Arc::new(editor.net.clone())),
+            (subject, _) => subject.clone(),
+        };
+        let own = self.document.path.as_deref().unwrap_or(Path::new(""));
+        match purpose {
+            Purpose::Report => {
+                let analysis = self.checks.analysis().ok_or(unfinished)?;
+                output::write(path, output::choose(path, own, report::FORMATS)?(&subject, analysis)?)?;
+            }
+            _ => output::write(path, output::choose(path, own, export::FORMATS)?(&subject))?,
         }
-        let render =
-            output::choose(path, self.document.path.as_deref().unwrap_or(Path::new("")), report::FORMATS)?;
-        output::write(path, &render(&subject, analysis))?;
-        self.notice = Some((Sign::Good, format!("The report is in {}.", path.display())));
+        self.notice = Some((Sign::Good, format!("Exported to {}.", path.display())));
         Ok(())
     }
 }

@@ -61,6 +61,11 @@ impl<T: Send + 'static> Background<T> {
         self.latest.as_ref()
     }
 
+    /// Asks the job to end early, and goes on listening to it.
+    pub fn cancel(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
     pub fn has_ended(&self) -> bool {
         self.ended
     }

@@ -50,11 +50,7 @@ impl Code<'_> {
     /// Enter leaves it.
     pub fn field(&self, ui: &mut Ui, id: Id, text: &mut String, syntax: Syntax, example: &str) -> Response {
         let mut offer: Offer = ui.data_mut(|data| data.remove_temp(id.with("offer"))).unwrap_or_default();
-        if !ui.input(|input| input.pointer.any_click())
-            && ui.data_mut(|data| data.remove_temp::<bool>(id.with("wanted"))).is_some()
-        {
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
+        widgets::focus_if_wanted(ui, id);
         let had_offer = !offer.completions.words.is_empty();
         if let Some(index) = had_offer.then(|| offer.follow_keys(ui)).flatten() {
             offer.accept(ui, id, text, index);

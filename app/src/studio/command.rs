@@ -1,6 +1,9 @@
 //! Everything that the window can be told to do. Menus, buttons and shortcuts come from this list.
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
+use netwright_model::design::Element;
+
+use crate::analysis::Remedy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Menu {
@@ -19,6 +22,24 @@ impl Menu {
         (Self::View, "View"),
         (Self::Run, "Run"),
     ];
+}
+
+/// What a panel asks of the window.
+pub enum Request {
+    Do(Command),
+    /// Select an element, and show it with its details.
+    GoTo(Element),
+    /// Read the finding at this position.
+    Read(usize),
+    Mend(Remedy),
+    /// Tell the designer that something could not be done.
+    Complain(String),
+}
+
+impl From<Command> for Request {
+    fn from(command: Command) -> Self {
+        Self::Do(command)
+    }
 }
 
 const NONE: Modifiers = Modifiers::NONE;
@@ -58,11 +79,17 @@ macro_rules! commands {
 }
 
 commands! {
-    New: File, "New", CTRL + N;
+    Start: File, "Start page";
+    New: File, "New design", CTRL + N;
+    NewProtocol: File, "New protocol";
+    NewNet: File, "New Petri net";
     Open: File, "Open…", CTRL + O;
+    Reload: File, "Reload from disk";
     Save: File, "Save", CTRL + S;
     SaveAs: File, "Save as…", CTRL_SHIFT + S;
+    SaveProtocol: File, "Save to the protocol library…";
     ExportReport: File, "Export report…", CTRL + E;
+    ExportNet: File, "Export the net…";
     Quit: File, "Quit", CTRL + Q;
     Undo: Edit, "Undo", CTRL + Z;
     Redo: Edit, "Redo", CTRL_SHIFT + Z;
@@ -86,14 +113,26 @@ commands! {
     Up: Draw, "Move up", NONE + ArrowUp;
     Down: Draw, "Move down", NONE + ArrowDown;
     Arrange: Draw, "Lay out automatically", CTRL + L;
+    ApplyProtocol: Draw, "Apply a protocol…";
+    Palette: View, "Command palette…", CTRL + K;
+    Find: View, "Find…", CTRL + F;
+    ShowDesign: View, "Design", CTRL + Num1;
+    ShowPlayer: View, "Play", CTRL + Num2;
+    ShowSystem: View, "Show the system", NONE + Home;
     Fit: View, "Fit to window", NONE + F;
     ZoomIn: View, "Zoom in", NONE + Plus;
     ZoomOut: View, "Zoom out", NONE + Minus;
-    ShowSystem: View, "Show the system", NONE + Home;
-    PreviousStep: View, "Previous step of the trace", NONE + PageUp;
-    NextStep: View, "Next step of the trace", NONE + PageDown;
-    SwitchTheme: View, "Switch light and dark";
     ShowCrib: View, "Label language", NONE + F1;
+    SwitchTheme: View, "Switch light and dark";
+    ResetPanels: View, "Reset the panels";
+    CancelCheck: Run, "Cancel the check";
+    CheckLonger: Run, "Check with no time limit";
+    PlayCounterexample: Run, "Play the counterexample";
+    Simulate: Run, "Simulate from the start", NONE + F6;
+    PreviousStep: Run, "Previous step", NONE + PageUp;
+    NextStep: Run, "Next step", NONE + PageDown;
+    PlayOrPause: Run, "Play or pause", NONE + F8;
+    SaveScenario: Run, "Save as a scenario…";
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
     DeployOnSite: Run, "Deploy on the site…";
     Stop: Run, "Stop";
@@ -129,7 +168,8 @@ impl Command {
     }
 
     fn works_while_typing(self) -> bool {
-        matches!(self.menu(), Menu::File | Menu::Run) || self == Self::ShowCrib
+        matches!(self.menu(), Menu::File | Menu::Run)
+            || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
     }
 }
 

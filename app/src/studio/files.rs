@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Key, TextEdit, ViewportCommand};
 
+use netwright_model::scenario::Scenario;
+
 use super::Studio;
 use super::document::Document;
+use super::memory::Orphan;
 use super::widgets::{self, Answer, Sign};
-use crate::analysis::Subject;
 
 /// Something that puts the open document away.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Leaving {
-    New,
+    /// For the one that waits in `Studio::next_document`.
+    Switch,
     Open,
     Quit,
 }
@@ -24,10 +27,13 @@ pub enum Purpose {
     /// And afterwards, perhaps, leave.
     Save(Option<Leaving>),
     Report,
+    Export,
+    Scenario,
 }
 
 pub enum FileDialog {
     Unsaved(Leaving),
+    Recover(Orphan),
     Path { purpose: Purpose, text: String, error: Option<String> },
     Replace { purpose: Purpose, path: PathBuf, reason: &'static str },
 }
@@ -36,16 +42,35 @@ const PATH_FIELD: &str = "path field";
 
 impl Purpose {
     /// The dialog's title, its button, and the kinds of file; the first is the usual one.
-    fn wording(self) -> (&'static str, &'static str, &'static [&'static str]) {
+    fn wording(self, is_net: bool) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
             Self::Open => ("Open a design or a PNML net", "Open", &["ron", "pnml"]),
+            Self::Save(_) if is_net => ("Save the net as", "Save", &["pnml"]),
+            Self::Export => {
+                ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
+            }
+            Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
             Self::Save(_) => ("Save the design as", "Save", &["ron"]),
-            Self::Report => ("Export an HTML report", "Export", &["html"]),
+            Self::Report => (
+                "Export a report as HTML, PDF, Markdown, JSON or JUnit XML",
+                "Export",
+                &["html", "pdf", "md", "json", "xml"],
+            ),
         }
     }
 }
 
 impl Studio {
+    pub(super) fn switch_to(&mut self, ctx: &Context, document: Result<Document, impl ToString>) {
+        match document {
+            Ok(document) => {
+                self.next_document = Some(document);
+                self.leave(ctx, Leaving::Switch);
+            }
+            Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
+        }
+    }
+
     pub(super) fn leave(&mut self, ctx: &Context, leaving: Leaving) {
         if self.document.has_unsaved_work() {
             self.file_dialog = Some(FileDialog::Unsaved(leaving));
@@ -56,10 +81,11 @@ impl Studio {
 
     fn leave_regardless(&mut self, ctx: &Context, leaving: Leaving) {
         match leaving {
-            Leaving::New => self.replace_document(Document::empty()),
+            Leaving::Switch => self.next_document.take().into_iter().for_each(|it| self.replace_document(it)),
             Leaving::Open => self.ask_for_path(ctx, Purpose::Open),
             Leaving::Quit => {
                 self.may_close = true;
+                self.recovery.keep(None);
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
         }
@@ -73,26 +99,27 @@ impl Studio {
     }
 
     pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
-        let current = self.document.path.clone().unwrap_or_else(|| PathBuf::from("design.ron"));
+        let unnamed = if self.design().is_some() { "design.ron" } else { "net.pnml" };
+        let current = self.document.path.clone().unwrap_or_else(|| PathBuf::from(unnamed));
         let current = std::path::absolute(&current).unwrap_or(current);
         let suggestion = match purpose {
             Purpose::Open => current.with_file_name(""),
             Purpose::Save(_) => current,
             Purpose::Report => current.with_extension("html"),
+            Purpose::Export => current.with_extension("svg"),
+            Purpose::Scenario => Scenario::folder_beside(&current).join("scenario.ron"),
         };
         let text = suggestion.display().to_string();
-        widgets::start_typing(ctx, Id::new(PATH_FIELD), &text);
+        ctx.memory_mut(|memory| memory.stop_text_input());
+        widgets::select_all(ctx, Id::new(PATH_FIELD), &text);
         self.file_dialog = Some(FileDialog::Path { purpose, text, error: None });
     }
 
     /// Asks before replacing anything but the document's own file, as it was last read or written.
     fn use_path(&mut self, ctx: &Context, purpose: Purpose, path: PathBuf, may_replace: bool) {
         let is_own = matches!(purpose, Purpose::Save(_)) && self.document.is_at(&path);
-        let would_replace =
-            purpose != Purpose::Open && path.is_file() && (!is_own || self.document.changed_on_disk());
-        if would_replace && !may_replace {
-            let reason =
-                if is_own { "was changed by another program since it was opened" } else { "already exists" };
+        let reason = if is_own { self.document.reason_to_ask() } else { Some("already exists") };
+        if let Some(reason) = reason.filter(|_| purpose != Purpose::Open && path.is_file() && !may_replace) {
             self.file_dialog = Some(FileDialog::Replace { purpose, path, reason });
             return;
         }
@@ -100,11 +127,12 @@ impl Studio {
             Purpose::Open => {
                 Document::open(&path).map(|document| self.replace_document(document)).map_err(Into::into)
             }
-            Purpose::Save(_) if Subject::is_net_file(&path) => {
-                Err("a design is saved as .ron, not as a net".into())
+            Purpose::Save(_) => self.save_to(&path),
+            Purpose::Report | Purpose::Export => self.export(purpose, &path),
+            Purpose::Scenario if self.document.is_at(&path) => Err("that is the design's own file".into()),
+            Purpose::Scenario => {
+                self.player.save_scenario(&path).map(|words| self.notice = Some((Sign::Good, words)))
             }
-            Purpose::Save(_) => self.document.save(&path).map_err(Into::into),
-            Purpose::Report => self.export_report(&path),
         };
         match (outcome, purpose) {
             (Ok(()), Purpose::Save(Some(leaving))) => self.leave_regardless(ctx, leaving),
@@ -116,9 +144,45 @@ impl Studio {
         }
     }
 
+    fn save_to(&mut self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        self.notice = self
+            .document
+            .save(path)?
+            .map(|site| site.map_or_else(|words| (Sign::Doubtful, words), |words| (Sign::Good, words)));
+        self.is_stale = false;
+        self.settings.note_recent(path);
+        self.recovery.keep(None);
+        Ok(())
+    }
+
+    fn offer_recovery(&mut self, ctx: &Context, orphan: Orphan) {
+        let name = orphan
+            .rescue
+            .path
+            .as_ref()
+            .map_or("a design that had no file yet".to_owned(), |it| it.display().to_string());
+        let words = format!(
+            "Netwright ended before the changes to {name} were saved. Cancel keeps them for another time."
+        );
+        match ask(ctx, "Recover unsaved work?", &words, &["Recover", "Delete it"]) {
+            Answer::Waiting => self.file_dialog = Some(FileDialog::Recover(orphan)),
+            Answer::Cancelled => {}
+            Answer::Chose(0) => match Document::recover(&orphan.rescue) {
+                Ok(document) => {
+                    self.replace_document(document);
+                    self.recovery.keep(self.document.snapshot());
+                    orphan.remove();
+                }
+                Err(error) => self.notice = Some((Sign::Bad, format!("Not recovered: {error}"))),
+            },
+            Answer::Chose(_) => orphan.remove(),
+        }
+    }
+
     pub(super) fn show_file_dialog(&mut self, ctx: &Context) {
         match self.file_dialog.take() {
             None => {}
+            Some(FileDialog::Recover(orphan)) => self.offer_recovery(ctx, orphan),
             Some(FileDialog::Unsaved(leaving)) => {
                 let words = format!("{} has changes that are not saved.", self.document.title());
                 match ask(ctx, "Save the changes?", &words, &["Save", "Discard changes"]) {
@@ -142,7 +206,7 @@ impl Studio {
                 }
             }
             Some(FileDialog::Path { purpose, mut text, error }) => {
-                match ask_path(ctx, purpose, &mut text, error.as_deref()) {
+                match ask_path(ctx, purpose, self.design().is_none(), &mut text, error.as_deref()) {
                     Answer::Waiting => self.file_dialog = Some(FileDialog::Path { purpose, text, error }),
                     Answer::Cancelled => {}
                     Answer::Chose(path) => self.use_path(ctx, purpose, path, false),
@@ -168,8 +232,14 @@ fn ask(ctx: &Context, title: &str, words: &str, choices: &[&str]) -> Answer<usiz
 }
 
 /// A desktop without a file chooser answers as if Cancel had been pressed, so a path can always be typed.
-fn ask_path(ctx: &Context, purpose: Purpose, text: &mut String, error: Option<&str>) -> Answer<PathBuf> {
-    let (title, verb, extensions) = purpose.wording();
+fn ask_path(
+    ctx: &Context,
+    purpose: Purpose,
+    is_net: bool,
+    text: &mut String,
+    error: Option<&str>,
+) -> Answer<PathBuf> {
+    let (title, verb, extensions) = purpose.wording(is_net);
     let typed = |text: &str| {
         let text = text.trim();
         let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
@@ -180,7 +250,7 @@ fn ask_path(ctx: &Context, purpose: Purpose, text: &mut String, error: Option<&s
             ui.add(TextEdit::singleline(text).id(Id::new(PATH_FIELD)).desired_width(f32::INFINITY).margin(6));
         widgets::name(&field, "Path");
         let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) && !entered {
+        if ui.memory(|memory| memory.focused().is_none()) && !entered && !ui.is_sizing_pass() {
             field.request_focus();
         }
         if let Some(error) = error {
@@ -188,7 +258,7 @@ fn ask_path(ctx: &Context, purpose: Purpose, text: &mut String, error: Option<&s
         }
         let mut path = widgets::buttons(ui, |ui| {
             let accepted = ui.add(widgets::primary(ui, verb)).clicked() || entered;
-            let browsed = ui.button("Browse…").clicked().then(|| browse(purpose, &typed(text)));
+            let browsed = ui.button("Browse…").clicked().then(|| browse(purpose, is_net, &typed(text)));
             browsed.unwrap_or((accepted && !text.trim().is_empty()).then(|| typed(text)))
         });
         if let Answer::Chose(path) = &mut path
@@ -202,8 +272,8 @@ fn ask_path(ctx: &Context, purpose: Purpose, text: &mut String, error: Option<&s
     })
 }
 
-fn browse(purpose: Purpose, near: &Path) -> Option<PathBuf> {
-    let (title, _, extensions) = purpose.wording();
+fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
+    let (title, _, extensions) = purpose.wording(is_net);
     let folder = near.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
     let dialog = rfd::FileDialog::new()
         .set_title(title)

@@ -1,31 +1,51 @@
-//! The top of the window: menus, how the design stands, and Deploy.
+//! The top of the window: menus, the two screens, how the design stands, and Deploy.
 
 use egui::{Button, MenuBar, Panel, RichText, Ui};
+use egui_phosphor::regular as icon;
 
-use super::Studio;
-use super::command::{Command, Menu};
-use super::theme;
+use super::command::{Command, Menu, Request};
+use super::dock::Screen;
 use super::widgets::{self, Sign};
+use super::{Studio, theme};
 
 impl Studio {
-    pub(super) fn menu_bar(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+    pub(super) fn menu_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
         Panel::top("menu bar").exact_size(38.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
-                ui.allocate_ui(egui::vec2(250.0, 22.0), |ui| {
+                ui.allocate_ui(egui::vec2(256.0, 22.0), |ui| {
                     MenuBar::new().ui(ui, |ui| {
                         ui.spacing_mut().button_padding.x = 8.0;
                         for (menu, title) in Menu::ALL {
+                            let commands =
+                                Command::ALL.iter().copied().filter(|command| command.menu() == menu);
                             ui.menu_button(title, |ui| {
-                                commands.extend(menu_items(ui, menu, |it| self.can(it)))
+                                requests.extend(menu_items(ui, commands, |it| self.can(it)))
                             });
                         }
                     });
                 });
+                if self.is_at_start {
+                    if self.document.has_unsaved_work() || self.document.path.is_some() {
+                        let back = ui.button(format!("‹ Back to {}", self.document.title()));
+                        requests.extend(back.clicked().then_some(Command::ShowDesign.into()));
+                    }
+                    return;
+                }
+                for (screen, icon, command) in [
+                    (Screen::Design, icon::PENCIL_SIMPLE, Command::ShowDesign),
+                    (Screen::Play, icon::PLAY, Command::ShowPlayer),
+                ] {
+                    let tab = ui.add(
+                        Button::new((widgets::icon(icon), command.label())).selected(self.screen == screen),
+                    );
+                    widgets::name(&tab, &format!("{} screen", command.label()));
+                    requests.extend(tab.clicked().then_some(command.into()));
+                }
                 widgets::from_right(ui, |ui| {
-                    self.run_buttons(ui, commands);
+                    self.run_buttons(ui, requests);
                     self.standing(ui);
                     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                        ui.add_space(36.0);
+                        ui.add_space(16.0);
                         ui.add(
                             egui::Label::new(RichText::new(self.document.title()).font(theme::strong(13.0)))
                                 .truncate(),
@@ -36,34 +56,23 @@ impl Studio {
         });
     }
 
-    fn run_buttons(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        if self.document.editor().is_some() {
+    fn run_buttons(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        if self.design().is_some() {
             let deploy = ui.add_enabled(self.can(Command::DeployEmulated), widgets::primary(ui, "Deploy"));
-            egui::Popup::menu(&deploy).show(|ui| {
-                commands.extend(
-                    [Command::DeployEmulated, Command::DeployOnSite]
-                        .into_iter()
-                        .filter(|&it| item(ui, it, true)),
-                );
-            });
-        }
-        if self.document.editor().is_some()
-            && self.live.has_run()
-            && ui.add_enabled(self.can(Command::Stop), Button::new(Command::Stop.label())).clicked()
-        {
-            commands.push(Command::Stop);
+            let ways = [Command::DeployEmulated, Command::DeployOnSite];
+            egui::Popup::menu(&deploy).show(|ui| requests.extend(menu_items(ui, ways, |_| true)));
+            if self.live.has_run() {
+                requests.extend(widgets::command_button(ui, Command::Stop, self.can(Command::Stop)));
+            }
         }
     }
 
     /// Deployed, verified and saved, from the right.
     fn standing(&self, ui: &mut Ui) {
-        let saved = match (&self.document.path, self.document.editor()) {
-            (_, None) => (Sign::Pending, "Read-only"),
-            (Some(_), _) if !self.document.has_unsaved_work() => (Sign::Good, "Saved"),
-            _ => (Sign::Pending, "Not saved"),
-        };
+        let is_saved = self.document.path.is_some() && !self.document.has_unsaved_work();
+        let saved = if is_saved { (Sign::Good, "Saved") } else { (Sign::Pending, "Not saved") };
         let (verified, words) = self.checks.summary();
-        let deployed = self.document.editor().map(|_| self.live.summary(self.checks.digest()));
+        let deployed = self.design().map(|_| self.live.summary(self.checks.digest()));
         for (sign, words) in deployed.into_iter().chain([(verified, words.as_str()), saved]) {
             ui.add_space(10.0);
             ui.label(words);
@@ -72,19 +81,21 @@ impl Studio {
     }
 }
 
-/// The command that was chosen from a menu.
-pub(super) fn menu_items(ui: &mut Ui, menu: Menu, can: impl Fn(Command) -> bool) -> Option<Command> {
-    let commands = Command::ALL.iter().copied().filter(|command| command.menu() == menu);
-    commands.fold(None, |chosen, command| item(ui, command, can(command)).then_some(command).or(chosen))
-}
-
-fn item(ui: &mut Ui, command: Command, enabled: bool) -> bool {
+/// What was chosen from a menu of these commands.
+pub(super) fn menu_items(
+    ui: &mut Ui,
+    commands: impl IntoIterator<Item = Command>,
+    can: impl Fn(Command) -> bool,
+) -> Option<Request> {
     ui.spacing_mut().button_padding.x = 8.0;
-    let keys = command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-    let response = ui.add_enabled(
-        enabled,
-        Button::new(command.label()).shortcut_text(keys).wrap_mode(egui::TextWrapMode::Extend),
-    );
-    widgets::name(&response, command.label());
-    response.clicked()
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let mut chosen = None;
+    for command in commands {
+        let keys = command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
+        let button = Button::new(command.label()).shortcut_text(keys).wrap_mode(egui::TextWrapMode::Extend);
+        let response = ui.add_enabled(can(command), button);
+        widgets::name(&response, command.label());
+        chosen = chosen.or(response.clicked().then_some(command.into()));
+    }
+    chosen
 }

@@ -10,35 +10,51 @@ mod checks;
 mod code;
 mod command;
 mod crib;
+mod dock;
 mod document;
 mod editor;
 mod files;
 mod history;
 mod live;
+mod memory;
 mod menu_bar;
 mod nets;
 mod overlay;
+mod palette;
 mod panels;
+mod player;
+mod protocols;
+mod start;
 mod theme;
+mod watch;
 mod widgets;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
-use netwright_model::design::Design;
-use netwright_model::text_file::FileError;
-use netwright_runtime::control::{Client, Home, HomeError, NodeName};
-use netwright_verifier::Limits;
-
 use checks::Checks;
-use command::Command;
-use document::Document;
+use command::{Command, Request};
+use dock::Screen;
+use document::{Content, Document};
+use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
 use files::{FileDialog, Leaving};
 use live::Live;
+use memory::{Orphan, Recovery, Settings};
 use nets::NetViews;
+use netwright_model::design::Design;
+use netwright_model::net::Net;
+use netwright_model::protocol::Library;
+use netwright_model::text_file::FileError;
+use netwright_runtime::control::{Client, Home, HomeError, NodeName, protocol_library};
+use netwright_verifier::Limits;
+use palette::Palette;
+use player::Player;
+use protocols::ProtocolDialog;
+use watch::Watch;
 use widgets::Sign;
 
+/// How long after a key or a click unsaved work and the settings are written down.
+const KEEPING_DELAY: f64 = 0.5;
 /// After this long a check is `unknown`, so that the designer is not left waiting.
 const CHECK_TIME: Duration = Duration::from_secs(60);
 
@@ -52,14 +68,36 @@ pub enum StudioError {
     Window(String),
 }
 
+/// Where the studio keeps things of the user's.
+pub struct Folders {
+    /// For recent files, the arrangement of the panels, and unsaved work.
+    pub own: PathBuf,
+    pub protocols: Library,
+}
+
 pub struct Studio {
     document: Document,
+    /// It takes the open one's place once unsaved work has been dealt with.
+    next_document: Option<Document>,
     checks: Checks,
     nets: NetViews,
+    player: Player,
     live: Live,
-    view: View,
-    side: Side,
+    screen: Screen,
+    is_at_start: bool,
+    folders: Folders,
+    settings: Settings,
+    /// The settings as they were last written.
+    stored: Option<Settings>,
+    recovery: Recovery,
+    /// When to write down the settings and unsaved work, on the window's clock.
+    keeping_due: Option<f64>,
+    watch: Watch,
+    /// Whether the file has changed on disk, and the designer has yet to say what to do about it.
+    is_stale: bool,
     file_dialog: Option<FileDialog>,
+    protocol_dialog: Option<ProtocolDialog>,
+    palette: Option<Palette>,
     /// How the last command went, until it is dismissed.
     notice: Option<(Sign, String)>,
     window_title: String,
@@ -67,28 +105,13 @@ pub struct Studio {
     may_close: bool,
 }
 
-/// The tabs in the middle of the window.
-#[derive(Clone, Copy, PartialEq)]
-enum View {
-    Drawing,
-    Net,
-    Matrices,
-    Reachability,
-}
-
-/// The tabs on the right.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Details,
-    Trace,
-    Run,
-    Crib,
-}
-
 /// Opens the window, and returns when it is closed.
 pub fn run(file: Option<PathBuf>) -> Result<(), StudioError> {
     let limits = Limits { time: Some(CHECK_TIME), ..Limits::default() };
-    let studio = Studio::new(file.as_deref(), Client::new(Home::of(NodeName::default())?), limits)?;
+    let protocols = protocol_library()?;
+    let folders = Folders { own: protocols.folder.with_file_name("studio"), protocols };
+    let persistence_path = Some(folders.own.join("window.ron"));
+    let studio = Studio::new(file.as_deref(), Client::new(Home::of(NodeName::default())?), limits, folders)?;
     let icon =
         eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png")).unwrap_or_default();
     let viewport = ViewportBuilder::default()
@@ -96,7 +119,7 @@ pub fn run(file: Option<PathBuf>) -> Result<(), StudioError> {
         .with_icon(icon)
         .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([960.0, 540.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
     eframe::run_native(
         "Netwright",
         options,
@@ -107,22 +130,38 @@ pub fn run(file: Option<PathBuf>) -> Result<(), StudioError> {
 
 impl Studio {
     /// `node` is the node to watch and to deploy to.
-    pub fn new(file: Option<&Path>, node: Client, limits: Limits) -> Result<Self, FileError> {
+    pub fn new(
+        file: Option<&Path>,
+        node: Client,
+        limits: Limits,
+        folders: Folders,
+    ) -> Result<Self, FileError> {
+        let document = file.map_or_else(|| Ok(Document::empty()), Document::open)?;
         let mut studio = Self {
             document: Document::empty(),
+            next_document: None,
             checks: Checks::new(limits),
             nets: NetViews::default(),
+            player: Player::default(),
             live: Live::new(node),
-            view: View::Drawing,
-            side: Side::Details,
-            file_dialog: None,
+            screen: Screen::Design,
+            is_at_start: false,
+            settings: Settings::load(&folders.own),
+            stored: None,
+            recovery: Recovery::start(&folders.own),
+            keeping_due: Some(0.0),
+            watch: Watch::default(),
+            is_stale: false,
+            file_dialog: Orphan::find(&folders.own).map(FileDialog::Recover),
+            folders,
+            protocol_dialog: None,
+            palette: None,
             notice: None,
             window_title: String::new(),
             may_close: false,
         };
-        if let Some(file) = file {
-            studio.replace_document(Document::open(file)?);
-        }
+        studio.replace_document(document);
+        studio.is_at_start = file.is_none();
         Ok(studio)
     }
 
@@ -137,13 +176,51 @@ impl Studio {
         self.document.editor().map(|editor| &editor.design)
     }
 
+    /// The plain net on screen, unless a design is open.
+    pub fn net(&self) -> Option<&Net> {
+        if let Content::Net(editor) = &self.document.content { Some(&editor.net) } else { None }
+    }
+
+    /// Whether the last edit has yet to get its verdicts.
+    pub fn is_checking(&self) -> bool {
+        self.checks.is_busy()
+    }
+
     fn replace_document(&mut self, document: Document) {
-        (self.view, self.side) = match document.editor() {
-            Some(_) => (View::Drawing, Side::Details),
-            None => (View::Net, Side::Trace),
-        };
-        (self.document, self.nets, self.notice) = (document, NetViews::default(), None);
+        self.settings.dock.suit(document.editor().is_some());
+        document.path.iter().for_each(|path| self.settings.note_recent(path));
+        (self.document, self.nets, self.player) = (document, NetViews::default(), Player::default());
+        (self.screen, self.is_at_start, self.is_stale, self.notice) = (Screen::Design, false, false, None);
         self.checks.forget();
+    }
+
+    /// Writes down what should outlast a crash, soon after anything that may have changed it.
+    fn keep(&mut self, ctx: &Context) {
+        let may_change = |event: &egui::Event| {
+            !matches!(
+                event,
+                egui::Event::PointerMoved(_)
+                    | egui::Event::MouseMoved(_)
+                    | egui::Event::MouseWheel { .. }
+                    | egui::Event::PointerGone
+            )
+        };
+        let (now, has_acted) = ctx.input(|input| (input.time, input.events.iter().any(may_change)));
+        match self.keeping_due.or(has_acted.then_some(now + KEEPING_DELAY)) {
+            Some(due) if now < due || has_acted => {
+                self.keeping_due = Some(due);
+                ctx.request_repaint_after_secs((due - now).max(0.0) as f32);
+            }
+            Some(_) => {
+                self.keeping_due = None;
+                self.recovery.keep(self.document.snapshot().filter(|_| !self.may_close));
+                if self.stored.as_ref() != Some(&self.settings) {
+                    self.settings.store(&self.folders.own);
+                    self.stored = Some(self.settings.clone());
+                }
+            }
+            None => {}
+        }
     }
 
     /// An edit also ends a complaint about the design as it was.
@@ -158,7 +235,10 @@ impl Studio {
     }
 
     fn is_asking(&self) -> bool {
-        self.file_dialog.is_some() || self.live.is_asking()
+        self.file_dialog.is_some()
+            || self.protocol_dialog.is_some()
+            || self.palette.is_some()
+            || self.live.is_asking()
     }
 
     fn keep_title(&mut self, ctx: &Context) {
@@ -189,19 +269,35 @@ impl eframe::App for Studio {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.follow_edits(&ctx);
-        self.follow_node(&ctx);
-        let mut commands = Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx) });
-        self.follow_paste(&ctx);
-        self.menu_bar(ui, &mut commands);
-        self.panels(ui, &mut commands);
-        for command in commands {
-            self.perform(&ctx, command);
+        let files_changed = self.watch.has_news(&ctx, self.document.path.as_deref());
+        if files_changed {
+            self.is_stale = self.document.changed_on_disk();
+            self.player.forget_site();
+        }
+        self.follow_node(&ctx, files_changed);
+        self.follow_arrivals(&ctx);
+        let mut requests =
+            Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx).map(Request::Do) });
+        requests.extend(self.show_palette(&ctx));
+        self.menu_bar(ui, &mut requests);
+        self.panels(ui, &mut requests);
+        for request in requests {
+            self.grant(&ctx, request);
         }
         self.show_file_dialog(&ctx);
+        self.show_protocol_dialog(&ctx);
         self.show_deployment(&ctx);
-        self.document.editor_mut().into_iter().for_each(|editor| editor.end_frame(&ctx));
+        match &mut self.document.content {
+            Content::Design(editor) => editor.end_frame(&ctx),
+            Content::Net(editor) => editor.end_frame(&ctx),
+        }
         self.follow_edits(&ctx);
-
         self.keep_title(&ctx);
+        self.keep(&ctx);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.settings.store(&self.folders.own);
+        self.recovery.keep(self.document.snapshot().filter(|_| !self.may_close));
     }
 }

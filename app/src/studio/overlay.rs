@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use netwright_model::design::Element;
+use netwright_model::net::Marking;
 use netwright_model::problem::Problem;
+use netwright_model::program::Program;
 
 use crate::analysis::{Finding, Standing};
 use crate::diagram::{Captions, Mark};
@@ -41,6 +43,15 @@ impl<'a> Overlay<'a> {
             if let Err(at) = marks.binary_search(&mark) {
                 marks.insert(at, mark);
             }
+        }
+    }
+
+    /// Lights the active states, and names one of them under each agent that has a single instance.
+    pub fn light(&mut self, program: &Program, marking: &Marking) {
+        program.active_states(marking).into_iter().for_each(|element| self.mark(element, Mark::Lit));
+        for instance in program.agents.iter().filter(|it| !it.name.ends_with(']')) {
+            let name = instance.active_states(marking).next().map(|(_, name)| name.to_owned());
+            self.captions.extend(name.map(|name| (Element::Agent(instance.agent), name)));
         }
     }
 

@@ -1,170 +1,212 @@
-//! The three columns: the outline with the checks, the view, and the tabs on the right.
+//! What goes into each panel.
 
-use egui::{Button, CentralPanel, Frame, Panel, ScrollArea, Ui};
+use egui::{Button, CentralPanel, Frame, Panel, Ui};
+use egui_phosphor::regular as icon;
 use netwright_model::design::Element;
 use netwright_model::net::Marking;
 
-use super::checks::{Checks, Pick};
-use super::command::{Command, Menu};
+use super::checks::Checks;
+use super::command::{Command, Request};
+use super::dock::{Pane, Screen};
+use super::document::Content;
 use super::live::Live;
 use super::menu_bar::menu_items;
-use super::nets::program;
+use super::nets::{Clicked, program};
 use super::overlay::Overlay;
+use super::player::{Source, Stage};
 use super::theme::colour;
-use super::widgets::{self, placeholder};
-use super::{Side, Studio, View, crib};
+use super::widgets::{self, Sign, page, placeholder};
+use super::{Studio, crib};
+use crate::analysis::{Story, Subject};
+use crate::diagram::Ink;
 
-use crate::diagram::{Ink, Mark};
+const CONTEXT_MENU: [Command; 10] = [
+    Command::Retype,
+    Command::Cut,
+    Command::Copy,
+    Command::Paste,
+    Command::Duplicate,
+    Command::Delete,
+    Command::Straighten,
+    Command::AlignRow,
+    Command::AlignColumn,
+    Command::Arrange,
+];
 
 impl Studio {
-    pub(super) fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let selected = self.document.editor().and_then(|editor| editor.selected());
-        let plain = Frame::NONE.fill(colour(ui, Ink::Panel));
-        Panel::left("outline")
-            .frame(plain)
-            .default_size(232.0)
-            .size_range(180.0..=420.0)
-            .show(ui, |ui| self.left(ui));
-        Panel::right("side")
-            .frame(plain)
-            .default_size(300.0)
-            .size_range(280.0..=520.0)
-            .show(ui, |ui| self.right(ui));
-        CentralPanel::default().frame(plain).show(ui, |ui| self.middle(ui, commands));
-
-        // While a trace or a run is being watched, opening another diagram must not hide it.
-        let Some(editor) = self.document.editor_mut() else { return };
+    pub(super) fn panels(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        self.stale_banner(ui, requests);
+        self.notice(ui);
+        if self.is_at_start {
+            return self.start_page(ui, requests);
+        }
+        let stage = Stage {
+            checks: &self.checks,
+            path: self.document.path.as_deref(),
+            status: self.live.running(self.checks.digest()),
+        };
+        requests
+            .extend(self.player.follow(ui.ctx(), &stage, self.screen == Screen::Play).map(Request::Complain));
+        if self.screen == Screen::Play {
+            Panel::bottom("timeline").exact_size(40.0).show(ui, |ui| self.player.timeline(ui, requests));
+        }
+        let (selected, reads) = (self.selected(), self.settings.dock.shows(Screen::Design, Pane::Finding));
+        let (mut dock, screen) = (self.settings.dock.clone(), self.screen);
+        let mut wanted = None;
+        CentralPanel::default().frame(Frame::NONE.fill(colour(ui, Ink::Panel))).show(ui, |ui| {
+            dock.show(ui, screen, |ui, pane| wanted = wanted.or(self.pane(ui, pane, reads, requests)));
+        });
+        self.settings.dock = dock;
+        // While a finding or the crib is being read, opening another diagram must not hide it.
         let is_diagram = |element| matches!(element, Element::Design | Element::Agent(_));
-        let chosen = editor.selected().filter(|&it| Some(it) != selected);
-        if editor.wants_inspector() || chosen.is_some_and(|it| !is_diagram(it) && self.side != Side::Crib) {
-            self.side = Side::Details;
+        let chosen = self.selected().filter(|&it| Some(it) != selected && !is_diagram(it));
+        let wants_details = self.document.editor().is_some_and(|editor| editor.wants_inspector())
+            || (chosen.is_some() && reads && screen == Screen::Design);
+        for pane in wanted.into_iter().chain(wants_details.then_some(Pane::Details)) {
+            self.bring_forward(pane);
             ui.ctx().request_repaint();
         }
     }
 
-    fn left(&mut self, ui: &mut Ui) {
-        let is_design = self.document.editor().is_some();
-        let mut pick = None;
-        let list =
-            |ui: &mut Ui| pick = self.checks.list(ui, self.document.editor().map(|editor| &editor.design));
-        if is_design {
-            Panel::bottom("checks")
-                .resizable(true)
-                .default_size(232.0)
-                .size_range(90.0..=480.0)
-                .show(ui, list);
-        } else {
-            padded(ui, list);
+    fn selected(&self) -> Option<Element> {
+        self.document.editor()?.selected()
+    }
+
+    /// Returns another panel, if that should now come forward.
+    fn pane(&mut self, ui: &mut Ui, pane: Pane, reads: bool, requests: &mut Vec<Request>) -> Option<Pane> {
+        let (checks, live, mut wanted) = (&self.checks, &self.live, None);
+        match (pane, &mut self.document.content) {
+            (Pane::Outline, Content::Design(editor)) => {
+                page(ui, |ui| {
+                    wanted = editor.outline(ui, &overlay(checks, live, reads)).then_some(Pane::Drawing)
+                });
+            }
+            (Pane::Drawing, Content::Design(editor)) => {
+                widgets::toolbar(ui, |ui| {
+                    editor.diagram_tabs(ui);
+                    zoom_buttons(ui, true, requests);
+                });
+                let canvas = editor.drawing(ui, &overlay(checks, live, reads));
+                canvas.map(|it| {
+                    it.context_menu(|ui| requests.extend(menu_items(ui, CONTEXT_MENU, |it| editor.can(it))))
+                });
+            }
+            (Pane::Details, Content::Design(editor)) => page(ui, |ui| {
+                editor.inspector(ui, &overlay(checks, live, reads));
+                findings_on(ui, checks, editor.selected(), requests);
+            }),
+            (Pane::Details, Content::Net(editor)) => page(ui, |ui| editor.inspector(ui)),
+            (Pane::Checks, _) => {
+                page(ui, |ui| checks.list(ui, self.document.editor().map(|it| &it.design), requests))
+            }
+            (Pane::Finding, _) => page(ui, |ui| checks.finding(ui, requests)),
+            (Pane::Crib, _) => page(ui, crib::show),
+            (Pane::Controls, _) => page(ui, |ui| self.controls(ui, requests)),
+            (Pane::Net, Content::Net(editor)) if self.screen == Screen::Design => {
+                widgets::toolbar(ui, |ui| {
+                    ui.weak(format!(
+                        "{} places, {} transitions",
+                        editor.net.places.len(),
+                        editor.net.transitions.len()
+                    ));
+                    zoom_buttons(ui, true, requests);
+                });
+                editor.drawing(ui, marking(checks, live, reads));
+            }
+            _ => match checks.subject().cloned() {
+                Some(subject) => self.compiled_pane(ui, pane, &subject, reads, requests),
+                None if checks.is_busy() => placeholder(ui, "Compiling…"),
+                None => placeholder(
+                    ui,
+                    "This needs the design's net, which is made once its problems are mended.",
+                ),
+            },
         }
-        let overlay = overlay(&self.checks, &self.live, self.side);
-        if let Some(editor) = self.document.editor_mut()
-            && ScrollArea::vertical()
-                .auto_shrink(false)
-                .show(ui, |ui| padded(ui, |ui| editor.outline(ui, &overlay)))
-                .inner
-        {
-            self.view = View::Drawing;
-        }
-        match pick {
-            Some(Pick::Problem(element)) => self.go_to(element),
-            Some(Pick::Finding(element)) => {
-                self.side = Side::Trace;
-                if let Some(editor) = self.document.editor_mut() {
-                    editor.select([]);
-                    element.into_iter().for_each(|element| editor.show(element));
-                }
-                // A property is on no diagram, so its trace's last step is shown instead.
-                if matches!(element, Some(Element::Property(_))) {
-                    self.follow_trace();
+        wanted
+    }
+
+    fn compiled_pane(
+        &mut self,
+        ui: &mut Ui,
+        pane: Pane,
+        subject: &Subject,
+        reads: bool,
+        requests: &mut Vec<Request>,
+    ) {
+        let is_playing = self.screen == Screen::Play;
+        match (pane, &mut self.document.content) {
+            (Pane::Net, content) => {
+                let played = self.player.marking().filter(|_| is_playing);
+                let marking = played.or_else(|| marking(&self.checks, &self.live, reads));
+                let may_fire = is_playing && self.player.source() != Source::Node;
+                let clicked = match content {
+                    Content::Net(editor) => editor.game(ui, marking),
+                    Content::Design(editor) => {
+                        widgets::toolbar(ui, |ui| {
+                            self.nets.options(ui, subject);
+                            zoom_buttons(ui, false, requests);
+                        });
+                        self.nets.picture(ui, subject, marking, editor.selected(), may_fire)
+                    }
+                };
+                match (clicked, content) {
+                    (Some(Clicked::Fire(id)), _) => self.player.fire(subject, id),
+                    (Some(Clicked::Select(element)), Content::Design(editor)) => editor.go_to(element),
+                    (Some(Clicked::Open(element)), _) => requests.push(Request::GoTo(element)),
+                    _ => {}
                 }
             }
-            None => {}
+            (Pane::Matrices, _) => {
+                let read = story(&self.checks)
+                    .map(|story| story.steps.iter().flat_map(|it| &it.transitions).copied().collect());
+                let trace = if is_playing { self.player.trace() } else { read };
+                self.nets.matrices(ui, subject, trace.as_deref());
+            }
+            (Pane::Reachability, _) => self.nets.reachability(ui, subject),
+            (Pane::Agents, Content::Design(editor)) => {
+                widgets::toolbar(ui, |ui| {
+                    self.player.framing(ui);
+                    zoom_buttons(ui, false, requests);
+                });
+                self.player.agents(ui, &editor.design, subject, requests);
+            }
+            (Pane::Beliefs, _) => page(ui, |ui| self.player.beliefs(ui, subject)),
+            (Pane::Sequence, _) => self.player.chart(ui, subject),
+            (Pane::Steps, _) => page(ui, |ui| self.player.steps(ui)),
+            _ => {}
         }
     }
 
-    fn right(&mut self, ui: &mut Ui) {
-        let tabs =
-            [(Side::Details, "Details"), (Side::Trace, "Trace"), (Side::Run, "Node"), (Side::Crib, "Labels")];
-        let is_design = self.document.editor().is_some();
-        widgets::toolbar(ui, |ui| {
-            for (side, title) in tabs.into_iter().filter(|(side, _)| is_design || *side == Side::Trace) {
-                ui.selectable_value(&mut self.side, side, title);
-            }
-        });
-        let scrolled = ScrollArea::vertical().id_salt(self.side as u8).auto_shrink(false);
-        match self.side {
-            Side::Details => {
-                let overlay = overlay(&self.checks, &self.live, self.side);
-                if let Some(editor) = self.document.editor_mut() {
-                    scrolled.show(ui, |ui| padded(ui, |ui| editor.inspector(ui, &overlay)));
-                }
-            }
-            Side::Trace => {
-                if padded(ui, |ui| self.checks.trace(ui)) {
-                    self.follow_trace();
-                }
-            }
-            Side::Run => padded(ui, |ui| self.live.panel(ui, self.checks.digest())),
-            Side::Crib => drop(scrolled.show(ui, |ui| padded(ui, crib::show))),
+    fn controls(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        self.player.sources(ui, self.design().is_some());
+        match self.player.source() {
+            Source::Node => self.live.panel(ui, self.checks.digest()),
+            _ => self.player.controls(ui, &self.checks, requests),
         }
     }
 
-    fn middle(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        widgets::toolbar(ui, |ui| self.view_tabs(ui, commands));
-        self.notice(ui);
-        ui.push_id(self.view as u8, |ui| match (self.view, self.checks.subject().cloned()) {
-            (View::Drawing, _) => self.drawing(ui, commands),
-            (_, None) if self.checks.is_busy() => placeholder(ui, "Compiling…"),
-            (_, None) => placeholder(ui, "The net is generated once the design's problems are mended."),
-            (View::Matrices, Some(subject)) => self.nets.matrices(ui, &subject),
-            (View::Reachability, Some(subject)) => self.nets.reachability(ui, &subject),
-            (View::Net, Some(subject)) => {
-                if let Some(element) =
-                    self.nets.picture(ui, &subject, marking(&self.checks, &self.live, self.side))
-                {
-                    self.go_to(element);
-                }
-            }
-        });
-    }
-
-    fn view_tabs(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let drawing = self.document.editor().map(|_| (View::Drawing, "Drawing"));
-        let others =
-            [(View::Net, "Petri net"), (View::Matrices, "Matrices"), (View::Reachability, "Reachability")];
-        for (view, title) in drawing.into_iter().chain(others) {
-            ui.selectable_value(&mut self.view, view, title);
+    fn stale_banner(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        if !self.is_stale {
+            return;
         }
-        if self.can(Command::Fit) {
-            widgets::from_right(ui, |ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                let zooming = [("Fit", Command::Fit), ("+", Command::ZoomIn), ("−", Command::ZoomOut)];
-                let pressed = zooming
-                    .into_iter()
-                    .filter(|(symbol, command)| widgets::icon_button(ui, symbol, command.label(), true));
-                commands.extend(pressed.map(|(_, command)| command));
+        Panel::top("stale").exact_size(34.0).show(ui, |ui| {
+            ui.horizontal_centered(|ui| {
+                ui.label(Sign::Doubtful.glyph(ui));
+                ui.label(format!("{} has changed on disk.", self.document.title()));
+                requests.extend(widgets::command_button(ui, Command::Reload, true));
+                self.is_stale = !ui.button("Keep what is on screen").clicked();
+                widgets::hint(ui, "Reloading can be undone.");
             });
-        }
-    }
-
-    fn drawing(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let overlay = overlay(&self.checks, &self.live, self.side);
-        if let Some(editor) = self.document.editor_mut() {
-            ui.push_id("diagrams", |ui| ui.horizontal(|ui| editor.diagram_tabs(ui)));
-            if let Some(canvas) = editor.drawing(ui, &overlay) {
-                canvas.context_menu(|ui| commands.extend(menu_items(ui, Menu::Edit, |it| editor.can(it))));
-            }
-        }
+        });
     }
 
     /// It floats, so that the diagram under the pointer does not move.
     fn notice(&mut self, ui: &Ui) {
         let Some((sign, words)) = self.notice.clone() else { return };
-        let view = ui.available_rect_before_wrap();
-        let area = egui::Area::new("notice".into()).pivot(egui::Align2::CENTER_BOTTOM);
-        area.fixed_pos(view.center_bottom() - egui::vec2(0.0, 30.0)).show(ui.ctx(), |ui| {
+        let area = egui::Area::new("notice".into()).anchor(egui::Align2::CENTER_BOTTOM, [0.0, -48.0]);
+        area.show(ui.ctx(), |ui| {
             Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
-                ui.set_width(view.width().min(560.0) - 40.0);
+                ui.set_width(520.0);
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
                     if ui.add(Button::new("Dismiss").small()).clicked() {
                         self.notice = None;
@@ -176,38 +218,59 @@ impl Studio {
     }
 }
 
-fn padded<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
-    Frame::NONE.inner_margin(8).show(ui, contents).inner
-}
-
-/// The marking to show: the trace's while that is in view, or else the node's if it runs this design.
-fn marking<'a>(checks: &'a Checks, live: &'a Live, side: Side) -> Option<&'a Marking> {
-    let traced = checks.step().filter(|_| side == Side::Trace).map(|step| &step.marking);
-    traced.or_else(|| live.running(checks.digest()).map(|status| &status.marking))
-}
-
-fn overlay<'a>(checks: &'a Checks, live: &Live, side: Side) -> Overlay<'a> {
-    let mut overlay = Overlay::new(checks.problems(), checks.findings());
-    let (Some(program), Some(marking)) = (checks.subject().and_then(program), marking(checks, live, side))
-    else {
-        return overlay;
-    };
-    for element in program.active_states(marking) {
-        overlay.mark(element, Mark::Lit);
-        if let Element::State(agent, state) = element {
-            overlay.captions.insert(
-                Element::Agent(agent),
-                program.agents[agent.index()].states[state.index()].name.clone(),
-            );
+fn zoom_buttons(ui: &mut Ui, can_arrange: bool, requests: &mut Vec<Request>) {
+    widgets::from_right(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let zooming = [
+            (icon::CORNERS_OUT, Command::Fit),
+            (icon::MAGNIFYING_GLASS_PLUS, Command::ZoomIn),
+            (icon::MAGNIFYING_GLASS_MINUS, Command::ZoomOut),
+        ];
+        for (icon, command) in
+            zooming.into_iter().chain(can_arrange.then_some((icon::MAGIC_WAND, Command::Arrange)))
+        {
+            requests.extend(widgets::icon_button(ui, icon, command.label(), true).then_some(command.into()));
         }
+    });
+}
+
+/// The findings that are marked on the selected element.
+fn findings_on(ui: &mut Ui, checks: &Checks, selected: Option<Element>, requests: &mut Vec<Request>) {
+    let own = checks
+        .findings()
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| selected.is_some_and(|own| it.elements.contains(&own)));
+    for (index, finding) in own {
+        let row = widgets::two_lines(
+            ui,
+            false,
+            Sign::from(finding.standing()).glyph(ui),
+            &finding.explanation,
+            &[],
+        );
+        requests.extend(row.clicked().then_some(Request::Read(index)));
     }
-    match checks.step().filter(|_| side == Side::Trace) {
-        Some(step) => {
-            let acting =
-                step.element.into_iter().flat_map(|it| [Some(it), it.agent().map(Element::Agent)]).flatten();
-            acting.filter(|it| !matches!(it, Element::State(..))).for_each(|it| overlay.mark(it, Mark::Lit));
+}
+
+fn story(checks: &Checks) -> Option<&Story> {
+    checks.reading()?.story.as_ref()
+}
+
+/// While designing: the end of the finding that is being read, or else the node's if it runs this design.
+fn marking<'a>(checks: &'a Checks, live: &'a Live, reads: bool) -> Option<&'a Marking> {
+    let read = story(checks).filter(|_| reads).and_then(|story| story.steps.last()).map(|step| &step.marking);
+    read.or_else(|| live.running(checks.digest()).map(|status| &status.marking))
+}
+
+fn overlay<'a>(checks: &'a Checks, live: &Live, reads: bool) -> Overlay<'a> {
+    let mut overlay = Overlay::new(checks.problems(), checks.findings());
+    if let (Some(program), Some(marking)) = (checks.subject().and_then(program), marking(checks, live, reads))
+    {
+        overlay.light(program, marking);
+        if !reads || story(checks).is_none() {
+            overlay.captions.extend(live.device_captions(program));
         }
-        None => overlay.captions.extend(live.device_captions(program)),
     }
     overlay
 }

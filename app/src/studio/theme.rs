@@ -19,13 +19,12 @@ pub fn install(ctx: &Context) {
         [(FontFamily::Proportional, "regular", REGULAR), (strong_family(), "strong", STRONG)]
     {
         fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes)));
-        // Inter has letters of its own where the icons are, so they come first.
-        fonts
-            .families
-            .insert(family, [vec!["icons".to_owned(), name.to_owned()], fallbacks.clone()].concat());
+        fonts.families.insert(family, [vec![name.to_owned()], fallbacks.clone()].concat());
     }
     let icons = FontData::from_static(egui_phosphor::Variant::Regular.font_bytes());
     fonts.font_data.insert("icons".to_owned(), Arc::new(icons));
+    // A family of their own: Inter has letters where the icons are, and the icons' font hides letters.
+    fonts.families.insert(icon_font(0.0).family, vec!["icons".to_owned(), "regular".to_owned()]);
     ctx.set_fonts(fonts);
     ctx.all_styles_mut(restyle);
 }
@@ -41,6 +40,10 @@ pub fn on_ground(ink: Ink, dark: bool) -> Color32 {
 
 pub fn strong(size: f32) -> FontId {
     FontId::new(size, strong_family())
+}
+
+pub fn icon_font(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("icons".into()))
 }
 
 fn strong_family() -> FontFamily {

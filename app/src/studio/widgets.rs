@@ -4,6 +4,7 @@ use egui::{
     Align, Atom, Button, ComboBox, Id, IntoAtoms, Key, Layout, Response, RichText, Stroke, TextEdit, Ui, vec2,
 };
 
+use super::command::{Command, Request};
 use super::theme::{self, colour};
 use crate::diagram::Ink;
 
@@ -70,9 +71,13 @@ pub fn from_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
 }
 
+pub fn icon(symbol: &str) -> RichText {
+    RichText::new(symbol).font(theme::icon_font(15.0))
+}
+
 /// A button that shows a symbol, and tells its action to the pointer and to screen readers.
 pub fn icon_button(ui: &mut Ui, symbol: &str, action: &str, enabled: bool) -> bool {
-    let response = ui.add_enabled(enabled, Button::new(symbol).frame_when_inactive(false));
+    let response = ui.add_enabled(enabled, Button::new(icon(symbol)).frame_when_inactive(false));
     name(&response, action);
     response.on_hover_text(action).clicked()
 }
@@ -119,12 +124,16 @@ pub fn choice<T: PartialEq>(
 
 /// Moves the keyboard to a text field, with all its text selected.
 pub fn start_typing(ctx: &egui::Context, id: Id, text: &str) {
+    select_all(ctx, id, text);
+    ctx.memory_mut(|memory| memory.request_focus(id));
+}
+
+pub fn select_all(ctx: &egui::Context, id: Id, text: &str) {
     use egui::text::{CCursor, CCursorRange};
     let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
     state.clear_undoer();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
     state.store(ctx, id);
-    ctx.memory_mut(|memory| memory.request_focus(id));
 }
 
 /// Moves the keyboard to a text field in the next frame, once the click that asked for it is over.
@@ -136,9 +145,20 @@ pub fn type_at(ctx: &egui::Context, id: Id, character: usize) {
     ctx.request_repaint();
 }
 
+/// Call this before showing a field that [`type_at`] may have been asked for.
+pub fn focus_if_wanted(ui: &Ui, id: Id) {
+    if !ui.input(|input| input.pointer.any_click())
+        && ui.data_mut(|data| data.remove_temp::<bool>(id.with("wanted"))).is_some()
+    {
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+}
+
 /// What an empty view says in place of its contents.
 pub fn placeholder(ui: &mut Ui, text: &str) {
-    ui.centered_and_justified(|ui| ui.label(RichText::new(text).size(14.0).weak()));
+    egui::Frame::NONE
+        .inner_margin(16)
+        .show(ui, |ui| ui.centered_and_justified(|ui| ui.label(RichText::new(text).size(14.0).weak())));
 }
 
 /// A strip of controls along the top of a view.
@@ -230,4 +250,36 @@ pub fn toggles<'a>(
             }
         }
     });
+}
+
+pub fn command_button(ui: &mut Ui, command: Command, enabled: bool) -> Option<Request> {
+    ui.add_enabled(enabled, Button::new(command.label())).clicked().then_some(command.into())
+}
+
+/// A line that can be clicked, with smaller ones under it.
+pub fn two_lines(ui: &mut Ui, selected: bool, lead: RichText, title: &str, details: &[RichText]) -> Response {
+    let mut job = egui::text::LayoutJob::default();
+    let mut append =
+        |text: RichText| text.append_to(&mut job, ui.style(), egui::FontSelection::Default, Align::Min);
+    append(RichText::new(title));
+    for detail in details.iter().filter(|detail| !detail.is_empty()) {
+        append(RichText::new("\n").small());
+        append(detail.clone().size(12.0));
+    }
+    let lead = Atom { align: egui::Align2::LEFT_TOP, ..Atom::from(lead) };
+    ui.add(row(selected, ui.available_width(), (lead, egui::AtomExt::atom_shrink(job, true))).wrap())
+}
+
+/// A panel's contents, with a margin, scrolled if they are too tall.
+pub fn page(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::vertical()
+        .auto_shrink(false)
+        .show(ui, |ui| egui::Frame::NONE.inner_margin(8).show(ui, contents));
+}
+
+/// A button for each word; the one that was pressed.
+pub fn one_of(ui: &mut Ui, words: &[String]) -> Option<String> {
+    let row =
+        ui.horizontal_wrapped(|ui| words.iter().filter(|word| ui.button(*word).clicked()).last().cloned());
+    row.inner
 }

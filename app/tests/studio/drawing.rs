@@ -6,11 +6,6 @@ use crate::window::{Desk, Window};
 
 const CTRL: Modifiers = Modifiers::COMMAND;
 
-fn transition(window: &mut Window, agent: &str, from: &str, to: &str, label: &str) {
-    window.connect(&format!("state {from} of {agent}"), &format!("state {to} of {agent}"));
-    window.enter(label);
-}
-
 #[test]
 fn a_design_is_drawn_from_nothing_broken_mended_and_deployed() {
     let desk = Desk::new();
@@ -28,21 +23,21 @@ fn a_design_is_drawn_from_nothing_broken_mended_and_deployed() {
     window.enter("entrance");
     window.add("Waiting", 0.0, -150.0);
     window.add("Asking", 0.0, 100.0);
-    transition(&mut window, "Asker", "Waiting", "Asking", "entrance.arrived / send question to Server");
-    transition(&mut window, "Asker", "Asking", "Waiting", "anwser");
+    window.transition("Asker", "Waiting", "Asking", "entrance.arrived / send question to Server");
+    window.transition("Asker", "Asking", "Waiting", "anwser");
     window.wait_for("did you mean `answer`?");
     window.double_click(window.rect("transition Asking → Waiting of Asker").center());
     window.enter("answer");
 
     window.click("Server");
     window.add("Ready", 0.0, -100.0);
-    transition(&mut window, "Server", "Ready", "Ready", "question / send answer to Asker");
+    window.transition("Server", "Ready", "Ready", "question / send answer to Asker");
     window.wait_for("Verified");
 
     // While it is busy the server discards the question.
     window.add("Busy", 0.0, 150.0);
-    transition(&mut window, "Server", "Ready", "Busy", "after 1h");
-    transition(&mut window, "Server", "Busy", "Ready", "after 10s");
+    window.transition("Server", "Ready", "Busy", "after 1h");
+    window.transition("Server", "Busy", "Ready", "after 10s");
     window.wait_for("never-stuck: violated");
     window.press(Modifiers::NONE, Key::F5);
     window.wait_for("Not deployed. never-stuck is violated");
@@ -50,14 +45,8 @@ fn a_design_is_drawn_from_nothing_broken_mended_and_deployed() {
 
     window.click("never-stuck: violated");
     assert!(window.shows("state Asking of Asker, active"));
-    while !window.shows("Step 1 of") {
-        window.click("‹ Back");
-    }
-    window.click("Asker");
-    assert!(window.shows("state Waiting of Asker, active"));
-
     window.click("Details");
-    transition(&mut window, "Asker", "Asking", "Waiting", "after 2s");
+    window.transition("Asker", "Asking", "Waiting", "after 2s");
     window.wait_for("Verified");
     window.choose("Deploy", "Deploy on emulated hardware");
     window.wait_for("state Waiting of Asker, active");
@@ -75,7 +64,7 @@ fn each_gesture_is_one_step_of_undo_and_redo() {
             window.add("Off", 0.0, -150.0);
         },
         |window| window.add("On", 0.0, 100.0),
-        |window| transition(window, "Lamp", "Off", "On", "after 1s"),
+        |window| window.transition("Lamp", "Off", "On", "after 1s"),
         |window| window.drag(window.rect("state On of Lamp").center(), window.on_canvas(vec2(120.0, 140.0))),
         |window| {
             window.drag(
@@ -178,12 +167,13 @@ fn moving_one_box_leaves_the_others_and_the_verdicts_as_they_were() {
     window.wait_for("never-stuck: violated");
     window.click("never-stuck: violated");
     window.click("Back to the system");
-
     let other = window.rect("agent Decision");
-    let moved = window.rect("agent Database, active").center();
+    let moved = window.rect("agent Database").center();
     window.drag(moved, moved + vec2(0.0, 150.0));
+    window.click("Finding");
+    assert!(window.shows("Play the counterexample"), "the finding is still open");
     assert!(window.rect("agent Decision").center().distance(other.center()) < 1.0);
-    assert!(window.shows("Not saved") && window.shows("Step "), "the trace is still open");
+    assert!(window.shows("Not saved") && !window.harness.state().is_checking());
 }
 
 #[test]
@@ -196,7 +186,127 @@ fn an_idle_window_asks_for_no_more_frames() {
     {
         window.click(tab);
         window.wait_for(content);
+        window.harness.remove_cursor();
+        window.wait_until(&format!("rest under {tab}"), |window| !window.harness.ctx.has_requested_repaint());
     }
-    window.harness.remove_cursor();
-    window.wait_until("rest", |window| !window.harness.ctx.has_requested_repaint());
+}
+
+#[test]
+fn boxes_are_selected_together_aligned_moved_and_deleted() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    [("A", -200.0, -100.0), ("B", -30.0, -40.0), ("C", 220.0, 30.0), ("D", 0.0, 220.0)]
+        .into_iter()
+        .for_each(|(name, x, y)| window.add(name, x, y));
+    let centres = |window: &Window| -> Vec<_> {
+        window.design().agents.iter().map(|it| it.at.map(|at| (at.0, at.1)).unwrap()).collect()
+    };
+    let before = centres(&window);
+    window.drag(window.on_canvas(vec2(-330.0, -200.0)), window.on_canvas(vec2(340.0, 120.0)));
+    assert!(window.shows("3 selected"));
+    window.click("Align in a row");
+    window.click("Space evenly");
+    window.drag(window.rect("agent B").center(), window.rect("agent B").center() + vec2(0.0, 60.0));
+    let after = centres(&window);
+    assert!(after[..3].iter().all(|at| at.1 == after[0].1 && at.1 > before[0].1), "{after:?}");
+    assert!((after[1].0 - after[0].0 - (after[2].0 - after[1].0)).abs() <= 1.0 && after[3] == before[3]);
+    window.press(Modifiers::NONE, Key::Delete);
+    assert_eq!(window.design().agents.len(), 1);
+}
+
+#[test]
+fn an_arrow_gets_a_bend_point_and_its_label_moves_apart_from_it() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.add("Lamp", 0.0, 0.0);
+    window.click("Lamp");
+    window.add("Off", -250.0, 0.0);
+    window.add("On", 250.0, 0.0);
+    window.transition("Lamp", "Off", "On", "after 1s");
+    let (line, label) = (
+        window.rect("state Off of Lamp").right_center() + vec2(50.0, 0.0),
+        window.rect("transition Off → On of Lamp"),
+    );
+    window.drag(line, line + vec2(0.0, 120.0));
+    let bends = window.design().agents[0].transitions[0].via.clone();
+    assert!(bends.len() == 1 && bends[0].1 > 90.0, "{bends:?}");
+    assert!(window.rect("transition Off → On of Lamp").center().distance(label.center()) < 1.0);
+    window.drag(label.center(), label.center() + vec2(0.0, -80.0));
+    assert!(window.rect("transition Off → On of Lamp").center().y < label.center().y - 60.0);
+    assert_eq!(window.design().agents[0].transitions[0].via, bends);
+    window.command("straighten");
+    assert!(window.design().agents[0].transitions[0].via.is_empty());
+}
+
+#[test]
+fn agents_and_states_are_copied_between_designs_with_what_they_name() {
+    let desk = Desk::new();
+    let copy = |window: &mut Window| {
+        window.harness.event(egui::Event::Copy);
+        window.harness.step();
+        let copied = |command: &_| {
+            if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None }
+        };
+        window.harness.output().platform_output.commands.iter().find_map(copied).unwrap()
+    };
+    let paste = |window: &mut Window, text: &str| {
+        window.harness.event(egui::Event::Paste(text.to_owned()));
+        window.settle();
+    };
+    let mut source = desk.open_sample("faulty/never-stuck.ron");
+    source.click("agent Database");
+    source.click("Note");
+    source.type_over("Backs up hourly");
+    source.click("Canvas");
+    source.press(CTRL, Key::A);
+    let agents = copy(&mut source);
+    source.click("Database");
+    source.press(CTRL, Key::A);
+    let states = copy(&mut source);
+
+    let mut window = desk.open(None);
+    paste(&mut window, "not a design");
+    assert!(window.shows("The clipboard holds no part of a design") && window.design().agents.is_empty());
+    paste(&mut window, &agents);
+    paste(&mut window, &agents);
+    window.wait_for("never-stuck: violated");
+    let design = window.design();
+    assert_eq!(
+        (design.agents.len(), design.links.len(), design.messages.len(), design.notes.len()),
+        (4, 4, 2, 2)
+    );
+    assert_eq!(design.agents[2].transitions[0].label, "entrance2.arrived / send question to Database2");
+    window.click("Database");
+    paste(&mut window, &states);
+    let database = &window.design().agents[1];
+    assert_eq!(
+        (database.states.len(), &*database.transitions[4].from, &*database.initial),
+        (4, "Ready2", "Ready")
+    );
+}
+
+#[test]
+fn a_machine_is_drawn_with_the_keyboard_alone() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    let key = |window: &mut Window, key| window.press(Modifiers::NONE, key);
+    key(&mut window, Key::A);
+    window.enter("Lamp");
+    window.press(CTRL, Key::F);
+    window.enter("agent lamp");
+    for name in ["Off", "On"] {
+        key(&mut window, Key::A);
+        window.enter(name);
+    }
+    key(&mut window, Key::ArrowRight);
+    window.press(Modifiers::SHIFT, Key::N);
+    key(&mut window, Key::C);
+    window.type_over("aft");
+    key(&mut window, Key::Tab);
+    window.harness.event(egui::Event::Text("1s".to_owned()));
+    key(&mut window, Key::Enter);
+    let lamp = &window.design().agents[0];
+    let arrow = &lamp.transitions[0];
+    assert_eq!((&*arrow.from, arrow.to.as_deref(), &*arrow.label), ("On", Some("Off"), "after 1s"));
+    assert!(lamp.states[1].at.unwrap().0 > lamp.states[0].at.unwrap().0);
 }

@@ -18,7 +18,7 @@ fn a_half_drawn_design_is_saved_and_reopened() {
     window.enter(desk.path("half").to_str().unwrap());
     assert!(window.shows("Saved"));
 
-    window.choose("File", "New");
+    window.choose("File", "New design");
     assert!(window.design().agents.is_empty());
     window.press(CTRL, Key::O);
     window.enter(desk.path("missing.ron").to_str().unwrap());
@@ -69,15 +69,16 @@ fn no_file_is_replaced_without_a_question() {
 }
 
 #[test]
-fn a_pnml_net_opens_read_only_with_its_verdicts_and_its_report() {
+fn a_pnml_net_opens_with_its_verdicts_and_its_report() {
     let desk = Desk::new();
     let mut window = desk.open(Some(&desk.copy_sample("nets/smart-house-2.pnml")));
     window.wait_for("safe: violated");
     window.click("safe: violated");
-    assert!(window.shows("Read-only") && window.shows("Step 2 of 2"));
-    window.click("Reachability");
-    window.wait_for("The first 300 markings");
-
+    assert!(window.shows("It has 2 steps"));
+    if window.shows("Cancel the check") {
+        window.click("Cancel the check");
+    }
+    window.wait_until("the end", |window| !window.harness.state().is_checking());
     window.press(CTRL, Key::E);
     window.press(Modifiers::NONE, Key::Enter);
     assert!(fs::read_to_string(desk.path("smart-house-2.html")).unwrap().contains("<svg"));

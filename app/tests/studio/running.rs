@@ -13,9 +13,9 @@ fn the_door_is_deployed_worked_found_again_replaced_and_stopped() {
     let path = desk.copy_sample("door.ron");
     desk.copy_sample("door.site.ron");
     let mut window = desk.open(Some(&path));
-    window.click("Door");
     window.press(Modifiers::NONE, Key::F5);
     window.wait_for("Deployed");
+    window.click("All agents");
     window.wait_for("state Locked of Door, active");
     window.click("a stranger");
     window.wait_for("Refused card");
@@ -24,6 +24,13 @@ fn the_door_is_deployed_worked_found_again_replaced_and_stopped() {
     window.wait_for("state Locked of Door, active");
     window.click("Open the door");
     window.wait_for("state Alarm of Door, active");
+    assert!(window.shows("Latest alerts") && window.shows("Door: Alarm"));
+    let site = desk.path("door.site.ron");
+    let text = std::fs::read_to_string(&site).unwrap();
+    std::fs::write(&site, text.replace("0500207B32", "0500207B33")).unwrap();
+    window.wait_for("Site changed");
+    std::fs::write(&site, text).unwrap();
+    window.wait_for("Deployed");
 
     let mut window = desk.open(Some(&path));
     window.click("Door");
@@ -58,4 +65,22 @@ fn an_undecided_design_is_deployed_only_on_the_designers_word() {
     window.wait_for("Deployed");
     let verdicts = desk.node.status().unwrap().unwrap().verdicts;
     assert!(verdicts.iter().any(|check| matches!(check.verdict, Verdict::Unknown { .. })));
+}
+
+#[test]
+fn the_live_node_takes_an_operators_input_and_an_answer() {
+    let desk = Desk::new();
+    let path = desk.path("ask.ron");
+    let design = r#"Design(version: 1, inputs: ["ring"], people: ["porter"], agents: [(name: "Gate", initial: "Shut",
+        states: [(name: "Shut"), (name: "Asking", entry: "ask porter \"Admit them\" within 1h"), (name: "Open", kind: Idle)],
+        transitions: [(from: "Shut", to: "Asking", label: "operator.ring"), (from: "Asking", to: "Open", label: "porter.yes"),
+            (from: "Asking", to: "Shut", label: "porter.timeout")])])"#;
+    std::fs::write(&path, design).unwrap();
+    let mut window = desk.open(Some(&path));
+    window.press(Modifiers::NONE, Key::F5);
+    window.wait_for("Operator");
+    window.click("ring");
+    window.wait_for("Gate asks porter");
+    window.click("yes");
+    window.wait_for("state Open of Gate, active");
 }

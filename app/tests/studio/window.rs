@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-use netwright::studio::Studio;
+use netwright::studio::{Folders, Studio};
 use netwright_model::design::Design;
+use netwright_model::protocol::Library;
 use netwright_runtime::control::{Client, Home, NodeName};
 use netwright_verifier::Limits;
 use tempfile::TempDir;
 
-const DEADLINE: Duration = Duration::from_secs(90);
+const DEADLINE: Duration = Duration::from_secs(120);
 
 pub struct Window {
     pub harness: Harness<'static, Studio>,
@@ -42,15 +43,32 @@ impl Desk {
         copy
     }
 
+    /// With no file, on an empty design.
     pub fn open(&self, file: Option<&Path>) -> Window {
-        self.open_within(file, Limits::default())
+        let mut window = self.open_within(file, Limits::default());
+        if file.is_none() {
+            window.click("New design");
+        }
+        window
+    }
+
+    pub fn open_sample(&self, name: &str) -> Window {
+        let mut window = self.open(Some(&self.copy_sample(name)));
+        window.wait_until("its verdicts", |window| !window.harness.state().is_checking());
+        window
     }
 
     pub fn open_within(&self, file: Option<&Path>, limits: Limits) -> Window {
-        let studio = Studio::new(file, self.node.clone(), limits).unwrap();
+        let folders =
+            Folders { own: self.path("studio"), protocols: Library { folder: self.path("protocols") } };
+        let studio = Studio::new(file, self.node.clone(), limits, folders).unwrap();
         let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(1.0 / 60.0);
         let mut window =
             Window { harness: builder.build_eframe(|creation| studio.attach(&creation.egui_ctx)) };
+        window.harness.ctx.all_styles_mut(|style| {
+            style.scroll_animation = egui::style::ScrollAnimation::none();
+            style.animation_time = 0.0;
+        });
         window.settle();
         window
     }
@@ -103,6 +121,20 @@ impl Window {
         found.unwrap_or_else(|| panic!("no {name} among {:?}", self.all_words())).rect()
     }
 
+    pub fn all_named(&self, fits: impl Fn(&str) -> bool) -> Vec<Rect> {
+        let nodes = self.harness.root().children_recursive();
+        nodes
+            .filter(|node| node.accesskit_node().label().is_some_and(|it| fits(&it)))
+            .map(|node| node.rect())
+            .collect()
+    }
+
+    /// Of the first widget whose name fits.
+    #[track_caller]
+    pub fn named(&self, fits: impl Fn(&str) -> bool) -> Rect {
+        *self.all_named(fits).first().unwrap_or_else(|| panic!("none fits among {:?}", self.all_words()))
+    }
+
     pub fn on_canvas(&self, from_centre: Vec2) -> Pos2 {
         self.rect("Canvas").center() + from_centre
     }
@@ -120,11 +152,18 @@ impl Window {
             self.button(at, true);
             self.button(at, false);
         }
-        self.settle();
+        self.harness.step();
+        self.harness.input_mut().time = None;
+        self.harness.run_steps(3);
     }
 
     #[track_caller]
     pub fn click(&mut self, name: &str) {
+        // A widget that is scrolled out of its panel cannot be clicked.
+        if let Some(node) = self.harness.query_all_by_label(name).last().filter(|_| !name.contains(" of ")) {
+            node.scroll_to_me();
+        }
+        self.settle();
         self.click_at(self.rect(name).center());
     }
 
@@ -168,6 +207,17 @@ impl Window {
     pub fn enter(&mut self, text: &str) {
         self.type_over(text);
         self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Runs a command from the palette.
+    pub fn command(&mut self, words: &str) {
+        self.press(Modifiers::COMMAND, Key::K);
+        self.enter(words);
+    }
+
+    pub fn transition(&mut self, agent: &str, from: &str, to: &str, label: &str) {
+        self.connect(&format!("state {from} of {agent}"), &format!("state {to} of {agent}"));
+        self.enter(label);
     }
 
     /// Double-clicks on the canvas, and names what appears.

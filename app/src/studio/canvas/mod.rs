@@ -27,6 +27,8 @@ pub struct Camera {
     zoom: f32,
     /// Until the designer takes over, the whole scene is kept in view.
     pub fitting: bool,
+    /// The part of the scene to fit, if not all of it.
+    pub focus: Option<Rect>,
 }
 
 /// A scene's place on the screen during one frame.
@@ -38,7 +40,7 @@ pub struct Canvas {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true }
+        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true, focus: None }
     }
 }
 
@@ -64,6 +66,7 @@ impl Camera {
                 centre: bounds.center(),
                 zoom: zoom_to_fit(bounds, canvas.response.rect.size()),
                 fitting: false,
+                focus: None,
             };
         }
     }
@@ -73,7 +76,7 @@ impl Camera {
         if bounds.is_finite() {
             let zoom = zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY));
             let centre = bounds.center_top() + Vec2::DOWN * (view.y - FIT_MARGIN) / 2.0 / zoom;
-            *self = Self { centre, zoom, fitting: false };
+            *self = Self { centre, zoom, fitting: false, focus: None };
         }
     }
 
@@ -84,7 +87,7 @@ impl Camera {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Canvas"));
         let view = response.rect;
         if self.fitting
-            && let Some(bounds) = Some(scene.bounds()).filter(Rect::is_finite)
+            && let Some(bounds) = Some(self.focus.unwrap_or_else(|| scene.bounds())).filter(Rect::is_finite)
         {
             (self.centre, self.zoom) = (bounds.center(), zoom_to_fit(bounds, view.size()));
         }

@@ -47,7 +47,7 @@ impl Canvas {
                     at,
                     Align2::CENTER_CENTER,
                     egui_phosphor::regular::NOTE,
-                    FontId::proportional(14.0),
+                    theme::icon_font(14.0),
                     colour(ui, Ink::Message),
                 );
             }

@@ -1,86 +1,77 @@
 //! The list of problems, or of verdicts.
 
-use egui::text::LayoutJob;
-use egui::{Align, FontSelection, RichText, ScrollArea, Ui};
-use netwright_model::design::{Design, Element};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use egui::{ProgressBar, RichText, Ui};
+use netwright_model::design::Design;
+use netwright_verifier::Progress;
 
 use super::Checks;
 use crate::report;
+use crate::studio::command::{Command, Request};
 use crate::studio::widgets::{self, Sign, hint};
 
 /// More would only slow the window; the rest show as these are mended.
 const MOST_PROBLEMS: usize = 100;
-
-/// What was clicked.
-pub enum Pick {
-    Problem(Element),
-    /// It is now the one being read.
-    Finding(Option<Element>),
-}
+/// How long a check runs before its progress is shown, and how often that is drawn again.
+const PULSE: Duration = Duration::from_millis(400);
 
 impl Checks {
-    pub fn list(&mut self, ui: &mut Ui, design: Option<&Design>) -> Option<Pick> {
-        widgets::section(ui, if self.problems().is_empty() { "Checks" } else { "Problems" });
-        let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            widgets::compact(ui);
-            let mut pick = None;
-            if self.is_busy() {
-                Sign::Pending.line(ui, if self.subject().is_some() { "Verifying…" } else { "Compiling…" });
-            }
-            for problem in self.problems().iter().take(MOST_PROBLEMS) {
-                let place = design.map(|design| design.describe(problem.element)).unwrap_or_default();
-                if entry(ui, false, Sign::Bad, &place, &problem.sentence()).clicked() {
-                    pick = Some(Pick::Problem(problem.element));
-                }
-            }
-            let mut findings: Vec<_> = self.findings().iter().enumerate().collect();
-            findings.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.standing()));
-            let mut reading = self.reading;
-            for (index, finding) in findings {
-                let (standing, is_read) =
-                    (finding.standing(), reading.is_some_and(|(read, _)| read == index));
-                let response = entry(ui, is_read, standing.into(), &finding.id, &finding.explanation);
-                widgets::name(&response, &format!("{}: {}", finding.id, standing.word()));
-                if response.on_hover_text(&finding.claim).clicked() {
-                    let steps = finding.story.as_ref().map_or(0, |story| story.steps.len());
-                    reading = Some((index, steps.saturating_sub(1)));
-                    pick = Some(Pick::Finding(finding.elements.first().copied()));
-                }
-            }
-            self.reading = reading;
-            if let (Some(subject), Some(analysis)) = (self.subject(), self.analysis()) {
-                ui.add_space(4.0);
-                hint(ui, &report::size(subject, analysis));
-            }
-            pick
-        });
-        scrolled.inner
+    pub fn list(&self, ui: &mut Ui, design: Option<&Design>, requests: &mut Vec<Request>) {
+        if self.is_busy() {
+            self.show_progress(ui, requests);
+        } else if self.is_undecided() {
+            requests.extend(widgets::command_button(ui, Command::CheckLonger, true));
+        }
+        widgets::compact(ui);
+        for problem in self.problems().iter().take(MOST_PROBLEMS) {
+            let place = design.map(|design| design.describe(problem.element)).unwrap_or_default();
+            let row = entry(ui, false, Sign::Bad, &place, &problem.sentence());
+            widgets::name(&row, &format!("{place}: {}", problem.sentence()));
+            requests.extend(row.clicked().then_some(Request::GoTo(problem.element)));
+        }
+        let mut findings: Vec<_> = self.findings().iter().enumerate().collect();
+        findings.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.standing()));
+        for (index, finding) in findings {
+            let is_read = self.reading().is_some_and(|read| read.id == finding.id);
+            let row = entry(ui, is_read, finding.standing().into(), &finding.id, &finding.explanation);
+            widgets::name(&row, &format!("{}: {}", finding.id, finding.standing().word()));
+            requests.extend(row.on_hover_text(&finding.claim).clicked().then_some(Request::Read(index)));
+        }
+        if let (Some(subject), Some(analysis)) = (self.subject(), self.analysis()) {
+            ui.add_space(4.0);
+            hint(ui, &report::size(subject, analysis));
+        }
+    }
+
+    fn show_progress(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        Sign::Pending.line(ui, if self.subject().is_some() { "Verifying…" } else { "Compiling…" });
+        ui.ctx().request_repaint_after(PULSE);
+        let Some(job) = self.job.as_ref().filter(|job| job.started.elapsed() >= PULSE) else { return };
+        let gauge = |ui: &mut Ui, used: u64, limit: Option<u64>, unit: &str| {
+            hint(
+                ui,
+                &limit.map_or(format!("{used} {unit}"), |limit| format!("{used} of at most {limit} {unit}")),
+            );
+            limit
+                .map(|limit| ui.add(ProgressBar::new(used as f32 / limit.max(1) as f32).desired_height(5.0)));
+        };
+        gauge(ui, job.started.elapsed().as_secs(), job.limits.time.map(|time| time.as_secs()), "s");
+        let Progress { markings, diagram_nodes, bytes } = &*job.limits.progress;
+        gauge(ui, bytes.load(Relaxed) >> 20, Some(job.limits.memory_mb), "MB of memory");
+        hint(
+            ui,
+            &format!(
+                "{} markings visited, {} diagram nodes",
+                markings.load(Relaxed),
+                diagram_nodes.load(Relaxed)
+            ),
+        );
+        requests.extend(widgets::command_button(ui, Command::CancelCheck, true));
     }
 }
 
-/// A line that can be clicked, with a smaller one under it.
 fn entry(ui: &mut Ui, selected: bool, sign: Sign, title: &str, detail: &str) -> egui::Response {
-    let response = two_lines(ui, selected, sign.glyph(ui), title, &[RichText::new(detail).weak()]);
-    widgets::name(&response, &format!("{title}: {detail}"));
-    response
-}
-
-pub(super) fn two_lines(
-    ui: &mut Ui,
-    selected: bool,
-    lead: RichText,
-    title: &str,
-    details: &[RichText],
-) -> egui::Response {
-    let mut job = LayoutJob::default();
-    let mut append =
-        |text: RichText| text.append_to(&mut job, ui.style(), FontSelection::Default, Align::Min);
-    append(RichText::new(title));
-    for detail in details.iter().filter(|detail| !detail.is_empty()) {
-        append(RichText::new("\n").small());
-        append(detail.clone().size(12.0));
-    }
-    let lead = egui::Atom::from(lead);
-    let lead = egui::Atom { align: egui::Align2::LEFT_TOP, ..lead };
-    ui.add(widgets::row(selected, ui.available_width(), (lead, egui::AtomExt::atom_shrink(job, true))).wrap())
+    widgets::two_lines(ui, selected, sign.glyph(ui), title, &[RichText::new(detail).weak()])
 }

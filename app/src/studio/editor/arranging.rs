@@ -35,7 +35,7 @@ impl Editor {
                 self.select_next(&picture, command == Command::SelectAlso)
             }
             Command::Add => {
-                let below = Some(picture.scene.bounds()).filter(Rect::is_finite);
+                let below = picture.nodes().map(|(_, item)| item.rect).reduce(Rect::union);
                 self.add_at(&picture, below.map_or(Pos2::ZERO, |it| it.center_bottom() + Vec2::DOWN * 90.0));
                 self.camera().fitting = true;
             }

@@ -31,7 +31,7 @@ impl Editor {
                 let name = self.design.name_of(Element::Agent(id)).unwrap_or_default();
                 ui.label(RichText::new(name.chars().take(24).collect::<String>()).heading());
             }
-            let tab = ui.selectable_label(self.diagram == diagram, format!("{icon} {title}"));
+            let tab = ui.selectable_label(self.diagram == diagram, (widgets::icon(icon), title));
             widgets::name(&tab, action);
             if tab.on_hover_text(action).clicked() {
                 self.open(diagram);

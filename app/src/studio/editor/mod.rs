@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 use dragging::Drag;
 use edits::Addition;
+pub use edits::unused_name;
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
 use netwright_model::design::{Design, Element};
 pub use picture::Diagram;
@@ -77,6 +78,11 @@ impl Editor {
         if let [only] = self.selection[..] { Some(only) } else { None }
     }
 
+    /// Those that have not been undone, oldest first.
+    pub fn renamings(&self) -> &[Renaming] {
+        &self.history.extra
+    }
+
     pub fn camera(&mut self) -> &mut Camera {
         self.cameras.entry(self.diagram).or_default()
     }
@@ -103,6 +109,20 @@ impl Editor {
     pub fn open(&mut self, diagram: Diagram) {
         self.select([]);
         self.diagram = diagram;
+    }
+
+    /// Makes one step of undo out of a change that was worked out elsewhere.
+    pub fn replace(&mut self, design: Design) {
+        self.finish_typing();
+        self.history.end_gesture(&self.design);
+        self.design = design;
+        self.start_afresh();
+    }
+
+    /// Makes a change that leaves every element where it is in its list.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Design)) {
+        self.finish_typing();
+        change(&mut self.design);
     }
 
     /// What Delete would take. A stray key among an agent's states must not take the whole agent.

@@ -1,17 +1,20 @@
 //! Deploying and stopping, with the questions that come first.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use egui::Context;
+use netwright_model::program::Program;
 use netwright_runtime::control::{Changes, Unconfirmed};
 
 use super::Live;
-use crate::analysis::{Standing, Subject};
+use crate::analysis::{Analysis, Standing, Subject};
 use crate::deploy::{self, DeployError, Options};
+use crate::studio::Studio;
 use crate::studio::background::Background;
 use crate::studio::checks::Checks;
+use crate::studio::player::Source;
 use crate::studio::widgets::{self, Answer, Sign};
-use crate::studio::{Side, Studio};
 
 pub enum Task {
     /// Waiting for the checks, or for the designer's word.
@@ -54,7 +57,7 @@ impl Live {
         })));
     }
 
-    fn deploy(&mut self, ctx: &Context, subject: Subject, options: Options) {
+    fn deploy(&mut self, ctx: &Context, program: Arc<Program>, analysis: Analysis, options: Options) {
         let client = self.client.clone();
         self.task = Some(Task::Working(Background::start(ctx, move |reporter| {
             let confirm = |changes: &Changes| {
@@ -62,11 +65,13 @@ impl Live {
                 reporter.report(Stage::Confirm(changes.lines(), Some(reply)));
                 replies.recv().is_ok()
             };
-            reporter.report(Stage::Ended(match deploy::deploy(&subject, &options, &client, confirm) {
-                Ok(deployed) => warning(&deployed.unconfirmed),
-                Err(DeployError::Cancelled) => None,
-                Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
-            }));
+            reporter.report(Stage::Ended(
+                match deploy::deploy_checked(&program, analysis, &options, &client, confirm) {
+                    Ok(deployed) => warning(&deployed.unconfirmed),
+                    Err(DeployError::Cancelled) => None,
+                    Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
+                },
+            ));
         })));
     }
 }
@@ -114,7 +119,7 @@ impl Studio {
         };
         let refusal = match standing {
             _ if self.checks.is_busy() => None,
-            None => Some(format!("{}: see the list on the left.", self.checks.summary().1)),
+            None => Some(format!("{}: see Checks.", self.checks.summary().1)),
             Some(Standing::Violated) => Some(findings(&self.checks, Standing::Violated).join("\n")),
             Some(_) if !emulate && deploy::site_path(&options).is_none() => Some(no_site(&options)),
             Some(_) => None,
@@ -127,12 +132,12 @@ impl Studio {
         } else {
             self.consent(ctx, &options)
         };
-        match (answer, self.checks.subject()) {
+        match (answer, self.checks.subject().zip(self.checks.analysis())) {
             (Answer::Waiting, _) => return,
-            (Answer::Chose(()), Some(subject)) => {
-                self.live.deploy(ctx, subject.clone(), options);
-                (self.side, self.notice) = (Side::Run, None);
-                self.document.editor_mut().into_iter().for_each(|editor| editor.select([]));
+            (Answer::Chose(()), Some((Subject::Design { program, .. }, analysis))) => {
+                self.live.deploy(ctx, program.clone(), analysis.clone(), options);
+                self.notice = None;
+                self.play(Source::Node);
             }
             _ => self.live.task = None,
         }

@@ -11,11 +11,14 @@ use netwright_model::id::DeviceId;
 use netwright_model::program::{Digest, Program};
 use netwright_runtime::control::{Client, ClientError, Condition, Status};
 
+use super::Studio;
 use super::background::{Background, Reporter};
+use super::player::Source;
 use super::widgets::{Sign, hint};
-use super::{Side, Studio};
+use crate::deploy;
 use deployment::Task;
-use panel::RunPanel;
+use panel::{Act, RunPanel};
+pub use panel::{Cards, clock};
 
 /// How long the watcher waits for a change before it looks whether it is still wanted.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -26,14 +29,16 @@ pub struct Live {
     client: Client,
     watcher: Option<Background<Sighting>>,
     task: Option<Task>,
-    /// The last thing done to an emulated device, which the node may refuse.
+    /// The last thing that was done to the node or a device, which it may refuse.
     stimulus: Option<Background<Result<(), ClientError>>>,
     panel: RunPanel,
+    /// The digests of a program and of the site that the node has for it, and whether the site on disk is another.
+    site: Option<(Digest, Digest, bool)>,
 }
 
 impl Live {
     pub fn new(client: Client) -> Self {
-        Self { client, watcher: None, task: None, stimulus: None, panel: RunPanel::default() }
+        Self { client, watcher: None, task: None, stimulus: None, panel: RunPanel::default(), site: None }
     }
 
     fn sighting(&self) -> Option<&Sighting> {
@@ -64,6 +69,9 @@ impl Live {
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
             (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
             (Some(Condition::Stopping), _) => (Sign::Pending, "Stopping…"),
+            (Some(Condition::Running), Some(_)) if matches!(self.site, Some((.., true))) => {
+                (Sign::Doubtful, "Site changed")
+            }
             (Some(Condition::Running), Some(_)) => (Sign::Running, "Deployed"),
             (Some(Condition::Running), None) => (Sign::Doubtful, "The node runs another design"),
         }
@@ -88,10 +96,18 @@ impl Live {
             }
             Some(Err(error)) => drop(Sign::Bad.line(ui, error)),
             Some(Ok(Some(status))) => {
-                if let Some((role, stimulus)) = self.panel.show(ui, status, is_on_screen) {
+                if is_on_screen && matches!(self.site, Some((.., true))) {
+                    Sign::Doubtful.line(
+                        ui,
+                        "The site file is not the one that the node has. Deploy again for it to take effect.",
+                    );
+                }
+                if let Some(act) = self.panel.show(ui, status, is_on_screen) {
                     let client = self.client.clone();
-                    self.stimulus =
-                        Some(Background::compute(ui.ctx(), move || client.stimulate(&role, stimulus)));
+                    self.stimulus = Some(Background::compute(ui.ctx(), move || match act {
+                        Act::Stimulate(role, stimulus) => client.stimulate(&role, stimulus),
+                        Act::Operate(operation) => client.operate(operation).map(drop),
+                    }));
                 }
             }
         }
@@ -99,8 +115,8 @@ impl Live {
 }
 
 impl Studio {
-    /// Takes in what the node has said. One that was running before the window opened is shown at once.
-    pub(super) fn follow_node(&mut self, ctx: &Context) {
+    /// Takes in what the node has said. Play begins with one that was running before the window opened.
+    pub(super) fn follow_node(&mut self, ctx: &Context, files_changed: bool) {
         let live = &mut self.live;
         let is_first = live.sighting().is_none();
         let watcher = live.watcher.get_or_insert_with(|| {
@@ -112,8 +128,26 @@ impl Studio {
             self.notice = Some((Sign::Bad, error.to_string()));
             live.stimulus = None;
         }
-        if is_first && live.has_run() && self.side == Side::Details {
-            self.side = Side::Run;
+        if is_first && live.has_run() {
+            self.player.restart(Source::Node);
+        }
+        live.site.take_if(|_| files_changed);
+        let program = self.checks.subject().and_then(super::nets::program);
+        if let Some((program, status)) = program.zip(live.running(self.checks.digest()))
+            && live
+                .site
+                .as_ref()
+                .is_none_or(|(program, site, _)| (program, site) != (&status.digest, &status.site_digest))
+        {
+            let options = deploy::Options {
+                design_path: self.document.path.clone(),
+                emulate: status.emulated,
+                ..Default::default()
+            };
+            let differs = deploy::site_for(program, &options)
+                .ok()
+                .is_none_or(|site| site.digest() != status.site_digest);
+            live.site = Some((status.digest.clone(), status.site_digest.clone(), differs));
         }
     }
 }

@@ -1,10 +1,11 @@
 //! What the running node says, and the controls of its emulated hardware.
 
-use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Key, RichText, TextEdit, Ui};
 use netwright_model::device::{DeviceKind, DeviceState};
+use netwright_model::site::TagList;
 use netwright_model::tag::TagId;
 use netwright_runtime::bundle::Verdict;
-use netwright_runtime::control::{Condition, Level, RoleStatus, Status, Stimulus};
+use netwright_runtime::control::{Condition, Level, LogLine, Operation, RoleStatus, Status, Stimulus};
 
 use crate::diagram::Ink;
 use crate::studio::theme;
@@ -13,11 +14,31 @@ use crate::studio::widgets::{self, Sign, hint, inked, section};
 /// How many of a list's cards get a button each.
 const CARDS_OFFERED: usize = 2;
 
+const ALERTS_SHOWN: usize = 3;
+
 #[derive(Default)]
 pub struct RunPanel {
+    cards: Cards,
+}
+
+/// The cards that can be shown to an imaginary reader.
+#[derive(Default)]
+pub struct Cards {
     typed_tag: String,
     /// A card that changes no state would otherwise seem to have done nothing.
     last_shown: Option<TagId>,
+}
+
+pub enum Act {
+    /// On the emulated device with this role.
+    Stimulate(String, Stimulus),
+    Operate(Operation),
+}
+
+/// The local time of day.
+pub fn clock(unix_millis: u64) -> String {
+    let time = jiff::Timestamp::from_millisecond(unix_millis.cast_signed()).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
 }
 
 /// The sign and the words for a node's condition.
@@ -40,8 +61,7 @@ pub fn condition(status: &Status) -> (Sign, String) {
 }
 
 impl RunPanel {
-    /// Returns what the designer did to an emulated device, with its role.
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, is_on_screen: bool) -> Option<(String, Stimulus)> {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, is_on_screen: bool) -> Option<Act> {
         let (sign, words) = condition(status);
         sign.line(ui, &words);
         let has_process = status.pid.is_some();
@@ -55,16 +75,29 @@ impl RunPanel {
         }
         let mut action = None;
         if has_process {
-            let room = ui.available_height() - 130.0;
-            ScrollArea::vertical().id_salt("devices").max_height(room).show(ui, |ui| {
-                for role in &status.roles {
-                    let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status)).inner;
-                    action = action.take().or(stimulus.map(|stimulus| (role.name.clone(), stimulus)));
-                }
-                beliefs(ui, status);
-            });
+            for question in &status.questions {
+                section(ui, &format!("{} asks {}", question.agent, question.person));
+                ui.label(&question.text);
+                let answer = widgets::one_of(ui, &question.answers);
+                action = action
+                    .or(answer
+                        .map(|answer| Act::Operate(Operation::Answer { number: question.number, answer })));
+            }
+            if !status.inputs.is_empty() {
+                section(ui, "Operator");
+                action = action
+                    .or(widgets::one_of(ui, &status.inputs)
+                        .map(|input| Act::Operate(Operation::Send { input })));
+            }
+            for role in &status.roles {
+                let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status)).inner;
+                action = action.or(stimulus.map(|stimulus| Act::Stimulate(role.name.clone(), stimulus)));
+            }
         }
-        log(ui, status);
+        if !status.alerts.is_empty() {
+            lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
+        }
+        lines(ui, "Log, newest first", &status.log);
         action
     }
 
@@ -81,7 +114,7 @@ impl RunPanel {
             return None;
         }
         match role.kind {
-            DeviceKind::TagReader => self.reader(ui, status),
+            DeviceKind::TagReader => self.cards.show(ui, &status.lists).map(|tag| Stimulus::Show { tag }),
             DeviceKind::Contact if role.reported == Some(DeviceState::Open) => {
                 ui.button("Close the door").clicked().then_some(Stimulus::Close)
             }
@@ -92,12 +125,13 @@ impl RunPanel {
             }
         }
     }
+}
 
-    fn reader(&mut self, ui: &mut Ui, status: &Status) -> Option<Stimulus> {
+impl Cards {
+    pub fn show(&mut self, ui: &mut Ui, lists: &[TagList]) -> Option<TagId> {
         let mut shown = None;
         ui.horizontal_wrapped(|ui| {
-            ui.label("Show");
-            for list in &status.lists {
+            for list in lists {
                 for (tag, number) in list.tags.iter().zip(1..=CARDS_OFFERED) {
                     if ui
                         .button(format!("{} {number}", list.name))
@@ -109,14 +143,14 @@ impl RunPanel {
                 }
             }
             if ui.button("a stranger").on_hover_text("Show a card that is in no list").clicked() {
-                shown = stranger(status);
+                shown = stranger(lists);
             }
         });
         ui.horizontal(|ui| {
             let field = ui.add(
                 TextEdit::singleline(&mut self.typed_tag)
                     .hint_text("or a card's id")
-                    .desired_width(150.0)
+                    .desired_width(120.0)
                     .margin(3),
             );
             widgets::name(&field, "Card id");
@@ -133,7 +167,7 @@ impl RunPanel {
         if let Some(tag) = &self.last_shown {
             hint(ui, &format!("Last shown: {tag}"));
         }
-        shown.map(|tag| Stimulus::Show { tag })
+        shown
     }
 }
 
@@ -147,40 +181,30 @@ pub fn device_state(role: &RoleStatus) -> String {
 }
 
 /// An EM4100 id that no list holds.
-fn stranger(status: &Status) -> Option<TagId> {
+fn stranger(lists: &[TagList]) -> Option<TagId> {
     let id = |number: u32| TagId::from_bytes(&[&[0x0B], &number.to_be_bytes()[..]].concat());
     (0xAD00_0001..=u32::MAX)
         .map(id)
-        .find(|id| status.lists.iter().flat_map(|list| &list.tags).all(|tag| tag.id != *id))
+        .find(|id| lists.iter().flat_map(|list| &list.tags).all(|tag| tag.id != *id))
 }
 
-fn beliefs(ui: &mut Ui, status: &Status) {
-    let all =
-        status.agents.iter().flat_map(|agent| agent.beliefs.iter().map(move |belief| (&agent.name, belief)));
-    for (index, (agent, belief)) in all.enumerate() {
-        if index == 0 {
-            section(ui, "Beliefs");
-        }
-        let line =
-            RichText::new(format!("{agent}.{} = {}", belief.name, belief.value)).monospace().size(11.5);
-        ui.label(line).on_hover_text(if belief.tracked { "Tracked" } else { "Open" });
+fn lines(ui: &mut Ui, title: &str, lines: &[LogLine]) {
+    section(ui, title);
+    if lines.is_empty() {
+        hint(ui, "Nothing has happened yet.");
     }
-}
-
-fn log(ui: &mut Ui, status: &Status) {
-    section(ui, "Log, newest first");
-    ScrollArea::vertical().id_salt("log").auto_shrink(false).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 3.0;
-        if status.log.is_empty() {
-            hint(ui, "Nothing has happened yet.");
-        }
-        for line in status.log.iter().rev() {
-            let (sign, ink) = match line.level {
-                Level::Info => ("", Ink::Text),
-                Level::Warning => ("⚠ ", Ink::Warning),
-                Level::Alert => ("▲ ", Ink::Error),
-            };
-            ui.label(inked(ui, format!("{sign}{}: {}", line.source, line.text), ink).size(12.0));
-        }
-    });
+    for line in lines.iter().rev() {
+        let (sign, ink) = match line.level {
+            Level::Info => ("", Ink::Text),
+            Level::Warning => ("⚠ ", Ink::Warning),
+            Level::Alert => ("▲ ", Ink::Error),
+        };
+        ui.horizontal_top(|ui| {
+            ui.label(RichText::new(clock(line.unix_millis)).weak().size(12.0));
+            ui.add(
+                egui::Label::new(inked(ui, format!("{sign}{}: {}", line.source, line.text), ink).size(12.0))
+                    .wrap(),
+            );
+        });
+    }
 }

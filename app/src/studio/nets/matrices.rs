@@ -1,97 +1,154 @@
-//! IN, OUT and W as a table of which only the cells in view are drawn.
+//! IN, OUT and W, the invariants, and the state equation of a trace.
 
-use std::f32::consts::FRAC_PI_2;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-use egui::epaint::TextShape;
-use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
-use netwright_model::id::PlaceId;
+use egui::Ui;
+use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::Net;
+use netwright_verifier::Limits;
 use netwright_verifier::matrix::Matrix;
 
-use crate::diagram::{Ink, shown_name};
-use crate::studio::theme::colour;
-use crate::studio::widgets;
+use super::table::Table;
+use crate::analysis::{Invariants, Subject};
+use crate::diagram::shown_name;
+use crate::studio::background::Background;
+use crate::studio::widgets::{self, placeholder};
 
-const CELL: Vec2 = vec2(30.0, 22.0);
-/// The most room for the transitions' names on the left, and for the places' on top.
-const HEADERS: Vec2 = vec2(290.0, 190.0);
+const MOST_INVARIANTS: usize = 100;
+const TIME_FOR_INVARIANTS: Duration = Duration::from_secs(20);
 
-pub fn show(ui: &mut Ui, matrix: &mut Matrix, net: &Net) {
-    widgets::toolbar(ui, |ui| {
-        for option in Matrix::ALL {
-            ui.selectable_value(matrix, option, option.symbol());
-        }
-        ui.weak(match matrix {
-            Matrix::In => "The tokens that each transition takes from each place.",
-            Matrix::Out => "The tokens that each transition gives to each place.",
-            Matrix::Incidence => "W = OUT − IN: how each transition changes each place.",
-        });
-    });
-    ScrollArea::both().auto_shrink(false).show_viewport(ui, |ui, viewport| table(ui, *matrix, net, viewport));
+/// Each sentence, with the invariants that it introduces.
+type Told = [(String, Vec<String>); 2];
+
+#[derive(Default)]
+pub struct Matrices {
+    view: Option<View>,
+
+    invariants: Option<Background<Told>>,
 }
 
-fn table(ui: &mut Ui, matrix: Matrix, net: &Net, viewport: Rect) {
-    // Several transitions of a generated net can have one name, so each row is numbered.
-    let name_of_row = |row: usize| shown_name(&net.transitions[row].name, &net.transitions[row].id);
-    let row_name = |row: usize| format!("{}.  {}", row + 1, name_of_row(row));
-    let column_name = |column: usize| shown_name(&net.places[column].name, &net.places[column].id);
-    let room = |longest: Option<usize>| longest.unwrap_or(0) as f32 * 8.0 + 24.0;
-    let headers = HEADERS.min(vec2(
-        room((0..net.transitions.len()).map(|row| name_of_row(row).len() + 4).max()),
-        room((0..net.places.len()).map(|column| column_name(column).len()).max()),
-    ));
-    let count = vec2(net.places.len() as f32, net.transitions.len() as f32);
-    let (all, response) = ui.allocate_exact_size(headers + CELL * count, Sense::hover());
-    let view = viewport.translate(all.min.to_vec2());
-    let body = Rect::from_min_max(view.min + headers, view.max.min(all.max));
-    let (first, last) =
-        (viewport.min.to_vec2() / CELL, ((viewport.max - headers).to_vec2() / CELL).ceil().min(count));
-    let (columns, rows) = (first.x as usize..last.x as usize, first.y as usize..last.y as usize);
-    let cell = |column: usize, row: usize| {
-        Rect::from_min_size(all.min + headers + CELL * vec2(column as f32, row as f32), CELL)
-    };
-    let header = |name: &str, room: f32, ink| {
-        let mut job =
-            LayoutJob::simple_singleline(name.to_owned(), FontId::proportional(12.0), colour(ui, ink));
-        job.wrap = TextWrapping::truncate_at_width(room - 14.0);
-        ui.painter().layout_job(job)
-    };
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Matrix(Matrix),
+    Invariants,
+    Equation,
+}
 
-    let beside = ui.painter_at(Rect::from_x_y_ranges(view.x_range(), body.y_range()));
-    let (above, cells) =
-        (ui.painter_at(Rect::from_x_y_ranges(body.x_range(), view.y_range())), ui.painter_at(body));
-    for column in columns.clone() {
-        let galley = header(column_name(column), headers.y, Ink::Text);
-        let at = pos2(cell(column, 0).center().x - galley.size().y / 2.0, body.top() - 6.0);
-        above.add(TextShape::new(at, galley, colour(ui, Ink::Text)).with_angle(-FRAC_PI_2));
+fn place_name(net: &Net, id: PlaceId) -> &str {
+    shown_name(&net.place(id).name, &net.place(id).id)
+}
+
+/// Several transitions of a generated net can have one name, so each is numbered.
+fn transition_name(net: &Net, id: TransitionId) -> String {
+    format!("{}.  {}", id.0 + 1, shown_name(&net.transition(id).name, &net.transition(id).id))
+}
+
+impl Matrices {
+    pub fn forget(&mut self) {
+        self.invariants = None;
     }
-    for row in rows {
-        let band = Rect::from_x_y_ranges(view.left()..=body.right(), cell(0, row).y_range());
-        if row % 2 == 0 {
-            beside.rect_filled(band, 0.0, colour(ui, Ink::Canvas));
-        }
-        let galley = header(&row_name(row), headers.x, Ink::Trigger);
-        beside.galley(band.left_center() + vec2(8.0, -galley.size().y / 2.0), galley, colour(ui, Ink::Text));
-        let entries = matrix.sparse_row(&net.transitions[row]);
-        for column in columns.clone() {
-            let found = entries.binary_search_by_key(&PlaceId::from(column), |&(place, _)| place);
-            let (rect, value) = (cell(column, row), found.map_or(0, |at| entries[at].1));
-            let (text, ink) = match value {
-                0 => ("·".to_owned(), Ink::Outline),
-                -999..0 => (value.to_string(), Ink::Error),
-                1..10_000 => (value.to_string(), Ink::Good),
-                // The number is in the tooltip.
-                _ => ("…".to_owned(), Ink::Text),
+
+    fn invariants(&mut self, ui: &mut Ui, subject: &Subject) {
+        let job = self.invariants.get_or_insert_with(|| {
+            let subject = subject.clone();
+            Background::start(ui.ctx(), move |reporter| {
+                let limits = Limits {
+                    time: Some(TIME_FOR_INVARIANTS),
+                    stop: reporter.stop.clone(),
+                    ..Limits::default()
+                };
+                reporter.report(Invariants::of(subject.net(), &limits).told());
+            })
+        });
+        let Some(told) = job.poll() else { return placeholder(ui, "Solving…") };
+        widgets::page(ui, |ui| {
+            for (sentence, lines) in told {
+                ui.add_space(6.0);
+                ui.label(&*sentence);
+                lines
+                    .iter()
+                    .take(MOST_INVARIANTS)
+                    .for_each(|line| drop(ui.label(egui::RichText::new(line).monospace().size(11.5))));
+                if lines.len() > MOST_INVARIANTS {
+                    widgets::hint(
+                        ui,
+                        &format!(
+                            "And {} more, which `netwright verify --invariants` lists.",
+                            lines.len() - MOST_INVARIANTS
+                        ),
+                    );
+                }
+            }
+        });
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, subject: &Subject, trace: Option<&[TransitionId]>) {
+        let (view, net) = (self.view.get_or_insert(View::Matrix(Matrix::Incidence)), subject.net());
+        widgets::toolbar(ui, |ui| {
+            for matrix in Matrix::ALL {
+                ui.selectable_value(view, View::Matrix(matrix), matrix.symbol());
+            }
+            ui.selectable_value(view, View::Invariants, "Invariants");
+            ui.selectable_value(view, View::Equation, "M0 + σW");
+            let words = match view {
+                View::Matrix(Matrix::In) => "The tokens that each transition takes from each place.",
+                View::Matrix(Matrix::Out) => "The tokens that each transition gives to each place.",
+                View::Matrix(Matrix::Incidence) => "W = OUT − IN: how each transition changes each place.",
+                View::Invariants => "What no firing changes, and which firings change nothing.",
+                View::Equation => "σ counts how often the trace fires each transition.",
             };
-            cells.text(rect.center(), Align2::CENTER_CENTER, text, FontId::monospace(12.0), colour(ui, ink));
-            if response.hover_pos().is_some_and(|pointer| rect.contains(pointer) && body.contains(pointer)) {
-                response.clone().on_hover_text_at_pointer(format!(
-                    "{}\n{}: {value}",
-                    row_name(row),
-                    column_name(column)
-                ));
+            ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate());
+        });
+        match (*view, trace) {
+            (View::Matrix(matrix), _) => {
+                let entries = |row: usize| {
+                    matrix
+                        .sparse_row(&net.transitions[row])
+                        .into_iter()
+                        .map(|(at, it)| (at.index(), it))
+                        .collect()
+                };
+                let rows = (0..net.transitions.len()).map(|row| transition_name(net, row.into())).collect();
+                let columns = (0..net.places.len()).map(|column| place_name(net, column.into())).collect();
+                Table { rows, columns, entries: &entries }.show(ui);
+            }
+            (View::Invariants, _) => self.invariants(ui, subject),
+            (View::Equation, Some(trace)) => equation(ui, net, trace),
+            (View::Equation, None) => {
+                placeholder(ui, "Click a violated check, or play a run, to see its state equation.")
             }
         }
     }
+}
+
+/// M0, a multiple of W's row for each transition that fired, and their sum. Places that take no part are left out.
+fn equation(ui: &mut Ui, net: &Net, trace: &[TransitionId]) {
+    let mut counts = BTreeMap::<TransitionId, i128>::new();
+    trace.iter().for_each(|&id| *counts.entry(id).or_default() += 1);
+    let initial = net
+        .places
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.initial > 0)
+        .map(|(at, it)| (at.into(), it.initial.into()));
+    let mut rows: Vec<(String, Vec<(PlaceId, i128)>)> = vec![("M0".to_owned(), initial.collect())];
+    for (id, count) in counts {
+        let changes = Matrix::Incidence
+            .sparse_row(net.transition(id))
+            .into_iter()
+            .map(|(place, it)| (place, it * count));
+        rows.push((format!("+ {count} × {}", transition_name(net, id)), changes.collect()));
+    }
+    let mut sum = BTreeMap::<PlaceId, i128>::new();
+    rows.iter()
+        .flat_map(|(_, entries)| entries)
+        .for_each(|(place, entry)| *sum.entry(*place).or_default() += entry);
+    let places: Vec<_> = sum.keys().copied().collect();
+    rows.push(("= M".to_owned(), sum.into_iter().collect()));
+    let entries = |row: usize| {
+        rows[row].1.iter().map(|(place, it)| (places.partition_point(|at| at < place), *it)).collect()
+    };
+    let columns = places.iter().map(|&place| place_name(net, place)).collect();
+    Table { rows: rows.iter().map(|(name, _)| name.clone()).collect(), columns, entries: &entries }.show(ui);
 }

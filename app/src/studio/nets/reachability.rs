@@ -1,8 +1,9 @@
-//! The first markings of the reachability graph. For a design, a node is a marking between steps.
+//! The reachability graph, explored as far as it is asked for. For a design, a node is a marking between steps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use egui::{Align2, FontId, Pos2, ScrollArea, Shape, Stroke, Ui, Vec2, pos2};
+use egui::epaint::ClippedShape;
+use egui::{Align2, FontId, Pos2, Rect, ScrollArea, Sense, Shape, Stroke, Ui, Vec2, pos2};
 use egui_graphs::{
     DisplayNode, DrawContext, Graph, GraphView, Layout, LayoutState, NodeProps, SettingsInteraction,
     SettingsNavigation, SettingsStyle,
@@ -22,88 +23,163 @@ use crate::studio::background::Background;
 use crate::studio::theme::{colour, on_ground};
 use crate::studio::widgets::{self, placeholder};
 
-const MOST_MARKINGS: usize = 300;
-/// A dense graph is cut short too, since every edge is drawn in every frame.
-const MOST_EDGES: usize = 1500;
+/// So many markings are explored at a time.
+const BATCH: usize = 40;
+/// Past this many edges the picture says nothing, and is slow to draw.
+const MOST_EDGES: usize = 4000;
+/// A step with more outcomes than this is cut short.
+const MOST_OUTCOMES: usize = 300;
 const RADIUS: f32 = 16.0;
 
 type View = Graph<(), (), Directed, DefaultIx, Disc>;
 
 pub struct Reachability {
-    search: Background<Explored>,
-    view: Option<View>,
+    search: Option<Background<Explored>>,
+    shown: Option<(Explored, View)>,
+    /// The view asks for another frame whenever it is shown, so an idle window repeats these shapes instead.
+    still: Option<(Look, Vec<ClippedShape>)>,
 }
 
+/// Where the shapes are, whether they are dark, and the pixels to a point.
+type Look = (Rect, bool, f32);
+
+#[derive(Clone)]
 struct Explored {
     /// Each marking with its distance from the first; each edge with the transition that begins it.
     graph: StableGraph<(Marking, usize), TransitionId>,
-    is_whole: bool,
+    known: HashMap<Marking, NodeIndex>,
+    /// The markings whose successors have not been looked for.
+    frontier: BTreeSet<NodeIndex>,
+    is_cut: bool,
 }
 
 impl Reachability {
-    pub fn explore(ui: &Ui, subject: Subject) -> Self {
-        Self { search: Background::compute(ui.ctx(), move || explore(&subject)), view: None }
+    pub fn new(ui: &Ui, subject: &Subject) -> Self {
+        let (initial, mut graph) = (subject.net().initial_marking(), StableGraph::new());
+        let first = graph.add_node((initial.clone(), 0));
+        let explored = Explored {
+            graph,
+            known: HashMap::from([(initial, first)]),
+            frontier: BTreeSet::from([first]),
+            is_cut: false,
+        };
+        Self { search: Some(explored.search(ui, subject, None)), shown: None, still: None }
     }
 
     pub fn show(&mut self, ui: &mut Ui, subject: &Subject) {
-        let Some(explored) = self.search.poll() else { return placeholder(ui, "Exploring…") };
-        let mut fit = self.view.is_none();
-        let view = self.view.get_or_insert_with(|| explored.view());
+        let mut fit = false;
+        if let Some(explored) = self.search.as_mut().and_then(Background::take) {
+            let view = explored.view();
+            (self.shown, self.search, fit) = (Some((explored, view)), None, true);
+        }
+        let Some((explored, view)) = &mut self.shown else { return placeholder(ui, "Exploring…") };
+        let chosen = view.selected_nodes().first().copied().unwrap_or_default();
         widgets::toolbar(ui, |ui| {
             let (markings, edges) = (explored.graph.node_count(), explored.graph.edge_count());
-            let (extent, kind) = (
-                if explored.is_whole { "All" } else { "The first" },
-                program(subject).map_or("", |_| " between steps"),
-            );
-            ui.weak(format!("{extent} {markings} markings{kind}, {edges} edges"));
-            fit |= widgets::from_right(ui, |ui| ui.button("Fit").clicked());
+            let extent = if explored.frontier.is_empty() && !explored.is_cut { "All" } else { "The first" };
+            ui.weak(format!(
+                "{extent} {markings} markings{}, {edges} edges",
+                program(subject).map_or("", |_| " between steps")
+            ));
+            widgets::from_right(ui, |ui| {
+                fit |= widgets::icon_button(ui, egui_phosphor::regular::CORNERS_OUT, "Fit the graph", true);
+                let offers = [
+                    ("Explore more".to_owned(), None),
+                    (format!("Expand M{}", chosen.index()), Some(chosen)),
+                ];
+                for (words, from) in offers.into_iter().filter(|(_, from)| {
+                    from.map_or(!explored.frontier.is_empty(), |it| explored.frontier.contains(&it))
+                }) {
+                    let button =
+                        ui.add_enabled(self.search.is_none() && edges < MOST_EDGES, egui::Button::new(words));
+                    if button
+                        .on_disabled_hover_text(format!("The picture stops at {MOST_EDGES} edges"))
+                        .clicked()
+                    {
+                        self.search = Some(explored.clone().search(ui, subject, from));
+                    }
+                }
+            });
         });
-        let chosen = view.selected_nodes().first().copied().unwrap_or_default();
         egui::Panel::bottom("marking").exact_size(96.0).show(ui, |ui| {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| explored.describe(ui, subject, chosen));
         });
-        ui.painter().rect_filled(ui.available_rect_before_wrap(), 0.0, colour(ui, Ink::Canvas));
-        let [wire, accent] = [Ink::Outline, Ink::Accent].map(|ink| colour(ui, ink));
-        // Lines shrink with the picture, so a large one needs thicker lines.
-        let width = if view.node_count() < 50 { 0.9 } else { 2.0 };
-        let style = SettingsStyle::new().with_edge_stroke_hook(move |selected, _, _, _| {
-            Stroke::new(width, if selected { accent } else { wire })
-        });
-        let navigation =
-            SettingsNavigation::new().with_fit_to_screen_enabled(fit).with_zoom_and_pan_enabled(true);
-        GraphView::<AsPlaced, AsPlaced>::new()
-            .with_interactions(
-                &SettingsInteraction::new().with_dragging_enabled(true).with_node_selection_enabled(true),
-            )
-            .with_navigations(&navigation)
-            .with_styles(&style)
-            .show(ui, view);
-    }
-}
-
-fn explore(subject: &Subject) -> Explored {
-    let mut graph = StableGraph::new();
-    let initial = subject.net().initial_marking();
-    let mut known = HashMap::from([(initial.clone(), graph.add_node((initial, 0)))]);
-    let mut is_whole = true;
-    for from in (0..).map(NodeIndex::new) {
-        let Some((marking, depth)) = graph.node_weight(from).cloned() else { break };
-        for first in subject.net().enabled(&marking) {
-            let reached = step(subject, &marking, first);
-            is_whole &= !reached.is_empty();
-            for next in reached {
-                if graph.edge_count() >= MOST_EDGES
-                    || (known.len() >= MOST_MARKINGS && !known.contains_key(&next))
-                {
-                    return Explored { graph, is_whole: false };
-                }
-                let to =
-                    *known.entry(next).or_insert_with_key(|next| graph.add_node((next.clone(), depth + 1)));
-                graph.add_edge(from, to, first);
+        let look = (ui.available_rect_before_wrap(), ui.visuals().dark_mode, ui.pixels_per_point());
+        ui.painter().rect_filled(look.0, 0.0, colour(ui, Ink::Canvas));
+        let is_stirred = fit
+            || ui.input(|input| !input.events.is_empty() || input.pointer.any_down() || input.is_scrolling());
+        match &self.still {
+            Some((seen, shapes)) if *seen == look && !is_stirred => {
+                // The pointer must find the same widget here in the next frame.
+                let (_, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+                painter.extend(shapes.iter().map(|clipped| clipped.shape.clone()));
+            }
+            _ => {
+                let painted = |ui: &Ui, from| {
+                    ui.graphics_mut(|all| {
+                        all.entry(ui.layer_id()).all_entries().skip(from).cloned().collect::<Vec<_>>()
+                    })
+                };
+                let before = ui.graphics_mut(|all| all.entry(ui.layer_id()).all_entries().len());
+                draw(ui, view, fit);
+                self.still = Some((look, painted(ui, before)));
             }
         }
     }
-    Explored { graph, is_whole }
+}
+
+fn draw(ui: &mut Ui, view: &mut View, fit: bool) {
+    let [wire, accent] = [Ink::Outline, Ink::Accent].map(|ink| colour(ui, ink));
+    // Lines shrink with the picture, so a large one needs thicker lines.
+    let width = if view.node_count() < 60 { 1.1 } else { 2.0 };
+    let style = SettingsStyle::new().with_edge_stroke_hook(move |selected, _, _, _| {
+        Stroke::new(width, if selected { accent } else { wire })
+    });
+    let navigation =
+        SettingsNavigation::new().with_fit_to_screen_enabled(fit).with_zoom_and_pan_enabled(true);
+    GraphView::<AsPlaced, AsPlaced>::new()
+        .with_interactions(
+            &SettingsInteraction::new().with_dragging_enabled(true).with_node_selection_enabled(true),
+        )
+        .with_navigations(&navigation)
+        .with_styles(&style)
+        .show(ui, view);
+}
+
+impl Explored {
+    /// Expands one marking, or else the oldest until another batch is known.
+    fn search(mut self, ui: &Ui, subject: &Subject, from: Option<NodeIndex>) -> Background<Self> {
+        let (subject, enough) = (subject.clone(), self.known.len() + BATCH);
+        Background::compute(ui.ctx(), move || {
+            from.into_iter().for_each(|from| self.expand(&subject, from));
+            while let Some(&next) = self.frontier.first().filter(|_| {
+                from.is_none() && self.known.len() < enough && self.graph.edge_count() < MOST_EDGES
+            }) {
+                self.expand(&subject, next);
+            }
+            self
+        })
+    }
+
+    fn expand(&mut self, subject: &Subject, from: NodeIndex) {
+        self.frontier.remove(&from);
+        let (marking, depth) = self.graph[from].clone();
+        for first in subject.net().enabled(&marking) {
+            let reached = step(subject, &marking, first);
+            self.is_cut |= reached.is_empty() || reached.len() > MOST_OUTCOMES;
+            if self.graph.edge_count() >= MOST_EDGES {
+                return self.is_cut = true;
+            }
+            for next in reached {
+                let to = *self.known.entry(next).or_insert_with_key(|next| {
+                    let node = self.graph.add_node((next.clone(), depth + 1));
+                    self.frontier.insert(node);
+                    node
+                });
+                self.graph.add_edge(from, to, first);
+            }
+        }
+    }
 }
 
 /// Where firing `first` leads: for a design, to the end of its step, by each open choice.
@@ -111,7 +187,7 @@ fn step(subject: &Subject, marking: &Marking, first: TransitionId) -> Vec<Markin
     let net = subject.net();
     let (mut ends, mut under_way) = (Vec::new(), vec![(marking.clone(), first)]);
     let mut seen = std::collections::HashSet::new();
-    while let Some((mut marking, id)) = under_way.pop().filter(|_| ends.len() <= MOST_MARKINGS) {
+    while let Some((mut marking, id)) = under_way.pop().filter(|_| ends.len() <= MOST_OUTCOMES) {
         if marking.fire(net.transition(id)).is_err() || !seen.insert(marking.clone()) {
             continue;
         }
@@ -129,18 +205,20 @@ impl Explored {
     /// One row for each distance from the first marking.
     fn view(&self) -> View {
         let mut view = View::new();
-        let depths: Vec<_> = self.graph.node_weights().map(|(_, depth)| *depth).collect();
-        let widest = depths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(1) as f32;
-        let row_height = (widest * 45.0 / (depths.last().unwrap_or(&0) + 1) as f32).max(90.0);
-        for (number, &depth) in depths.iter().enumerate() {
-            let row = depths.partition_point(|&it| it < depth)..depths.partition_point(|&it| it <= depth);
+        let mut rows = BTreeMap::<usize, Vec<NodeIndex>>::new();
+        self.graph.node_indices().for_each(|node| rows.entry(self.graph[node].1).or_default().push(node));
+        let widest = rows.values().map(Vec::len).max().unwrap_or(1) as f32;
+        let row_height = (widest * 45.0 / rows.len() as f32).max(70.0);
+        for node in self.graph.node_indices() {
+            let (depth, more) = (self.graph[node].1, if self.frontier.contains(&node) { "+" } else { "" });
+            let row = &rows[&depth];
             // Odd rows keep their middle free, so that an edge seldom runs through a node.
             let shift = (depth % 2 * (row.len() % 2)) as f32;
-            let column = (number - row.start) as f32 - (row.len() as f32 - shift) / 2.0;
+            let column = row.partition_point(|&it| it < node) as f32 - (row.len() as f32 - shift) / 2.0;
             view.add_node_with_label_and_location(
                 (),
-                format!("M{number}"),
-                pos2(column * 56.0, depth as f32 * row_height),
+                format!("M{}{more}", node.index()),
+                pos2(column * 70.0, depth as f32 * row_height),
             );
         }
         for (from, to) in self.graph.edge_indices().filter_map(|edge| self.graph.edge_endpoints(edge)) {
@@ -230,7 +308,7 @@ impl DisplayNode<(), (), Directed, DefaultIx> for Disc {
             Shape::circle_filled(centre, radius, colour(fill)),
             Shape::circle_stroke(centre, radius, (1.2, colour(edge))),
         ];
-        let font = FontId::proportional((radius * 0.65).min(40.0).round());
+        let font = FontId::proportional((radius * 0.62).min(40.0).round());
         if font.size >= 5.0 {
             shapes.push(draw.ctx.fonts_mut(|fonts| {
                 Shape::text(fonts, centre, Align2::CENTER_CENTER, &self.0.label, font, colour(Ink::Text))

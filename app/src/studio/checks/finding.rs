@@ -1,0 +1,65 @@
+//! One finding in full, with what would mend it.
+
+use egui::{Button, Ui};
+
+use super::Checks;
+use crate::analysis::Standing;
+use crate::report::counted;
+use crate::studio::command::{Command, Request};
+use crate::studio::widgets::{self, Sign, hint, section};
+
+impl Checks {
+    pub fn finding(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        let Some(finding) = self.headline(ui) else { return };
+        if let Some(story) = finding.story.as_ref().filter(|story| !story.steps.is_empty()) {
+            let play = ui.add(widgets::primary(ui, Command::PlayCounterexample.label()));
+            requests.extend(play.clicked().then_some(Command::PlayCounterexample.into()));
+            hint(
+                ui,
+                &format!(
+                    "It has {}. The states at its end are lit.",
+                    counted(story.steps.len() as u64, "step")
+                ),
+            );
+        }
+        let search = self.job.as_ref().and_then(|job| job.reading.as_ref());
+        let is_broken = matches!(finding.standing(), Standing::Violated | Standing::Warning);
+        let Some((_, search)) = search.filter(|_| is_broken && self.digest().is_some()) else { return };
+        section(ui, "Remedies");
+        for remedy in search.latest().into_iter().flatten() {
+            let button =
+                ui.add(Button::new(&remedy.title).wrap().min_size(egui::vec2(ui.available_width(), 26.0)));
+            requests.extend(button.clicked().then(|| Request::Mend(remedy.clone())));
+        }
+        hint(
+            ui,
+            &match (search.has_ended(), search.latest()) {
+                (false, _) => "Trying remedies…".to_owned(),
+                (true, None) => "No mechanical change mends this without harming another check.".to_owned(),
+                (true, Some(_)) => format!(
+                    "Each has been verified: {} then holds, and no other check is worse off.",
+                    finding.id
+                ),
+            },
+        );
+    }
+
+    /// The claim and the explanation of the finding that is being read.
+    pub fn headline(&self, ui: &mut Ui) -> Option<&crate::analysis::Finding> {
+        let Some(finding) = self.reading() else {
+            hint(
+                ui,
+                "Click a check in the list to read it here. A violated one comes with a run that breaks it.",
+            );
+            return None;
+        };
+        ui.horizontal_wrapped(|ui| {
+            ui.label(Sign::from(finding.standing()).glyph(ui));
+            ui.heading(&finding.id);
+            ui.weak(finding.standing().word());
+        });
+        hint(ui, &finding.claim);
+        ui.label(&finding.explanation);
+        Some(finding)
+    }
+}

@@ -1,0 +1,302 @@
+//! A plain net being drawn, on the same canvas as a design.
+
+use egui::{Context, Id, Key, PointerButton, Pos2, Rect, TextEdit, Ui, Vec2};
+use netwright_model::net::{Marking, Net, Tokens};
+
+use super::{Clicked, edits, emphasis};
+use crate::diagram::{self, Figure, Item, Scene, Subject};
+use crate::studio::background::Background;
+use crate::studio::canvas::{Camera, Canvas, snapped};
+use crate::studio::command::Command;
+use crate::studio::history::History;
+use crate::studio::widgets::{self, amount, hint, section};
+
+const NAME_FIELD: &str = "name in the net";
+
+pub struct NetEditor {
+    pub net: Net,
+    pub camera: Camera,
+    history: History<Net>,
+    selection: Vec<Subject>,
+    /// A scene, and the net that it shows.
+    picture: Option<(Net, Scene)>,
+    layout: Option<Background<(Net, Scene)>>,
+    drag: Option<Drag>,
+}
+
+enum Drag {
+    Pan,
+    Select(Pos2),
+    /// Where the pointer and each selected node began.
+    Move(Pos2, Vec<(Subject, Pos2)>),
+    Connect(Subject, Rect),
+}
+
+fn nodes(scene: &Scene) -> impl DoubleEndedIterator<Item = (Subject, &Item)> {
+    scene
+        .items
+        .iter()
+        .filter(|item| item.figure == Figure::Node)
+        .filter_map(|item| Some((item.subject?, item)))
+}
+
+impl NetEditor {
+    pub fn new(net: Net) -> Self {
+        let history = History::new(net.clone());
+        Self {
+            net,
+            history,
+            camera: Camera::default(),
+            selection: Vec::new(),
+            picture: None,
+            layout: None,
+            drag: None,
+        }
+    }
+
+    pub fn replace(&mut self, net: Net) {
+        self.history.end_gesture(&self.net);
+        (self.net, self.selection) = (net, Vec::new());
+    }
+
+    pub fn can(&self, command: Command) -> bool {
+        match command {
+            Command::Undo => self.history.can_undo(&self.net),
+            Command::Redo => self.history.can_redo(),
+            Command::Delete => !self.selection.is_empty(),
+            Command::AlignRow | Command::AlignColumn => self.selection.len() > 1,
+            _ => matches!(command, Command::SelectAll | Command::Arrange),
+        }
+    }
+
+    pub fn perform(&mut self, command: Command) {
+        match command {
+            Command::Undo => self.history.undo(&mut self.net),
+            Command::Redo => self.history.redo(&mut self.net),
+            Command::Delete => {
+                self.pin();
+                edits::remove(&mut self.net, &self.selection);
+            }
+            Command::Arrange => {
+                edits::forget_layout(&mut self.net);
+                self.camera.fitting = true;
+            }
+            Command::SelectAll => {
+                return self.selection =
+                    self.picture.iter().flat_map(|(_, it)| nodes(it)).map(|(it, _)| it).collect();
+            }
+            _ => {
+                let (axis, starts) =
+                    (if command == Command::AlignRow { Vec2::Y } else { Vec2::X }, self.starts());
+                return starts
+                    .iter()
+                    .for_each(|&(subject, at)| self.place(subject, at + (starts[0].1 - at) * axis));
+            }
+        }
+        (self.selection, self.picture, self.drag) = (Vec::new(), None, None);
+    }
+
+    pub fn end_frame(&mut self, ctx: &Context) {
+        if !ctx.text_edit_focused() && ctx.dragged_id().is_none() {
+            self.history.end_gesture(&self.net);
+        }
+    }
+
+    /// Before an edit, every node gets the position that it is seen at.
+    fn pin(&mut self) {
+        for (subject, item) in self.picture.iter().flat_map(|(_, scene)| nodes(scene)) {
+            edits::position_of(&mut self.net, subject)
+                .into_iter()
+                .for_each(|at| *at = Some(diagram::point(item.rect.center())));
+        }
+    }
+
+    fn starts(&mut self) -> Vec<(Subject, Pos2)> {
+        self.pin();
+        let start = |&it: &Subject| Some((it, diagram::position(*edits::position_of(&mut self.net, it)?)?));
+        self.selection.iter().filter_map(start).collect()
+    }
+
+    fn place(&mut self, subject: Subject, at: Pos2) {
+        self.camera.fitting = false;
+        edits::position_of(&mut self.net, subject)
+            .into_iter()
+            .for_each(|stored| *stored = Some(diagram::point(at)));
+    }
+
+    /// Brings the picture up to date, and paints it unless it is being laid out.
+    fn paint(&mut self, ui: &mut Ui, marking: Option<&Marking>, is_game: bool) -> Option<Canvas> {
+        self.picture.take_if(|(drawn, _)| *drawn != self.net);
+        if self.picture.is_none() {
+            let net = self.net.clone();
+            let draw = move || (net.clone(), diagram::net(&net));
+            if diagram::is_placed(&self.net) {
+                (self.picture, self.layout) = (Some(draw()), None);
+            } else if let Some(done) =
+                self.layout.get_or_insert_with(|| Background::compute(ui.ctx(), draw)).take()
+            {
+                (self.picture, self.layout) = (Some(done).filter(|(drawn, _)| *drawn == self.net), None);
+                ui.ctx().request_repaint();
+            }
+        }
+        let Some((net, scene)) = &self.picture else {
+            widgets::placeholder(ui, "Laying out the net…");
+            return None;
+        };
+        let marking = marking.filter(|it| it.0.len() == net.places.len());
+        let is_enabled = |id| is_game && marking.is_some_and(|it| it.enables(net.transition(id)));
+        let canvas = self.camera.show(ui, scene);
+        canvas.paint(ui, scene, |item| {
+            let is_selected = !is_game && item.subject.is_some_and(|it| self.selection.contains(&it));
+            emphasis(ui, &canvas, net, item, marking, is_selected, is_enabled)
+        });
+        Some(canvas)
+    }
+
+    pub fn game(&mut self, ui: &mut Ui, marking: Option<&Marking>) -> Option<Clicked> {
+        let canvas = self.paint(ui, marking, true)?;
+        if canvas.response.dragged_by(PointerButton::Primary) {
+            self.camera.pan(canvas.response.drag_delta());
+        }
+        let (net, scene) = self.picture.as_ref()?;
+        let pointer = canvas.response.interact_pointer_pos().filter(|_| canvas.response.clicked())?;
+        let Subject::Transition(id) = canvas.hit(scene, pointer)?.subject? else { return None };
+        marking?.enables(net.transition(id)).then_some(Clicked::Fire(id))
+    }
+
+    pub fn drawing(&mut self, ui: &mut Ui, marking: Option<&Marking>) -> Option<()> {
+        let canvas = self.paint(ui, marking, false)?;
+        let (drawn, scene) = self.picture.as_ref()?;
+        let more = "With Shift, a transition. Drag from a rim to draw an arc.";
+        canvas.advise(
+            ui,
+            drawn.places.is_empty() && drawn.transitions.is_empty(),
+            "Double-click to add a place",
+            more,
+        );
+        let response = &canvas.response;
+        let pointer = response.interact_pointer_pos().or(response.hover_pos())?;
+        let near = |at| nodes(scene).rfind(|(_, item)| canvas.is_near(item, at));
+        let (at, shift) = (canvas.to_scene(pointer), ui.input(|input| input.modifiers.shift));
+        let (target, hit) = (
+            near(pointer).map(|(it, item)| (it, item.rect)),
+            canvas.hit(scene, pointer).and_then(|it| it.subject),
+        );
+        if let Some(origin) = ui
+            .input(|input| input.pointer.press_origin())
+            .filter(|_| response.drag_started_by(PointerButton::Primary))
+        {
+            self.drag = Some(match near(origin) {
+                _ if ui.input(|input| input.key_down(Key::Space)) => Drag::Pan,
+                Some((from, item)) if canvas.is_on_rim(item, origin) => Drag::Connect(from, item.rect),
+                Some((grabbed, _)) => {
+                    self.selection = if self.selection.contains(&grabbed) {
+                        self.selection.clone()
+                    } else {
+                        vec![grabbed]
+                    };
+                    Drag::Move(canvas.to_scene(origin), self.starts())
+                }
+                None => Drag::Select(canvas.to_scene(origin)),
+            });
+        } else if let (None, Some((_, item))) = (&self.drag, near(pointer)) {
+            canvas.offer_handles(ui, item, pointer);
+        }
+        self.follow_drag(ui, &canvas, pointer, target);
+        match hit {
+            Some(subject) if canvas.is_double_clicked() => {
+                self.selection = vec![subject];
+                widgets::type_at(ui.ctx(), Id::new(NAME_FIELD), usize::MAX);
+            }
+            None if canvas.is_double_clicked() => self.selection = vec![self.add(!shift, at)],
+            _ if response.clicked() && shift => {
+                self.selection.extend(hit.filter(|it| !self.selection.contains(it)))
+            }
+            _ if response.clicked() => self.selection = Vec::from_iter(hit),
+            _ => {}
+        }
+        if self.picture.as_ref().is_some_and(|(drawn, _)| *drawn != self.net) {
+            ui.ctx().request_repaint();
+        }
+        Some(())
+    }
+
+    fn add(&mut self, is_place: bool, at: Pos2) -> Subject {
+        self.pin();
+        self.camera.fitting = false;
+        edits::add(&mut self.net, is_place, diagram::point(snapped(at)))
+    }
+
+    fn follow_drag(&mut self, ui: &Ui, canvas: &Canvas, pointer: Pos2, target: Option<(Subject, Rect)>) {
+        let (drag, at) = (self.drag.take(), canvas.to_scene(pointer));
+        match &drag {
+            Some(Drag::Pan) => self.camera.pan(canvas.response.drag_delta()),
+            Some(Drag::Select(origin)) => {
+                let area = Rect::from_two_pos(*origin, at);
+                canvas.paint_band(ui, area);
+                let all = self.picture.iter().flat_map(|(_, scene)| nodes(scene));
+                self.selection =
+                    all.filter(|(_, item)| area.contains_rect(item.rect)).map(|(it, _)| it).collect();
+            }
+            Some(Drag::Move(origin, starts)) => {
+                let by =
+                    starts.first().map_or(Vec2::ZERO, |&(_, start)| snapped(start + (at - *origin)) - start);
+                starts.iter().for_each(|&(subject, start)| self.place(subject, start + by));
+            }
+            Some(Drag::Connect(from, rect)) if canvas.response.drag_stopped() => {
+                self.pin();
+                let to =
+                    target.map_or_else(|| self.add(matches!(from, Subject::Transition(_)), at), |(to, _)| to);
+                edits::connect(
+                    &mut self.net,
+                    *from,
+                    to,
+                    diagram::point(snapped(rect.center().lerp(at, 0.5))),
+                );
+                (self.selection, self.camera.fitting) = (vec![to], false);
+            }
+            Some(Drag::Connect(_, rect)) => {
+                canvas.paint_lead(ui, *rect, pointer);
+                target.iter().for_each(|(_, rect)| canvas.paint_target(ui, *rect));
+            }
+            None => {}
+        }
+        self.drag = drag.filter(|_| canvas.response.dragged());
+    }
+
+    pub fn inspector(&mut self, ui: &mut Ui) {
+        let name = |ui: &mut Ui, kind: &str, text: &mut String| {
+            ui.heading(kind);
+            section(ui, "Name");
+            widgets::focus_if_wanted(ui, Id::new(NAME_FIELD));
+            widgets::name(
+                &ui.add(
+                    TextEdit::singleline(text).id(Id::new(NAME_FIELD)).desired_width(f32::INFINITY).margin(5),
+                ),
+                "Name",
+            );
+        };
+        let net = &mut self.net;
+        match self.selection[..] {
+            [] => name(ui, "Net", &mut net.name),
+            [Subject::Place(id)] => {
+                name(ui, "Place", &mut net.places[id.index()].name);
+                amount(ui, "Tokens at the start", &mut net.places[id.index()].initial, 0..=Tokens::MAX);
+            }
+            [Subject::Transition(id)] => name(ui, "Transition", &mut net.transitions[id.index()].name),
+            [Subject::Arc(place, id)] => {
+                let transition = &mut net.transitions[id.index()];
+                ui.heading("Arc");
+                hint(ui, &format!("Between {} and {}.", net.places[place.index()].name, transition.name));
+                for (title, arcs) in
+                    [("Tokens taken", &mut transition.inputs), ("Tokens given", &mut transition.outputs)]
+                {
+                    let mut weight = edits::weight(arcs, place);
+                    amount(ui, title, &mut weight, 0..=Tokens::MAX);
+                    edits::set_weight(arcs, place, weight);
+                }
+            }
+            _ => drop(ui.heading(format!("{} selected", self.selection.len()))),
+        }
+    }
+}

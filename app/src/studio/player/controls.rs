@@ -1,0 +1,219 @@
+//! What the designer can do to a run: choose a step, or play the world around the node.
+
+use egui::{RichText, Ui};
+use netwright_model::device::DeviceKind;
+use netwright_model::id::{RoleId, with_ids};
+use netwright_model::label::duration_text;
+use netwright_model::program::Role;
+use netwright_model::scenario::{Lasting, Scenario, Step};
+use netwright_model::site::TagList;
+use netwright_runtime::simulator::World;
+
+use super::{Player, Source};
+use crate::analysis::Subject;
+use crate::diagram::shown_name;
+use crate::studio::checks::Checks;
+use crate::studio::command::{Command, Request};
+use crate::studio::live::Cards;
+use crate::studio::theme;
+use crate::studio::widgets::{self, Sign, hint, one_of, section};
+
+const MOST_ENABLED_LISTED: usize = 50;
+
+impl Player {
+    pub fn sources(&mut self, ui: &mut Ui, is_design: bool) {
+        let all = [
+            (Source::Simulation, "A simulation, in virtual time"),
+            (Source::Counterexample, "The counterexample"),
+            (Source::Game, "The token game"),
+            (Source::Node, "The live node"),
+        ];
+        let offered = all
+            .into_iter()
+            .filter(|(it, _)| is_design || matches!(it, Source::Counterexample | Source::Game));
+        let mut source = self.source;
+        widgets::choice(
+            ui,
+            "Playing",
+            &mut source,
+            offered.map(|(source, words)| (source, words.to_owned())),
+        );
+        if source != self.source {
+            self.restart(source);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    pub fn controls(&mut self, ui: &mut Ui, checks: &Checks, requests: &mut Vec<Request>) {
+        let Some(subject) = self.subject.clone() else {
+            return drop(hint(ui, "Mend the design's problems on the Design screen, and it can be played."));
+        };
+        let before = (self.position(), self.run.as_ref().map(|run| run.frames.len()));
+        match self.source {
+            Source::Counterexample if self.run.is_none() => {
+                hint(
+                    ui,
+                    "Click a violated check on the Design screen, and play its counterexample from there.",
+                );
+            }
+            Source::Counterexample => {
+                checks.headline(ui);
+                for caveat in self.frame().into_iter().flat_map(|frame| &frame.step.caveats) {
+                    Sign::Doubtful.line(ui, caveat.text());
+                }
+                if let Some(from) = self.run.as_ref().and_then(|run| run.repeats_from) {
+                    hint(ui, &format!("From step {} on, this can repeat for ever.", from + 1));
+                }
+                if matches!(subject, Subject::Design { .. }) && ui.button("Simulate on from here").clicked() {
+                    self.branch();
+                }
+            }
+            Source::Game => self.game(ui, &subject),
+            _ if !self.is_at_end() => {
+                hint(ui, "This is an earlier step. Going on from here forgets the inputs after it.");
+                if ui.button("Simulate on from here").clicked() {
+                    self.branch();
+                }
+            }
+            _ => self.simulation(ui, requests),
+        }
+        if self.complaint.is_some()
+            || before != (self.position(), self.run.as_ref().map(|run| run.frames.len()))
+        {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn game(&mut self, ui: &mut Ui, subject: &Subject) {
+        hint(ui, "Click a lit transition under Petri net, or one of these.");
+        let net = subject.net();
+        let enabled: Vec<_> =
+            self.marking().into_iter().flat_map(|it| net.enabled(it)).take(MOST_ENABLED_LISTED).collect();
+        section(ui, if enabled.is_empty() { "No transition is enabled" } else { "Enabled" });
+        for id in enabled {
+            let name = shown_name(&net.transition(id).name, &net.transition(id).id);
+            let button = ui.add(egui::Button::new(name).wrap());
+            widgets::name(&button, &format!("Fire {name}"));
+            if button.clicked() {
+                self.fire(subject, id);
+            }
+        }
+    }
+
+    fn simulation(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        let (Some(simulator), Some((site, scenarios))) = (&self.simulator, &self.site) else { return };
+        let (world, mut wanted) = (simulator.world(), None);
+        let step = match world.engine().fault() {
+            Some(reason) => {
+                Sign::Bad.line(ui, &format!("The run has ended in a fault: {reason}."));
+                None
+            }
+            None => agents_steps(ui, world)
+                .or(inputs(ui, world, &site.lists, &mut self.cards))
+                .or(time(ui, world)),
+        };
+        ui.checkbox(&mut self.is_stepping, "Let me choose each agent's step");
+        section(ui, "Scenarios");
+        ui.horizontal_wrapped(|ui| {
+            for path in scenarios {
+                wanted = wanted.take().or(ui
+                    .button(path.file_stem().unwrap_or_default().to_string_lossy())
+                    .clicked()
+                    .then(|| Scenario::open(path)));
+            }
+        });
+        requests.extend(
+            [Command::SaveScenario, Command::Simulate]
+                .into_iter()
+                .filter_map(|it| widgets::command_button(ui, it, self.position() > 0)),
+        );
+        match (step, wanted) {
+            (Some(step), _) => self.drive(|simulator| simulator.apply(step)),
+            (_, Some(Ok(scenario))) => {
+                self.simulate(&scenario);
+                self.seek(0);
+            }
+            (_, Some(Err(error))) => self.complaint = Some(error.to_string()),
+            (None, None) => {}
+        }
+    }
+}
+
+fn agents_steps(ui: &mut Ui, world: &World) -> Option<Step> {
+    let causes: Vec<_> = world.choices().into_iter().map(|(_, cause)| cause).collect();
+    if causes.is_empty() {
+        return None;
+    }
+    section(ui, "The agents can");
+    causes
+        .into_iter()
+        .filter(|cause| ui.add(egui::Button::new(cause).wrap()).clicked())
+        .last()
+        .map(Step::Take)
+}
+
+fn inputs(ui: &mut Ui, world: &World, lists: &[TagList], cards: &mut Cards) -> Option<Step> {
+    let (program, mut step) = (world.engine().program(), None);
+    for asked in world.engine().questions() {
+        let question = &program.questions[asked.question.index()];
+        section(ui, &format!("{} asks {}", program.agents[question.instance.index()].name, question.person));
+        ui.label(&asked.text);
+        step = step
+            .or(one_of(ui, &question.answers).map(|answer| Step::Answer(question.person.clone(), answer)));
+    }
+    if !program.inputs.is_empty() {
+        section(ui, "Operator");
+        step = step.or(one_of(ui, &program.inputs).map(Step::Send));
+    }
+    for (id, role) in with_ids(&program.roles) {
+        step = step.or(ui.push_id(id, |ui| device(ui, world, id, role, |ui| cards.show(ui, lists))).inner);
+    }
+    step
+}
+
+fn device(
+    ui: &mut Ui,
+    world: &World,
+    id: RoleId,
+    role: &Role,
+    card: impl FnOnce(&mut Ui) -> Option<netwright_model::tag::TagId>,
+) -> Option<Step> {
+    let (name, mut step) = (|| role.name.clone(), None);
+    ui.horizontal_wrapped(|ui| {
+        ui.label(RichText::new(name()).font(theme::strong(13.0)));
+        for &state in role.kind.reports() {
+            let button = ui.selectable_label(world.reported(id) == state, state.word());
+            widgets::name(&button, &format!("Make {} {state}", role.name));
+            step = step.take().or(button.clicked().then(|| Step::Report(name(), state)));
+        }
+    });
+    if role.kind == DeviceKind::TagReader {
+        step = step.or(card(ui).map(|tag| Step::Show(name(), tag)));
+    }
+    if role.kind.is_actuator() {
+        ui.horizontal_wrapped(|ui| {
+            if ui.checkbox(&mut world.is_silent(id), "Silent").on_hover_text("Its commands fail").changed() {
+                step = Some(if world.is_silent(id) { Step::Mend(name()) } else { Step::Silence(name()) });
+            }
+            for (done, end) in [(true, "done"), (false, "failed")] {
+                let button = ui.add_enabled(world.engine().pending(id).is_some(), egui::Button::new(end));
+                widgets::name(&button, &format!("{}.{end}", role.name));
+                step = step.take().or(button.clicked().then(|| Step::End(name(), done)));
+            }
+        });
+    }
+    step
+}
+
+fn time(ui: &mut Ui, world: &World) -> Option<Step> {
+    let now = world.moment().to_zoned_datetime(world.calendar().zone.clone());
+    section(ui, &format!("Time: {}", now.strftime("%a %H:%M:%S")));
+    let next = world.next_event().map(|at| at.saturating_sub(world.now()));
+    let waits = next.into_iter().chain([1000, 60_000].into_iter().filter(|&it| Some(it) != next));
+    let waits = waits.map(|millis| (format!("Wait {}", duration_text(millis)), Step::Wait(Lasting(millis))));
+    let offers = waits.chain([("Power cut".to_owned(), Step::Restart(Lasting(1000)))]);
+    ui.horizontal_wrapped(|ui| {
+        offers.filter(|(words, _)| ui.button(words).clicked()).last().map(|(_, step)| step)
+    })
+    .inner
+}

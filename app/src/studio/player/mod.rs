@@ -1,0 +1,278 @@
+//! Plays a counterexample, a simulation, a token game or the live node, all as one list of frames.
+
+mod agents;
+mod chart;
+mod controls;
+mod frames;
+mod lists;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+use frames::Run;
+use netwright_model::id::TransitionId;
+use netwright_model::net::Marking;
+use netwright_model::scenario::Scenario;
+use netwright_model::site::Site;
+use netwright_runtime::control::Status;
+use netwright_runtime::simulator::{Simulator, StepError};
+
+use super::canvas::Camera;
+use super::checks::Checks;
+use super::command::Command;
+use super::live::Cards;
+use super::nets::program;
+use crate::analysis::Subject;
+use crate::deploy;
+
+/// Seconds from one frame to the next while playing.
+const PACE: f64 = 0.7;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Source {
+    Counterexample,
+    #[default]
+    Simulation,
+    /// The net's transitions, fired by hand.
+    Game,
+    Node,
+}
+
+/// What there is to play.
+pub struct Stage<'a> {
+    pub checks: &'a Checks,
+    pub path: Option<&'a Path>,
+    /// Present if the node runs the design on screen.
+    pub status: Option<&'a Status>,
+}
+
+#[derive(Default)]
+pub struct Player {
+    source: Source,
+    subject: Option<Subject>,
+    /// `None` until the source has been read.
+    run: Option<Run>,
+    /// The frame in view; `None` keeps up with the last.
+    cursor: Option<usize>,
+    simulator: Option<Simulator>,
+    /// The site to simulate on, and the design's scenarios.
+    site: Option<(Site, Vec<PathBuf>)>,
+    is_stepping: bool,
+    is_playing: bool,
+    /// When the next frame is due while playing, on the window's clock.
+    due: f64,
+    cards: Cards,
+    complaint: Option<String>,
+    pub camera: Camera,
+    picture: agents::Picture,
+}
+
+impl Player {
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    pub fn restart(&mut self, source: Source) {
+        (self.source, self.run, self.simulator, self.is_playing) = (source, None, None, false);
+        self.cursor = (source == Source::Counterexample).then_some(0);
+    }
+
+    /// The next simulation reads the site file again.
+    pub fn forget_site(&mut self) {
+        self.site = None;
+    }
+
+    /// Brings the frames up to date, and returns why the last move could not be made.
+    pub fn follow(&mut self, ctx: &Context, stage: &Stage, is_in_view: bool) -> Option<String> {
+        let subject = stage.checks.subject();
+        if subject.map(|it| std::ptr::from_ref(it.net()))
+            != self.subject.as_ref().map(|it| std::ptr::from_ref(it.net()))
+        {
+            (self.subject, self.site) = (subject.cloned(), None);
+            let is_net = matches!(subject, Some(Subject::Net(_)));
+            self.restart(match self.source {
+                _ if is_net => Source::Game,
+                Source::Counterexample => Source::Simulation,
+                source => source,
+            });
+        }
+        let subject = subject?;
+        if let (Source::Node, Some(program), Some(status)) = (self.source, program(subject), stage.status) {
+            self.run.get_or_insert_default().hear(program, status);
+        }
+        if !is_in_view {
+            self.is_playing = false;
+            return None;
+        }
+        if let (None, Some(program)) = (&self.site, program(subject)) {
+            let options = deploy::Options {
+                design_path: stage.path.map(Path::to_owned),
+                emulate: true,
+                ..Default::default()
+            };
+            let site = deploy::site_for(program, &options).unwrap_or_else(|error| {
+                self.complaint = Some(format!("A made-up site is used for simulating. {error}"));
+                Site::invented_for(program)
+            });
+            self.site =
+                Some((site, stage.path.and_then(|it| Scenario::all_beside(it).ok()).unwrap_or_default()));
+        }
+        if self.run.is_none() {
+            match self.source {
+                Source::Counterexample => {
+                    let story = stage.checks.reading().and_then(|finding| finding.story.clone());
+                    self.run = story.map(|story| Run::of_story(subject, story));
+                }
+                Source::Simulation => self.simulate(&Scenario::default()),
+                Source::Game => self.run = Some(Run::of_trace(subject, Vec::new())),
+                Source::Node => {}
+            }
+        }
+        self.tick(ctx);
+        self.complaint.take()
+    }
+
+    fn tick(&mut self, ctx: &Context) {
+        let now = ctx.input(|input| input.time);
+        if self.is_playing && now >= self.due {
+            self.due = now + PACE;
+            self.perform(Command::NextStep);
+            self.is_playing &= self.can(Command::NextStep);
+        }
+        if self.is_playing {
+            ctx.request_repaint_after_secs((self.due - now) as f32);
+        }
+    }
+
+    fn position(&self) -> usize {
+        let last = self.run.as_ref().map_or(0, |run| run.frames.len().saturating_sub(1));
+        self.cursor.map_or(last, |cursor| cursor.min(last))
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.run.as_ref().is_none_or(|run| self.position() + 1 >= run.frames.len())
+    }
+
+    fn seek(&mut self, position: usize) {
+        self.cursor = Some(position);
+        if self.is_at_end() {
+            self.cursor = None;
+        }
+    }
+
+    fn frame(&self) -> Option<&frames::Frame> {
+        self.run.as_ref()?.frames.get(self.position())
+    }
+
+    pub fn marking(&self) -> Option<&Marking> {
+        self.frame().map(|frame| &frame.step.marking)
+    }
+
+    /// What was fired to get to the frame in view. The node does not say.
+    pub fn trace(&self) -> Option<Vec<TransitionId>> {
+        let frames = self.run.as_ref().filter(|_| self.source != Source::Node)?.frames.iter();
+        Some(frames.take(self.position() + 1).flat_map(|frame| &frame.step.transitions).copied().collect())
+    }
+
+    pub fn can(&self, command: Command) -> bool {
+        let world = self.simulator.as_ref().map(Simulator::world).filter(|it| it.engine().fault().is_none());
+        match command {
+            Command::PreviousStep => self.position() > 0,
+            Command::SaveScenario => self.simulator.is_some() && self.position() > 0,
+            Command::PlayOrPause if self.is_playing => true,
+            _ => {
+                !self.is_at_end()
+                    || world.is_some_and(|it| it.next_event().is_some() || !it.choices().is_empty())
+            }
+        }
+    }
+
+    pub fn perform(&mut self, command: Command) {
+        let position = self.position();
+        match command {
+            Command::PlayOrPause => self.is_playing = !self.is_playing,
+            Command::PreviousStep => self.seek(position.saturating_sub(1)),
+            _ => {
+                if self.is_at_end() {
+                    self.drive(|simulator| simulator.step().map(drop));
+                }
+                self.seek(position + 1);
+            }
+        }
+    }
+
+    /// Makes a move in the simulation.
+    fn drive(&mut self, act: impl FnOnce(&mut Simulator) -> Result<(), StepError>) {
+        let (Some(simulator), Some(subject)) = (&mut self.simulator, &self.subject) else { return };
+        simulator.set_stepping(self.is_stepping);
+        if let Err(error) = act(simulator) {
+            (self.complaint, self.is_playing) = (Some(format!("Not done: {error}.")), false);
+        }
+        (self.run, self.cursor) = (Some(Run::of_simulation(subject, simulator)), None);
+    }
+
+    fn begin(
+        &mut self,
+        start: impl FnOnce(
+            std::sync::Arc<netwright_model::program::Program>,
+            &Site,
+        ) -> Result<Simulator, StepError>,
+    ) {
+        let (Some(Subject::Design { program, .. }), Some((site, _))) = (&self.subject, &self.site) else {
+            return;
+        };
+        let started = start(program.clone(), site);
+        self.restart(Source::Simulation);
+        self.run = Some(Run::default());
+        self.simulator =
+            started.map_err(|error| self.complaint = Some(format!("Not simulated: {error}."))).ok();
+    }
+
+    fn simulate(&mut self, scenario: &Scenario) {
+        self.begin(|program, site| Simulator::new(program, site, scenario));
+        self.drive(|simulator| scenario.steps.iter().try_for_each(|step| simulator.apply(step.clone())));
+    }
+
+    /// Goes on from the frame in view as a simulation, forgetting what came after it.
+    fn branch(&mut self) {
+        let moment = self.frame().map_or(0, |frame| frame.moment);
+        if self.simulator.is_none() {
+            let trace = self.trace().unwrap_or_default();
+            self.begin(|program, site| Simulator::following(program, site, &trace));
+            return self.drive(|_| Ok(()));
+        }
+        self.drive(|simulator| {
+            while simulator.moments().count() > moment + 1 && simulator.back() {}
+            Ok(())
+        });
+    }
+
+    /// Goes on from the frame in view as a token game. A step of a design runs on while it has no choice.
+    pub fn fire(&mut self, subject: &Subject, id: TransitionId) {
+        let (net, mut trace) = (subject.net(), self.trace().unwrap_or_default());
+        let Ok(mut marking) = net.replay(&trace) else { return };
+        let mut next = Some(id);
+        while let Some(id) = next {
+            if let Err(error) = marking.fire(net.transition(id)) {
+                return self.complaint = Some(format!("Not fired: {error}."));
+            }
+            trace.push(id);
+            let is_under_way = program(subject).is_some_and(|program| !marking.is_marked(program.ready));
+            next = if let [only] = net.enabled(&marking).collect::<Vec<_>>()[..] { Some(only) } else { None };
+            next = next.filter(|_| is_under_way);
+        }
+        self.restart(Source::Game);
+        self.run = Some(Run::of_trace(subject, trace));
+    }
+
+    /// Returns what to tell the designer.
+    pub fn save_scenario(&mut self, path: &Path) -> Result<String, Box<dyn Error>> {
+        let scenario = self.simulator.as_ref().and_then(Simulator::scenario);
+        scenario
+            .ok_or("this run went on from a counterexample, which inputs alone may not repeat")?
+            .save(path)?;
+        self.forget_site();
+        Ok(format!("The scenario is in {}. `netwright simulate` runs it as a test.", path.display()))
+    }
+}

@@ -1,0 +1,129 @@
+//! Applying a protocol of the library, and saving a design there as one.
+
+use egui::{Context, Ui};
+use netwright_model::design::{Agent, Design};
+use netwright_model::protocol::{self, ProtocolError};
+
+use super::Studio;
+use super::editor::Diagram;
+use super::widgets::{self, Answer, Sign, choice, hint};
+use crate::analysis::Standing;
+
+pub enum ProtocolDialog {
+    Apply(Box<Casting>),
+    Save { name: String, error: Option<ProtocolError> },
+}
+
+#[derive(Default)]
+pub struct Casting {
+    name: String,
+    protocol: Design,
+    /// The agent for each role; `None` for a new one.
+    players: Vec<Option<String>>,
+    error: Option<ProtocolError>,
+}
+
+impl Casting {
+    fn apply(&self, design: &Design) -> Result<Design, ProtocolError> {
+        let (mut design, mut cast) = (design.clone(), Vec::new());
+        for (role, player) in self.protocol.agents.iter().zip(&self.players) {
+            let name = player.clone().unwrap_or_else(|| {
+                let is_taken = design.elements().into_iter().any(|it| design.name_of(it) == Some(&role.name));
+                let name = if is_taken {
+                    super::editor::unused_name(&design, &role.name)
+                } else {
+                    role.name.clone()
+                };
+                design.agents.push(Agent {
+                    name: name.clone(),
+                    instances: role.instances,
+                    ..Agent::default()
+                });
+                name
+            });
+            cast.push((role.name.clone(), name));
+        }
+        protocol::apply(&design, &self.protocol, &cast)
+    }
+}
+
+impl Studio {
+    pub(super) fn show_protocol_dialog(&mut self, ctx: &Context) {
+        let Some(mut dialog) = self.protocol_dialog.take() else { return };
+        let answer = match &mut dialog {
+            ProtocolDialog::Apply(casting) => {
+                widgets::dialog(ctx, "Apply a protocol", |ui| self.cast(ui, casting))
+            }
+            ProtocolDialog::Save { name, error } => {
+                widgets::dialog(ctx, "Save to the protocol library", |ui| self.keep_protocol(ui, name, error))
+            }
+        };
+        self.protocol_dialog = matches!(answer, Answer::Waiting).then_some(dialog);
+    }
+
+    fn cast(&mut self, ui: &mut Ui, casting: &mut Casting) -> Answer<()> {
+        let (library, Some(editor)) = (&self.folders.protocols, self.document.editor_mut()) else {
+            return Answer::Cancelled;
+        };
+        let before = casting.name.clone();
+        choice(
+            ui,
+            "Protocol",
+            &mut casting.name,
+            library.names().into_iter().map(|name| (name.clone(), name)),
+        );
+        if casting.name != before {
+            let found = library.get(&casting.name);
+            casting.protocol = found.as_ref().ok().cloned().unwrap_or_default();
+            (casting.players, casting.error) = (vec![None; casting.protocol.agents.len()], found.err());
+        }
+        hint(ui, &casting.protocol.about);
+        for (role, player) in casting.protocol.agents.iter().zip(&mut casting.players) {
+            let agents =
+                editor.design.agents.iter().map(|agent| (Some(agent.name.clone()), agent.name.clone()));
+            choice(
+                ui,
+                &format!("Who plays {}", role.name),
+                player,
+                agents.chain([(None, "A new agent".to_owned())]),
+            );
+        }
+        casting.error.iter().for_each(|error| drop(Sign::Bad.line(ui, &error.to_string())));
+        widgets::buttons(ui, |ui| {
+            ui.add_enabled(!casting.players.is_empty(), widgets::primary(ui, "Apply"))
+                .clicked()
+                .then_some(())?;
+            editor.replace(casting.apply(&editor.design).map_err(|error| casting.error = Some(error)).ok()?);
+            editor.open(Diagram::Roles);
+            Some(())
+        })
+    }
+
+    fn keep_protocol(
+        &mut self,
+        ui: &mut Ui,
+        name: &mut String,
+        error: &mut Option<ProtocolError>,
+    ) -> Answer<()> {
+        hint(ui, "Its agents become the protocol's roles.");
+        let field = ui.add(egui::TextEdit::singleline(name).desired_width(f32::INFINITY).margin(6));
+        widgets::name(&field, "Protocol name");
+        if field.changed() {
+            *error = None;
+        }
+        let is_verified = self.checks.analysis().is_some_and(|it| it.standing() <= Standing::Warning);
+        if !is_verified {
+            Sign::Bad.line(ui, &format!("Only a verified protocol is kept. {}.", self.checks.summary().1));
+        }
+        error.iter().for_each(|error| drop(Sign::Bad.line(ui, &error.to_string())));
+        let replaces = matches!(error, Some(ProtocolError::Exists(_)));
+        widgets::buttons(ui, |ui| {
+            let button = widgets::primary(ui, if replaces { "Replace" } else { "Save" });
+            ui.add_enabled(is_verified, button).clicked().then_some(())?;
+            let added = self.folders.protocols.add(name, self.design()?, &self.document.typed(), replaces);
+            let path = added.map_err(|found| *error = Some(found)).ok()?;
+            self.notice = Some((Sign::Good, format!("The protocol is in {}.", path.display())));
+            Some(())
+        })
+    }
+}

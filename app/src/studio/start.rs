@@ -1,0 +1,128 @@
+//! The page that the studio opens on: new work, recent files and the samples.
+
+use egui::{Button, CentralPanel, RichText, ScrollArea, Ui, vec2};
+use egui_phosphor::regular as icon;
+
+use super::Studio;
+use super::command::{Command, Request};
+use super::document::Document;
+use super::editor::Diagram;
+use super::theme;
+use super::widgets::{self, hint, inked, section};
+use crate::diagram::Ink;
+
+macro_rules! samples {
+    ($($title:literal, $file:literal, $about:literal;)*) => {
+        &[$(($title, $about, include_str!(concat!("../../../samples/", $file)))),*]
+    };
+}
+
+/// Each with its title, what it shows, and its text.
+const SAMPLES: &[(&str, &str, &str)] = samples! {
+    "Door", "door.ron", "A staff card, a lock and a contact. Start here.";
+    "The lost question", "faulty/never-stuck.ron", "A design with a fault, to find and mend.";
+    "Gatekeeper", "gatekeeper.ron", "Goals and plans, a schedule and a porter.";
+    "Airlock", "airlock.ron", "The request protocol.";
+    "Turnstiles", "turnstiles.ron", "The query protocol, with late answers.";
+    "Night watch", "night-watch.ron", "The subscribe protocol, and nested states.";
+    "Lockers", "lockers.ron", "The contract net.";
+    "Smart house", "nets/smart-house-1.pnml", "A plain Petri net.";
+};
+
+const WIDTH: f32 = 880.0;
+
+impl Studio {
+    pub(super) fn start_page(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        CentralPanel::default().show(ui, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                let all = ui.max_rect();
+                let page = all.shrink2(vec2(((all.width() - WIDTH) / 2.0).max(12.0), 0.0));
+                ui.scope_builder(egui::UiBuilder::new().max_rect(page), |ui| {
+                    ui.add_space(44.0);
+                    ui.label(RichText::new("Netwright").font(theme::strong(28.0)));
+                    ui.weak("Draw agents as state machines. Every edit is verified, and what was verified is what runs.");
+                    ui.add_space(18.0);
+                    ui.horizontal(|ui| self.beginnings(ui, requests));
+                    ui.add_space(14.0);
+                    ui.spacing_mut().item_spacing.x = 32.0;
+                    ui.columns(2, |columns| {
+                        self.samples(&mut columns[0]);
+                        self.recent(&mut columns[1]);
+                        self.protocols(&mut columns[1]);
+                    });
+                });
+            });
+        });
+    }
+
+    fn beginnings(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        let offers = [
+            (icon::FILE_PLUS, Command::New),
+            (icon::ARROWS_LEFT_RIGHT, Command::NewProtocol),
+            (icon::GRAPH, Command::NewNet),
+            (icon::FOLDER_OPEN, Command::Open),
+        ];
+        for (icon, command) in offers {
+            let button =
+                Button::new((widgets::icon(icon), command.label())).selected(command == Command::New);
+            let button = ui.add(button.min_size(vec2(136.0, 34.0)));
+            widgets::name(&button, command.label());
+            requests.extend(button.clicked().then_some(command.into()));
+        }
+        hint(ui, "   or drop a file on this window");
+    }
+
+    fn samples(&mut self, ui: &mut Ui) {
+        section(ui, "Samples");
+        for (title, about, text) in SAMPLES {
+            if offer(ui, icon::SHAPES, title, about) {
+                self.switch_to(ui.ctx(), Document::of_text(text, text.starts_with('<')));
+            }
+        }
+    }
+
+    fn recent(&mut self, ui: &mut Ui) {
+        section(ui, "Recent files");
+        if self.settings.recent.is_empty() {
+            hint(ui, "Files that you open or save are listed here.");
+        }
+        for path in self.settings.recent.clone() {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if offer(ui, icon::FILE, &name, &path.parent().unwrap_or(&path).to_string_lossy()) {
+                self.switch_to(ui.ctx(), Document::open(&path));
+            }
+        }
+    }
+
+    fn protocols(&mut self, ui: &mut Ui) {
+        section(ui, "Protocol library");
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 6.0;
+            for name in self.folders.protocols.names() {
+                if ui.button(&name).clicked() {
+                    self.switch_to(ui.ctx(), self.folders.protocols.get(&name).map(protocol));
+                }
+            }
+        });
+    }
+}
+
+/// A design, opened with its agents side by side as roles.
+pub fn protocol(design: netwright_model::design::Design) -> Document {
+    let mut document = Document::of_design(design);
+    document.editor_mut().into_iter().for_each(|editor| editor.open(Diagram::Roles));
+    document
+}
+
+fn offer(ui: &mut Ui, icon: &str, title: &str, about: &str) -> bool {
+    ui.spacing_mut().item_spacing.x = 6.0;
+    let row = widgets::two_lines(
+        ui,
+        false,
+        inked(ui, icon, Ink::Accent).font(theme::icon_font(18.0)),
+        title,
+        &[RichText::new(about).weak()],
+    );
+    widgets::name(&row, &format!("Open {title}"));
+    row.clicked()
+}

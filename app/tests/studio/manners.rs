@@ -1,0 +1,132 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use egui::{Key, Modifiers, Theme, vec2};
+
+use crate::window::Desk;
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+
+#[test]
+fn the_start_page_offers_samples_and_what_was_open_before() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("faulty/safe.ron");
+    window.wait_until("the settings", |_| desk.path("studio/settings.json").exists());
+    let mut window = desk.open_within(None, Default::default());
+    window.click("Open safe.ron");
+    window.wait_for("safe: violated");
+    for sample in ["Door", "Gatekeeper", "Airlock", "Turnstiles", "Night watch", "Lockers", "Smart house"] {
+        window.command("start page");
+        window.click(&format!("Open {sample}"));
+        window.wait_for("safe: holds");
+    }
+}
+
+#[test]
+fn a_moved_panel_is_where_it_was_left_and_can_be_reset() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("door.ron");
+    let usual = window.rect("Matrices");
+    window.drag(usual.center(), window.rect("Checks").right_center() + vec2(20.0, 0.0));
+    let moved = window.rect("Matrices");
+    assert!(moved.top() > usual.bottom() + 100.0, "{moved:?}");
+    eframe::App::on_exit(window.harness.state_mut(), None);
+    let mut window = desk.open_sample("door.ron");
+    assert!(window.rect("Matrices").center().distance(moved.center()) < 2.0);
+    window.command("reset the panels");
+    assert_eq!(window.rect("Matrices"), usual);
+    let theme = window.harness.ctx.theme();
+    window.command("light and dark");
+    assert_eq!(window.harness.ctx.theme(), Theme::from_dark_mode(theme == Theme::Light));
+}
+
+#[test]
+fn unsaved_work_outlives_a_crash_but_is_not_offered_while_its_window_is_open() {
+    let desk = Desk::new();
+    let path = desk.copy_sample("door.ron");
+    let mut window = desk.open(Some(&path));
+    window.click("Add list");
+    window.enter("guests");
+    let copies = || {
+        fs::read_dir(desk.path("studio/unsaved"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| fs::read_to_string(it.path()).unwrap_or_default())
+    };
+    window.wait_until("a copy", |_| copies().any(|text| text.contains("guests")));
+    assert!(!desk.open_within(None, Default::default()).shows("Recover"));
+    let drawn = window.design().clone();
+    drop(window);
+
+    let mut window = desk.open_within(None, Default::default());
+    window.click("Recover");
+    assert_eq!(*window.design(), drawn);
+    window.press(CTRL, Key::S);
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains("guests") && text.contains("// Unlocking gives up"));
+    drop(window);
+    assert_eq!(copies().count(), 0);
+}
+
+#[test]
+fn a_change_on_disk_is_noticed_and_reloading_can_be_undone() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("door.ron");
+    let path = desk.path("door.ron");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("after 25s", "after 100s")).unwrap();
+    window.wait_for("has changed on disk");
+    window.click("Reload from disk");
+    let has_change = |design: &netwright_model::design::Design| {
+        design.agents[3].transitions.iter().any(|it| it.label.contains("100s"))
+    };
+    assert!(has_change(window.design()) && window.shows("Saved") && !window.shows("has changed on disk"));
+    window.press(CTRL, Key::Z);
+    assert!(!has_change(window.design()));
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_is_opened_after_the_question_about_unsaved_work() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.add("Draft", 0.0, 0.0);
+    window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(desk.copy_sample("door.ron"))));
+    window.settle();
+    window.click("Discard changes");
+    assert_eq!(window.design().name, "Door");
+}
+
+#[test]
+fn the_site_follows_a_renamed_device_and_list_and_follows_their_undoing() {
+    let desk = Desk::new();
+    let site = desk.copy_sample("door.site.ron");
+    let (original, mut window) = (fs::read_to_string(&site).unwrap(), desk.open_sample("door.ron"));
+    for (words, name) in [("device lock", "bolt"), ("list staff", "crew")] {
+        window.press(CTRL, Key::F);
+        window.enter(words);
+        window.click("Name");
+        window.enter(name);
+    }
+    window.press(CTRL, Key::S);
+    assert_eq!(
+        fs::read_to_string(&site).unwrap(),
+        original.replace("\"lock\"", "\"bolt\"").replace("\"staff\"", "\"crew\"")
+    );
+    window.press(CTRL, Key::Z);
+    window.press(CTRL, Key::Z);
+    window.press(CTRL, Key::S);
+    assert_eq!(fs::read_to_string(&site).unwrap(), original);
+}

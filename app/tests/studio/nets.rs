@@ -1,0 +1,82 @@
+use egui::{Key, Modifiers, vec2};
+
+use crate::window::Desk;
+
+#[test]
+fn a_plain_net_is_drawn_checked_played_saved_and_reopened() {
+    let desk = Desk::new();
+    let mut window = desk.open_within(None, Default::default());
+    window.click("New Petri net");
+    window.double_click(window.on_canvas(vec2(-200.0, 0.0)));
+    window.click("Tokens at the start");
+    window.enter("1");
+    window.drag(window.rect("place P1, selected").right_center(), window.on_canvas(vec2(0.0, -100.0)));
+    window.drag(window.rect("transition T1, selected").right_center(), window.on_canvas(vec2(200.0, 0.0)));
+    window.wait_for("deadlock-free: violated");
+    window.connect("place P2, selected", "place P1");
+    window.wait_for("live: holds");
+    window.press(Modifiers::COMMAND, Key::S);
+    window.enter(desk.path("ring").to_str().unwrap());
+    assert_eq!(
+        Some(&netwright_model::pnml::open(&desk.path("ring.pnml")).unwrap()),
+        window.harness.state().net()
+    );
+
+    window.press(Modifiers::NONE, Key::F6);
+    window.click("transition T1, enabled");
+    assert!(window.shows("place P2, marked") && window.shows("transition T2, enabled"));
+    window.click("Design screen");
+    window.click("place P1, selected");
+    window.press(Modifiers::NONE, Key::Delete);
+    window.wait_for("deadlock-free: ");
+    let net = window.harness.state().net().unwrap();
+    assert_eq!(
+        (net.places.len(), net.transitions[0].inputs.len(), net.transitions[0].outputs[0].place.index()),
+        (1, 0, 0)
+    );
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert!(window.shows("Saved"));
+}
+
+#[test]
+fn another_tools_pnml_file_is_replaced_only_after_a_question() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("nets/smart-house-1.pnml");
+    window.press(Modifiers::COMMAND, Key::S);
+    assert!(window.shows("was written by another tool"));
+}
+
+#[test]
+fn the_generated_net_and_the_drawing_share_their_selection() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("faulty/never-stuck.ron");
+    window.click("Decision");
+    window.click("state Asking of Decision");
+    window.click("Petri net");
+    window.wait_for("Asking, selected");
+    let waiting = window.named(|name| name.starts_with("place") && name.ends_with("Waiting"));
+    window.click_at(waiting.center());
+    assert!(window.shows("Transitions from Waiting") && !window.shows("Asking, selected"));
+
+    window.click("Play screen");
+    window.choose("Playing", "The token game");
+    window.click("Petri net");
+    for step in ["Step 1 of 1", "Step 2 of 2"] {
+        window.click_at(window.named(|name| name.starts_with("Fire ")).center());
+        assert!(window.shows(step));
+    }
+}
+
+#[test]
+fn invariants_are_listed_and_the_reachability_graph_grows_on_demand() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("nets/smart-house-2.pnml")));
+    window.click("Reachability");
+    window.wait_for("The first 4");
+    window.click("Explore more");
+    window.wait_for("The first 8");
+    let mut window = desk.open_sample("nets/smart-house-1.pnml");
+    window.click("Matrices");
+    window.click("Invariants");
+    window.wait_for(" = 1");
+}

@@ -1,0 +1,178 @@
+//! The manual's pictures, and one of every view of every sample. They are written only if
+//! `NETWRIGHT_PICTURES` names a folder.
+
+use std::path::PathBuf;
+
+use egui::epaint::{Primitive, Vertex};
+use egui::{Color32, ColorImage, Key, Modifiers, Pos2, Rect, Theme, pos2};
+use image::RgbImage;
+
+use crate::window::{Desk, Window};
+
+impl Window {
+    fn picture(&mut self, name: &str) {
+        let Some(folder) = std::env::var_os("NETWRIGHT_PICTURES").map(PathBuf::from) else { return };
+        self.harness.remove_cursor();
+        self.wait_until("the layout", |window| {
+            !["Compiling", "Laying out", "Exploring", "Solving"].iter().any(|it| window.shows(it))
+        });
+        let ctx = &self.harness.ctx;
+        let (atlas, size) = (ctx.fonts(|fonts| fonts.image()), ctx.content_rect().size());
+        let mut image = RgbImage::new(size.x as u32, size.y as u32);
+        for clipped in ctx.tessellate(self.harness.output().shapes.clone(), 1.0) {
+            let Primitive::Mesh(mesh) = clipped.primitive else { continue };
+            for corners in mesh.triangles() {
+                fill(
+                    &mut image,
+                    clipped.clip_rect.intersect(ctx.content_rect()),
+                    corners.map(|it| mesh.vertices[it as usize]),
+                    &atlas,
+                );
+            }
+        }
+        image.save(folder.join(format!("{name}.png"))).unwrap();
+    }
+}
+
+/// Blends one triangle into the picture, as a graphics card would.
+fn fill(image: &mut RgbImage, clip: Rect, corners: [Vertex; 3], atlas: &ColorImage) {
+    let [a, b, c] = corners.map(|it| it.pos);
+    let cross = |from: Pos2, to: Pos2, at: Pos2| {
+        (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x)
+    };
+    let (area, bounds) = (cross(a, b, c), Rect::from_points(&[a, b, c]).expand(0.5).intersect(clip));
+    for y in bounds.top().round() as u32..bounds.bottom().round() as u32 {
+        for x in bounds.left().round() as u32..bounds.right().round() as u32 {
+            // A little off centre, so that no pixel lies on the edge of two triangles.
+            let at = pos2(x as f32 + 0.503, y as f32 + 0.501);
+            let [u, v, w] = [cross(b, c, at) / area, cross(c, a, at) / area, cross(a, b, at) / area];
+            if u >= 0.0 && v >= 0.0 && w >= 0.0 {
+                let [p, q, r] = &corners;
+                let texel = |axis: usize| {
+                    ((p.uv[axis] * u + q.uv[axis] * v + r.uv[axis] * w) * atlas.size[axis] as f32) as usize
+                };
+                let ink: Color32 = atlas.pixels[texel(1) * atlas.size[0] + texel(0)];
+                let channel = |at: usize| {
+                    (p.color[at] as f32 * u + q.color[at] as f32 * v + r.color[at] as f32 * w)
+                        * ink[at] as f32
+                        / 255.0
+                };
+                let left = 1.0 - channel(3) / 255.0;
+                for (at, value) in image.get_pixel_mut(x, y).0.iter_mut().enumerate() {
+                    *value = (channel(at) + *value as f32 * left).round() as u8;
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_tutorial_leads_from_the_start_page_to_a_running_node() {
+    let desk = Desk::new();
+    let mut window = desk.open_within(None, Default::default());
+    window.harness.ctx.set_theme(Theme::Light);
+    window.picture("tutorial-start");
+    window.click("New design");
+    window.add("Gate", -160.0, 0.0);
+    window.add("Records", 160.0, 0.0);
+    window.connect("agent Gate", "agent Records");
+    window.connect("agent Records", "agent Gate");
+    for (kind, name) in [("message", "question"), ("message", "answer")] {
+        window.click(&format!("Add {kind}"));
+        window.enter(name);
+    }
+    window.click("Gate");
+    window.click("Add device");
+    window.enter("entrance");
+    window.add("Shut", -200.0, -150.0);
+    window.add("Asking", 200.0, -150.0);
+    window.add("Open", 0.0, 130.0);
+    window.transition("Gate", "Asking", "Open", "answer");
+    window.transition("Gate", "Open", "Shut", "after 5s");
+    window.connect("state Shut of Gate", "state Asking of Gate");
+    window.type_over("entrance.arrived / send ");
+    window.wait_for("Complete with question");
+    window.picture("tutorial-label");
+    window.enter("entrance.arrived / send question to Records");
+    window.click("Records");
+    window.add("Ready", 0.0, -100.0);
+    window.add("Busy", 0.0, 150.0);
+    window.transition("Records", "Ready", "Ready", "question / send answer to Gate");
+    window.transition("Records", "Ready", "Busy", "after 1h");
+    window.transition("Records", "Busy", "Ready", "after 10s");
+    window.wait_for("never-stuck: violated");
+    window.click("never-stuck: violated");
+    window.wait_for("Each has been verified");
+    window.picture("tutorial-finding");
+
+    window.click("Play the counterexample");
+    window.click("All agents");
+    (0..2).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
+    window.wait_for("state Asking of Gate, active");
+    window.picture("tutorial-play");
+    window.click("Design screen");
+    window.click("Defer question in Busy");
+    window.click("Add property");
+    window.enter("shuts");
+    window.click("Claim");
+    window.enter("Gate.Asking leads to Gate.Shut");
+    window.wait_for("shuts: holds");
+    window.click("Show the agents as a protocol");
+    window.picture("tutorial-property");
+
+    window.press(Modifiers::NONE, Key::F5);
+    window.wait_for("Deployed");
+    window.wait_for("state Shut of Gate, active");
+    window.click("a stranger");
+    window.wait_for("Gate: Open");
+    window.picture("tutorial-node");
+
+    desk.copy_sample("door.site.ron");
+    desk.node.stop().unwrap();
+    let mut window = desk.open_sample("door.ron");
+    window.harness.ctx.set_theme(Theme::Light);
+    window.click("Door");
+    window.click("state Unlocked of Door");
+    window.picture("studio");
+}
+
+#[test]
+#[ignore = "only makes pictures to look at"]
+fn gallery() {
+    let samples = ["door", "gatekeeper", "airlock", "turnstiles", "night-watch", "lockers"];
+    for (sample, (theme, tone)) in
+        samples.into_iter().flat_map(|it| [(it, (Theme::Light, "light")), (it, (Theme::Dark, "dark"))])
+    {
+        let desk = Desk::new();
+        let mut window = desk.open(Some(&desk.copy_sample(&format!("{sample}.ron"))));
+        window.harness.ctx.set_theme(theme);
+        let shoot = |window: &mut Window, view: &str| window.picture(&format!("{sample}-{view}-{tone}"));
+        shoot(&mut window, "system");
+        window.click("Show the agents as a protocol");
+        shoot(&mut window, "protocol");
+        for agent in window.design().agents.clone() {
+            window.click(&agent.name);
+            shoot(&mut window, &format!("states-{}", agent.name));
+            if !agent.goals.is_empty() {
+                window.click("Show its goals, plans and beliefs");
+                shoot(&mut window, &format!("goals-{}", agent.name));
+            }
+        }
+        for (tab, view) in [
+            ("Petri net", "net"),
+            ("Reachability", "reachability"),
+            ("Matrices", "matrices"),
+            ("Invariants", "invariants"),
+        ] {
+            window.click(tab);
+            shoot(&mut window, view);
+        }
+        window.press(Modifiers::NONE, Key::F6);
+        window.click(if window.shows("a stranger") { "a stranger" } else { "Wait 1s" });
+        (0..3).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
+        shoot(&mut window, "play");
+        window.click("Matrices");
+        window.click("M0 + σW");
+        shoot(&mut window, "equation");
+    }
+}

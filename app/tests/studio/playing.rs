@@ -1,0 +1,67 @@
+use egui::{Key, Modifiers, vec2};
+use netwright_model::scenario::{Scenario, Step};
+
+use crate::window::Desk;
+
+#[test]
+fn a_counterexample_is_played_charted_scrubbed_and_simulated_on() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("faulty/never-stuck.ron");
+    window.click("never-stuck: violated");
+    window.click("Play the counterexample");
+    window.wait_for("state Waiting of Decision, active");
+    assert!(window.shows("Step 1 of") && window.shows("question from Decision to Database"));
+    let timeline = window.rect("Timeline");
+    window.drag(timeline.left_center() + vec2(4.0, 0.0), timeline.right_center());
+    assert!(
+        window.shows("state Asking of Decision, active")
+            && window.shows("state BackingUp of Database, active")
+    );
+    window.click("Simulate on from here");
+    window.press(Modifiers::NONE, Key::F8);
+    window.wait_for("state Ready of Database, active");
+    assert!(window.shows("state Asking of Decision, active") && window.shows("discards question"));
+}
+
+#[test]
+fn a_run_is_driven_by_hand_taken_back_and_saved_as_a_scenario() {
+    let desk = Desk::new();
+    desk.copy_sample("door.site.ron");
+    let mut window = desk.open_sample("door.ron");
+    window.press(Modifiers::NONE, Key::F6);
+    window.click("All agents");
+    window.click("a stranger");
+    assert!(window.shows("no from Database to Decision") && window.shows("asked = 0BAD"));
+    window.click("Decision: Waiting");
+    let timeline = window.rect("Timeline");
+    window.click_at(timeline.left_center() + vec2(2.0, 0.0));
+    window.click("Simulate on from here");
+    assert!(!window.shows("no from Database"));
+    window.click("staff 1");
+    window.click("lock.done");
+    window.wait_for("state Unlocked of Door, active");
+    window.click("Save as a scenario…");
+    window.press(Modifiers::NONE, Key::Enter);
+    let steps = Scenario::open(&desk.path("door.scenarios/scenario.ron")).unwrap().steps;
+    assert!(
+        matches!(&steps[..2], [Step::Show(_, card), Step::End(_, true)] if card.to_string() == "1F00644BB6"),
+        "{steps:?}"
+    );
+    assert!(steps.contains(&Step::Expect("Door.Unlocked".to_owned())));
+    window.click("scenario");
+    assert!(window.shows("Step 1 of") && window.shows("admit from Decision to Door"));
+}
+
+#[test]
+fn the_agents_steps_are_chosen_one_by_one_and_intentions_are_shown() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("gatekeeper.ron")));
+    window.wait_until("its net", |window| !window.shows("Compiling"));
+    window.press(Modifiers::NONE, Key::F6);
+    window.wait_for(": idle");
+    window.click("Let me choose each agent's step");
+    window.click("a stranger");
+    assert!(window.shows("The agents can"));
+    window.press(Modifiers::NONE, Key::F8);
+    window.wait_for(": running");
+}
