@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use netwright_model::design::Element;
@@ -55,7 +56,13 @@ fn same<T: Ord + Debug>(what: &str, meant: &BTreeSet<T>, compiled: &BTreeSet<T>)
 }
 
 /// Passes over a design of more than `most` states.
-pub fn compare(tree: &Tree, program: &Program, most: usize, tally: &mut Tally) -> Result<(), String> {
+pub fn compare(
+    tree: &Tree,
+    program: &Program,
+    most: usize,
+    engine: Engine,
+    tally: &mut Tally,
+) -> Result<(), String> {
     let interpreter = Interpreter::new(tree);
     let Some(space) = Space::explore(&interpreter, most) else { return Ok(()) };
     let meant = Sight::of(tree, &space);
@@ -66,7 +73,12 @@ pub fn compare(tree: &Tree, program: &Program, most: usize, tally: &mut Tally) -
 
     let judge = Judge { interpreter: &interpreter, space: &space };
     let formulas: Vec<_> = program.checks.iter().map(|check| check.formula.clone()).collect();
-    let outcome = verify(&program.net, &formulas, false, &Limits::default());
+    let outcome = verify(
+        &program.net,
+        &formulas,
+        false,
+        &Limits { engine, threads: Some(NonZeroUsize::MIN), ..Limits::default() },
+    );
     other_engines_agree(program, &formulas, &outcome.verdicts)?;
     let mut verdicts = BTreeSet::new();
     for (check, verdict) in program.checks.iter().zip(&outcome.verdicts) {

@@ -24,6 +24,7 @@ use designs::tree::Tree;
 use netwright_model::compile;
 use netwright_model::design::Typed;
 use netwright_model::program::Program;
+use netwright_verifier::Engine;
 
 const SEEDS: usize = 500;
 const MOST_STATES: usize = 400;
@@ -69,8 +70,10 @@ fn for_each_design(
 #[test]
 fn the_net_and_its_verdicts_are_the_interpreters() {
     let most = std::env::var("NETWRIGHT_STATES").map_or(MOST_STATES, |text| text.parse().unwrap());
-    let tally = for_each_design(Levels::Marked, |tree, program, _, tally| {
-        compare::compare(tree, program, most, tally)
+    let tally = for_each_design(Levels::Marked, |tree, program, seed, tally| {
+        // On nets this small, racing all the methods takes far longer than visiting every marking.
+        let engine = if seed % 20 == 0 { Engine::Auto } else { Engine::Explicit };
+        compare::compare(tree, program, most, engine, tally)
     });
     let count = seeds().count().min(SEEDS);
     tally.require(count * 2 / 3, ["designs"]);
