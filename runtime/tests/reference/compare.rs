@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use netwright_model::design::Element;
@@ -60,7 +59,7 @@ pub fn compare(
     tree: &Tree,
     program: &Program,
     most: usize,
-    engine: Engine,
+    asks_all_engines: bool,
     tally: &mut Tally,
 ) -> Result<(), String> {
     let interpreter = Interpreter::new(tree);
@@ -73,13 +72,10 @@ pub fn compare(
 
     let judge = Judge { interpreter: &interpreter, space: &space };
     let formulas: Vec<_> = program.checks.iter().map(|check| check.formula.clone()).collect();
-    let outcome = verify(
-        &program.net,
-        &formulas,
-        false,
-        &Limits { engine, threads: Some(NonZeroUsize::MIN), ..Limits::default() },
-    );
-    other_engines_agree(program, &formulas, &outcome.verdicts)?;
+    let outcome = verify(&program.net, &formulas, false, &Limits::default());
+    if asks_all_engines {
+        other_engines_agree(program, &formulas, &outcome.verdicts)?;
+    }
     let mut verdicts = BTreeSet::new();
     for (check, verdict) in program.checks.iter().zip(&outcome.verdicts) {
         match verdict {

@@ -24,7 +24,6 @@ use designs::tree::Tree;
 use netwright_model::compile;
 use netwright_model::design::Typed;
 use netwright_model::program::Program;
-use netwright_verifier::Engine;
 
 const SEEDS: usize = 500;
 const MOST_STATES: usize = 400;
@@ -71,9 +70,9 @@ fn for_each_design(
 fn the_net_and_its_verdicts_are_the_interpreters() {
     let most = std::env::var("NETWRIGHT_STATES").map_or(MOST_STATES, |text| text.parse().unwrap());
     let tally = for_each_design(Levels::Marked, |tree, program, seed, tally| {
-        // On nets this small, racing all the methods takes far longer than visiting every marking.
-        let engine = if seed % 20 == 0 { Engine::Auto } else { Engine::Explicit };
-        compare::compare(tree, program, most, engine, tally)
+        // Asking every engine takes several times as long as all the rest.
+        let asks_all_engines = seed % 10 == 0;
+        compare::compare(tree, program, most, asks_all_engines, tally)
     });
     let count = seeds().count().min(SEEDS);
     tally.require(count * 2 / 3, ["designs"]);
