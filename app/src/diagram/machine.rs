@@ -178,7 +178,18 @@ impl Group {
                 ..Request::new(from.unwrap_or(0), to.unwrap_or(0), wire.label.size + 2.0 * LABEL_MARGIN)
             }
         };
-        let boxes: Vec<_> = solid.iter().map(|item| item.rect).collect();
+        // An arrow into a frame must cross its rim, but not the words of its header.
+        let frames = solid.iter().filter(|item| matches!(item.figure, Figure::Frame { .. }));
+        let words = frames
+            .flat_map(|it| &it.shapes)
+            .filter(|it| matches!(it, Shape::Text(text) if !text.text.is_empty()))
+            .map(Shape::bounds);
+        let rows = self.scene.items.iter().filter(|row| {
+            row.figure == Figure::Row
+                && !solid.iter().any(|it| it.figure == Figure::Node && it.rect.contains_rect(row.rect))
+        });
+        let boxes: Vec<_> =
+            solid.iter().map(|item| item.rect).chain(words).chain(rows.map(Item::bounds)).collect();
         let routes = route(&boxes, &wires.iter().map(request).collect::<Vec<_>>());
         self.extend(arrows(routes, wires.into_iter().map(|wire| (Some(wire.element), wire.label)).collect()));
     }

@@ -43,9 +43,10 @@ pub(super) fn sendings(design: &Design) -> Vec<Sending<'_>> {
                 let takes = |label: &str| words(label).find(|word| *word != "late") == Some(message);
                 let takers = with_ids(&receiver.transitions).filter(|(_, arrow)| takes(&arrow.label));
                 let takers: Vec<_> = takers.map(|(arrow, _)| Element::Arrow(to, arrow)).collect();
+                let is_ignored = receiver.states.iter().flat_map(|it| &it.ignore).any(|it| it == message);
                 let is_linked =
                     design.links.iter().any(|it| it.from == sender.name && it.to == receiver.name);
-                if named.is_some() || (is_linked && !takers.is_empty()) {
+                if named.is_some() || (is_linked && (!takers.is_empty() || is_ignored)) {
                     all.push(Sending { from, message, to, takers });
                 }
             }

@@ -1,5 +1,5 @@
 use egui::emath::{Rect, pos2};
-use netwright_model::design::{Arrow, Element, Point, State};
+use netwright_model::design::{Arrow, Element, Holder, Point, State};
 use netwright_model::id::{ArrowId, PlaceId, StateId};
 use netwright_model::net::{Arc, Place, Transition};
 
@@ -113,10 +113,36 @@ fn a_designs_net_shows_every_state_and_hides_its_bookkeeping_until_asked() {
 }
 
 #[test]
-fn the_door_samples_own_layout_has_no_overlap() {
-    let (design, _) = Design::parse(include_str!("../../../samples/door.ron")).unwrap();
-    for (id, agent) in netwright_model::id::with_ids(&design.agents) {
-        let arrows = agent.transitions.iter().filter(|arrow| arrow.to.is_some()).count();
-        assert_nothing_overlaps(&machine(id, agent), agent.states.len() + arrows);
+fn no_sample_has_an_overlap_and_each_frame_holds_its_states() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let files = ["samples", "samples/faulty", "assets/protocols"]
+        .map(|it| netwright_model::ron_file::files_in(&root.join(it)).unwrap());
+    for path in files.concat().into_iter().filter(|path| !path.to_string_lossy().ends_with(".site.ron")) {
+        let (design, _) = Design::open(&path).unwrap();
+        println!("{}", path.display());
+        for (id, agent) in netwright_model::id::with_ids(&design.agents) {
+            let (scene, nesting) = (machine(id, agent), agent.nesting());
+            let mut solid = agent.transitions.iter().filter(|arrow| arrow.to.is_some()).count();
+            for state in (0..agent.states.len()).map(StateId::from) {
+                solid += usize::from(nesting.directly_in(Holder::State(state)).next().is_none());
+                let rect = |element| scene.find(element).map(|item| item.rect);
+                let around = rect(nesting.holder(state).element(id)).unwrap_or(Rect::EVERYTHING);
+                assert!(around.contains_rect(rect(Element::State(id, state)).unwrap()));
+            }
+            assert_nothing_overlaps(&scene, solid);
+            assert_nothing_overlaps(&goals(id, agent), agent.goals.len() + agent.plans.len());
+        }
     }
+}
+
+#[test]
+fn states_that_lie_in_each_other_and_arrows_to_their_own_frames_are_drawn() {
+    let arrows = [("A", Some("B"), "in"), ("B", Some("A"), "out"), ("C", Some("C"), "round")];
+    let mut agent = agent(&[("A", None), ("B", None), ("C", None)], &arrows);
+    for (state, within) in agent.states.iter_mut().zip(["B", "A", "C"]) {
+        state.within = within.into();
+    }
+    let scene = machine(AGENT, &agent);
+    assert_nothing_overlaps(&scene, 5);
+    assert!(scene.bounds().is_finite());
 }

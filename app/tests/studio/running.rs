@@ -78,7 +78,7 @@ fn the_live_node_takes_an_operators_input_and_an_answer() {
     std::fs::write(&path, design).unwrap();
     let mut window = desk.open(Some(&path));
     window.press(Modifiers::NONE, Key::F5);
-    window.wait_for("Operator");
+    window.wait_for("state Shut of Gate, active");
     window.click("ring");
     window.wait_for("Gate asks porter");
     window.click("yes");

@@ -11,6 +11,8 @@ use crate::studio::theme::{self, colour};
 
 /// Text smaller than this cannot be read, and is left out.
 const SMALLEST_TEXT: f32 = 4.5;
+/// Names shrink no further, so that a diagram can still be told from afar.
+const SMALLEST_TITLE: f32 = 6.5;
 
 /// How one item differs from its plain picture.
 #[derive(Default)]
@@ -159,6 +161,7 @@ impl Canvas {
     fn text(&self, ui: &Ui, text: &Text, underlined: &[Range<usize>]) {
         // Each size costs room in the font atlas.
         let size = (text.font.size() * self.to_screen.scaling * 4.0).floor() / 4.0;
+        let size = if text.font == Font::Title { size.max(SMALLEST_TITLE) } else { size };
         if size < SMALLEST_TEXT {
             return;
         }

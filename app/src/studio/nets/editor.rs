@@ -56,7 +56,7 @@ impl NetEditor {
 
     pub fn replace(&mut self, net: Net) {
         self.history.end_gesture(&self.net);
-        (self.net, self.selection) = (net, Vec::new());
+        (self.net, self.selection, self.picture) = (net, Vec::new(), None);
     }
 
     pub fn can(&self, command: Command) -> bool {
@@ -97,6 +97,9 @@ impl NetEditor {
     }
 
     pub fn end_frame(&mut self, ctx: &Context) {
+        if self.picture.as_ref().is_some_and(|(drawn, _)| *drawn != self.net) {
+            self.pin();
+        }
         if !ctx.text_edit_focused() && ctx.dragged_id().is_none() {
             self.history.end_gesture(&self.net);
         }
@@ -104,6 +107,9 @@ impl NetEditor {
 
     /// Before an edit, every node gets the position that it is seen at.
     fn pin(&mut self) {
+        if diagram::is_placed(&self.net) {
+            return;
+        }
         for (subject, item) in self.picture.iter().flat_map(|(_, scene)| nodes(scene)) {
             edits::position_of(&mut self.net, subject)
                 .into_iter()

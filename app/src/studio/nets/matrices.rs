@@ -58,7 +58,19 @@ impl Matrices {
                     stop: reporter.stop.clone(),
                     ..Limits::default()
                 };
-                reporter.report(Invariants::of(subject.net(), &limits).told());
+                // They are told by id, and a designer knows only the names.
+                let mut net = subject.net().clone();
+                let places = net.places.iter_mut().map(|it| (&mut it.id, &it.name));
+                for (id, name) in places.chain(net.transitions.iter_mut().map(|it| (&mut it.id, &it.name))) {
+                    *id = if name.contains(' ') {
+                        format!("[{name}]")
+                    } else {
+                        shown_name(name, id).to_owned()
+                    };
+                }
+                let mut told = Invariants::of(&net, &limits).told();
+                told.iter_mut().for_each(|(_, lines)| lines.sort_by_key(String::len));
+                reporter.report(told);
             })
         });
         let Some(told) = job.poll() else { return placeholder(ui, "Solving…") };
@@ -138,7 +150,10 @@ fn equation(ui: &mut Ui, net: &Net, trace: &[TransitionId]) {
             .sparse_row(net.transition(id))
             .into_iter()
             .map(|(place, it)| (place, it * count));
-        rows.push((format!("+ {count} × {}", transition_name(net, id)), changes.collect()));
+        rows.push((
+            format!("+ {count} × {}", shown_name(&net.transition(id).name, &net.transition(id).id)),
+            changes.collect(),
+        ));
     }
     let mut sum = BTreeMap::<PlaceId, i128>::new();
     rows.iter()

@@ -88,14 +88,15 @@ impl NetViews {
         if canvas.response.dragged_by(PointerButton::Primary) {
             self.camera.pan(canvas.response.drag_delta());
         }
-        let is_selected = |item: &Item| selected.is_some_and(|it| origins(program, item).contains(&it));
+        let is_selected = |item: &Item| {
+            selected.is_some_and(|it| {
+                !matches!(it, Element::Agent(_) | Element::Design) && origins(program, item).contains(&it)
+            })
+        };
         if std::mem::replace(&mut self.revealed, selected) != selected {
-            scene
-                .items
-                .iter()
-                .find(|item| is_selected(item))
-                .into_iter()
-                .for_each(|item| self.camera.reveal(item.rect, &canvas));
+            scene.items.iter().find(|item| is_selected(item)).into_iter().for_each(|item| {
+                self.camera.reveal(item.rect.translate(egui::vec2(-item.rect.center().x, 0.0)), &canvas)
+            });
             ui.ctx().request_repaint();
         }
         let enabled =

@@ -113,7 +113,7 @@ impl Player {
                 .or(time(ui, world)),
         };
         ui.checkbox(&mut self.is_stepping, "Let me choose each agent's step");
-        section(ui, "Scenarios");
+        section(ui, if scenarios.is_empty() { "No scenarios yet" } else { "Scenarios" });
         ui.horizontal_wrapped(|ui| {
             for path in scenarios {
                 wanted = wanted.take().or(ui
