@@ -6,7 +6,7 @@ use netwright_model::program::{Check, CheckKind, NoteKind, Program};
 use netwright_verifier::{Counterexample, Evidence};
 
 use super::Story;
-use super::cause::last_discard;
+use super::cause::last_loss;
 
 /// Past this many, a sentence counts the rest.
 const MOST_LISTED: usize = 6;
@@ -100,8 +100,8 @@ impl Violation<'_> {
                 );
             }
             CheckKind::NeverStuck => {
-                let cause = last_discard(self.design, self.program, &found.trace);
-                let cause = cause.map(|it| format!(": {}", it.words)).unwrap_or_default();
+                let cause = last_loss(self.program, &found.trace);
+                let cause = cause.map(|it| format!(": {}", it.text)).unwrap_or_default();
                 format!(
                     "{whose} can be left in {} with no way out{cause}.",
                     element.and_then(|state| self.design.name_of(state)).unwrap_or_default()

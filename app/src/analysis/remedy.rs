@@ -6,7 +6,7 @@ use netwright_model::id::{AgentId, LinkId, StateId};
 use netwright_model::program::CheckKind;
 use netwright_verifier::{Evidence, Limits, Verdict};
 
-use super::cause::last_discard;
+use super::cause::{discarded, last_loss};
 use super::explain::listed;
 use super::{Analysis, Finding, Standing, Subject};
 
@@ -107,11 +107,10 @@ impl Cure {
             return None;
         };
         let kind = program.checks.iter().find(|check| check.id == finding.id)?.kind;
-        let discarded = || match last_discard(design, program, &found.trace)? {
-            super::cause::Discard { state: Element::State(agent, state), message, .. } => {
-                Some((agent, state, message))
-            }
-            _ => None,
+        let discarded = || {
+            let note = last_loss(program, &found.trace)?;
+            let Element::State(agent, state) = note.element else { return None };
+            Some((agent, state, discarded(design, note)?.to_owned()))
         };
         match (self, kind, *finding.elements.first()?) {
             (Self::MoreSlots, CheckKind::Safe, Element::Link(id)) => {

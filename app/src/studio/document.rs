@@ -3,15 +3,16 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use netwright_model::design::{Design, Element, Typed};
+use netwright_model::design::{Design, Typed};
 use netwright_model::net::Net;
-use netwright_model::site::Site;
+
+use netwright_model::pnml;
 use netwright_model::text_file::{self, Cause, FileError};
-use netwright_model::{pnml, ron_file};
 use serde::{Deserialize, Serialize};
 
-use super::editor::{Editor, Renaming};
+use super::editor::Editor;
 use super::nets::NetEditor;
+use super::renaming::{self, Renaming};
 use crate::analysis::Subject;
 
 pub struct Document {
@@ -19,7 +20,7 @@ pub struct Document {
     pub content: Content,
     /// As its file has it; or, with no file, as it began.
     saved: Version,
-    /// Those that the site file has followed.
+    /// Those that the files beside the design have followed.
     followed: Vec<Renaming>,
 }
 
@@ -205,7 +206,7 @@ impl Document {
         }
     }
 
-    /// Returns what was done to the site file, or what could not be.
+    /// Returns what was done to the files beside it, or what could not be.
     pub fn save(&mut self, path: &Path) -> Result<Option<Result<String, String>>, Box<dyn Error>> {
         let is_own = self.is_at(path);
         match (self.now(), Subject::is_net_file(path)) {
@@ -223,44 +224,6 @@ impl Document {
         self.path = Some(path.to_owned());
         let renamings = self.editor().map(|editor| editor.renamings().to_vec()).unwrap_or_default();
         let followed = std::mem::replace(&mut self.followed, renamings);
-        Ok(is_own
-            .then(|| follow_in_site(&Site::path_beside(path), &followed, &self.followed).transpose())
-            .flatten())
+        Ok(is_own.then(|| renaming::follow(path, &followed, &self.followed).transpose()).flatten())
     }
-}
-
-/// Takes back the renamings that have been undone since the last save, and makes the new ones.
-fn follow_in_site(path: &Path, before: &[Renaming], now: &[Renaming]) -> Result<Option<String>, String> {
-    let common = before.iter().zip(now).take_while(|(a, b)| a == b).count();
-    let undone = before[common..].iter().rev().map(|it| (it.element, &it.new, &it.old));
-    let changes = undone.chain(now[common..].iter().map(|it| (it.element, &it.old, &it.new)));
-    let is_in_sites =
-        |it: &Element| matches!(it, Element::Device(..) | Element::List(_) | Element::Schedule(_));
-    let changes: Vec<_> = changes.filter(|(element, ..)| is_in_sites(element)).collect();
-    if changes.is_empty() || !path.exists() {
-        return Ok(None);
-    }
-    let failed = |error: &dyn std::fmt::Display| {
-        format!("The design is saved, but its site still has the old names: {error}.")
-    };
-    let (mut site, text) = ron_file::read::<Site>(path).map_err(|error| failed(&error))?;
-    let unchanged = site.clone();
-    for (element, old, new) in changes {
-        let mut names: Vec<_> = match element {
-            Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
-            Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
-            _ => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
-        };
-        // An instance's device is `lock[2]`.
-        let is = |name: &str, wanted: &str| name.split('[').next() == Some(wanted);
-        if names.iter().any(|name| is(name, old)) && names.iter().any(|name| is(name, new)) {
-            return Err(failed(&format!("it has both `{old}` and `{new}`, and the design now uses `{new}`")));
-        }
-        names.iter_mut().filter(|name| is(name, old)).for_each(|name| name.replace_range(..old.len(), new));
-    }
-    if site == unchanged {
-        return Ok(None);
-    }
-    ron_file::write(path, &site, &text).map_err(|error| failed(&error))?;
-    Ok(Some(format!("The new names are in {} too.", path.file_name().unwrap_or_default().display())))
 }

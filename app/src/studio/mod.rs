@@ -24,6 +24,7 @@ mod palette;
 mod panels;
 mod player;
 mod protocols;
+mod renaming;
 mod start;
 mod theme;
 mod watch;

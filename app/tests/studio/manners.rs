@@ -110,11 +110,15 @@ fn a_dropped_file_is_opened_after_the_question_about_unsaved_work() {
 }
 
 #[test]
-fn the_site_follows_a_renamed_device_and_list_and_follows_their_undoing() {
+fn the_site_and_the_scenarios_follow_renamings_and_their_undoing() {
     let desk = Desk::new();
     let site = desk.copy_sample("door.site.ron");
     let (original, mut window) = (fs::read_to_string(&site).unwrap(), desk.open_sample("door.ron"));
-    for (words, name) in [("device lock", "bolt"), ("list staff", "crew")] {
+    let scenario = desk.path("door.scenarios/one.ron");
+    let steps = r#"Scenario(version: 1, steps: [Silence("lock"), Expect("Door.Locked and lock.commanded == locked")])"#;
+    fs::create_dir(scenario.parent().unwrap()).unwrap();
+    fs::write(&scenario, steps).unwrap();
+    for (words, name) in [("device lock", "bolt"), ("list staff", "crew"), ("state Locked of", "Shut")] {
         window.press(CTRL, Key::F);
         window.enter(words);
         window.click("Name");
@@ -125,8 +129,9 @@ fn the_site_follows_a_renamed_device_and_list_and_follows_their_undoing() {
         fs::read_to_string(&site).unwrap(),
         original.replace("\"lock\"", "\"bolt\"").replace("\"staff\"", "\"crew\"")
     );
-    window.press(CTRL, Key::Z);
-    window.press(CTRL, Key::Z);
+    let renamed = r#"[Silence("bolt"), Expect("Door.Shut and bolt.commanded == locked")]"#;
+    assert!(fs::read_to_string(&scenario).unwrap().contains(renamed));
+    (0..3).for_each(|_| window.press(CTRL, Key::Z));
     window.press(CTRL, Key::S);
-    assert_eq!(fs::read_to_string(&site).unwrap(), original);
+    assert_eq!([site, scenario].map(|it| fs::read_to_string(it).unwrap()), [original, steps.to_owned()]);
 }

@@ -74,7 +74,7 @@ fn the_live_node_takes_an_operators_input_and_an_answer() {
     let design = r#"Design(version: 1, inputs: ["ring"], people: ["porter"], agents: [(name: "Gate", initial: "Shut",
         states: [(name: "Shut"), (name: "Asking", entry: "ask porter \"Admit them\" within 1h"), (name: "Open", kind: Idle)],
         transitions: [(from: "Shut", to: "Asking", label: "operator.ring"), (from: "Asking", to: "Open", label: "porter.yes"),
-            (from: "Asking", to: "Shut", label: "porter.timeout")])])"#;
+            (from: "Asking", to: "Shut", label: "porter.timeout"), (from: "Asking", to: "Shut", label: "porter.no")])])"#;
     std::fs::write(&path, design).unwrap();
     let mut window = desk.open(Some(&path));
     window.press(Modifiers::NONE, Key::F5);

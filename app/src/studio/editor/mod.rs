@@ -26,6 +26,7 @@ use super::background::Background;
 use super::canvas::Camera;
 use super::command::Command;
 use super::history::History;
+use super::renaming::Renaming;
 use crate::diagram;
 
 pub struct Editor {
@@ -45,14 +46,6 @@ pub struct Editor {
     field: Option<Id>,
     /// Why the last thing that was asked for was not done.
     refusal: Option<String>,
-}
-
-/// A new name, which files beside the design may have to follow.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Renaming {
-    pub element: Element,
-    pub old: String,
-    pub new: String,
 }
 
 impl Editor {

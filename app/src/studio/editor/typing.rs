@@ -6,9 +6,10 @@
 use egui::{Align2, Area, Context, Frame, Id, Key, Order, Pos2, Response, TextEdit, Ui};
 use netwright_model::design::Element;
 
-use super::{Editor, Renaming, edits};
+use super::{Editor, edits};
 use crate::studio::code::Code;
 use crate::studio::overlay::Overlay;
+use crate::studio::renaming::Renaming;
 use crate::studio::widgets::{self, Sign};
 use netwright_model::completion::Syntax;
 
@@ -59,7 +60,14 @@ impl Editor {
         match self.design.rename(element, &new) {
             // Nothing beside the design can know the name that an element was made with.
             Ok(()) if self.history.present().name_of(element).is_none() => {}
-            Ok(()) => self.history.extra.push(Renaming { element, old, new }),
+            Ok(()) => {
+                let owner = element
+                    .agent()
+                    .and_then(|id| self.design.agent(id))
+                    .map(|it| it.name.clone())
+                    .unwrap_or_default();
+                self.history.extra.push(Renaming { element, owner, old, new });
+            }
             Err(error) => self.refusal = Some(format!("Not renamed: {error}.")),
         }
     }
