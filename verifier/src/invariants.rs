@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use netwright_model::id::{PlaceId, TransitionId};
-use netwright_model::net::Net;
+use netwright_model::net::{Net, Tokens};
 pub use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
@@ -48,11 +48,21 @@ pub fn total(net: &Net, invariant: &Vector<PlaceId>) -> BigInt {
     invariant.iter().map(|(place, weight)| weight * net.place(*place).initial).sum()
 }
 
-/// The minimal place invariants, or as many as turn up within the budget.
+/// The minimal place invariants, or as many as turn up within the budget. If they are many, those
+/// that hold one token come first, since they say most.
 pub(crate) fn some_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<Vector<PlaceId>>> {
     let mut table = Table::new(&place_rows(net), net.transitions.len());
-    meter.within(budget, || table.eliminate(Kind::Minimal, meter))?;
-    Ok(table.solutions())
+    let is_complete = meter.within(budget / 4, || table.eliminate(Kind::Minimal, meter))?.is_some();
+    let mut found = table.solutions();
+    if !is_complete {
+        let mut table = Table::new(&place_rows(net), net.transitions.len());
+        table.tokens = net.initial_marking().0;
+        meter.within(budget, || table.eliminate(Kind::Minimal, meter))?;
+        found.extend(table.solutions());
+        found.sort();
+        found.dedup();
+    }
+    Ok(found)
 }
 
 fn place_rows(net: &Net) -> Vec<Vector> {
@@ -98,6 +108,8 @@ struct Table {
     signs: Vec<[i64; 2]>,
     changed: Vec<usize>,
     in_union: Vec<bool>,
+    /// If not empty, only rows that weigh at most one of these tokens are kept.
+    tokens: Vec<Tokens>,
     bytes: usize,
 }
 
@@ -143,6 +155,7 @@ impl Table {
             signs: vec![[0; 2]; columns],
             changed: Vec::new(),
             in_union: vec![false; rows.len()],
+            tokens: Vec::new(),
             bytes: 0,
         };
         for (at, rest) in rows.iter().enumerate() {
@@ -227,10 +240,14 @@ impl Table {
         let union = || merge(&self.rows[pair[0]].weights, &self.rows[pair[1]].weights).map(|(at, ..)| at);
         union().for_each(|at| self.in_union[at] = true);
         let mut work = 0;
-        let is_minimal = union().flat_map(|at| &self.by_first[at]).all(|other| {
-            work += 15;
-            pair.contains(other) || !self.rows[*other].weights.iter().all(|(at, _)| self.in_union[*at])
-        });
+        let is_wanted =
+            union().filter_map(|at| self.tokens.get(at)).fold(0, |sum: Tokens, it| sum.saturating_add(*it))
+                <= 1;
+        let is_minimal = is_wanted
+            && union().flat_map(|at| &self.by_first[at]).all(|other| {
+                work += 15;
+                pair.contains(other) || !self.rows[*other].weights.iter().all(|(at, _)| self.in_union[*at])
+            });
         union().for_each(|at| self.in_union[at] = false);
         meter.spend(work + 10 * union().count()).map(|()| is_minimal)
     }

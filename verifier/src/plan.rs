@@ -7,6 +7,7 @@ use crate::question::{Goal, Question};
 use crate::race::{Lane, MILLISECOND, Meter, Race, Step};
 use crate::structural::{self, Facts, Pools};
 use crate::symbolic::order::{self, Style};
+use crate::symbolic::rehearse;
 use crate::{Engine, Job, symbolic};
 
 /// A plain search goes first. It settles a small net at once, and its traces are shortest ones.
@@ -14,12 +15,14 @@ const HEAD_START: u64 = 30 * MILLISECOND;
 const HEAD_START_FOR_COUNT: u64 = MILLISECOND;
 
 /// No one order suits every net, so these race, each with its share.
-const STYLES: [(Style, u64); 4] = [
-    (Style { grouped: true, invariant_weight: 4, upside_down: false }, 100),
-    (Style { grouped: true, invariant_weight: 4, upside_down: true }, 100),
-    (Style { grouped: false, invariant_weight: 4, upside_down: false }, 100),
-    (Style { grouped: false, invariant_weight: 4, upside_down: true }, 100),
+const STYLES: [(Style, u64); 5] = [
+    (Style { grouped: true, arranged: true, upside_down: false }, 150),
+    (Style { grouped: true, arranged: true, upside_down: true }, 100),
+    (PLAIN, 100),
+    (Style { upside_down: true, ..PLAIN }, 50),
+    (Style { arranged: false, ..PLAIN }, 50),
 ];
+const PLAIN: Style = Style { grouped: false, arranged: true, upside_down: false };
 
 /// A net for decision diagrams, with what is known of it.
 struct Subject<'a> {
@@ -45,7 +48,7 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
     let (facts, hinted) = (&whole.facts, order::from_hint(net, job.levels));
     let mut lanes = Vec::new();
     if uses(Engine::Explicit) {
-        let (share, threads) = if engine == Engine::Explicit { (100, race.threads()) } else { (50, 1) };
+        let (share, threads) = if engine == Engine::Explicit { (100, race.threads()) } else { (100, 1) };
         lanes.push(Lane::new(Engine::Explicit, share, move |meter| {
             match search::needs_graph(meter) || meter.is_unbounded() {
                 true => search::run(net, meter),
@@ -60,16 +63,14 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
         lanes.push(Lane::new(Engine::Structural, 100, |meter| structural::run(net, facts, meter)));
     }
     if uses(Engine::Symbolic) && !job.levels.is_empty() {
-        lanes.push(Lane::new(Engine::Symbolic, 1600, |meter| symbolic::run(&whole.pools, &hinted, meter)));
+        lanes.push(Lane::new(Engine::Symbolic, 1600, |meter| {
+            symbolic::run(&whole.pools, &hinted, true, meter)
+        }));
+        // A group in the hint may have too many markings of its own.
+        lanes.extend(whole.lanes().into_iter().take(1));
     } else if uses(Engine::Symbolic) {
         let needs_whole = pooled.is_none() || !open.iter().all(symbolic::survives_pooling);
-        for Subject { pools, facts } in pooled.iter().chain(needs_whole.then_some(&whole)) {
-            for (style, share) in STYLES {
-                lanes.push(Lane::new(Engine::Symbolic, share, move |meter| {
-                    symbolic::run(pools, &order::choose(&pools.net, facts, style, meter)?, meter)
-                }));
-            }
-        }
+        lanes.extend(pooled.iter().chain(needs_whole.then_some(&whole)).flat_map(Subject::lanes));
     }
     if uses(Engine::Random) {
         lanes.push(Lane::new(Engine::Random, 50, |meter| walk::run(net, meter)));
@@ -79,6 +80,21 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
 }
 
 impl<'a> Subject<'a> {
+    fn lanes(&self) -> Vec<Lane<'_>> {
+        let Self { pools, facts } = self;
+        let lane = |style, share, rehearses: bool| {
+            Lane::new(Engine::Symbolic, share, move |meter| {
+                meter.need_finite();
+                let order = order::choose(&pools.net, facts, style, meter)?;
+                let order = if rehearses { rehearse::improve(&pools.net, order, meter)? } else { order };
+                symbolic::run(pools, &order, false, meter)
+            })
+        };
+        let styles = STYLES.into_iter().filter(|(style, _)| !style.grouped || facts.has_exclusive_sets());
+        let rehearsed = rehearse::is_possible(&pools.net).then(|| lane(PLAIN, 300, true));
+        styles.map(|(style, share)| lane(style, share, false)).chain(rehearsed).collect()
+    }
+
     fn pooled(net: &'a Net, open: &[Question], meter: &Meter) -> Step<Option<Self>> {
         if !open.iter().any(symbolic::survives_pooling) {
             return Ok(None);

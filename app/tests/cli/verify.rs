@@ -141,6 +141,15 @@ fn a_bad_formula_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_contract_net_of_twenty_bidders_passes_the_standard_checks() {
+    let folder = tempfile::tempdir().unwrap();
+    let many = altered(&folder, "../assets/protocols/contract-net.ron", "instances: 3", "instances: 20");
+    let (_, report) =
+        verify(&many, &["--check", "safe,never-stuck,in-range,no-busy-loop,messages-handled,no-dead-parts"]);
+    assert_eq!(with_verdict(&report, "holds").len(), 6, "{report}");
+}
+
+#[test]
 fn a_design_with_too_many_markings_to_visit_is_decided_and_told() {
     let folder = tempfile::tempdir().unwrap();
     let many = altered(&folder, "turnstiles.ron", "instances: 2", "instances: 12");

@@ -198,6 +198,16 @@ impl<'a> Walker<'a> {
         if self.tires {
             self.rank[id.index()] = (LONGEST_RUN - self.trace.len()) as u64;
         }
+        meter.spend(4 * draws)?;
+        self.fire(id, meter)
+    }
+
+    pub fn enabled(&self) -> &[TransitionId] {
+        &self.enabled
+    }
+
+    /// Fires an enabled transition, unless a place would overflow.
+    pub fn fire(&mut self, id: TransitionId, meter: &Meter) -> Step<bool> {
         let effect = &self.columns.effects[id.index()];
         if effect
             .iter()
@@ -205,7 +215,7 @@ impl<'a> Walker<'a> {
         {
             return Ok(false);
         }
-        let mut work = 50 + 4 * draws;
+        let mut work = 50;
         for &(place, change) in effect {
             let old = self.marking.tokens(place);
             let new = old.wrapping_add(change as u64);

@@ -39,6 +39,10 @@ impl Facts {
         Ok(facts)
     }
 
+    pub fn has_exclusive_sets(&self) -> bool {
+        self.one_token.iter().any(|set| set.len() > 1)
+    }
+
     /// Disjoint sets of places that are still `free`, each with at most one token in all. They are
     /// taken greedily, by the highest rank of how many free places a set has and how many in all.
     pub fn exclusive_sets(&self, free: &mut [bool], rank: impl Fn(usize, usize) -> i64) -> Vec<Vec<PlaceId>> {

@@ -7,7 +7,9 @@ mod loops;
 mod measure;
 pub mod order;
 mod paths;
+pub mod rehearse;
 mod saturate;
+mod seeds;
 mod select;
 mod temporal;
 
@@ -15,13 +17,15 @@ use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::{Arc, Net};
 
 use crate::question::{Answer, Goal, Question, Temporal};
-use crate::race::{Meter, Step};
+use crate::race::{MILLISECOND, Meter, Step};
 use crate::structural::Pools;
 use crate::{Bound, StateSpace};
 use events::RelationId;
 use forest::{EMPTY, Node};
 use measure::Measure;
 use saturate::{ANYWHERE, Diagrams};
+
+const WORK_BEFORE_SEEDS: u64 = 100 * MILLISECOND;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Motion {
@@ -61,14 +65,14 @@ fn cost(question: &Question) -> u8 {
 }
 
 /// The levels group the pooled net's places, from the bottom up.
-pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], meter: &Meter) -> Step {
+pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], is_hinted: bool, meter: &Meter) -> Step {
     let is_whole = pools.members.len() == pools.whole.places.len();
     let mut questions: Vec<_> =
         meter.questions().filter(|(_, it)| is_whole || survives_pooling(it)).collect();
     questions.sort_by_key(|(_, question)| cost(question));
     meter.need_finite();
     meter.for_sake_of(&questions.iter().map(|(at, _)| *at).collect::<Vec<_>>(), || {
-        let mut space = Space::explore(pools, levels, meter)?;
+        let mut space = Space::explore(pools, levels, is_hinted, meter)?;
         for (at, question) in questions {
             space.tidy(&mut [])?;
             meter.for_sake_of(&[at], || space.answer(question).map(|answer| meter.answer(at, answer)))?;
@@ -78,7 +82,12 @@ pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], meter: &Meter) -> Step {
 }
 
 impl<'a, 'm> Space<'a, 'm> {
-    fn explore(pools: &'a Pools<'a>, levels: &[Vec<PlaceId>], meter: &'a Meter<'m>) -> Step<Self> {
+    fn explore(
+        pools: &'a Pools<'a>,
+        levels: &[Vec<PlaceId>],
+        is_hinted: bool,
+        meter: &'a Meter<'m>,
+    ) -> Step<Self> {
         let (net, diagrams) = (&pools.net, Diagrams::new(levels, meter));
         let all = (0..net.transitions.len()).map(TransitionId::from).collect();
         let mut space = Self {
@@ -91,7 +100,14 @@ impl<'a, 'm> Space<'a, 'm> {
             all,
             relations: Default::default(),
         };
-        let start = space.diagrams.only(&net.initial_marking())?;
+        let mut start = space.diagrams.only(&net.initial_marking())?;
+        if is_hinted
+            && meter.within(WORK_BEFORE_SEEDS, || space.closure(Motion::Forward, start, ANYWHERE))?.is_none()
+            && let Some(seed) = seeds::find(net, levels, meter)?
+        {
+            let seed = space.diagrams.only(&seed)?;
+            start = space.diagrams.forest.union(start, seed)?;
+        }
         space.reachable = space.closure(Motion::Forward, start, ANYWHERE)?;
         Ok(space)
     }

@@ -20,8 +20,8 @@ const STARTS: usize = 12;
 pub struct Style {
     /// Whether places that share one token share a level.
     pub grouped: bool,
-    /// How much an invariant counts, where a transition counts 4.
-    pub invariant_weight: u64,
+    /// If not, places that are often only read go low, and the rest stay in the net's own order.
+    pub arranged: bool,
     pub upside_down: bool,
 }
 
@@ -60,10 +60,10 @@ pub fn choose(net: &Net, facts: &Facts, style: Style, meter: &Meter) -> Step<Ord
         .map(|it| it.inputs.iter().chain(&it.outputs).map(|arc| unit_of[arc.place.index()]).collect());
     let touched: Vec<Vec<usize>> = touched.collect();
     let invariants = facts.supports.iter().take(2 * net.places.len());
-    let invariants = invariants
-        .map(|it| (it.iter().map(|place| unit_of[place.index()]).collect(), style.invariant_weight));
-    let ties = Ties::new(units.len(), touched.iter().map(|it| (it.clone(), 4)).chain(invariants));
-    let mut best = ties.arrange(meter)?;
+    let invariants = invariants.map(|it| (it.iter().map(|place| unit_of[place.index()]).collect(), 1));
+    let ties = Ties::new(units.len(), touched.iter().map(|it| (it.clone(), 1)).chain(invariants));
+    let mut best =
+        if style.arranged { ties.arrange(meter)? } else { most_read_first(net, &unit_of, units.len()) };
     let position = positions(&best);
     let reach = |units: &Vec<usize>| {
         let (low, high) = extent(units.iter().map(|&unit| position[unit]));
@@ -73,6 +73,17 @@ pub fn choose(net: &Net, facts: &Facts, style: Style, meter: &Meter) -> Step<Ord
         best.reverse();
     }
     Ok(best.into_iter().map(|unit| std::mem::take(&mut units[unit])).collect())
+}
+
+fn most_read_first(net: &Net, unit_of: &[usize], units: usize) -> Vec<usize> {
+    let mut reads = vec![0; units];
+    for transition in &net.transitions {
+        let read = transition.inputs.iter().filter(|arc| transition.outputs.binary_search(arc).is_ok());
+        read.for_each(|arc| reads[unit_of[arc.place.index()]] += 1);
+    }
+    let mut order: Vec<_> = (0..units).collect();
+    order.sort_by_key(|&unit| std::cmp::Reverse(reads[unit]));
+    order
 }
 
 fn positions(order: &[usize]) -> Vec<usize> {

@@ -101,15 +101,23 @@ impl Space<'_, '_> {
         Ok(None)
     }
 
-    /// Whatever leads to a home can reach all that the home can, which settles most ways at once.
+    /// Most ways are settled together: by markings that meet all the goals at once, or else by a home,
+    /// since whatever leads there can reach all that the home can.
     fn closed_way(&mut self, ways: &[Way]) -> Found {
-        let mut homes = vec![self.home(&self.net.initial_marking())?];
+        let all_goals =
+            ways.iter().try_fold(self.reachable, |set, way| self.diagrams.select(set, &way.to))?;
+        let mut sure = self.some_until(self.reachable, all_goals)?;
+        let mut homes: Vec<Home> = Vec::new();
         for (at, way) in ways.iter().enumerate() {
-            let mut sets: Vec<_> =
-                homes.iter_mut().flat_map(|home| [&mut home.ahead, &mut home.behind]).collect();
-            self.tidy(&mut sets)?;
-            let (mut doubtful, mut hopeful) = (self.reachable, EMPTY);
-            for tried in 0..HOMES {
+            let sets = homes.iter_mut().flat_map(|home| [&mut home.ahead, &mut home.behind]);
+            self.tidy(&mut sets.chain([&mut sure]).collect::<Vec<_>>())?;
+            let (unsure, mut hopeful) = (self.complement(sure)?, sure);
+            let mut doubtful = self.diagrams.select(unsure, &way.from)?;
+            // With few ways, homes cost more than they save.
+            for tried in 0..HOMES.min(ways.len() / 2) {
+                if doubtful == EMPTY {
+                    break;
+                }
                 if tried == homes.len() {
                     let marking = self.deep_marking(doubtful)?;
                     homes.push(self.home(&marking)?);
@@ -117,12 +125,6 @@ impl Space<'_, '_> {
                 if self.diagrams.select(homes[tried].ahead, &way.to)? != EMPTY {
                     hopeful = self.diagrams.forest.union(hopeful, homes[tried].behind)?;
                     doubtful = self.diagrams.forest.difference(doubtful, homes[tried].behind)?;
-                }
-                if tried == 0 {
-                    doubtful = self.diagrams.select(doubtful, &way.from)?;
-                }
-                if doubtful == EMPTY {
-                    break;
                 }
             }
             if doubtful != EMPTY {

@@ -58,7 +58,8 @@ fn any_arcs(random: &mut Rng) -> Net {
     let initial: Vec<_> = (0..places * gap).map(|_| random.u64(..4) / random.u64(1..3) * unit).collect();
     let mut arcs = || {
         (0..places)
-            .filter_map(|at| (random.u8(..3) == 0).then(|| (at * gap, random.u64(2..5) / 2 * unit)))
+            .map(|at| (at * gap, [0, 0, 0, 0, 0, 0, 1, 1, 2][random.usize(..9)] * unit))
+            .filter(|&(_, weight)| weight > 0)
             .collect()
     };
     let sides: Vec<(Vec<_>, Vec<_>)> = (0..places + 1).map(|_| (arcs(), arcs())).collect();

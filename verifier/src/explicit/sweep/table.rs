@@ -54,7 +54,8 @@ impl Table {
         }
         let capacity = (shard.len + more) * 9 / 4 + 8;
         let growth = (capacity - shard.capacity) * words * size_of::<u64>();
-        if self.bytes.fetch_add(growth, Relaxed) + growth > most_bytes {
+        // The old slots and the new are both there for a moment.
+        if self.bytes.fetch_add(growth, Relaxed) + capacity * words * size_of::<u64>() > most_bytes {
             self.bytes.fetch_sub(growth, Relaxed);
             return false;
         }
