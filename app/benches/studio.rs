@@ -37,6 +37,7 @@ fn edit_to_verdict(sample: &str) {
             std::thread::sleep(Duration::from_millis(2));
             window.harness.step();
         }
+        window.harness.step();
         let elapsed = started.elapsed();
         assert!(window.design().name != before && window.shows("Verified"));
         elapsed
@@ -100,6 +101,6 @@ fn large_machine() {
 }
 
 fn main() {
-    SAMPLES.into_iter().for_each(edit_to_verdict);
     large_machine();
+    SAMPLES.into_iter().for_each(edit_to_verdict);
 }

@@ -10,7 +10,8 @@ use netwright_model::program::{PlaceKind, Program};
 use super::net::columns;
 use super::{Font, Ink, Item, Scene, Shape, Text};
 
-/// An agent with more transitions than this gets a lane for each state, or its arcs would tangle.
+/// An agent with more transitions than this gets a lane for each state, and a longer lane is cut,
+/// or its arcs would tangle.
 const MOST_IN_ONE_LANE: usize = 6;
 const WIDTH: f32 = 790.0;
 const MARGIN: f32 = 20.0;
@@ -61,7 +62,10 @@ pub fn program(program: &Program, bookkeeping: bool) -> Scene {
         for (start, lane) in lanes {
             let title = start
                 .map_or(owner.to_owned(), |place| format!("{owner}: from {}", program.net.place(place).name));
-            top = stack(&mut all, columns(&program.net, &lane, is_shown), title, top) + MARGIN;
+            for (part, lane) in lane.chunks(MOST_IN_ONE_LANE).enumerate() {
+                let title = if part == 0 { title.clone() } else { format!("{title}, continued") };
+                top = stack(&mut all, columns(&program.net, lane, is_shown), title, top) + MARGIN;
+            }
         }
     }
     all

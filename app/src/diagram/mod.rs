@@ -18,8 +18,6 @@ mod talk;
 #[cfg(test)]
 mod tests;
 
-use netwright_model::design::{Agent, Design};
-use netwright_model::id::AgentId;
 use netwright_model::net::Net;
 use netwright_model::program::Program;
 
@@ -34,23 +32,6 @@ pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position
 pub use svg::svg;
 pub use system::{Captions, system};
 pub use talk::words;
-
-/// The agents of a design, with their links, resources and devices.
-pub fn system_svg(design: &Design) -> String {
-    svg(&system(design, &Captions::new()), &format!("The agents of {}", design.name))
-}
-
-/// One agent's goals, if it has any, above its states.
-pub fn agent_svg(id: AgentId, agent: &Agent) -> String {
-    let mut scene = machine(id, agent);
-    if !agent.goals.is_empty() {
-        let mut above = goals(id, agent);
-        let below = Some(scene.bounds()).filter(egui::Rect::is_finite).unwrap_or(egui::Rect::ZERO);
-        above.translate(below.center_top() - above.bounds().center_bottom() - egui::vec2(0.0, 40.0));
-        scene.items.append(&mut above.items);
-    }
-    svg(&scene, &format!("The states of {}", agent.name))
-}
 
 /// A whole net, at its own positions if it has them.
 pub fn net_svg(net: &Net) -> String {

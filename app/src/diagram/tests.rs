@@ -1,6 +1,6 @@
 use egui::emath::{Rect, pos2};
-use netwright_model::design::{Arrow, Element, Holder, Point, State};
-use netwright_model::id::{ArrowId, PlaceId, StateId};
+use netwright_model::design::{Agent, Arrow, Element, Holder, Point, State};
+use netwright_model::id::{AgentId, ArrowId, PlaceId, StateId};
 use netwright_model::net::{Arc, Place, Transition};
 
 use super::*;
@@ -72,14 +72,14 @@ fn awkward_positions_give_finite_pictures() {
         let mut agent =
             agent(&[("A", Some(at)), ("B", Some(at))], &[("A", Some("B"), ""), ("A", Some("A"), "é[")]);
         agent.transitions[1].bend = Some(at);
-        let text = agent_svg(AGENT, &agent);
+        let text = svg(&machine(AGENT, &agent), "");
         assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
     }
 }
 
 #[test]
 fn names_stay_text_in_svg() {
-    let text = agent_svg(AGENT, &agent(&[("<script>&\u{1}", None)], &[]));
+    let text = svg(&machine(AGENT, &agent(&[("<script>&\u{1}", None)], &[])), "<script>");
     assert!(text.contains("&lt;script&gt;&amp; </text>") && !text.contains("<script"), "{text}");
 }
 

@@ -38,7 +38,7 @@ pub struct Agent {
     pub at: Option<Point>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct State {
     pub name: String,
@@ -197,6 +197,18 @@ pub struct Plan {
 impl Goal {
     pub const SETTLE: &str = "2s";
     pub const RETRY: &str = "30s";
+}
+
+/// The studio compares whole designs in every frame. Most of a state's texts are empty, and on some
+/// processors `memcmp` takes 150 ns over an empty string's dangling pointer.
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { name, kind, within, initial, entry, exit, defer, ignore, at } = self;
+        let texts =
+            [(within, &other.within), (initial, &other.initial), (entry, &other.entry), (exit, &other.exit)];
+        (name, kind, defer, ignore, at) == (&other.name, &other.kind, &other.defer, &other.ignore, &other.at)
+            && texts.into_iter().all(|(own, other)| own.bytes().eq(other.bytes()))
+    }
 }
 
 impl StateKind {

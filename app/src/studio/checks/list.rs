@@ -8,6 +8,7 @@ use netwright_model::design::Design;
 use netwright_verifier::Progress;
 
 use super::Checks;
+use crate::analysis::Standing;
 use crate::report;
 use crate::studio::command::{Command, Request};
 use crate::studio::widgets::{self, Sign, hint};
@@ -35,7 +36,14 @@ impl Checks {
         findings.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.standing()));
         for (index, finding) in findings {
             let is_read = self.reading().is_some_and(|read| read.id == finding.id);
-            let row = entry(ui, is_read, finding.standing().into(), &finding.id, &finding.explanation);
+            let is_open = self.is_busy() && finding.standing() == Standing::Unknown;
+            let row = entry(
+                ui,
+                is_read,
+                if is_open { Sign::Pending } else { finding.standing().into() },
+                &finding.id,
+                &finding.explanation,
+            );
             widgets::name(&row, &format!("{}: {}", finding.id, finding.standing().word()));
             requests.extend(row.on_hover_text(&finding.claim).clicked().then_some(Request::Read(index)));
         }

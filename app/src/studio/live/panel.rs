@@ -26,7 +26,7 @@ pub struct RunPanel {
 pub struct Cards {
     typed_tag: String,
     /// A card that changes no state would otherwise seem to have done nothing.
-    last_shown: Option<TagId>,
+    last_shown: Option<(egui::Id, TagId)>,
 }
 
 pub enum Act {
@@ -163,8 +163,8 @@ impl Cards {
                 Err(error) => drop(button.on_disabled_hover_text(error.to_string())),
             }
         });
-        self.last_shown = shown.clone().or(self.last_shown.take());
-        if let Some(tag) = &self.last_shown {
+        self.last_shown = shown.clone().map(|tag| (ui.id(), tag)).or(self.last_shown.take());
+        if let Some((_, tag)) = self.last_shown.as_ref().filter(|(reader, _)| *reader == ui.id()) {
             hint(ui, &format!("Last shown: {tag}"));
         }
         shown
