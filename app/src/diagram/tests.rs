@@ -1,5 +1,5 @@
 use egui::emath::{Rect, pos2};
-use netwright_model::design::{Agent, Arrow, Element, Holder, Point, State};
+use netwright_model::design::{Agent, Arrow, Design, Element, Holder, Point, State};
 use netwright_model::id::{AgentId, ArrowId, PlaceId, StateId};
 use netwright_model::net::{Arc, Place, Transition};
 
