@@ -12,6 +12,8 @@ use crate::{Engine, Job, symbolic};
 
 /// A plain search goes first. It settles a small net at once, and its traces are shortest ones.
 const HEAD_START: u64 = 30 * MILLISECOND;
+/// Most designs are small, and one with few instances does not suit decision diagrams.
+const HEAD_START_FOR_DESIGN: u64 = 400 * MILLISECOND;
 const HEAD_START_FOR_COUNT: u64 = MILLISECOND;
 
 /// No one order suits every net, so these race, each with its share.
@@ -35,7 +37,11 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
     let uses = |method| engine == method || engine == Engine::Auto;
     if engine == Engine::Auto {
         let only_counts = race.open().iter().all(|question| matches!(question, Question::Count));
-        let budget = if only_counts { HEAD_START_FOR_COUNT } else { HEAD_START };
+        let budget = match (only_counts, job.levels.is_empty()) {
+            (true, _) => HEAD_START_FOR_COUNT,
+            (false, true) => HEAD_START,
+            (false, false) => HEAD_START_FOR_DESIGN,
+        };
         race.alone(Engine::Explicit, |meter| meter.within(budget, || search::run(net, meter)));
     }
     let open = Some(race.open()).filter(|open| !open.is_empty())?;
@@ -48,7 +54,8 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
     let (facts, hinted) = (&whole.facts, order::from_hint(net, job.levels));
     let mut lanes = Vec::new();
     if uses(Engine::Explicit) {
-        let (share, threads) = if engine == Engine::Explicit { (100, race.threads()) } else { (100, 1) };
+        let threads = if engine == Engine::Explicit { race.threads() } else { 1 };
+        let share = if job.levels.is_empty() { 100 } else { 300 };
         lanes.push(Lane::new(Engine::Explicit, share, move |meter| {
             match search::needs_graph(meter) || meter.is_unbounded() {
                 true => search::run(net, meter),

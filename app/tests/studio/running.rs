@@ -19,6 +19,7 @@ fn the_door_is_deployed_worked_found_again_replaced_and_stopped() {
     window.wait_for("state Locked of Door, active");
     window.click("a stranger");
     window.wait_for("Refused card");
+    assert!(window.shows("no from Database to Decision") && !window.shows("admit from Decision to Door"));
     window.click("staff 1");
     window.wait_for("Staff card 1F00644BB6");
     window.wait_for("state Locked of Door, active");

@@ -10,5 +10,5 @@ pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,
-    RoleStatus, Status, Stimulus, Unconfirmed,
+    RoleStatus, Sent, Status, Stimulus, Unconfirmed,
 };

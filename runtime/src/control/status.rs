@@ -5,6 +5,7 @@ use std::fmt;
 use netwright_model::{
     design::Element,
     device::{DeviceKind, DeviceState},
+    id::{InstanceId, MessageId},
     net::Marking,
     program::Digest,
     site::TagList,
@@ -46,6 +47,18 @@ pub struct Status {
     pub alerts: Vec<LogLine>,
     /// The latest lines, oldest first.
     pub log: Vec<LogLine>,
+    /// The latest messages between agents, oldest first.
+    pub messages: Vec<Sent>,
+}
+
+/// A message, by its positions in the program and in a design with the same digest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sent {
+    /// Counts up from each deployment or restart.
+    pub number: u64,
+    pub from: InstanceId,
+    pub to: InstanceId,
+    pub message: MessageId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

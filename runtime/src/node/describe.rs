@@ -72,6 +72,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         digest: bundle.digest.clone(),
         site_digest: bundle.site.digest(),
         inputs: program.inputs.clone(),
+        messages: run.messages.iter().copied().collect(),
         questions: snapshot
             .asked
             .iter()

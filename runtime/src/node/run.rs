@@ -1,7 +1,7 @@
 //! One run of a deployed program: the engine, and the clock that it is given.
 
 use std::{
-    collections::HashSet,
+    collections::{HashSet, VecDeque},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -21,12 +21,13 @@ use super::{
 };
 use crate::{
     bundle::{BadBundle, Bundle},
-    control::{Level, Operation, Unconfirmed},
+    control::{Level, Operation, Sent, Unconfirmed},
     driver::earliest,
     engine::{CommandId, Effect, Engine, Event, Learned, Millis, SiteData, Snapshot, Unfit},
     names,
 };
 
+const MESSAGES_KEPT: usize = 200;
 const CLOCK_JUMP_SEEN_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +46,7 @@ pub struct Run {
     pub unconfirmed: Vec<Unconfirmed>,
     /// What was learned with emulated devices if this run has real ones, and the other way round.
     learned_elsewhere: Learned,
+    pub messages: VecDeque<Sent>,
     state: State,
     clock: Clock,
     /// Present in a live run that has schedules.
@@ -86,7 +88,17 @@ impl Run {
     pub fn dormant(bundle: Bundle, progress: Progress) -> Self {
         let Progress { snapshot, fault, stopped, unconfirmed, learned_elsewhere } = progress;
         let (state, clock) = (State::Still(Box::new(snapshot)), Clock::start());
-        Self { bundle, fault, stopped, unconfirmed, learned_elsewhere, state, clock, calendar: None }
+        Self {
+            bundle,
+            fault,
+            stopped,
+            unconfirmed,
+            learned_elsewhere,
+            messages: VecDeque::new(),
+            state,
+            clock,
+            calendar: None,
+        }
     }
 
     fn live(
@@ -103,6 +115,7 @@ impl Run {
             stopped: false,
             unconfirmed: Vec::new(),
             learned_elsewhere,
+            messages: VecDeque::new(),
             state,
             clock,
             calendar,
@@ -256,10 +269,19 @@ impl Run {
         for fired in engine.take_fired() {
             let source =
                 program.firing(fired).instance.map_or(NODE, |agent| &program.agents[agent.index()].name);
-            let discards = program
-                .notes_of(fired)
-                .filter(|note| matches!(note.kind, NoteKind::Discard | NoteKind::Dropped));
-            discards.for_each(|note| journal.note(Level::Info, source, &note.text));
+            for note in program.notes_of(fired) {
+                match (note.kind, note.instance) {
+                    (NoteKind::Discard | NoteKind::Dropped, _) => {
+                        journal.note(Level::Info, source, &note.text)
+                    }
+                    (NoteKind::Send { message, to }, Some(from)) => {
+                        let number = self.messages.back().map_or(1, |last| last.number + 1);
+                        self.messages.push_back(Sent { number, from, to, message });
+                        self.messages.drain(..self.messages.len().saturating_sub(MESSAGES_KEPT));
+                    }
+                    _ => {}
+                }
+            }
         }
         let mut orders = Vec::new();
         for effect in engine.take_effects() {

@@ -11,7 +11,7 @@ use netwright_model::design::Design;
 use netwright_model::net::Net;
 use netwright_model::problem::Problem;
 use netwright_model::program::Digest;
-use netwright_verifier::{Engine, Limits};
+use netwright_verifier::Limits;
 
 use super::background::{Background, Reporter};
 use super::document::Content;
@@ -20,8 +20,6 @@ use super::widgets::Sign;
 use crate::analysis::{Analysis, Finding, Remedy, Standing, Subject, remedies};
 use crate::report::counted;
 
-/// Visiting every marking settles most designs within this time, sooner than all engines in turn.
-const GLANCE: Duration = Duration::from_millis(400);
 /// After this long, what has been decided is shown, and the rest gets the full time.
 const FIRST_LOOK: Duration = Duration::from_secs(3);
 
@@ -148,11 +146,8 @@ impl Checks {
             };
             report(None, false);
             let limits = Limits { stop: reporter.stop.clone(), ..own };
-            let looks = [(Engine::Explicit, GLANCE), (limits.engine, FIRST_LOOK)];
-            for (engine, time) in
-                looks.into_iter().filter(|&(_, time)| limits.time.is_none_or(|limit| limit > time))
-            {
-                let mut look = subject.analyse(&Limits { engine, time: Some(time), ..limits.clone() });
+            if limits.time.is_none_or(|limit| limit > FIRST_LOOK) {
+                let mut look = subject.analyse(&Limits { time: Some(FIRST_LOOK), ..limits.clone() });
                 let open = look.findings.iter_mut().filter(|it| it.standing() == Standing::Unknown);
                 let is_final = open.map(|it| it.explanation = "Still being checked.".to_owned()).count() == 0
                     && look.state_space.as_ref().is_none_or(Result::is_ok);

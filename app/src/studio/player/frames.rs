@@ -21,6 +21,8 @@ pub struct Run {
     pub repeats_from: Option<usize>,
     /// The number of the node's last log line that is in a frame.
     heard: Option<u64>,
+    /// The same for its messages.
+    charted: Option<u64>,
 }
 
 pub struct Frame {
@@ -159,12 +161,16 @@ impl Run {
         run
     }
 
-    /// Adds a frame if the node has moved on, or has logged something.
-    pub fn hear(&mut self, program: &Program, status: &Status) {
+    /// Adds a frame if the node has moved on, has logged something or has passed a message.
+    pub fn hear(&mut self, design: &Design, program: &Program, status: &Status) {
         let news: Vec<_> =
             status.log.iter().filter(|line| self.heard.is_some_and(|heard| line.number > heard)).collect();
+        let newest = status.messages.last().map_or(0, |sent| sent.number);
+        // The numbers start again after a deployment or a restart.
+        let charted = self.charted.replace(newest).map_or(newest, |it| if it > newest { 0 } else { it });
         let last = self.frames.last();
         if news.is_empty()
+            && charted == newest
             && last.is_some_and(|it| it.step.marking == status.marking && it.reported == status.agents)
         {
             return;
@@ -183,6 +189,11 @@ impl Run {
             );
             frame.events.extend(agent.map(|agent| (agent.into(), Event::Remark, format!("“{}”", line.text))));
         }
+        let sends = status.messages.iter().filter(|sent| sent.number > charted).filter_map(|sent| {
+            Some((sent.from, Event::Send(sent.to), design.messages.get(sent.message.index())?.name.clone()))
+        });
+        let after_input = usize::from(matches!(frame.events.first(), Some((_, Event::Input, _))));
+        frame.events.splice(after_input..after_input, sends);
         frame.chart_entries(program, last.map(|it| &it.step.marking));
         frame.step.instance = frame.events.last().filter(|_| last.is_some()).map(|(instance, ..)| *instance);
         let now = || jiff::Timestamp::now().as_millisecond().cast_unsigned();

@@ -98,8 +98,10 @@ impl Player {
             });
         }
         let subject = subject?;
-        if let (Source::Node, Some(program), Some(status)) = (self.source, program(subject), stage.status) {
-            self.run.get_or_insert_default().hear(program, status);
+        if let (Source::Node, Subject::Design { design, program }, Some(status)) =
+            (self.source, subject, stage.status)
+        {
+            self.run.get_or_insert_default().hear(design, program, status);
         }
         if !is_in_view {
             self.is_playing = false;
