@@ -223,7 +223,7 @@ fn play(agent: &mut Agent, mut role: Agent, machine: String) {
     if !agent.states.is_empty() {
         // The role's own positions would lie on top of the agent's.
         role.states.iter_mut().for_each(|state| state.at = None);
-        role.transitions.iter_mut().for_each(|arrow| arrow.bend = None);
+        role.transitions.iter_mut().for_each(|arrow| (arrow.bend, arrow.via) = (None, Vec::new()));
     }
     agent.devices.extend(role.devices);
     agent.beliefs.extend(role.beliefs);

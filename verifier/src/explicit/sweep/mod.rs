@@ -23,8 +23,11 @@ use keys::Keys;
 use table::Table;
 use worker::Worker;
 
-/// Markings are handed to a thread this many at a time.
+/// Markings are handed to a thread this many at a time, or fewer if they take more words than this.
 const BLOCK: usize = 1024;
+const BLOCK_WORDS: usize = 8192;
+/// A slice's new markings may take this part of the memory before they are counted.
+const UNCOUNTED_PART: usize = 32;
 /// Between two looks at the limits, each thread does about this much work.
 const WORK_IN_A_SLICE: usize = 8_000_000;
 /// Past this many transitions, the table of pairs costs more than it saves.
@@ -103,6 +106,11 @@ impl<'a> Sweep<'a> {
         self.keys.words + self.packing.words + 1
     }
 
+    /// The markings in a full block.
+    fn block(&self) -> usize {
+        (BLOCK_WORDS / self.stride()).clamp(1, BLOCK)
+    }
+
     /// False if a place outgrew its width.
     fn run(&self, threads: usize, meter: &Meter) -> Step<bool> {
         let start = self.net.initial_marking().0;
@@ -161,13 +169,13 @@ impl<'a> Sweep<'a> {
         while !level.is_empty() {
             let blocks = level.iter().chain(workers.iter().flat_map(|worker| &worker.found));
             let held = held + blocks.map(|block| size_of_val(&block[..])).sum::<usize>();
-            meter.hold(held + self.table.bytes())?;
-            // A slice's new markings must not carry the memory far past its limit.
-            let blocks =
-                (WORK_IN_A_SLICE / work * workers.len()).min(limit / 1024 / self.stride()).div_ceil(BLOCK);
+            let successors = workers.iter().map(|worker| worker.most_successors).fold(1, usize::max);
+            let affordable = limit / UNCOUNTED_PART / (successors * self.stride() * size_of::<u64>());
+            let blocks = (WORK_IN_A_SLICE / work * workers.len()).min(affordable).div_ceil(self.block());
             let slice = level.split_off(level.len().saturating_sub(blocks.max(1)));
             let markings = slice.iter().map(Vec::len).sum::<usize>() / self.stride();
-            let helpers = (markings / BLOCK).min(workers.len() - 1);
+            meter.hold(held + self.table.bytes_with(markings, self.keys.words))?;
+            let helpers = (markings / self.block()).min(workers.len() - 1);
             let queue = Mutex::new(slice);
             let drain = |worker: &mut Worker<'_, 'm>| {
                 while let Some(block) = { lock(&queue).pop() } {

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::pages::Pages;
+use crate::race::lock;
 
 pub struct Table {
     pub shards: Vec<Mutex<Shard>>,
@@ -42,17 +43,19 @@ impl Table {
         hash as usize & (self.shards.len() - 1)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes.load(Relaxed)
+    /// The size that the table will have once it holds `more` keys.
+    pub fn bytes_with(&self, more: usize, words: usize) -> usize {
+        let slots = |shard| {
+            let shard: &Shard = &lock(shard);
+            shard.grown_capacity(more / self.shards.len()).unwrap_or(shard.capacity)
+        };
+        self.shards.iter().map(slots).sum::<usize>() * words * size_of::<u64>()
     }
 
     /// Makes room for `more` keys, unless the table would then pass `most_bytes`.
     #[inline(always)]
     pub fn reserve(&self, shard: &mut Shard, more: usize, words: usize, most_bytes: usize) -> bool {
-        if (shard.len + more) * 4 < shard.capacity * 3 {
-            return true;
-        }
-        let capacity = (shard.len + more) * 9 / 4 + 8;
+        let Some(capacity) = shard.grown_capacity(more) else { return true };
         let growth = (capacity - shard.capacity) * words * size_of::<u64>();
         // The old slots and the new are both there for a moment.
         if self.bytes.fetch_add(growth, Relaxed) + capacity * words * size_of::<u64>() > most_bytes {
@@ -69,6 +72,12 @@ impl Table {
 }
 
 impl Shard {
+    /// `None` if there is room already.
+    #[inline(always)]
+    fn grown_capacity(&self, more: usize) -> Option<usize> {
+        ((self.len + more) * 4 >= self.capacity * 3).then(|| (self.len + more) * 9 / 4 + 8)
+    }
+
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
         ((u128::from(hash) * self.capacity as u128) >> 64) as usize

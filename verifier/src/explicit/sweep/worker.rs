@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use netwright_model::id::TransitionId;
 
 use super::table::{Shard, hash};
-use super::{BLOCK, Block, Sweep};
+use super::{Block, Sweep};
 use crate::explicit::watch::{Tally, Watch};
 use crate::race::lock;
 
@@ -19,6 +19,7 @@ pub struct Worker<'a, 'm> {
     /// For each goal that was met, the least such marking, so that no thread's luck decides.
     pub hits: HashMap<usize, Vec<u64>>,
     pub found: Vec<Block>,
+    pub most_successors: usize,
     pub outgrown: bool,
     pub out_of_memory: bool,
     enabled: Vec<TransitionId>,
@@ -36,6 +37,7 @@ impl<'a, 'm> Worker<'a, 'm> {
             tally,
             hits: HashMap::new(),
             found: Vec::new(),
+            most_successors: 0,
             outgrown: false,
             out_of_memory: false,
             enabled: Vec::new(),
@@ -74,6 +76,7 @@ impl<'a, 'm> Worker<'a, 'm> {
                 self.enabled[needed] = id;
                 needed += (!needless.get(id.index() / 64).unwrap_or(&0) >> (id.index() % 64) & 1) as usize;
             }
+            self.most_successors = self.most_successors.max(needed);
             for &id in &self.enabled[..needed] {
                 if !sweep.packing.fits(id, words) {
                     self.outgrown = true;
@@ -120,12 +123,13 @@ impl<'a, 'm> Worker<'a, 'm> {
     #[inline(always)]
     fn keep_new(&mut self, key_words: usize, block: &[u64]) {
         let stride = self.sweep.stride();
+        let full = self.sweep.block() * stride;
         let mut open = self.found.pop().unwrap_or_default();
         for (&(parent, id, _), key) in
             self.waiting.iter().zip(self.keys.chunks_exact(key_words)).filter(|(it, _)| it.2)
         {
-            if open.len() == BLOCK * stride {
-                self.found.push(std::mem::replace(&mut open, Vec::with_capacity(BLOCK * stride)));
+            if open.len() == full {
+                self.found.push(std::mem::replace(&mut open, Vec::with_capacity(full)));
             }
             let start = open.len();
             open.extend_from_slice(&block[parent as usize * stride..][..stride]);
