@@ -146,6 +146,7 @@ impl<'a> Race<'a> {
         lock(&self.board).begin(lanes.len());
         let heat = &Heat::new(lanes.len(), self.threads());
         std::thread::scope(|scope| {
+            let mut threads = Vec::new();
             for (at, Lane { method, share, run }) in lanes.into_iter().enumerate() {
                 let enter = move || Meter::enter(self, heat, at, method, share);
                 let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -153,10 +154,12 @@ impl<'a> Race<'a> {
                     let meter = enter();
                     let _ = meter.spend(0).and_then(|()| run(&meter));
                 });
-                if started.is_err() {
-                    enter().give_up(Undecided::NoThread);
+                match started {
+                    Ok(thread) => threads.push(thread),
+                    Err(_) => _ = enter().give_up(Undecided::NoThread),
                 }
             }
+            join(threads);
         });
     }
 
@@ -185,5 +188,12 @@ impl<'a> Race<'a> {
             markings: board.markings,
             methods: board.methods,
         }
+    }
+}
+
+/// A dropped handle detaches its thread, which can crash glibc if the thread ends at that moment.
+pub fn join(threads: Vec<std::thread::ScopedJoinHandle<'_, ()>>) {
+    for thread in threads {
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     }
 }

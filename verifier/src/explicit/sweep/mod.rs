@@ -17,7 +17,7 @@ use super::watch::{Tally, Watch};
 use crate::Undecided;
 use crate::matrix::Columns;
 use crate::question::Question;
-use crate::race::{Meter, Step, lock};
+use crate::race::{Meter, Step, join, lock};
 use crate::structural::{self, Facts};
 use keys::Keys;
 use table::Table;
@@ -184,11 +184,13 @@ impl<'a> Sweep<'a> {
             };
             let (own, others) = workers.split_at_mut(1);
             std::thread::scope(|scope| {
+                let mut threads = Vec::new();
                 for worker in &mut others[..helpers] {
                     // If no thread can be had, this one does the work.
-                    let _ = std::thread::Builder::new().spawn_scoped(scope, || drain(worker));
+                    threads.extend(std::thread::Builder::new().spawn_scoped(scope, || drain(worker)));
                 }
                 drain(&mut own[0]);
+                join(threads);
             });
             if workers.iter().any(|worker| worker.out_of_memory) {
                 return Err(meter.give_up(Undecided::Memory((limit >> 20) as u64)));
