@@ -9,8 +9,10 @@ mod limits;
 pub mod matrix;
 mod pages;
 mod plan;
+mod predicates;
 mod question;
 mod race;
+mod reduction;
 mod structural;
 mod symbolic;
 

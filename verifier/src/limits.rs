@@ -9,6 +9,8 @@ use std::time::Duration;
 pub struct Limits {
     pub time: Option<Duration>,
     pub memory_mb: u64,
+    /// Whether that is for all that the process holds, as the system counts it, or for the search alone.
+    pub whole_process: bool,
     /// All the cores if absent.
     pub threads: Option<NonZeroUsize>,
     pub engine: Engine,
@@ -28,6 +30,8 @@ pub enum Engine {
     Structural,
     /// A search that skips needless interleavings. It looks for one kind of marking at a time.
     Stubborn,
+    /// Stubborn sets, the state equation and diagrams, on a net that is reduced for one kind of marking.
+    Reduced,
     /// Random runs: they show that something happens, or say nothing.
     Random,
 }
@@ -66,6 +70,7 @@ impl Default for Limits {
         Self {
             time: None,
             memory_mb: 2048,
+            whole_process: false,
             threads: None,
             engine: Engine::Auto,
             stop: Arc::default(),
@@ -75,8 +80,8 @@ impl Default for Limits {
 }
 
 impl Engine {
-    pub const ALL: [Self; 6] =
-        [Self::Auto, Self::Explicit, Self::Symbolic, Self::Structural, Self::Stubborn, Self::Random];
+    pub const ALL: [Self; 7] =
+        [Self::Auto, Self::Explicit, Self::Symbolic, Self::Structural, Self::Stubborn, Self::Reduced, Self::Random];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -85,6 +90,7 @@ impl Engine {
             Self::Symbolic => "symbolic",
             Self::Structural => "structural",
             Self::Stubborn => "stubborn",
+            Self::Reduced => "reduced",
             Self::Random => "random",
         }
     }

@@ -2,10 +2,11 @@
 
 use netwright_model::net::Net;
 
-use crate::explicit::{search, sweep, walk};
-use crate::question::{Goal, Question};
+use crate::explicit::{search, stubborn, sweep, walk};
+use crate::question::{Answer, Goal, Question};
 use crate::race::{Lane, MILLISECOND, Meter, Race, Step};
-use crate::structural::{self, Facts, Pools};
+use crate::reduction::{Pools, Reduced};
+use crate::structural::{self, Facts};
 use crate::symbolic::order::{self, Style};
 use crate::symbolic::rehearse;
 use crate::{Engine, Job, symbolic};
@@ -63,8 +64,13 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
             }
         }));
     }
-    if uses(Engine::Stubborn) {
-        lanes.push(Lane::new(Engine::Stubborn, 50, |meter| search::run_stubborn(net, meter)));
+    if engine == Engine::Stubborn {
+        let search = |meter: &Meter| each_goal(meter, |goal| stubborn::find(net, goal, meter));
+        lanes.push(Lane::new(engine, 100, search));
+    }
+    // In a design every step touches the places that say whether it has settled, so little can go.
+    if engine == Engine::Reduced || engine == Engine::Auto && job.levels.is_empty() {
+        lanes.extend(reduced_lanes(net));
     }
     if uses(Engine::Structural) {
         lanes.push(Lane::new(Engine::Structural, 100, |meter| structural::run(net, facts, meter)));
@@ -84,6 +90,40 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
     }
     race.side_by_side(lanes);
     Some(())
+}
+
+fn each_goal(meter: &Meter, mut attempt: impl FnMut(Goal) -> Step<Option<Answer>>) -> Step {
+    let goals = meter.questions().filter(|(_, question)| matches!(question, Question::Reach { .. }));
+    meter.in_turn(goals.collect(), 40 * MILLISECOND..=u64::MAX, |question| match question {
+        Question::Reach { goal, .. } => attempt(goal),
+        _ => Ok(None),
+    })
+}
+
+fn reduced_lanes(net: &Net) -> [Lane<'_>; 3] {
+    let lane = |share, method: fn(&Reduced, &Meter) -> Step<Option<Answer>>| {
+        Lane::new(Engine::Reduced, share, move |meter| {
+            each_goal(meter, |goal| {
+                let reduced = Reduced::new(net, goal, meter)?;
+                method(&reduced, meter)?.map(|answer| reduced.restore(answer, meter)).transpose()
+            })
+        })
+    };
+    [
+        lane(100, |reduced, meter| stubborn::find(&reduced.net, reduced.goal(), meter)),
+        lane(50, |reduced, meter| match reduced.is_much_smaller() {
+            true => structural::refute(&reduced.net, reduced.goal(), meter),
+            false => Ok(None),
+        }),
+        lane(150, |reduced, meter| {
+            if !reduced.is_much_smaller() {
+                return Ok(None);
+            }
+            meter.need_finite();
+            let order = order::choose(&reduced.net, &Facts::find(&reduced.net, meter)?, STYLES[0].0, meter)?;
+            symbolic::find(&reduced.net, &order, reduced.goal(), meter).map(Some)
+        }),
+    ]
 }
 
 impl<'a> Subject<'a> {

@@ -81,6 +81,7 @@ impl LimitOptions {
         Limits {
             time: Some(self.timeout),
             memory_mb: self.memory.map_or(default.memory_mb, NonZeroU64::get),
+            whole_process: true,
             ..default
         }
     }

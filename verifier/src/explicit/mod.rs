@@ -6,7 +6,7 @@ mod graph;
 mod packing;
 pub mod search;
 mod store;
-mod stubborn;
+pub mod stubborn;
 pub mod sweep;
 pub mod walk;
 mod watch;

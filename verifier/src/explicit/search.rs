@@ -1,21 +1,19 @@
 //! Breadth-first search that remembers how it came to each marking. The first violation that it
 //! finds is a nearest one, it notices a net that is unbounded, and it can keep the whole graph.
 
-use netwright_model::id::TransitionId;
 use netwright_model::net::Net;
 
 use super::conclude::Whole;
 use super::graph::{Edge, Graph};
 use super::store::{State, Store};
-use super::stubborn::Stubborn;
 use super::watch::{Tally, Watch};
 use crate::question::{Answer, Question};
-use crate::race::{MILLISECOND, Meter, Step};
+use crate::race::{Meter, Step};
 use crate::{Counterexample, Undecided};
 
 /// How far the search goes on, looking for violations, in a net that it can never finish.
-const MARKINGS_WHEN_UNBOUNDED: usize = 1_000_000;
-const MARKINGS_BETWEEN_REVIEWS: State = 256;
+pub const MARKINGS_WHEN_UNBOUNDED: usize = 1_000_000;
+pub const MARKINGS_BETWEEN_REVIEWS: State = 256;
 
 struct Search<'a, 'm> {
     meter: &'a Meter<'m>,
@@ -26,9 +24,9 @@ struct Search<'a, 'm> {
 
 /// Visits every marking, and answers every question.
 pub fn run(net: &Net, meter: &Meter) -> Step {
-    let mut search = Search::new(net, meter);
-    search.graph = needs_graph(meter).then(Graph::new);
-    let ended = search.explore(|_, _, _| 0);
+    let graph = needs_graph(meter).then(Graph::new);
+    let mut search = Search { meter, store: Store::new(net), graph, tally: Tally::new(meter) };
+    let ended = search.explore();
     meter.show_markings(search.tally.states);
     ended?;
     search.tally.conclude(meter);
@@ -44,47 +42,12 @@ pub fn run(net: &Net, meter: &Meter) -> Step {
     Ok(())
 }
 
-/// Looks for each goal in turn, firing only what may lead there. Each gets a little work before any
-/// gets more.
-pub fn run_stubborn(net: &Net, meter: &Meter) -> Step {
-    let mut budget = 10 * MILLISECOND;
-    loop {
-        let goal = |(at, question)| {
-            if let Question::Reach { goal, .. } = question { Some((at, goal)) } else { None }
-        };
-        let goals: Vec<_> = meter.questions().filter_map(goal).collect();
-        budget = match goals.len() {
-            0 => return Ok(()),
-            1 => u64::MAX,
-            _ => budget.saturating_mul(4),
-        };
-        for (at, goal) in goals {
-            meter.for_sake_of(&[at], || {
-                let mut stubborn = Stubborn::new(net, goal);
-                let narrow = |store: &Store, state, enabled: &mut _| {
-                    stubborn.narrow(&|it| store.tokens(state, it), enabled)
-                };
-                meter.spend(300 * (net.places.len() + net.transitions.len()))?;
-                if meter.within(budget, || Search::new(net, meter).explore(narrow))?.is_some() {
-                    meter.answer(at, Answer::NoneExists);
-                }
-                Ok(())
-            })?;
-        }
-    }
-}
-
 pub fn needs_graph(meter: &Meter) -> bool {
     meter.questions().any(|(_, question)| matches!(question, Question::Temporal(_)))
 }
 
-impl<'a, 'm> Search<'a, 'm> {
-    fn new(net: &'a Net, meter: &'a Meter<'m>) -> Self {
-        Self { meter, store: Store::new(net), graph: None, tally: Tally::new(meter) }
-    }
-
-    /// `narrow` may strike transitions from those to be fired, and says how much work that was.
-    fn explore(&mut self, mut narrow: impl FnMut(&Store, State, &mut Vec<TransitionId>) -> usize) -> Step {
+impl Search<'_, '_> {
+    fn explore(&mut self) -> Step {
         let (meter, mut enabled) = (self.meter, Vec::new());
         let (mut depth, mut depth_ends) = (0_usize, 1);
         let (_, initial_total) = self.store.packing.measure(self.store.get(0));
@@ -116,7 +79,7 @@ impl<'a, 'm> Search<'a, 'm> {
             watch.look(&tokens, most > 1, &enabled, |at| {
                 meter.answer_reached(at, || self.store.trace_to(state));
             });
-            let work = narrow(&self.store, state, &mut enabled) + watch.work + self.store.packing.work;
+            let work = watch.work + self.store.packing.work;
             for &by in &enabled {
                 let to = self.store.successor(state, by, meter)?;
                 self.graph.iter_mut().for_each(|graph| graph.add_edge(Edge { to, by }));

@@ -7,8 +7,11 @@ use netwright_model::formula::Predicate;
 use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::{Net, Tokens};
 
+use super::search::{MARKINGS_BETWEEN_REVIEWS, MARKINGS_WHEN_UNBOUNDED};
+use super::store::{State, Store};
 use crate::matrix::Columns;
-use crate::question::Goal;
+use crate::question::{Answer, Goal};
+use crate::race::{Meter, Step};
 
 /// How many enabled transitions are tried as the start of a set, when looking for a dead marking.
 const SEEDS: usize = 4;
@@ -20,7 +23,7 @@ enum Role {
     Lowerers,
 }
 
-pub struct Stubborn<'a> {
+struct Stubborn<'a> {
     net: &'a Net,
     columns: Columns,
     /// Absent when the goal is a dead marking.
@@ -33,8 +36,34 @@ pub struct Stubborn<'a> {
     work: usize,
 }
 
+/// A breadth-first search that fires only what may lead to the goal.
+pub fn find(net: &Net, goal: Goal, meter: &Meter) -> Step<Option<Answer>> {
+    meter.spend(300 * (net.places.len() + net.transitions.len()))?;
+    let (mut stubborn, mut store, mut enabled) = (Stubborn::new(net, goal), Store::new(net), Vec::new());
+    let mut state: State = 0;
+    while (state as usize) < store.len() {
+        if state.is_multiple_of(MARKINGS_BETWEEN_REVIEWS) {
+            meter.hold(store.bytes())?;
+            if meter.is_unbounded() && state as usize >= MARKINGS_WHEN_UNBOUNDED {
+                return Ok(None);
+            }
+        }
+        store.packing.list_enabled(store.get(state), &mut enabled);
+        if stubborn.goal.as_ref().map_or(enabled.is_empty(), |goal| store.satisfies(state, goal)) {
+            return Ok(Some(Answer::trace(store.trace_to(state))));
+        }
+        let work = stubborn.narrow(&|place| store.tokens(state, place), &mut enabled);
+        for &id in &enabled {
+            store.successor(state, id, meter)?;
+        }
+        meter.spend(work + store.packing.work + enabled.len() * (40 + 4 * store.packing.words))?;
+        state += 1;
+    }
+    Ok(Some(Answer::NoneExists))
+}
+
 impl<'a> Stubborn<'a> {
-    pub fn new(net: &'a Net, goal: Goal) -> Self {
+    fn new(net: &'a Net, goal: Goal) -> Self {
         Self {
             net,
             columns: Columns::new(net),
@@ -48,7 +77,7 @@ impl<'a> Stubborn<'a> {
     }
 
     /// Keeps the enabled transitions that are in the set, and says how much work that was.
-    pub fn narrow(&mut self, tokens: &impl Fn(PlaceId) -> Tokens, enabled: &mut Vec<TransitionId>) -> usize {
+    fn narrow(&mut self, tokens: &impl Fn(PlaceId) -> Tokens, enabled: &mut Vec<TransitionId>) -> usize {
         if let Some(goal) = self.goal.take() {
             self.round += 1;
             self.add_changers(&goal, goal.holds(tokens), tokens);

@@ -1,6 +1,7 @@
 //! One method's view of the race: it counts its work and memory here, and hands in its answers.
 
 use std::cell::{Cell, RefCell};
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{MutexGuard, PoisonError};
 
@@ -18,6 +19,7 @@ pub struct Halt;
 pub type Step<T = ()> = Result<T, Halt>;
 
 const WORK_BETWEEN_LOOKS: u64 = MILLISECOND / 4;
+const WORK_BETWEEN_WEIGHINGS: u64 = MILLISECOND;
 
 pub struct Meter<'a> {
     race: &'a Race<'a>,
@@ -27,6 +29,7 @@ pub struct Meter<'a> {
     share: u64,
     spent: Cell<u64>,
     next_look: Cell<u64>,
+    next_weighing: Cell<u64>,
     allowance: Cell<u64>,
     budget_ends: Cell<u64>,
     /// The work in hand is of use only while one of these questions is open.
@@ -47,6 +50,7 @@ impl<'a> Meter<'a> {
             share,
             spent: Cell::new(0),
             next_look: Cell::new(0),
+            next_weighing: Cell::new(WORK_BETWEEN_WEIGHINGS),
             allowance: Cell::new(0),
             budget_ends: Cell::new(u64::MAX),
             focus: RefCell::new((0..race.questions.len()).collect()),
@@ -89,8 +93,13 @@ impl<'a> Meter<'a> {
     #[cold]
     fn look(&self) -> Step {
         self.next_look.set(0);
+        if self.race.limits.whole_process && self.spent.get() >= self.next_weighing.get() {
+            self.next_weighing.set(self.spent.get() + WORK_BETWEEN_WEIGHINGS);
+            self.heat.memory.weigh_process();
+            self.hold(self.held())?;
+        }
         loop {
-            if self.heat.evicted[self.lane].load(Relaxed) {
+            if self.heat.memory.is_evicted(self.lane) {
                 return Err(self.give_up(Undecided::Memory(self.race.limits.memory_mb)));
             }
             if let Some(reason) = self.race.interruption() {
@@ -139,6 +148,33 @@ impl<'a> Meter<'a> {
         self.resume(result).map(drop)
     }
 
+    /// Tries each question with the least budget, and again with more whenever that ran out, so that
+    /// a hard one holds up no easy one.
+    pub fn in_turn(
+        &self,
+        mut open: Vec<(usize, Question<'a>)>,
+        budgets: RangeInclusive<u64>,
+        mut attempt: impl FnMut(Question<'a>) -> Step<Option<Answer>>,
+    ) -> Step {
+        let (mut budget, most) = budgets.into_inner();
+        while !open.is_empty() {
+            let mut unfinished = Vec::new();
+            for (position, &(at, question)) in open.iter().enumerate() {
+                let mut others = open[position + 1..].iter().chain(&unfinished);
+                let budget = if others.any(|&(other, _)| self.is_open(other)) { budget } else { most };
+                self.for_sake_of(&[at], || {
+                    match self.within(budget, || attempt(question))? {
+                        Some(answer) => answer.into_iter().for_each(|answer| self.answer(at, answer)),
+                        None => unfinished.extend((budget < most).then_some((at, question))),
+                    }
+                    Ok(())
+                })?;
+            }
+            (open, budget) = (unfinished, budget.saturating_mul(4).min(most));
+        }
+        Ok(())
+    }
+
     fn resume<T>(&self, result: Step<T>) -> Step<Option<T>> {
         result.map(Some).or_else(|Halt| self.look().map(|()| None))
     }
@@ -153,32 +189,28 @@ impl<'a> Meter<'a> {
     }
 
     pub fn memory_limit(&self) -> usize {
-        usize::try_from(self.race.limits.memory_mb).unwrap_or(usize::MAX).saturating_mul(1 << 20)
+        self.heat.memory.limit
     }
 
-    /// Says how much memory the lane has or is about to take. If the lanes together pass the limit,
-    /// the largest gives up.
+    /// What this lane may hold before some lane must give up.
+    pub fn memory_for_lane(&self) -> usize {
+        self.memory_limit().saturating_sub(self.heat.memory.total().saturating_sub(self.held()))
+    }
+
+    /// Says how much memory the lane has or is about to take, and waits until there is room for it.
     pub fn hold(&self, bytes: usize) -> Step {
-        self.heat.held[self.lane].store(bytes, Relaxed);
-        loop {
-            let held = self.heat.held.iter().map(|it| it.load(Relaxed));
-            let total = held.clone().fold(0, usize::saturating_add);
-            if total <= self.memory_limit() {
-                self.race.limits.progress.bytes.store(total as u64, Relaxed);
-                return Ok(());
-            }
-            let largest =
-                held.enumerate().max_by_key(|&(_, bytes)| bytes).map_or(self.lane, |(lane, _)| lane);
-            self.heat.evicted[largest].store(true, Relaxed);
-            if largest != self.lane {
+        while let Some(evicted) = self.heat.memory.hold(self.lane, bytes) {
+            if evicted != self.lane {
                 self.next_round();
             }
             self.look()?;
         }
+        self.race.limits.progress.bytes.store(self.heat.memory.total() as u64, Relaxed);
+        Ok(())
     }
 
     pub fn held(&self) -> usize {
-        self.heat.held[self.lane].load(Relaxed)
+        self.heat.memory.held(self.lane)
     }
 
     pub fn show_markings(&self, markings: u64) {
@@ -249,7 +281,7 @@ impl<'a> Meter<'a> {
 
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
-        self.heat.held[self.lane].store(0, Relaxed);
+        self.heat.memory.release(self.lane);
         let mut board = lock(&self.race.board);
         board.running -= 1;
         board.lanes -= 1;

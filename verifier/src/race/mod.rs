@@ -4,12 +4,14 @@
 //! between rounds. So who answers first, and with which trace, depends neither on the number of
 //! threads nor on how busy the machine is.
 
+mod memory;
 mod meter;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use memory::Memory;
 pub use meter::{Meter, Step};
 
 use crate::question::{Answer, Question};
@@ -57,8 +59,7 @@ struct Board {
 struct Heat {
     threads: usize,
     turn: Condvar,
-    held: Vec<AtomicUsize>,
-    evicted: Vec<AtomicBool>,
+    memory: Memory,
 }
 
 pub struct Results {
@@ -80,13 +81,8 @@ impl<'a> Lane<'a> {
 }
 
 impl Heat {
-    fn new(lanes: usize, threads: usize) -> Self {
-        Self {
-            threads,
-            turn: Condvar::new(),
-            held: (0..lanes).map(|_| AtomicUsize::new(0)).collect(),
-            evicted: (0..lanes).map(|_| AtomicBool::new(false)).collect(),
-        }
+    fn new(shares: impl IntoIterator<Item = u64>, threads: usize, limits: &Limits) -> Self {
+        Self { threads, turn: Condvar::new(), memory: Memory::new(shares, limits.memory_mb) }
     }
 }
 
@@ -136,7 +132,7 @@ impl<'a> Race<'a> {
     /// Runs one method on this thread.
     pub fn alone<T>(&self, method: Engine, run: impl FnOnce(&Meter) -> Step<T>) -> Option<T> {
         lock(&self.board).begin(1);
-        let heat = Heat::new(1, 1);
+        let heat = Heat::new([100], 1, self.limits);
         let meter = Meter::enter(self, &heat, 0, method, 100);
         meter.spend(0).and_then(|()| run(&meter)).ok()
     }
@@ -144,7 +140,7 @@ impl<'a> Race<'a> {
     /// Of two answers in one round, the earlier lane's counts.
     pub fn side_by_side(&self, lanes: Vec<Lane>) {
         lock(&self.board).begin(lanes.len());
-        let heat = &Heat::new(lanes.len(), self.threads());
+        let heat = &Heat::new(lanes.iter().map(|lane| lane.share), self.threads(), self.limits);
         std::thread::scope(|scope| {
             let mut threads = Vec::new();
             for (at, Lane { method, share, run }) in lanes.into_iter().enumerate() {

@@ -2,7 +2,6 @@
 
 mod equation;
 mod facts;
-mod pools;
 mod simplex;
 
 use netwright_model::formula::Predicate;
@@ -11,35 +10,27 @@ use netwright_model::net::Net;
 
 use equation::Equation;
 pub use facts::Facts;
-pub use pools::Pools;
 
 use crate::question::{Answer, Goal, Question};
 use crate::race::{MILLISECOND, Meter, Step};
 
-/// Every question gets a little work before any gets more.
-const BUDGETS: [u64; 3] = [10 * MILLISECOND, 200 * MILLISECOND, 4000 * MILLISECOND];
+const MOST_WORK_FOR_A_QUESTION: u64 = 4000 * MILLISECOND;
 
 pub fn run(net: &Net, facts: &Facts, meter: &Meter) -> Step {
-    let mut open: Vec<_> = meter.questions().collect();
     let mut equation = Equation::new(net, net.initial_marking());
-    for budget in BUDGETS {
-        for (at, question) in std::mem::take(&mut open) {
-            meter.for_sake_of(&[at], || {
-                let refuted = meter.within(budget, || match question {
-                    Question::Reach { goal, .. } => equation.refutes(&condition(net, facts, goal), meter),
-                    Question::Bounded => is_bounded(net, facts, meter),
-                    _ => Ok(false),
-                })?;
-                match refuted {
-                    Some(true) => meter.answer(at, Answer::NoneExists),
-                    Some(false) => {}
-                    None => open.push((at, question)),
-                }
-                Ok(())
-            })?;
-        }
-    }
-    Ok(())
+    meter.in_turn(meter.questions().collect(), 10 * MILLISECOND..=MOST_WORK_FOR_A_QUESTION, |question| {
+        let is_refuted = match question {
+            Question::Reach { goal, .. } => equation.refutes(&condition(net, facts, goal), meter)?,
+            Question::Bounded => is_bounded(net, facts, meter)?,
+            _ => false,
+        };
+        Ok(is_refuted.then_some(Answer::NoneExists))
+    })
+}
+
+pub fn refute(net: &Net, goal: Goal, meter: &Meter) -> Step<Option<Answer>> {
+    let attempt = || Equation::new(net, net.initial_marking()).refutes(&goal.predicate(net), meter);
+    Ok((meter.within(MOST_WORK_FOR_A_QUESTION, attempt)? == Some(true)).then_some(Answer::NoneExists))
 }
 
 fn condition(net: &Net, facts: &Facts, goal: Goal) -> Predicate {

@@ -1,8 +1,10 @@
 //! Transitions as chains of changes to levels, from the highest level that each touches down.
 //!
-//! Equal tails are one chain, so the cache serves all the transitions that end alike.
+//! Equal tails are one chain, so the cache serves all the transitions that end alike. Chains that
+//! have done the same so far go on together, as a bundle.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use netwright_model::net::{Arc, Tokens};
@@ -13,6 +15,7 @@ use super::levels::{Arcs, ChangeId, DISABLED, Levels};
 /// Doubles as the name of an operation in the cache.
 pub type LinkId = u32;
 pub type RelationId = u32;
+pub type BundleId = u32;
 
 /// The relation of no transitions.
 pub const NOTHING: RelationId = 0;
@@ -22,6 +25,7 @@ pub struct Link {
     /// Zero at the end of a chain.
     pub level: u32,
     pub change: ChangeId,
+    /// For a bundle, its number.
     pub next: LinkId,
     /// Results are closed under this relation.
     pub closure: RelationId,
@@ -34,16 +38,28 @@ pub type Event<'a> = (&'a [Arc], &'a [Arc]);
 pub struct Relation {
     /// The end of a chain whose input is not closed yet.
     pub start: LinkId,
-    pub by_level: Vec<Vec<LinkId>>,
+    pub by_level: Vec<Option<BundleId>>,
     /// The lowest level that has events.
     pub bottom: usize,
-    /// By level and local marking: a range in `Events::moves`.
-    known: Vec<Vec<Option<(u32, u32)>>>,
 }
+
+/// Chains of which any one may be followed. It acts on the highest level that they touch.
+struct Bundle {
+    chains: Rc<[LinkId]>,
+    /// By local marking: a range in `Events::moves`.
+    known: Vec<(u32, u32)>,
+}
+
+/// Tests on many levels could split a bundle in exponentially many ways. Past this, chains go alone.
+const BUNDLES_FOR_A_CHAIN: usize = 32;
+const UNKNOWN: (u32, u32) = (u32::MAX, 0);
 
 pub struct Events {
     links: Vec<Link>,
     numbers: HashMap<Link, LinkId>,
+    bundles: Vec<Bundle>,
+    bundle_numbers: HashMap<Rc<[LinkId]>, BundleId>,
+    room_in_bundles: usize,
     pub relations: Vec<Relation>,
     /// Where an event takes a local marking, and the rest of its chain.
     pub moves: Vec<(Local, LinkId)>,
@@ -53,7 +69,7 @@ impl Events {
     pub fn new(levels: &mut Levels) -> Self {
         let links = vec![Link::end(NOTHING); Operation::FIRST_FREE as usize];
         let mut events =
-            Self { links, numbers: HashMap::default(), relations: Vec::new(), moves: Vec::new() };
+            Self { links, numbers: HashMap::default(), bundles: Vec::new(), bundle_numbers: HashMap::default(), room_in_bundles: 0, relations: Vec::new(), moves: Vec::new() };
         events.relation(levels, [], false);
         events
     }
@@ -103,61 +119,91 @@ impl Events {
             let chain = self.chain(levels, event, closure);
             by_level[self.link(chain).level as usize].push(chain);
         }
-        for chains in &mut by_level {
+        levels.bytes += 8 * by_level.len();
+        let bundle = |mut chains: Vec<LinkId>| {
             chains.sort_unstable();
             chains.dedup();
-        }
-        levels.bytes += by_level.iter().map(|chains| 64 + 100 * chains.len()).sum::<usize>();
+            self.room_in_bundles += BUNDLES_FOR_A_CHAIN * chains.len();
+            (!chains.is_empty()).then(|| self.bundle(levels, chains))
+        };
+        let by_level: Vec<_> = by_level.into_iter().map(bundle).collect();
         self.links.push(Link { change: Link::UNCLOSED, ..Link::end(closure) });
         self.relations.push(Relation {
             start: self.links.len() as LinkId - 1,
-            bottom: by_level.iter().position(|chains| !chains.is_empty()).unwrap_or(usize::MAX),
-            known: vec![Vec::new(); by_level.len()],
+            bottom: by_level.iter().position(Option::is_some).unwrap_or(usize::MAX),
             by_level,
         });
         id
     }
 
-    /// The positions in `moves` of the events that start at this level and that it enables.
+    /// One link for several chains, which are in order.
+    fn together(&mut self, levels: &mut Levels, chains: Vec<LinkId>) -> Option<LinkId> {
+        let highest = chains.iter().map(|&chain| self.link(chain)).max_by_key(|link| link.level)?;
+        if chains.len() == 1 {
+            return None;
+        }
+        if !self.bundle_numbers.contains_key(&chains[..]) {
+            self.room_in_bundles = self.room_in_bundles.checked_sub(chains.len())?;
+        }
+        let next = self.bundle(levels, chains);
+        Some(self.number(Link { change: Link::BUNDLE, next, ..highest }))
+    }
+
+    fn bundle(&mut self, levels: &mut Levels, chains: Vec<LinkId>) -> BundleId {
+        *self.bundle_numbers.entry(chains.into()).or_insert_with_key(|chains| {
+            levels.bytes += 200 + size_of_val(&chains[..]);
+            self.bundles.push(Bundle { chains: chains.clone(), known: Vec::new() });
+            self.bundles.len() as BundleId - 1
+        })
+    }
+
+    /// The positions in `moves` of what the bundle does with a local marking.
     #[inline]
-    pub fn moves_from(
-        &mut self,
-        levels: &mut Levels,
-        relation: RelationId,
-        level: usize,
-        local: Local,
-    ) -> std::ops::Range<usize> {
-        let known = self.relations[relation as usize].known[level].get(local as usize).copied().flatten();
-        let (start, end) = known.unwrap_or_else(|| self.find_moves(levels, relation, level, local));
+    pub fn moves_from(&mut self, levels: &mut Levels, bundle: BundleId, local: Local) -> std::ops::Range<usize> {
+        let (start, end) = match self.bundles[bundle as usize].known.get(local as usize) {
+            Some(&known) if known != UNKNOWN => known,
+            _ => self.find_moves(levels, bundle, local),
+        };
         start as usize..end as usize
     }
 
     #[cold]
-    fn find_moves(
-        &mut self,
-        levels: &mut Levels,
-        relation: RelationId,
-        level: usize,
-        local: Local,
-    ) -> (u32, u32) {
-        let (Relation { by_level, known, .. }, start) =
-            (&mut self.relations[relation as usize], self.moves.len());
-        let links = by_level[level].iter().map(|&chain| self.links[chain as usize]);
-        self.moves.extend(
-            links.map(|it| (levels.work_out(it.change, local), it.next)).filter(|it| it.0 != DISABLED),
-        );
-        let known = &mut known[level];
-        levels.bytes += 24 + size_of_val(&self.moves[start..]);
-        known.resize(known.len().max(local as usize + 1), None);
-        *known[local as usize].insert((start as u32, self.moves.len() as u32))
+    fn find_moves(&mut self, levels: &mut Levels, bundle: BundleId, local: Local) -> (u32, u32) {
+        let links = self.bundles[bundle as usize].chains.iter().map(|&chain| (chain, self.link(chain)));
+        let level = links.clone().map(|(_, link)| link.level).max();
+        let follow = |(chain, link): (LinkId, Link)| match Some(link.level) == level {
+            true => (levels.work_out(link.change, local), link.next),
+            false => (local, chain),
+        };
+        let mut moves: Vec<_> = links.map(follow).filter(|it| it.0 != DISABLED).collect();
+        moves.sort_unstable();
+        moves.dedup();
+        let start = self.moves.len();
+        for alike in moves.chunk_by(|one, other| one.0 == other.0) {
+            match self.together(levels, alike.iter().map(|it| it.1).collect()) {
+                Some(rest) => self.moves.push((alike[0].0, rest)),
+                None => self.moves.extend(alike),
+            }
+        }
+        let known = &mut self.bundles[bundle as usize].known;
+        let missing = (local as usize + 1).saturating_sub(known.len());
+        levels.bytes += size_of_val(&self.moves[start..]) + missing * size_of_val(&UNKNOWN);
+        known.resize(known.len() + missing, UNKNOWN);
+        known[local as usize] = (start as u32, self.moves.len() as u32);
+        known[local as usize]
     }
 }
 
 impl Link {
     const UNCLOSED: ChangeId = ChangeId::MAX;
+    const BUNDLE: ChangeId = ChangeId::MAX - 1;
 
     fn end(closure: RelationId) -> Self {
         Self { level: 0, change: 0, next: 0, closure }
+    }
+
+    pub fn bundle(self) -> Option<BundleId> {
+        (self.change == Self::BUNDLE).then_some(self.next)
     }
 
     /// Whether an end of a chain meets only sets that are closed already.

@@ -2,6 +2,7 @@
 //!
 //! Every path passes every level, from the top down to level 1, and equal sets are one node.
 
+use super::cache::{Cache, Key, slot};
 use crate::Undecided;
 use crate::pages::Pages;
 use crate::race::{Meter, Step};
@@ -31,9 +32,7 @@ pub struct Forest<'a, 'm> {
     /// Open addressing: a hash, and the node.
     unique: Pages<[u32; 2]>,
     nodes: usize,
-    /// Three words of key and the result. A new entry replaces an old one.
-    cache: Pages<[u32; 4]>,
-    cached: usize,
+    cache: Cache,
     /// The branches of nodes that are being built.
     pub stack: Vec<Branch>,
     next_account: usize,
@@ -47,16 +46,6 @@ fn mix(hash: u64, (one, other): (u32, u32)) -> u64 {
     (hash.rotate_left(26) ^ (u64::from(one) << 32 | u64::from(other))).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-fn slot(hash: u32, slots: usize) -> usize {
-    ((u64::from(hash) * slots as u64) >> 32) as usize
-}
-
-fn key_hash([one, other, operation]: [u32; 3]) -> u32 {
-    (mix(mix(0, (other, one)), (operation, 0))
-        .wrapping_add(u64::from(operation).wrapping_mul(0xD6E8_FEB8_6659_FD93))
-        >> 32) as u32
-}
-
 impl Operation {
     pub const FIRST_FREE: u32 = 4;
 }
@@ -68,8 +57,7 @@ impl<'a, 'm> Forest<'a, 'm> {
             cells: vec![(0, 0); 2],
             unique: Pages::zeroed(FIRST_SLOTS),
             nodes: 0,
-            cache: Pages::zeroed(FIRST_SLOTS),
-            cached: 0,
+            cache: Cache::new(),
             stack: Vec::new(),
             next_account: 0,
             cells_when_tidied: 0,
@@ -80,7 +68,7 @@ impl<'a, 'm> Forest<'a, 'm> {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.cells[..])
             + size_of_val(&self.unique[..])
-            + size_of_val(&self.cache[..])
+            + self.cache.bytes()
             + self.bytes_elsewhere
     }
 
@@ -169,34 +157,24 @@ impl<'a, 'm> Forest<'a, 'm> {
     }
 
     #[inline]
-    pub fn recall(&self, key: [u32; 3]) -> Option<Node> {
-        let [known @ .., result] = self.cache[slot(key_hash(key), self.cache.len())];
-        (known == key).then_some(result)
+    pub fn recall(&self, key: Key) -> Option<Node> {
+        self.cache.recall(key)
     }
 
     #[inline]
-    pub fn remember(&mut self, key: [u32; 3], result: Node) -> Step<Node> {
-        self.cached += 1;
-        if self.cached * 4 > self.cache.len() {
+    pub fn remember(&mut self, key: Key, result: Node) -> Step<Node> {
+        if self.cache.remember(key, result) {
             self.grow_cache()?;
         }
-        let at = slot(key_hash(key), self.cache.len());
-        self.cache[at] = [key[0], key[1], key[2], result];
         Ok(result)
     }
 
     #[cold]
     fn grow_cache(&mut self) -> Step {
-        self.cached = 0;
-        let bytes = 2 * size_of_val(&self.cache[..]);
+        let bytes = 2 * self.cache.bytes();
         if bytes <= self.meter.memory_limit() / 8 {
             self.meter.hold(self.bytes() + bytes)?;
-            let mut larger = Pages::zeroed(2 * self.cache.len());
-            for &entry @ [key @ .., _] in self.cache.iter().filter(|entry| entry[2] != 0) {
-                let at = slot(key_hash(key), larger.len());
-                larger[at] = entry;
-            }
-            self.cache = larger;
+            self.cache.grow();
         }
         Ok(())
     }
@@ -287,7 +265,7 @@ impl<'a, 'm> Forest<'a, 'm> {
         let mut fresh = Self::new(self.meter);
         fresh.bytes_elsewhere =
             self.bytes_elsewhere + size_of_val(&self.cells[..]) + size_of_val(&self.unique[..]);
-        self.cache = Pages::zeroed(FIRST_SLOTS);
+        self.cache = Cache::new();
         let mut moved: foldhash::HashMap<Node, Node> = [(EMPTY, EMPTY), (FULL, FULL)].into_iter().collect();
         for set in sets.iter() {
             for node in self.layers(**set)?.into_iter().skip(1).flatten() {

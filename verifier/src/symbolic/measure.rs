@@ -14,7 +14,7 @@ use super::levels::DISABLED;
 use super::saturate::Diagrams;
 use crate::Counts;
 use crate::race::Step;
-use crate::structural::Pools;
+use crate::reduction::Pools;
 
 /// A set's nodes, each with its position in its layer.
 pub struct Measure<'d, 'a, 'm> {

@@ -1,5 +1,6 @@
 //! Answers questions on the set of all reachable markings, held as a decision diagram.
 
+mod cache;
 mod events;
 mod forest;
 mod levels;
@@ -18,7 +19,7 @@ use netwright_model::net::{Arc, Net};
 
 use crate::question::{Answer, Goal, Question, Temporal};
 use crate::race::{MILLISECOND, Meter, Step};
-use crate::structural::Pools;
+use crate::reduction::Pools;
 use crate::{Bound, StateSpace};
 use events::RelationId;
 use forest::{EMPTY, Node};
@@ -26,6 +27,7 @@ use measure::Measure;
 use saturate::{ANYWHERE, Diagrams};
 
 const WORK_BEFORE_SEEDS: u64 = 100 * MILLISECOND;
+const LEAST_WORK_FOR_A_QUESTION: u64 = 300 * MILLISECOND;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Motion {
@@ -73,12 +75,17 @@ pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], is_hinted: bool, meter: &Mete
     meter.need_finite();
     meter.for_sake_of(&questions.iter().map(|(at, _)| *at).collect::<Vec<_>>(), || {
         let mut space = Space::explore(pools, levels, is_hinted, meter)?;
-        for (at, question) in questions {
+        let budgets = meter.spent().max(LEAST_WORK_FOR_A_QUESTION)..=u64::MAX;
+        meter.in_turn(questions, budgets, |question| {
             space.tidy(&mut [])?;
-            meter.for_sake_of(&[at], || space.answer(question).map(|answer| meter.answer(at, answer)))?;
-        }
-        Ok(())
+            space.answer(question).map(Some)
+        })
     })
+}
+
+/// Builds the diagram for one goal alone.
+pub fn find(net: &Net, levels: &[Vec<PlaceId>], goal: Goal, meter: &Meter) -> Step<Answer> {
+    Space::explore(&Pools::none(net), levels, false, meter)?.answer(Question::Reach { goal, traced: true })
 }
 
 impl<'a, 'm> Space<'a, 'm> {

@@ -4,8 +4,8 @@
 use netwright_model::id::PlaceId;
 use netwright_model::net::Marking;
 
-use super::events::{Event, Events, LinkId, NOTHING, RelationId};
-use super::forest::{EMPTY, FULL, Forest, Local, Node};
+use super::events::{BundleId, Event, Events, LinkId, NOTHING, RelationId};
+use super::forest::{Branch, EMPTY, FULL, Forest, Local, Node};
 use super::levels::{DISABLED, Levels, OVERFLOW};
 use crate::Undecided;
 use crate::race::{Meter, Step};
@@ -94,7 +94,7 @@ impl<'a, 'm> Diagrams<'a, 'm> {
         if set == EMPTY || within == EMPTY || level < own.bottom {
             return Ok(EMPTY);
         }
-        let key = [set, within, own.start];
+        let (key, bundle) = ([set, within, own.start], own.by_level[level]);
         if let Some(known) = self.forest.recall(key).or((level == 0).then_some(FULL)) {
             return Ok(known);
         }
@@ -103,8 +103,8 @@ impl<'a, 'm> Diagrams<'a, 'm> {
             let (local, child) = self.forest.branch(at);
             let below = self.step(relation, child, self.narrowed(within, local))?;
             draft.add(&mut self.forest, local, below)?;
-            for at in self.events.moves_from(&mut self.levels, relation, level, local) {
-                self.follow(&mut draft, child, self.events.moves[at], within)?;
+            if let Some(bundle) = bundle {
+                self.follow_all(&mut draft, (local, child), bundle, within)?;
             }
         }
         let result = self.finish(level, draft)?;
@@ -127,6 +127,12 @@ impl<'a, 'm> Diagrams<'a, 'm> {
     }
 
     #[inline]
+    fn follow_all(&mut self, draft: &mut Draft, (local, child): Branch, bundle: BundleId, within: Node) -> Step {
+        let mut moves = self.events.moves_from(&mut self.levels, bundle, local);
+        moves.try_for_each(|at| self.follow(draft, child, self.events.moves[at], within))
+    }
+
+    #[inline]
     fn image(&mut self, set: Node, chain: LinkId, within: Node) -> Step<Node> {
         let link = self.events.link(chain);
         match set {
@@ -146,19 +152,19 @@ impl<'a, 'm> Diagrams<'a, 'm> {
         let mut draft = self.drafts[level].take().unwrap_or_default();
         for at in self.forest.span(set) {
             let (local, child) = self.forest.branch(at);
-            let next = match link.level as usize == level {
-                true => (self.levels.apply(link.change, local), link.next),
-                false => (local, chain),
-            };
-            if next.0 != DISABLED {
-                self.follow(&mut draft, child, next, within)?;
+            if (link.level as usize) < level {
+                self.follow(&mut draft, child, (local, chain), within)?;
+            } else if let Some(bundle) = link.bundle() {
+                self.follow_all(&mut draft, (local, child), bundle, within)?;
+            } else if let to = self.levels.apply(link.change, local) && to != DISABLED {
+                self.follow(&mut draft, child, (to, link.next), within)?;
             }
         }
-        if !self.events.relations[link.closure as usize].by_level[level].is_empty() {
+        if let Some(bundle) = self.events.relations[link.closure as usize].by_level[level] {
             // Newest first: following one line of firings to its end leaves fewer half-grown nodes.
             while let Some(local) = draft.queue.pop() {
                 draft.children[local as usize].1 = false;
-                for at in self.events.moves_from(&mut self.levels, link.closure, level, local) {
+                for at in self.events.moves_from(&mut self.levels, bundle, local) {
                     let child = draft.children[local as usize].0;
                     self.follow(&mut draft, child, self.events.moves[at], within)?;
                 }

@@ -81,7 +81,7 @@ fn try_engine(engine: Engine, count: u64, asked: &[Range<usize>], is_hinted: boo
         random.shuffle(&mut places);
         let levels: Vec<_> = places.chunks(random.usize(1..4)).map(<[_]>::to_vec).collect();
         for range in asked {
-            let count_states = promise != Promise::SomeVerdicts && engine != Engine::Stubborn;
+            let count_states = promise != Promise::SomeVerdicts && ![Engine::Stubborn, Engine::Reduced].contains(&engine);
             let job = Job { net: &net, formulas: &formulas[range.clone()], count_states, levels: &levels };
             let verdicts = compare(&naive, job, job.run(&using(engine)), promise, seed);
             range
@@ -115,6 +115,12 @@ fn the_sweep_agrees_and_finds_shortest_traces() {
 fn stubborn_sets_agree_and_find_shortest_traces() {
     let each_alone = [0..1, 1..2, 2..3, 3..4, 4..5, 7..8];
     assert_varied(&try_engine(Engine::Stubborn, 1000, &each_alone, false, Promise::ShortestTraces), 12);
+}
+
+#[test]
+fn reduced_nets_agree_and_their_traces_replay_on_the_whole() {
+    let each_alone = [0..1, 1..2, 2..3, 3..4, 4..5, 7..8];
+    assert_varied(&try_engine(Engine::Reduced, 1500, &each_alone, false, Promise::EveryVerdict), 12);
 }
 
 #[test]

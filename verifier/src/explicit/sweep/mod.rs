@@ -175,11 +175,12 @@ impl<'a> Sweep<'a> {
             let slice = level.split_off(level.len().saturating_sub(blocks.max(1)));
             let markings = slice.iter().map(Vec::len).sum::<usize>() / self.stride();
             meter.hold(held + self.table.bytes_with(markings, self.keys.words))?;
+            let table_bytes = meter.memory_for_lane().saturating_sub(held);
             let helpers = (markings / self.block()).min(workers.len() - 1);
             let queue = Mutex::new(slice);
             let drain = |worker: &mut Worker<'_, 'm>| {
                 while let Some(block) = { lock(&queue).pop() } {
-                    worker.expand(&block, watch, limit - held);
+                    worker.expand(&block, watch, table_bytes);
                 }
             };
             let (own, others) = workers.split_at_mut(1);

@@ -11,8 +11,8 @@ use netwright_model::formula::Predicate;
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Arc, Net, Place, Tokens, Transition};
 
-use crate::Undecided;
 use crate::race::{Meter, Step};
+use crate::{Undecided, predicates};
 
 pub struct Pools<'a> {
     pub whole: &'a Net,
@@ -26,18 +26,6 @@ fn as_move(transition: &Transition) -> Option<(PlaceId, PlaceId)> {
     match (&transition.inputs[..], &transition.outputs[..]) {
         ([from], [to]) if from.weight == 1 && to.weight == 1 => Some((from.place, to.place)),
         _ => None,
-    }
-}
-
-/// Marks the places that the predicate reads.
-fn observe(predicate: &Predicate, observed: &mut [bool]) {
-    match predicate {
-        Predicate::AtLeast(place, _) => observed[place.index()] = true,
-        Predicate::SumAtLeast(terms, _) => terms.iter().for_each(|(place, _)| observed[place.index()] = true),
-        Predicate::Not(inner) => observe(inner, observed),
-        Predicate::All(parts) | Predicate::Any(parts) => {
-            parts.iter().for_each(|part| observe(part, observed))
-        }
     }
 }
 
@@ -87,8 +75,7 @@ fn leaders(net: &Net, observed: &[bool], meter: &Meter) -> Step<Vec<usize>> {
 impl<'a> Pools<'a> {
     /// Pools no place that is `observed`. Gives nothing if no places can be pooled.
     pub fn find(whole: &'a Net, observed: &[Predicate], meter: &Meter) -> Step<Option<Self>> {
-        let mut is_observed = vec![false; whole.places.len()];
-        observed.iter().for_each(|predicate| observe(predicate, &mut is_observed));
+        let is_observed = predicates::observed(whole.places.len(), observed);
         let pools = Self::new(whole, &leaders(whole, &is_observed, meter)?);
         Ok(pools.filter(|pools| pools.members.len() < whole.places.len()))
     }
@@ -134,17 +121,7 @@ impl<'a> Pools<'a> {
 
     /// For a predicate that reads no pooled place.
     pub fn translate(&self, predicate: &Predicate) -> Predicate {
-        let each = |parts: &[Predicate]| parts.iter().map(|part| self.translate(part)).collect();
-        match predicate {
-            Predicate::AtLeast(place, least) => Predicate::AtLeast(self.pool_of(*place), *least),
-            Predicate::SumAtLeast(terms, least) => Predicate::SumAtLeast(
-                terms.iter().map(|&(it, factor)| (self.pool_of(it), factor)).collect(),
-                *least,
-            ),
-            Predicate::Not(inner) => self.translate(inner).negated(),
-            Predicate::All(parts) => Predicate::All(each(parts)),
-            Predicate::Any(parts) => Predicate::Any(each(parts)),
-        }
+        predicates::renumbered(predicate, &self.pool_of)
     }
 
     /// The pooled net's trace with the moves put in, ending with tokens where `wanted` says.
