@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::design::{Agent, Design, Element, Link, Machine, Typed};
+use crate::design::{Agent, Design, Element, Link, Machine, Namespace, Typed};
 use crate::id::{AgentId, with_ids};
 use crate::problem::nearest;
 use crate::text_file::{Cause, FileError};
@@ -116,9 +116,9 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
         .ok_or_else(|| ProtocolError::Unfit("its names cannot be told from the design's".to_owned()))?;
     first_problem(&protocol).map_or(Ok(()), |problem| Err(ProtocolError::Unfit(problem)))?;
 
-    let mut merged = design.clone();
+    let (mut merged, fitted) = (design.clone(), protocol.clone());
     for ((role, player), role_name) in
-        std::mem::take(&mut protocol.agents).into_iter().zip(players).zip(role_names)
+        std::mem::take(&mut protocol.agents).into_iter().zip(&players).zip(role_names)
     {
         let agent = &merged.agents[player.index()];
         let is_taken =
@@ -144,9 +144,32 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
     merged.people.extend(protocol.people);
     merged.resources.extend(protocol.resources);
     merged.properties.extend(protocol.properties);
+    for (&element, note) in &fitted.notes {
+        let Some(found) = counterpart(element, &fitted, &merged, &players) else { continue };
+        let own = merged.notes.entry(found).or_default();
+        if !own.contains(note) {
+            *own = format!("{own}\n{note}").trim_start().to_owned();
+        }
+    }
     let old = problems(design);
     let new = problems(&merged).into_iter().find(|problem| !old.contains(problem));
     new.map_or(Ok(merged), |problem| Err(ProtocolError::Unfit(problem)))
+}
+
+/// What an element of the protocol, whose names have been made to fit, has become in the design.
+fn counterpart(element: Element, protocol: &Design, merged: &Design, players: &[AgentId]) -> Option<Element> {
+    let player = element.agent().map(|role| players[role.index()]);
+    match element {
+        Element::Design => Some(element),
+        Element::Arrow(role, id) => {
+            let earlier = merged.agent(player?)?.transitions.len() - protocol.agent(role)?.transitions.len();
+            Some(Element::Arrow(player?, (earlier + id.index()).into()))
+        }
+        _ => {
+            let described = protocol.describe(element);
+            merged.elements().into_iter().find(|&it| it.agent() == player && merged.describe(it) == described)
+        }
+    }
 }
 
 /// The agent that plays each role.
@@ -180,8 +203,9 @@ fn players(
     Ok(players)
 }
 
-fn numbered(name: &str) -> impl Iterator<Item = String> {
-    [name.to_owned()].into_iter().chain((2..1000).map(move |number| format!("{name}{number}")))
+fn numbered(name: &str) -> impl Iterator<Item = String> + use<> {
+    let name = name.to_owned();
+    [name.clone()].into_iter().chain((2..1000).map(move |number| format!("{name}{number}")))
 }
 
 fn is_used(design: &Design, name: &str) -> bool {
@@ -191,18 +215,37 @@ fn is_used(design: &Design, name: &str) -> bool {
         .any(|element| element != Element::Design && design.name_of(element) == Some(name))
 }
 
-/// Renames the protocol's elements clear of the design's, and then its roles to their players.
+/// Renames the protocol's elements and variables clear of the design's, and then its roles to their players.
 fn make_names_fit(protocol: &mut Design, design: &Design, players: &[AgentId]) -> Option<()> {
-    let clashes = |element: Element, name: &str| {
-        let Some(space) = element.namespace() else { return false };
-        let space = element.agent().map_or(space, |role| space.of_agent(players[role.index()]));
-        design.elements().into_iter().any(|other| {
+    let mut searched = design.clone();
+    let mut clashes = |space: Namespace, name: &str| {
+        let is_rival = |other: Element| {
             other.namespace().is_some_and(|it| it.clashes_with(space)) && design.name_of(other) == Some(name)
-        })
+        };
+        design.elements().into_iter().any(is_rival) || searched.declarer(space, name).is_some()
     };
     for element in protocol.elements() {
-        let Some(name) = protocol.name_of(element).map(str::to_owned) else { continue };
-        numbered(&name).find(|name| !clashes(element, name) && protocol.rename(element, name).is_ok())?;
+        let Some((name, space)) = protocol.name_of(element).zip(element.namespace()) else { continue };
+        let space = element.agent().map_or(space, |role| space.of_agent(players[role.index()]));
+        numbered(name).find(|name| !clashes(space, name) && protocol.rename(element, name).is_ok())?;
+    }
+    for element in design.elements() {
+        let space = match element.namespace() {
+            Some(Namespace::Beliefs(agent)) => {
+                players.iter().position(|&it| it == agent).map(|role| Namespace::Beliefs(role.into()))
+            }
+            space => space,
+        };
+        let Some((name, space)) = design.name_of(element).zip(space) else { continue };
+        if protocol.declarer(space, name).is_some() {
+            let is_free = |new: &String| {
+                !is_used(design, new)
+                    && !is_used(protocol, new)
+                    && protocol.declarer(Namespace::Values, new).is_none()
+            };
+            let new = numbered(name).find(is_free)?;
+            protocol.rename_local(name, &new);
+        }
     }
     with_ids(players).try_for_each(|(role, player)| {
         protocol.rename(Element::Agent(role), &design.agents[player.index()].name).ok()
@@ -224,6 +267,9 @@ fn play(agent: &mut Agent, mut role: Agent, machine: String) {
         // The role's own positions would lie on top of the agent's.
         role.states.iter_mut().for_each(|state| state.at = None);
         role.transitions.iter_mut().for_each(|arrow| (arrow.bend, arrow.via) = (None, Vec::new()));
+    }
+    if agent.about.is_empty() {
+        agent.about = role.about;
     }
     agent.devices.extend(role.devices);
     agent.beliefs.extend(role.beliefs);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,16 +12,16 @@ use crate::text_file::{Cause, FileError};
 
 /// The text that a design was read from. Saving keeps its comments and spacing.
 #[derive(Clone, Debug, Default)]
-pub struct Typed(String);
+pub struct Typed(Arc<str>);
 
 impl Design {
     pub fn open(path: &Path) -> Result<(Self, Typed), FileError> {
         let (file, text): (File, _) = ron_file::read(path)?;
-        Ok((file.into(), Typed(text)))
+        Ok((file.into(), Typed(text.into())))
     }
 
     pub fn parse(text: &str) -> Result<(Self, Typed), Cause> {
-        Ok((ron_file::parse::<File>(text)?.into(), Typed(text.to_owned())))
+        Ok((ron_file::parse::<File>(text)?.into(), Typed(text.into())))
     }
 
     /// Saves atomically. A design that came from no file passes `Typed::default()`.
@@ -35,10 +36,17 @@ impl Design {
     /// The same design with no positions and no notes: two that agree in this have the same verdicts.
     pub fn bare(&self) -> Self {
         let mut design = Self { notes: BTreeMap::new(), ..self.clone() };
-        for (_, at, via) in design.positions() {
-            *at = None;
-            via.into_iter().for_each(Vec::clear);
+        // Not by way of `positions`, whose keys are too slow to make in every frame of a drag.
+        for agent in &mut design.agents {
+            agent.at = None;
+            agent.devices.iter_mut().for_each(|it| it.at = None);
+            agent.states.iter_mut().for_each(|it| it.at = None);
+            agent.goals.iter_mut().for_each(|it| it.at = None);
+            agent.plans.iter_mut().for_each(|it| it.at = None);
+            agent.transitions.iter_mut().for_each(|it| (it.bend, it.via) = (None, Vec::new()));
         }
+        design.resources.iter_mut().for_each(|it| it.at = None);
+        design.links.iter_mut().for_each(|it| (it.bend, it.via) = (None, Vec::new()));
         design
     }
 
@@ -57,9 +65,10 @@ impl Design {
             }));
         }
         all.extend(self.resources.iter_mut().map(|it| (format!("resource {}", it.name), &mut it.at, None)));
-        all.extend(
-            self.links.iter_mut().map(|it| (format!("link {} -> {}", it.from, it.to), &mut it.bend, None)),
-        );
+        all.extend(self.links.iter_mut().map(|link| {
+            let key = format!("link {} -> {}", link.from, link.to);
+            (key, &mut link.bend, Some(&mut link.via))
+        }));
         number_repeats(all.iter_mut().map(|(key, ..)| key));
         all
     }
@@ -138,42 +147,32 @@ impl Format for File {
     const VERSION: u32 = 1;
 }
 
+/// Moves what a [`Design`] and a [`File`] have in common from one into the other.
+macro_rules! carried {
+    ($from:ident, $($own:tt)*) => {
+        Self {
+            name: $from.name,
+            about: $from.about,
+            constants: $from.constants,
+            messages: $from.messages,
+            lists: $from.lists,
+            schedules: $from.schedules,
+            inputs: $from.inputs,
+            people: $from.people,
+            resources: $from.resources,
+            agents: $from.agents,
+            links: $from.links,
+            properties: $from.properties,
+            $($own)*
+        }
+    };
+}
+
 impl From<File> for Design {
     fn from(file: File) -> Self {
-        let File {
-            version: _,
-            name,
-            about,
-            constants,
-            messages,
-            lists,
-            schedules,
-            inputs,
-            people,
-            resources,
-            agents,
-            links,
-            properties,
-            notes,
-            layout,
-        } = file;
-        let mut design = Self {
-            name,
-            about,
-            constants,
-            messages,
-            lists,
-            schedules,
-            inputs,
-            people,
-            resources,
-            agents,
-            links,
-            properties,
-            notes: BTreeMap::new(),
-        };
-        design.attach_notes(notes);
-        let stored = |key: &str| layout.get(key).and_then(|&(x, y)| Point::on_canvas(x, y));
+        let mut design = carried!(file, notes: BTreeMap::new());
+        design.attach_notes(file.notes);
+        let stored = |key: &str| file.layout.get(key).and_then(|&(x, y)| Point::on_canvas(x, y));
         for (key, position, via) in design.positions() {
             *position = stored(&key);
             if let Some(via) = via {
@@ -194,38 +193,7 @@ impl From<Design> for File {
         }
         let keys = design.note_keys().into_iter();
         let notes = keys.filter_map(|(key, element)| Some((key, design.notes.remove(&element)?))).collect();
-        let Design {
-            name,
-            about,
-            constants,
-            messages,
-            lists,
-            schedules,
-            inputs,
-            people,
-            resources,
-            agents,
-            links,
-            properties,
-            notes: _,
-        } = design;
-        Self {
-            version: Self::VERSION,
-            name,
-            about,
-            constants,
-            messages,
-            lists,
-            schedules,
-            inputs,
-            people,
-            resources,
-            agents,
-            links,
-            properties,
-            notes,
-            layout,
-        }
+        carried!(design, version: Self::VERSION, notes, layout)
     }
 }
 

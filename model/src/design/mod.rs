@@ -20,6 +20,7 @@ pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, Sta
 pub use element::Element;
 pub use file::Typed;
 pub use names::NameError;
+pub(crate) use names::Namespace;
 pub use nesting::{Holder, Nesting};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,6 +81,9 @@ pub struct Link {
     /// As [`Arrow::bend`].
     #[serde(skip)]
     pub bend: Option<Point>,
+    /// As [`Arrow::via`].
+    #[serde(skip)]
+    pub via: Vec<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,7 +101,7 @@ impl Link {
     pub const MOST_SLOTS: u32 = 64;
 
     pub fn new(from: String, to: String) -> Self {
-        Self { from, to, slots: 1, when_full: WhenFull::Forbid, bend: None }
+        Self { from, to, slots: 1, when_full: WhenFull::Forbid, bend: None, via: Vec::new() }
     }
 }
 

@@ -62,13 +62,18 @@ impl Design {
             .collect();
     }
 
-    /// Swaps two transitions, plans or machines of one agent: their order decides between them.
+    /// Swaps two constants, or two transitions, goals, plans or machines of one agent: their order has a meaning.
     pub fn swap(&mut self, first: Element, second: Element) {
-        let Some(agent) = first.agent().and_then(|id| self.agents.get_mut(id.index())) else { return };
-        match (first, second) {
-            (Element::Arrow(_, a), Element::Arrow(_, b)) => agent.transitions.swap(a.index(), b.index()),
-            (Element::Plan(_, a), Element::Plan(_, b)) => agent.plans.swap(a.index(), b.index()),
-            (Element::Machine(_, a), Element::Machine(_, b)) => agent.machines.swap(a.index(), b.index()),
+        match (first, second, first.agent().and_then(|id| self.agents.get_mut(id.index()))) {
+            (Element::Constant(a), Element::Constant(b), _) => self.constants.swap(a.index(), b.index()),
+            (Element::Arrow(_, a), Element::Arrow(_, b), Some(it)) => {
+                it.transitions.swap(a.index(), b.index())
+            }
+            (Element::Goal(_, a), Element::Goal(_, b), Some(it)) => it.goals.swap(a.index(), b.index()),
+            (Element::Plan(_, a), Element::Plan(_, b), Some(it)) => it.plans.swap(a.index(), b.index()),
+            (Element::Machine(_, a), Element::Machine(_, b), Some(it)) => {
+                it.machines.swap(a.index(), b.index())
+            }
             _ => return,
         }
         let notes = [(second, self.notes.remove(&first)), (first, self.notes.remove(&second))];

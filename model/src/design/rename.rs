@@ -11,6 +11,18 @@ struct Text<'a> {
     mentions: Vec<Mention>,
 }
 
+impl Text<'_> {
+    fn has(&self, name: &str, fits: impl Fn(&Role) -> bool) -> bool {
+        self.mentions.iter().any(|it| it.name.text == name && fits(&it.role))
+    }
+
+    fn replace(mut self, old: &str, new: &str, refers: impl Fn(&Mention) -> bool) {
+        self.mentions.retain(|it| it.name.text == old && refers(it));
+        self.mentions.sort_by_key(|it| std::cmp::Reverse(it.name.span.start));
+        self.mentions.into_iter().for_each(|it| self.text.replace_range(it.name.span, new));
+    }
+}
+
 impl Design {
     /// Renames an element and rewrites every reference to it, in labels too. A name that would
     /// change the meaning of anything is refused, and then nothing changes.
@@ -50,19 +62,35 @@ impl Design {
 
     /// Another element with this name, or a text that declares it as a field or as a value.
     fn user_of(&mut self, element: Element, name: &str) -> Option<Element> {
-        let declares = |text: &Text| {
-            let in_scope = match element.namespace() {
-                Some(Namespace::Beliefs(agent)) => text.owner.agent().is_none_or(|owner| owner == agent),
-                space => space == Some(Namespace::Values),
-            };
-            in_scope
-                && text
-                    .mentions
-                    .iter()
-                    .any(|it| it.name.text == name && matches!(it.role, Role::Field | Role::TypeMember))
+        self.namesake(element, name).or_else(|| self.declarer(element.namespace()?, name))
+    }
+
+    /// The owner of a text whose own use of `name` would clash with an element so named in `space`.
+    pub(crate) fn declarer(&mut self, space: Namespace, name: &str) -> Option<Element> {
+        let in_scope = |text: &Text| match space {
+            Namespace::Beliefs(agent) => text.owner.agent().is_none_or(|owner| owner == agent),
+            _ => space == Namespace::Values,
         };
-        self.namesake(element, name)
-            .or_else(|| self.texts().into_iter().find(declares).map(|text| text.owner))
+        let declares = |text: &Text| text.has(name, |role| matches!(role, Role::Field | Role::TypeMember));
+        self.texts().into_iter().find(|text| in_scope(text) && declares(text)).map(|text| text.owner)
+    }
+
+    /// Renames what belongs to no element: a variable of a trigger or a claim, or an enumeration's member.
+    pub(crate) fn rename_local(&mut self, old: &str, new: &str) {
+        let believers: Vec<_> = self.named(old, |space| matches!(space, Namespace::Beliefs(_))).collect();
+        let texts = self.texts();
+        let is_member = texts.iter().any(|text| text.has(old, |role| matches!(role, Role::TypeMember)));
+        for text in texts {
+            let means_belief = believers.iter().any(|it| it.agent() == text.owner.agent());
+            if text.has(old, |role| matches!(role, Role::Field)) || is_member && !means_belief {
+                text.replace(old, new, |it| matches!(it.role, Role::Field | Role::TypeMember | Role::Value));
+            }
+        }
+    }
+
+    /// The one of an element's texts in the label language that reads so.
+    pub fn text_mut(&mut self, element: Element, reading: &str) -> Option<&mut String> {
+        self.texts().into_iter().find(|it| it.owner == element && it.text == reading).map(|it| it.text)
     }
 
     fn rewrite_labels(&mut self, element: Element, old: &str, new: &str) {
@@ -70,13 +98,9 @@ impl Design {
         let agent_name = element.agent().and_then(|id| self.agent(id)).map(|agent| agent.name.clone());
         // A state may share its name with a value or a field, and a bare name then means those.
         let is_shadowed = self.named(old, |space| space == Namespace::Values).next().is_some()
-            || self
-                .texts()
-                .iter()
-                .flat_map(|text| &text.mentions)
-                .any(|it| it.name.text == old && matches!(it.role, Role::TypeMember));
-        for Text { owner, text, mentions } in self.texts() {
-            let is_bound = mentions.iter().any(|it| it.name.text == old && matches!(it.role, Role::Field));
+            || self.texts().iter().any(|text| text.has(old, |role| matches!(role, Role::TypeMember)));
+        for text in self.texts() {
+            let (owner, is_bound) = (text.owner, text.has(old, |role| matches!(role, Role::Field)));
             let is_own = owner.agent() == element.agent();
             let refers = |mention: &Mention| match (&mention.role, space) {
                 (Role::Message, Namespace::Messages)
@@ -96,15 +120,7 @@ impl Design {
                 (Role::Unparsed, _) => space != Namespace::Properties,
                 _ => false,
             };
-            let mut spans: Vec<_> = mentions
-                .iter()
-                .filter(|it| it.name.text == old && refers(it))
-                .map(|it| &it.name.span)
-                .collect();
-            spans.sort_by_key(|span| span.start);
-            for span in spans.into_iter().rev() {
-                text.replace_range(span.clone(), new);
-            }
+            text.replace(old, new, refers);
         }
     }
 

@@ -1,5 +1,5 @@
 use netwright_model::compile;
-use netwright_model::design::Design;
+use netwright_model::design::{Design, Element};
 use netwright_model::protocol::{Library, ProtocolError, apply};
 
 use crate::sketch::sketch;
@@ -62,12 +62,38 @@ fn a_cast_that_cannot_work_is_refused() {
 }
 
 #[test]
-fn a_protocol_that_would_break_the_design_is_refused_and_slots_stay_within_the_limit() {
-    let query = |extra: &str| {
-        let design = sketch(&format!("agent A\nstate S\nagent B\nstate S\n{extra}"));
-        applied(&design, "query", [("Initiator", "A"), ("Participant", "B")])
-    };
-    let error = query("constant value = 1").unwrap_err().to_string();
-    assert!(error.contains("`value` already means"), "{error}");
-    assert_eq!(query("link A B 64").unwrap().links[0].slots, 64);
+fn variables_and_members_give_way_to_the_designs_names_and_slots_stay_within_the_limit() {
+    let protocol = sketch(
+        "constant most = 2\nmessage tell(n: bool)\nagent R\nbelief mood: calm | cross\nS: tell(loud) [loud] / mood = cross",
+    );
+    let design = sketch(
+        "constant loud = 1\nmessage own(n: bool)\nagent A\nbelief cross: bool\nS: own(most) / cross = most",
+    );
+    let merged = apply(&design, &protocol, &[("R".to_owned(), "A".to_owned())]).unwrap();
+    compile(&merged).unwrap();
+    let agent = &merged.agents[0];
+    assert_eq!(agent.transitions[0], design.agents[0].transitions[0]);
+    assert_eq!(agent.transitions[1].label, "tell(loud2) [loud2] / mood = cross2");
+    assert_eq!((&*agent.beliefs[1].ty, &*merged.constants[1].name), ("calm | cross2", "most2"));
+
+    let design = sketch("agent A\nstate S\nagent B\nstate S\nconstant value = 1\nlink A B 64");
+    let merged = applied(&design, "query", [("Initiator", "A"), ("Participant", "B")]).unwrap();
+    assert_eq!(merged.links[0].slots, 64);
+}
+
+#[test]
+fn notes_come_along_and_join_those_that_are_there() {
+    let mut protocol = sketch("message go\nagent R\nS: after 1s / send go to Q\nagent Q\nS: go\nlink R Q");
+    protocol.notes = protocol.elements().into_iter().map(|it| (it, protocol.describe(it))).collect();
+    let mut design = sketch("message go\nagent B\nS: after 2s\nagent A\nstate T");
+    design.notes.insert(Element::Agent(0.into()), "Mine".to_owned());
+    let cast = [("R", "A"), ("Q", "B")].map(|(role, agent)| (role.to_owned(), agent.to_owned()));
+    let merged = apply(&design, &protocol, &cast).unwrap();
+    let note = |element| merged.notes[&element].as_str();
+    assert_eq!(merged.notes.len(), protocol.notes.len());
+    assert_eq!(note(Element::Agent(0.into())), "Mine\nagent Q");
+    assert_eq!(note(Element::Message(1.into())), "message go");
+    assert_eq!(note(Element::State(0.into(), 1.into())), "state S of Q");
+    assert_eq!(note(Element::Arrow(0.into(), 1.into())), "internal transition in S of Q");
+    assert_eq!(note(Element::Link(0.into())), "link R → Q");
 }
