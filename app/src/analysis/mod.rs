@@ -6,6 +6,7 @@ mod explain;
 mod invariants;
 mod plain;
 mod remedy;
+mod repair;
 mod story;
 mod subject;
 
@@ -19,6 +20,7 @@ use netwright_verifier::{Bound, Engine, Job, Limits, StateSpace, Undecided, Verd
 
 pub use invariants::{Invariant, InvariantList, Invariants};
 pub use remedy::{Remedy, remedies};
+pub use repair::{Repair, repairs};
 pub use story::{Caveat, Story, StoryStep};
 use subject::Question;
 pub use subject::{LoadError, Subject};

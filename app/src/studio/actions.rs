@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use egui::{Context, Event, Theme};
-use netwright_model::design::{Design, Element};
+use netwright_model::design::Element;
 
 use super::canvas::Camera;
 use super::command::{Command, Menu, Request};
@@ -33,7 +33,7 @@ impl Studio {
             Command::New | Command::NewProtocol | Command::NewNet | Command::Open | Command::Quit => true,
             Command::Palette | Command::SwitchTheme | Command::ShowDesign => true,
             _ if self.is_at_start => false,
-            Command::ApplyProtocol | Command::SaveProtocol | Command::Find => is_design,
+            Command::ApplyProtocol | Command::SaveProtocol => is_design,
             Command::ShowSystem | Command::ShowCrib => is_design,
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
@@ -67,6 +67,12 @@ impl Studio {
         match request {
             Request::Do(command) => self.perform(ctx, command),
             Request::GoTo(element) => self.go_to(element),
+            Request::GoToNode(node) => {
+                if let Content::Net(editor) = &mut self.document.content {
+                    editor.go_to(node);
+                    self.bring_forward(Pane::Net);
+                }
+            }
             Request::Complain(words) => self.notice = Some((Sign::Bad, words)),
             Request::Mend(remedy) => {
                 self.document
@@ -104,17 +110,12 @@ impl Studio {
             Command::Start => self.is_at_start = true,
             Command::New => self.switch_to(ctx, fresh(Document::empty())),
             Command::NewNet => self.switch_to(ctx, fresh(Document::empty_net())),
-            Command::NewProtocol => {
-                self.switch_to(
-                    ctx,
-                    fresh(start::protocol(Design { name: "Untitled".to_owned(), ..Design::default() })),
-                );
-            }
+            Command::NewProtocol => self.switch_to(ctx, fresh(start::as_protocol(Document::empty()))),
             Command::Open => self.leave(ctx, Leaving::Open),
             Command::Quit => self.leave(ctx, Leaving::Quit),
             Command::Reload => {
                 self.notice = self.document.reload().err().map(|error| (Sign::Bad, error.to_string()));
-                self.is_stale = false;
+                self.disk_news = None;
             }
             Command::Save => self.save(ctx, None),
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
@@ -153,7 +154,7 @@ impl Studio {
             Command::Stop => self.live.stop(ctx),
             _ => match &mut self.document.content {
                 Content::Design(editor) => editor.perform(ctx, command),
-                Content::Net(editor) => editor.perform(command),
+                Content::Net(editor) => editor.perform(ctx, command),
             },
         }
     }
@@ -170,8 +171,14 @@ impl Studio {
         }
         let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
         let text = ctx.input(|input| input.events.iter().find_map(pasted));
-        let text = text.filter(|_| !ctx.text_edit_focused() && self.can(Command::Paste));
-        text.zip(self.document.editor_mut()).into_iter().for_each(|(text, editor)| editor.paste(&text));
+        match (
+            text.filter(|_| !ctx.text_edit_focused() && self.can(Command::Paste)),
+            &mut self.document.content,
+        ) {
+            (Some(text), Content::Design(editor)) => editor.paste(&text),
+            (Some(text), Content::Net(editor)) => editor.paste(&text),
+            (None, _) => {}
+        }
         if let Some(path) =
             ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         {

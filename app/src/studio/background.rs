@@ -30,7 +30,8 @@ impl<T: Send + 'static> Background<T> {
         let (sender, reports) = mpsc::channel();
         let stop = Arc::new(AtomicBool::new(false));
         let reporter = Reporter { stop: stop.clone(), reports: sender, window: Waker(ctx.clone()) };
-        std::thread::spawn(move || job(&reporter));
+        // A job that gets no thread is seen to have ended.
+        let _ = netwright_runtime::threads::spawn("background", move || job(&reporter));
         Self { stop, reports, latest: None, ended: false }
     }
 

@@ -4,6 +4,7 @@ use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 use netwright_model::design::Element;
 
 use crate::analysis::Remedy;
+use crate::diagram;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Menu {
@@ -29,6 +30,8 @@ pub enum Request {
     Do(Command),
     /// Select an element, and show it with its details.
     GoTo(Element),
+    /// Select a place or a transition of a plain net, and show it.
+    GoToNode(diagram::Subject),
     /// Read the finding at this position.
     Read(usize),
     Mend(Remedy),
@@ -102,7 +105,9 @@ commands! {
     SelectAll: Edit, "Select all", CTRL + A;
     SelectNext: Edit, "Select the next", NONE + N;
     SelectAlso: Edit, "Select the next as well", SHIFT + N;
+    Enter: Edit, "Open the selected", NONE + Enter;
     Add: Draw, "Add a box", NONE + A;
+    AddTransition: Draw, "Add a net's transition", SHIFT + A;
     Connect: Draw, "Connect the selected", NONE + C;
     Straighten: Draw, "Straighten arrow";
     AlignRow: Draw, "Align in a row";
@@ -142,12 +147,13 @@ impl Command {
     /// The command whose shortcut was pressed. A text field keeps the keys that it has a use for.
     pub fn pressed(ctx: &Context) -> Option<Self> {
         let typing = ctx.text_edit_focused();
-        // The arrow keys move between widgets while one has the keyboard.
+        // While a widget has the keyboard, the arrow keys move to the next one and Enter presses it.
         let is_focused = ctx.memory(|memory| memory.focused().is_some());
-        let is_arrow = |command: &Self| matches!(command, Self::Left | Self::Right | Self::Up | Self::Down);
+        let is_taken =
+            |it: &Self| matches!(it, Self::Left | Self::Right | Self::Up | Self::Down | Self::Enter);
         let available = Self::ALL
             .iter()
-            .filter(|it| (!typing || it.works_while_typing()) && !(is_focused && is_arrow(it)));
+            .filter(|it| (!typing || it.works_while_typing()) && !(is_focused && is_taken(it)));
         // The window system sends these as events of their own.
         let clipboard = |event: &Event| match event {
             Event::Copy => Some(Self::Copy),
@@ -159,12 +165,22 @@ impl Command {
             return Some(command);
         }
         let mut bound: Vec<_> =
-            available.filter_map(|&command| Some((command, command.shortcut()?))).collect();
+            available.flat_map(|&it| it.shortcuts().map(move |keys| (it, keys))).collect();
         // egui lets a shortcut without Shift match a press with it.
         bound.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
         let (command, _) =
             ctx.input_mut(|input| bound.into_iter().find(|(_, keys)| input.consume_shortcut(keys)))?;
         Some(command)
+    }
+
+    /// The one that menus show, and any other that people expect.
+    fn shortcuts(self) -> impl Iterator<Item = KeyboardShortcut> {
+        let other = match self {
+            Self::Redo => Some(KeyboardShortcut::new(CTRL, Key::Y)),
+            Self::ZoomIn => Some(KeyboardShortcut::new(NONE, Key::Equals)),
+            _ => None,
+        };
+        self.shortcut().into_iter().chain(other)
     }
 
     fn works_while_typing(self) -> bool {
@@ -179,7 +195,7 @@ mod tests {
 
     #[test]
     fn no_two_commands_share_a_shortcut() {
-        let shortcuts: Vec<_> = Command::ALL.iter().filter_map(|command| command.shortcut()).collect();
+        let shortcuts: Vec<_> = Command::ALL.iter().flat_map(|command| command.shortcuts()).collect();
         for (index, shortcut) in shortcuts.iter().enumerate() {
             assert!(!shortcuts[..index].contains(shortcut), "{shortcut:?}");
         }

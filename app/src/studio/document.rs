@@ -22,6 +22,8 @@ pub struct Document {
     saved: Version,
     /// Those that the files beside the design have followed.
     followed: Vec<Renaming>,
+    /// Whether its file is gone, cannot be read, or holds a version that the designer has turned down.
+    is_only_copy: bool,
 }
 
 pub enum Content {
@@ -40,6 +42,7 @@ pub struct Snapshot {
     path: Option<PathBuf>,
     saved: Version,
     now: Version,
+    renamings: Vec<Renaming>,
 }
 
 /// A [`Snapshot`] as text.
@@ -49,6 +52,9 @@ pub struct Rescue {
     is_net: bool,
     saved: String,
     now: String,
+    /// Those that the files beside the design have yet to follow.
+    #[serde(default)]
+    renamings: Vec<Renaming>,
 }
 
 impl Version {
@@ -77,25 +83,28 @@ impl Version {
 impl Snapshot {
     pub fn rescue(self) -> Option<Rescue> {
         let is_net = matches!(self.now, Version::Net(_));
-        Some(Rescue { path: self.path, is_net, saved: self.saved.text().ok()?, now: self.now.text().ok()? })
+        let (saved, now) = (self.saved.text().ok()?, self.now.text().ok()?);
+        Some(Rescue { path: self.path, is_net, saved, now, renamings: self.renamings })
     }
 }
 
 impl Document {
     fn new(path: Option<PathBuf>, saved: Version) -> Self {
         let content = match &saved {
-            Version::Design(design, _) => Content::Design(Box::new(Editor::new(Design::clone(design)))),
+            Version::Design(design, typed) => {
+                Content::Design(Box::new(Editor::new(Design::clone(design), typed.clone())))
+            }
             Version::Net(net) => Content::Net(Box::new(NetEditor::new(net.clone()))),
         };
-        Self { path, content, saved, followed: Vec::new() }
+        Self { path, content, saved, followed: Vec::new(), is_only_copy: false }
     }
 
-    pub fn of_design(design: Design) -> Self {
-        Self::new(None, Version::Design(Box::new(design), Typed::default()))
+    pub fn of_design(design: Design, typed: Typed) -> Self {
+        Self::new(None, Version::Design(Box::new(design), typed))
     }
 
     pub fn empty() -> Self {
-        Self::of_design(Design { name: "Untitled".to_owned(), ..Design::default() })
+        Self::of_design(Design { name: "Untitled".to_owned(), ..Design::default() }, Typed::default())
     }
 
     pub fn empty_net() -> Self {
@@ -113,41 +122,50 @@ impl Document {
 
     pub fn recover(rescue: &Rescue) -> Result<Self, Cause> {
         let mut document = Self::new(rescue.path.clone(), Version::parse(&rescue.saved, rescue.is_net)?);
-        document.take_on(Version::parse(&rescue.now, rescue.is_net)?);
+        document.take_on(Version::parse(&rescue.now, rescue.is_net)?, rescue.renamings.clone());
+        document.keep_over_file();
         Ok(document)
     }
 
     /// Undo brings back what was there before.
     pub fn reload(&mut self) -> Result<(), FileError> {
         if let Some(path) = &self.path {
-            self.saved = Version::open(path)?;
-            self.take_on(self.saved.clone());
-            self.followed = self.editor().map(|editor| editor.renamings().to_vec()).unwrap_or_default();
+            (self.saved, self.is_only_copy) = (Version::open(path)?, false);
+            self.take_on(self.saved.clone(), self.followed.clone());
         }
         Ok(())
     }
 
-    fn take_on(&mut self, version: Version) {
+    fn take_on(&mut self, version: Version, renamings: Vec<Renaming>) {
         match (&mut self.content, version) {
-            (Content::Design(editor), Version::Design(design, _)) => editor.replace(*design),
+            (Content::Design(editor), Version::Design(design, typed)) => {
+                editor.take_on(*design, &typed, renamings)
+            }
             (Content::Net(editor), Version::Net(net)) => editor.replace(net),
             _ => {}
         }
     }
 
     fn now(&self) -> Version {
-        match (&self.content, &self.saved) {
-            (Content::Design(editor), Version::Design(_, typed)) => {
-                Version::Design(Box::new(editor.design.clone()), typed.clone())
+        match &self.content {
+            Content::Design(editor) => {
+                Version::Design(Box::new(editor.design.clone()), editor.typed().clone())
             }
-            (Content::Net(editor), _) => Version::Net(editor.net.clone()),
-            (_, saved) => saved.clone(),
+            Content::Net(editor) => Version::Net(editor.net.clone()),
         }
     }
 
+    fn renamings(&self) -> &[Renaming] {
+        self.editor().map_or(&[], Editor::renamings)
+    }
+
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let path = || self.path.as_deref().and_then(|path| std::path::absolute(path).ok());
-        self.has_unsaved_work().then(|| Snapshot { path: path(), saved: self.saved.clone(), now: self.now() })
+        self.has_unsaved_work().then(|| Snapshot {
+            path: self.path.as_deref().and_then(|path| std::path::absolute(path).ok()),
+            saved: self.saved.clone(),
+            now: self.now(),
+            renamings: renaming::between(&self.followed, self.renamings()),
+        })
     }
 
     pub fn editor(&self) -> Option<&Editor> {
@@ -156,11 +174,6 @@ impl Document {
 
     pub fn editor_mut(&mut self) -> Option<&mut Editor> {
         if let Content::Design(editor) = &mut self.content { Some(editor) } else { None }
-    }
-
-    /// The text that the design was read from.
-    pub fn typed(&self) -> Typed {
-        if let Version::Design(_, typed) = &self.saved { typed.clone() } else { Typed::default() }
     }
 
     pub fn title(&self) -> String {
@@ -173,6 +186,7 @@ impl Document {
 
     pub fn has_unsaved_work(&self) -> bool {
         match (&self.content, &self.saved) {
+            _ if self.is_only_copy => true,
             (Content::Design(editor), Version::Design(saved, _)) => editor.design != **saved,
             (Content::Net(editor), Version::Net(saved)) => editor.net != *saved,
             _ => true,
@@ -181,14 +195,31 @@ impl Document {
 
     pub fn is_at(&self, path: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().ok();
-        self.path.as_deref().and_then(real).is_some_and(|own| Some(own) == real(path))
+        self.path
+            .as_deref()
+            .is_some_and(|own| own == path || real(own).is_some_and(|it| Some(it) == real(path)))
     }
 
     /// Whether the file is no longer what was last read or written.
-    pub fn changed_on_disk(&self) -> bool {
+    fn changed_on_disk(&self) -> bool {
         self.path.as_deref().is_some_and(|path| {
             Version::open(path).ok().and_then(|it| it.text().ok()) != self.saved.text().ok()
         })
+    }
+
+    /// What has become of the file, if it is no longer what was last read or written.
+    pub fn look_at_disk(&mut self) -> Option<&'static str> {
+        let Some(path) = self.path.as_deref().filter(|_| self.changed_on_disk()) else {
+            self.is_only_copy = false;
+            return None;
+        };
+        self.is_only_copy |= Version::open(path).is_err();
+        Some(if path.exists() { "has changed on disk" } else { "is no longer on disk" })
+    }
+
+    /// Until it is saved, or found to be what its file has, the document counts as unsaved work.
+    pub fn keep_over_file(&mut self) {
+        self.is_only_copy = self.path.is_some();
     }
 
     /// Why the designer should be asked before the document's own file is replaced.
@@ -212,7 +243,10 @@ impl Document {
         match (self.now(), Subject::is_net_file(path)) {
             (Version::Design(design, typed), false) => {
                 design.save(path, &typed)?;
-                self.saved = Version::Design(design, Design::open(path)?.1);
+                // Not read back: another program may have written to the file already.
+                let (_, written) = Design::parse(&design.to_text(&typed)?)?;
+                self.editor_mut().into_iter().for_each(|editor| editor.note_saved(written.clone()));
+                self.saved = Version::Design(design, written);
             }
             (Version::Net(net), true) => {
                 text_file::write(path, pnml::to_text(&net))?;
@@ -221,9 +255,10 @@ impl Document {
             (Version::Design(..), true) => return Err("a design is saved as .ron, not as a net".into()),
             (Version::Net(_), false) => return Err("a net is saved as .pnml".into()),
         }
-        self.path = Some(path.to_owned());
-        let renamings = self.editor().map(|editor| editor.renamings().to_vec()).unwrap_or_default();
-        let followed = std::mem::replace(&mut self.followed, renamings);
-        Ok(is_own.then(|| renaming::follow(path, &followed, &self.followed).transpose()).flatten())
+        (self.path, self.is_only_copy) = (Some(path.to_owned()), false);
+        let changes = renaming::between(&self.followed, self.renamings());
+        self.followed = self.renamings().to_vec();
+        let design = self.editor().filter(|_| is_own).map(|editor| &editor.design);
+        Ok(design.and_then(|design| renaming::follow(path, design, &changes).transpose()))
     }
 }

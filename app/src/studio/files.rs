@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Id, Key, TextEdit, ViewportCommand};
+use egui::{Context, ViewportCommand};
 
 use netwright_model::scenario::Scenario;
 
 use super::Studio;
 use super::document::Document;
 use super::memory::Orphan;
+use super::path_dialog::PathDialog;
 use super::widgets::{self, Answer, Sign};
 
 /// Something that puts the open document away.
@@ -34,30 +35,8 @@ pub enum Purpose {
 pub enum FileDialog {
     Unsaved(Leaving),
     Recover(Orphan),
-    Path { purpose: Purpose, text: String, error: Option<String> },
+    Path(PathDialog),
     Replace { purpose: Purpose, path: PathBuf, reason: &'static str },
-}
-
-const PATH_FIELD: &str = "path field";
-
-impl Purpose {
-    /// The dialog's title, its button, and the kinds of file; the first is the usual one.
-    fn wording(self, is_net: bool) -> (&'static str, &'static str, &'static [&'static str]) {
-        match self {
-            Self::Open => ("Open a design or a PNML net", "Open", &["ron", "pnml"]),
-            Self::Save(_) if is_net => ("Save the net as", "Save", &["pnml"]),
-            Self::Export => {
-                ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
-            }
-            Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
-            Self::Save(_) => ("Save the design as", "Save", &["ron"]),
-            Self::Report => (
-                "Export a report as HTML, PDF, Markdown, JSON or JUnit XML",
-                "Export",
-                &["html", "pdf", "md", "json", "xml"],
-            ),
-        }
-    }
 }
 
 impl Studio {
@@ -109,10 +88,7 @@ impl Studio {
             Purpose::Export => current.with_extension("svg"),
             Purpose::Scenario => Scenario::folder_beside(&current).join("scenario.ron"),
         };
-        let text = suggestion.display().to_string();
-        ctx.memory_mut(|memory| memory.stop_text_input());
-        widgets::select_all(ctx, Id::new(PATH_FIELD), &text);
-        self.file_dialog = Some(FileDialog::Path { purpose, text, error: None });
+        self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &suggestion, None)));
     }
 
     /// Asks before replacing anything but the document's own file, as it was last read or written.
@@ -138,8 +114,8 @@ impl Studio {
             (Ok(()), Purpose::Save(Some(leaving))) => self.leave_regardless(ctx, leaving),
             (Ok(()), _) => {}
             (Err(error), _) => {
-                let text = path.display().to_string();
-                self.file_dialog = Some(FileDialog::Path { purpose, text, error: Some(error.to_string()) });
+                let dialog = PathDialog::new(ctx, purpose, &path, Some(error.to_string()));
+                self.file_dialog = Some(FileDialog::Path(dialog));
             }
         }
     }
@@ -149,7 +125,7 @@ impl Studio {
             .document
             .save(path)?
             .map(|site| site.map_or_else(|words| (Sign::Doubtful, words), |words| (Sign::Good, words)));
-        self.is_stale = false;
+        self.disk_news = None;
         self.settings.note_recent(path);
         self.recovery.keep(None);
         Ok(())
@@ -170,12 +146,15 @@ impl Studio {
             Answer::Chose(0) => match Document::recover(&orphan.rescue) {
                 Ok(document) => {
                     self.replace_document(document);
+                    self.recovery.adopt(orphan);
                     self.recovery.keep(self.document.snapshot());
-                    orphan.remove();
                 }
                 Err(error) => self.notice = Some((Sign::Bad, format!("Not recovered: {error}"))),
             },
-            Answer::Chose(_) => orphan.remove(),
+            Answer::Chose(_) => {
+                orphan.remove();
+                self.file_dialog = Orphan::find(&self.folders.own).map(FileDialog::Recover);
+            }
         }
     }
 
@@ -205,18 +184,16 @@ impl Studio {
                     Answer::Chose(_) => self.use_path(ctx, purpose, path, true),
                 }
             }
-            Some(FileDialog::Path { purpose, mut text, error }) => {
-                match ask_path(ctx, purpose, self.design().is_none(), &mut text, error.as_deref()) {
-                    Answer::Waiting => self.file_dialog = Some(FileDialog::Path { purpose, text, error }),
-                    Answer::Cancelled => {}
-                    Answer::Chose(path) => self.use_path(ctx, purpose, path, false),
-                }
-            }
+            Some(FileDialog::Path(mut dialog)) => match dialog.show(ctx, self.design().is_none()) {
+                Answer::Waiting => self.file_dialog = Some(FileDialog::Path(dialog)),
+                Answer::Cancelled => {}
+                Answer::Chose(path) => self.use_path(ctx, dialog.purpose, path, false),
+            },
         }
     }
 }
 
-/// The first choice is the safe one.
+/// The first choice is the safe one, and Enter takes it.
 fn ask(ctx: &Context, title: &str, words: &str, choices: &[&str]) -> Answer<usize> {
     widgets::dialog(ctx, title, |ui| {
         ui.label(words);
@@ -225,62 +202,11 @@ fn ask(ctx: &Context, title: &str, words: &str, choices: &[&str]) -> Answer<usiz
                 |index, text| if index == 0 { widgets::primary(ui, text) } else { egui::Button::new(text) };
             let buttons: Vec<_> =
                 choices.iter().enumerate().map(|(index, text)| button(index, *text)).collect();
-            let clicks: Vec<_> = buttons.into_iter().map(|button| ui.add(button).clicked()).collect();
-            clicks.into_iter().position(|clicked| clicked)
+            let buttons: Vec<_> = buttons.into_iter().map(|button| ui.add(button)).collect();
+            if ui.memory(|memory| memory.focused().is_none()) && !ui.is_sizing_pass() {
+                buttons.first()?.request_focus();
+            }
+            buttons.iter().position(|button| button.clicked())
         })
     })
-}
-
-/// A desktop without a file chooser answers as if Cancel had been pressed, so a path can always be typed.
-fn ask_path(
-    ctx: &Context,
-    purpose: Purpose,
-    is_net: bool,
-    text: &mut String,
-    error: Option<&str>,
-) -> Answer<PathBuf> {
-    let (title, verb, extensions) = purpose.wording(is_net);
-    let typed = |text: &str| {
-        let text = text.trim();
-        let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        in_home.unwrap_or_else(|| PathBuf::from(text))
-    };
-    widgets::dialog(ctx, title, |ui| {
-        let field =
-            ui.add(TextEdit::singleline(text).id(Id::new(PATH_FIELD)).desired_width(f32::INFINITY).margin(6));
-        widgets::name(&field, "Path");
-        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) && !entered && !ui.is_sizing_pass() {
-            field.request_focus();
-        }
-        if let Some(error) = error {
-            Sign::Bad.line(ui, error);
-        }
-        let mut path = widgets::buttons(ui, |ui| {
-            let accepted = ui.add(widgets::primary(ui, verb)).clicked() || entered;
-            let browsed = ui.button("Browse…").clicked().then(|| browse(purpose, is_net, &typed(text)));
-            browsed.unwrap_or((accepted && !text.trim().is_empty()).then(|| typed(text)))
-        });
-        if let Answer::Chose(path) = &mut path
-            && purpose != Purpose::Open
-            && path.extension().is_none()
-            && !path.is_dir()
-        {
-            path.set_extension(extensions[0]);
-        }
-        path
-    })
-}
-
-fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
-    let (title, _, extensions) = purpose.wording(is_net);
-    let folder = near.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
-    let dialog = rfd::FileDialog::new()
-        .set_title(title)
-        .set_directory(folder)
-        .add_filter(extensions.join(", "), extensions);
-    match purpose {
-        Purpose::Open => dialog.pick_file(),
-        _ => dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
-    }
 }

@@ -9,10 +9,21 @@ pub struct History<T, Extra = ()> {
     future: Vec<(T, Extra)>,
 }
 
-impl<T: Clone + PartialEq, Extra: Clone + Default> History<T, Extra> {
-    pub fn new(document: T) -> Self {
-        let present = (document, Extra::default());
-        Self { extra: Extra::default(), past: Vec::new(), present, future: Vec::new() }
+impl<T: Clone + PartialEq, Extra: Clone> History<T, Extra> {
+    pub fn new(document: T, extra: Extra) -> Self {
+        Self { present: (document, extra.clone()), extra, past: Vec::new(), future: Vec::new() }
+    }
+
+    /// Changes what travels with the document as it is now, without making that a step.
+    pub fn annotate(&mut self, document: &T, change: impl FnOnce(&mut Extra)) {
+        self.end_gesture(document);
+        change(&mut self.extra);
+        self.present.1 = self.extra.clone();
+    }
+
+    /// The same for every step that undo and redo lead to.
+    pub fn annotate_others(&mut self, change: impl Fn(&mut Extra)) {
+        self.past.iter_mut().chain(&mut self.future).for_each(|(_, extra)| change(extra));
     }
 
     pub fn present(&self) -> &T {

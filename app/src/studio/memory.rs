@@ -27,6 +27,8 @@ pub struct Recovery {
     /// `None` removes the copy.
     orders: Option<Sender<Option<Snapshot>>>,
     writer: Option<JoinHandle<()>>,
+    /// The name of this window's copy.
+    copy: PathBuf,
 }
 
 /// Work that a crashed window left behind. No other window is offered it meanwhile.
@@ -70,6 +72,7 @@ impl Recovery {
         let (folder, (orders, received)) = (folder.join("unsaved"), mpsc::channel::<Option<Snapshot>>());
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let copy = folder.join(format!("{}-{now}.json", std::process::id()));
+        let own = copy.clone();
         let write = move || {
             let mut held = None;
             while let Ok(order) = received.recv() {
@@ -79,11 +82,21 @@ impl Recovery {
                         let bytes = snapshot.rescue().and_then(|rescue| serde_json::to_vec(&rescue).ok());
                         let _ = bytes.map(|bytes| text_file::write(&copy, bytes));
                     }
-                    None => held.take().into_iter().for_each(|_| remove(&copy)),
+                    None => {
+                        remove(&copy);
+                        held = None;
+                    }
                 }
             }
         };
-        Self { orders: Some(orders), writer: Some(std::thread::spawn(write)) }
+        Self { orders: Some(orders), writer: Some(std::thread::spawn(write)), copy: own }
+    }
+
+    /// Makes recovered work this window's copy, so that it is on disk at every moment.
+    pub fn adopt(&self, orphan: Orphan) {
+        if fs::rename(&orphan.file, &self.copy).is_ok() {
+            orphan.remove();
+        }
     }
 
     pub fn keep(&self, snapshot: Option<Snapshot>) {

@@ -69,7 +69,8 @@ impl Studio {
 
     /// Deployed, verified and saved, from the right.
     fn standing(&self, ui: &mut Ui) {
-        let is_saved = self.document.path.is_some() && !self.document.has_unsaved_work();
+        let is_saved =
+            self.document.path.is_some() && self.disk_news.is_none() && !self.document.has_unsaved_work();
         let saved = if is_saved { (Sign::Good, "Saved") } else { (Sign::Pending, "Not saved") };
         let (verified, words) = self.checks.summary();
         let deployed = self.design().map(|_| self.live.summary(self.checks.digest()));

@@ -22,6 +22,7 @@ mod nets;
 mod overlay;
 mod palette;
 mod panels;
+mod path_dialog;
 mod player;
 mod protocols;
 mod renaming;
@@ -94,8 +95,8 @@ pub struct Studio {
     /// When to write down the settings and unsaved work, on the window's clock.
     keeping_due: Option<f64>,
     watch: Watch,
-    /// Whether the file has changed on disk, and the designer has yet to say what to do about it.
-    is_stale: bool,
+    /// What has become of the file on disk, until the designer says what to do about it.
+    disk_news: Option<&'static str>,
     file_dialog: Option<FileDialog>,
     protocol_dialog: Option<ProtocolDialog>,
     palette: Option<Palette>,
@@ -152,7 +153,7 @@ impl Studio {
             recovery: Recovery::start(&folders.own),
             keeping_due: Some(0.0),
             watch: Watch::default(),
-            is_stale: false,
+            disk_news: None,
             file_dialog: Orphan::find(&folders.own).map(FileDialog::Recover),
             folders,
             protocol_dialog: None,
@@ -191,7 +192,8 @@ impl Studio {
         self.settings.dock.suit(document.editor().is_some());
         document.path.iter().for_each(|path| self.settings.note_recent(path));
         (self.document, self.nets, self.player) = (document, NetViews::default(), Player::default());
-        (self.screen, self.is_at_start, self.is_stale, self.notice) = (Screen::Design, false, false, None);
+        (self.screen, self.is_at_start, self.disk_news, self.notice) = (Screen::Design, false, None, None);
+        self.watch = Watch::default();
         self.checks.forget();
     }
 
@@ -224,12 +226,16 @@ impl Studio {
         }
     }
 
-    /// An edit also ends a complaint about the design as it was.
+    /// An edit also ends what was said of the design as it was, unless that is a warning.
     fn follow_edits(&mut self, ctx: &Context) {
         if self.checks.follow(ctx, &self.document.content) {
-            self.notice.take_if(|(sign, _)| *sign == Sign::Bad);
+            self.notice.take_if(|(sign, _)| *sign != Sign::Doubtful);
         }
-        if let Some(reason) = self.document.editor_mut().and_then(|editor| editor.take_refusal()) {
+        let refusal = match &mut self.document.content {
+            Content::Design(editor) => editor.take_refusal(),
+            Content::Net(editor) => editor.refusal.take(),
+        };
+        if let Some(reason) = refusal {
             self.notice = Some((Sign::Bad, reason));
             ctx.request_repaint();
         }
@@ -272,7 +278,7 @@ impl eframe::App for Studio {
         self.follow_edits(&ctx);
         let files_changed = self.watch.has_news(&ctx, self.document.path.as_deref());
         if files_changed {
-            self.is_stale = self.document.changed_on_disk();
+            (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
             self.player.forget_site();
         }
         self.follow_node(&ctx, files_changed);

@@ -7,12 +7,13 @@ use netwright_model::net::Marking;
 use netwright_model::problem::Problem;
 use netwright_model::program::Program;
 
-use crate::analysis::{Finding, Standing};
+use crate::analysis::{Finding, Repair, Standing};
 use crate::diagram::{Captions, Mark};
 
 #[derive(Default)]
 pub struct Overlay<'a> {
     pub captions: Captions,
+    pub repairs: &'a [Repair],
     problems: BTreeMap<Element, Vec<&'a Problem>>,
     findings: BTreeMap<Element, Vec<&'a Finding>>,
     marks: BTreeMap<Element, Vec<Mark>>,

@@ -5,6 +5,7 @@ use netwright_model::design::{Design, Element};
 
 use super::Studio;
 use super::command::{Command, Request};
+use super::document::Content;
 use super::widgets::{self, hint};
 
 const MOST_SHOWN: usize = 12;
@@ -43,12 +44,17 @@ fn texts(design: &Design, element: Element) -> String {
 
 impl Studio {
     fn entries(&self, ctx: &Context, palette: &Palette) -> Vec<Entry> {
-        let all: Vec<Entry> = match self.design().filter(|_| palette.finds) {
-            Some(design) => {
+        let all: Vec<Entry> = match &self.document.content {
+            Content::Net(editor) if palette.finds => editor
+                .named_nodes()
+                .map(|(node, name)| (name, String::new(), Request::GoToNode(node)))
+                .collect(),
+            Content::Design(editor) if palette.finds => {
+                let design = &editor.design;
                 let entry = |it| (design.describe(it), texts(design, it), Request::GoTo(it));
                 design.elements().into_iter().skip(1).map(entry).collect()
             }
-            None => {
+            _ => {
                 let keys =
                     |it: Command| it.shortcut().map(|keys| ctx.format_shortcut(&keys)).unwrap_or_default();
                 let commands =

@@ -1,6 +1,6 @@
 //! What goes into each panel.
 
-use egui::{Button, CentralPanel, Frame, Panel, Ui};
+use egui::{Button, CentralPanel, Frame, Panel, Response, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::design::Element;
 use netwright_model::net::Marking;
@@ -60,8 +60,11 @@ impl Studio {
         // While a finding or the crib is being read, opening another diagram must not hide it.
         let is_diagram = |element| matches!(element, Element::Design | Element::Agent(_));
         let chosen = self.selected().filter(|&it| Some(it) != selected && !is_diagram(it));
-        let wants_details = self.document.editor().is_some_and(|editor| editor.wants_inspector())
-            || (chosen.is_some() && reads && screen == Screen::Design);
+        let is_typing = match &mut self.document.content {
+            Content::Design(editor) => editor.wants_inspector(),
+            Content::Net(editor) => std::mem::take(&mut editor.wants_inspector),
+        };
+        let wants_details = is_typing || (chosen.is_some() && reads && screen == Screen::Design);
         for pane in wanted.into_iter().chain(wants_details.then_some(Pane::Details)) {
             self.bring_forward(pane);
             ui.ctx().request_repaint();
@@ -87,9 +90,7 @@ impl Studio {
                     zoom_buttons(ui, true, requests);
                 });
                 let canvas = editor.drawing(ui, &overlay(checks, live, reads));
-                canvas.map(|it| {
-                    it.context_menu(|ui| requests.extend(menu_items(ui, CONTEXT_MENU, |it| editor.can(it))))
-                });
+                context_menu(canvas, |it| editor.can(it), requests);
             }
             (Pane::Details, Content::Design(editor)) => page(ui, |ui| {
                 editor.inspector(ui, &overlay(checks, live, reads));
@@ -111,14 +112,15 @@ impl Studio {
                     ));
                     zoom_buttons(ui, true, requests);
                 });
-                editor.drawing(ui, marking(checks, live, reads));
+                let canvas = editor.drawing(ui, marking(checks, live, reads));
+                context_menu(canvas, |it| editor.can(it), requests);
             }
             _ => match checks.subject().cloned() {
                 Some(subject) => self.compiled_pane(ui, pane, &subject, reads, requests),
                 None if checks.is_busy() => placeholder(ui, "Compiling…"),
                 None => placeholder(
                     ui,
-                    "This needs the design's net, which is made once its problems are mended.",
+                    "This needs the design's net. Mend the problems under Checks, and it is made.",
                 ),
             },
         }
@@ -180,21 +182,25 @@ impl Studio {
     fn controls(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
         self.player.sources(ui, self.design().is_some());
         match self.player.source() {
-            Source::Node => self.live.panel(ui, self.checks.digest()),
+            Source::Node => {
+                let shown = self.live.panel(ui, self.checks.digest());
+                shown.into_iter().for_each(|(reader, card)| self.player.chart_card(&reader, &card));
+            }
             _ => self.player.controls(ui, &self.checks, requests),
         }
     }
 
     fn stale_banner(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
-        if !self.is_stale {
-            return;
-        }
+        let Some(news) = self.disk_news else { return };
         Panel::top("stale").exact_size(34.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
                 ui.label(Sign::Doubtful.glyph(ui));
-                ui.label(format!("{} has changed on disk.", self.document.title()));
+                ui.label(format!("{} {news}.", self.document.title()));
                 requests.extend(widgets::command_button(ui, Command::Reload, true));
-                self.is_stale = !ui.button("Keep what is on screen").clicked();
+                if ui.button("Keep what is on screen").clicked() {
+                    self.document.keep_over_file();
+                    self.disk_news = None;
+                }
                 widgets::hint(ui, "Reloading can be undone.");
             });
         });
@@ -216,6 +222,10 @@ impl Studio {
             });
         });
     }
+}
+
+fn context_menu(canvas: Option<Response>, can: impl Fn(Command) -> bool, requests: &mut Vec<Request>) {
+    canvas.map(|it| it.context_menu(|ui| requests.extend(menu_items(ui, CONTEXT_MENU, can))));
 }
 
 fn zoom_buttons(ui: &mut Ui, can_arrange: bool, requests: &mut Vec<Request>) {
@@ -265,6 +275,7 @@ fn marking<'a>(checks: &'a Checks, live: &'a Live, reads: bool) -> Option<&'a Ma
 
 fn overlay<'a>(checks: &'a Checks, live: &Live, reads: bool) -> Overlay<'a> {
     let mut overlay = Overlay::new(checks.problems(), checks.findings());
+    overlay.repairs = checks.repairs();
     if let (Some(program), Some(marking)) = (checks.subject().and_then(program), marking(checks, live, reads))
     {
         overlay.light(program, marking);

@@ -120,7 +120,8 @@ impl Studio {
         widgets::buttons(ui, |ui| {
             let button = widgets::primary(ui, if replaces { "Replace" } else { "Save" });
             ui.add_enabled(is_verified, button).clicked().then_some(())?;
-            let added = self.folders.protocols.add(name, self.design()?, &self.document.typed(), replaces);
+            let editor = self.document.editor()?;
+            let added = self.folders.protocols.add(name, &editor.design, editor.typed(), replaces);
             let path = added.map_err(|found| *error = Some(found)).ok()?;
             self.notice = Some((Sign::Good, format!("The protocol is in {}.", path.display())));
             Some(())

@@ -3,13 +3,14 @@
 use std::error::Error;
 use std::path::Path;
 
-use netwright_model::design::Element;
+use netwright_model::design::{Design, Element};
 use netwright_model::label::{Mention, Role};
 use netwright_model::ron_file::{self, Format};
 use netwright_model::scenario::{Scenario, Step};
 use netwright_model::site::Site;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renaming {
     pub element: Element,
     /// The name that the element's agent had at the time.
@@ -18,27 +19,30 @@ pub struct Renaming {
     pub new: String,
 }
 
-/// Takes back the renamings that have been undone since the last save, and makes the new ones.
-/// Returns what to tell the designer.
-pub fn follow(design: &Path, before: &[Renaming], now: &[Renaming]) -> Result<Option<String>, String> {
+/// The renamings that take back those that have been undone, and then the new ones.
+pub fn between(before: &[Renaming], now: &[Renaming]) -> Vec<Renaming> {
     let common = before.iter().zip(now).take_while(|(a, b)| a == b).count();
     let undone = before[common..].iter().rev().map(|it| Renaming {
         old: it.new.clone(),
         new: it.old.clone(),
         ..it.clone()
     });
-    let changes: Vec<_> = undone.chain(now[common..].iter().cloned()).collect();
+    undone.chain(now[common..].iter().cloned()).collect()
+}
+
+/// Returns what to tell the designer.
+pub fn follow(file: &Path, design: &Design, changes: &[Renaming]) -> Result<Option<String>, String> {
     if changes.is_empty() {
         return Ok(None);
     }
-    let site = Some(Site::path_beside(design)).filter(|path| path.exists());
+    let site = Some(Site::path_beside(file)).filter(|path| path.exists());
     let site =
         site.map(|path| (rewrite(&path, |site| changes.iter().try_for_each(|it| it.in_site(site))), path));
     let in_scenario = |scenario: &mut Scenario| {
-        scenario.steps.iter_mut().for_each(|step| changes.iter().for_each(|it| it.in_step(step)));
+        scenario.steps.iter_mut().for_each(|step| changes.iter().for_each(|it| it.in_step(step, design)));
         Ok(())
     };
-    let scenarios = Scenario::all_beside(design)
+    let scenarios = Scenario::all_beside(file)
         .unwrap_or_default()
         .into_iter()
         .map(|path| (rewrite(&path, in_scenario), path));
@@ -99,26 +103,86 @@ impl Renaming {
         Ok(())
     }
 
-    fn in_step(&self, step: &mut Step) {
+    fn in_step(&self, step: &mut Step, design: &Design) {
         match (step, self.element) {
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
             | (Step::Silence(name) | Step::Mend(name), Element::Device(..))
-            | (Step::Send(name), Element::Input(_))
-            | (Step::Answer(name, _), Element::Person(_)) => self.in_name(name),
+            | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
+            | (Step::Send(name), Element::Input(_)) => self.in_name(name),
+            (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),
+            (Step::Answer(whom, _), Element::Agent(_)) => self.in_words(whom, |_, after| !after.is_empty()),
+            (Step::Take(cause), _) => self.in_cause(cause),
+            (Step::Logged(line), Element::Agent(_)) => self.in_logged(line, design),
             (Step::Expect(condition) | Step::Within(_, condition) | Step::For(_, condition), _) => {
-                self.in_condition(condition)
+                self.in_condition(condition, false)
             }
             _ => {}
         }
     }
 
-    fn in_condition(&self, text: &mut String) {
+    /// Renames each whole word that `refers` picks by the text before and after it.
+    fn in_words(&self, text: &mut String, refers: impl Fn(&str, &str) -> bool) {
+        let in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let whole = text.clone();
+        for (at, old) in whole.rmatch_indices(&self.old) {
+            let (before, after) = (&whole[..at], &whole[at + old.len()..]);
+            if !before.ends_with(in_word) && !after.starts_with(in_word) && refers(before, after) {
+                text.replace_range(at..at + old.len(), &self.new);
+            }
+        }
+    }
+
+    /// A cause is an instance and what it does: "Door[2] takes admit from Decision", "Door finds that `tries > 2`".
+    fn in_cause(&self, cause: &mut String) {
+        let is_own = cause.split(' ').next().is_some_and(|actor| is(actor, &self.owner));
+        if let Some((head, guard)) = cause.strip_suffix('`').and_then(|it| it.split_once('`')) {
+            let (mut head, mut guard) = (head.to_owned(), guard.to_owned());
+            self.in_cause(&mut head);
+            self.in_condition(&mut guard, is_own);
+            return *cause = format!("{head}`{guard}`");
+        }
+        self.in_words(cause, |before, after| {
+            let lead = before.split_whitespace().next_back().unwrap_or_default();
+            match self.element {
+                Element::Agent(_) => before.is_empty() || ["from", "of"].contains(&lead),
+                Element::Message(_) => lead == "takes" && !after.is_empty(),
+                Element::Input(_) => lead == "takes" && after.is_empty(),
+                Element::Resource(_) => lead == "acquires",
+                Element::Belief(..) => lead.strip_suffix('.').is_some_and(|whose| is(whose, &self.owner)),
+                Element::Plan(..) => is_own && before.ends_with("the plan "),
+                Element::Goal(..) => is_own && ["up", "done", "sets", "to", "for", "that"].contains(&lead),
+                _ => false,
+            }
+        });
+    }
+
+    /// An agent's name gets into the log as a value. Words that a label has between quotes stay as they are.
+    fn in_logged(&self, line: &mut String, design: &Design) {
+        let actions = design.agents.iter().flat_map(|agent| {
+            let labels = agent.transitions.iter().map(|arrow| &arrow.label);
+            labels.chain(agent.states.iter().flat_map(|state| [&state.entry, &state.exit]))
+        });
+        let quoted: Vec<_> = actions.flat_map(|text| text.split('"').skip(1).step_by(2)).collect();
+        let whole = line.clone();
+        self.in_words(line, |before, after| {
+            let covers = |words: &&str| {
+                let mut found = whole.match_indices(words).map(|(at, _)| at..at + words.len());
+                words.contains(&whole) || found.any(|span| span.contains(&before.len()))
+            };
+            after.starts_with('[') || !quoted.iter().any(covers)
+        });
+    }
+
+    /// `is_own` if the condition is one of the element's agent, whose parts it names bare.
+    fn in_condition(&self, text: &mut String, is_own: bool) {
         let refers = |mention: &Mention| match (&mention.role, self.element) {
             (_, Element::Arrow(..) | Element::Design | Element::Message(_) | Element::Property(_)) => false,
             (_, Element::Resource(_) | Element::Input(_)) | (Role::PartOf(_), Element::Agent(_)) => false,
-            (Role::PartOf(whole), _) => *whole == self.owner,
+            (Role::PartOf(whole), _) => *whole == self.owner || is_own && whole == "self",
             (Role::Value, element) => {
-                element.agent().is_none() || matches!(element, Element::Agent(_) | Element::Device(..))
+                is_own
+                    || element.agent().is_none()
+                    || matches!(element, Element::Agent(_) | Element::Device(..))
             }
             _ => false,
         };

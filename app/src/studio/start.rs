@@ -100,7 +100,11 @@ impl Studio {
             ui.spacing_mut().item_spacing.x = 6.0;
             for name in self.folders.protocols.names() {
                 if ui.button(&name).clicked() {
-                    self.switch_to(ui.ctx(), self.folders.protocols.get(&name).map(protocol));
+                    let opened = self.folders.protocols.open(&name);
+                    self.switch_to(
+                        ui.ctx(),
+                        opened.map(|(design, typed)| as_protocol(Document::of_design(design, typed))),
+                    );
                 }
             }
         });
@@ -108,8 +112,7 @@ impl Studio {
 }
 
 /// A design, opened with its agents side by side as roles.
-pub fn protocol(design: netwright_model::design::Design) -> Document {
-    let mut document = Document::of_design(design);
+pub fn as_protocol(mut document: Document) -> Document {
     document.editor_mut().into_iter().for_each(|editor| editor.open(Diagram::Roles));
     document
 }

@@ -252,6 +252,11 @@ pub fn toggles<'a>(
     });
 }
 
+/// True if it was pressed. Its words wrap.
+pub fn wide_button(ui: &mut Ui, text: &str) -> bool {
+    ui.add(Button::new(text).wrap().min_size(vec2(ui.available_width(), 26.0))).clicked()
+}
+
 pub fn command_button(ui: &mut Ui, command: Command, enabled: bool) -> Option<Request> {
     ui.add_enabled(enabled, Button::new(command.label())).clicked().then_some(command.into())
 }

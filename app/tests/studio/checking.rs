@@ -7,18 +7,23 @@ use crate::window::Desk;
 #[test]
 fn each_remedy_that_is_offered_mends_its_check() {
     let desk = Desk::new();
-    let cases: [(&str, &[&str]); 2] = [
-        ("never-stuck", &["Defer question in BackingUp", "Mark as idle: Asking"]),
+    let cases: [(&str, &str, &[&str]); 3] = [
+        ("never-stuck", "violated", &["Defer question in BackingUp", "Mark as idle: Asking"]),
         (
             "safe",
-            &["Give link Reader → Porter 2 slots", "When full, drop the new message in link Reader → Porter"],
+            "violated",
+            &[
+                "Give link Reader → Porter 2 slots",
+                "When full, drop the new message in link Reader → Porter",
+                "When full, replace the oldest message in link Reader → Porter",
+            ],
         ),
+        ("messages-handled", "warning", &["Ignore admit in Open"]),
     ];
-    for (check, remedies) in cases {
+    for (check, standing, remedies) in cases {
         let mut window = desk.open_sample(&format!("faulty/{check}.ron"));
         for remedy in remedies {
-            window.wait_for(&format!("{check}: violated"));
-            window.click(&format!("{check}: violated"));
+            window.accept(&format!("{check}: {standing}"));
             window.wait_for("Each has been verified");
             window.click(remedy);
             window.wait_for(&format!("{check}: holds"));
@@ -69,6 +74,8 @@ fn a_long_check_shows_its_progress_and_can_be_cancelled() {
     design.save(&path, &typed).unwrap();
     let mut window = desk.open_within(Some(&path), Limits { engine: Engine::Explicit, ..Limits::default() });
     window.wait_for("MB of memory");
+    window.wait_for("never-stuck: unknown");
+    assert!(window.harness.state().is_checking(), "the checks are listed while the search goes on");
     window.click("Cancel the check");
     window.wait_for("Check with no time limit");
     assert!(window.shows("never-stuck: unknown"));

@@ -241,34 +241,22 @@ fn an_arrow_gets_a_bend_point_and_its_label_moves_apart_from_it() {
 #[test]
 fn agents_and_states_are_copied_between_designs_with_what_they_name() {
     let desk = Desk::new();
-    let copy = |window: &mut Window| {
-        window.harness.event(egui::Event::Copy);
-        window.harness.step();
-        let copied = |command: &_| {
-            if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None }
-        };
-        window.harness.output().platform_output.commands.iter().find_map(copied).unwrap()
-    };
-    let paste = |window: &mut Window, text: &str| {
-        window.harness.event(egui::Event::Paste(text.to_owned()));
-        window.settle();
-    };
     let mut source = desk.open_sample("faulty/never-stuck.ron");
     source.click("agent Database");
     source.click("Note");
     source.type_over("Backs up hourly");
     source.click("Canvas");
     source.press(CTRL, Key::A);
-    let agents = copy(&mut source);
+    let agents = source.clip(egui::Event::Copy);
     source.click("Database");
     source.press(CTRL, Key::A);
-    let states = copy(&mut source);
+    let states = source.clip(egui::Event::Copy);
 
     let mut window = desk.open(None);
-    paste(&mut window, "not a design");
+    window.paste("not a design");
     assert!(window.shows("The clipboard holds no part of a design") && window.design().agents.is_empty());
-    paste(&mut window, &agents);
-    paste(&mut window, &agents);
+    window.paste(&agents);
+    window.paste(&agents);
     window.wait_for("never-stuck: violated");
     let design = window.design();
     assert_eq!(
@@ -277,7 +265,7 @@ fn agents_and_states_are_copied_between_designs_with_what_they_name() {
     );
     assert_eq!(design.agents[2].transitions[0].label, "entrance2.arrived / send question to Database2");
     window.click("Database");
-    paste(&mut window, &states);
+    window.paste(&states);
     let database = &window.design().agents[1];
     assert_eq!(
         (database.states.len(), &*database.transitions[4].from, &*database.initial),
@@ -289,22 +277,20 @@ fn agents_and_states_are_copied_between_designs_with_what_they_name() {
 fn a_machine_is_drawn_with_the_keyboard_alone() {
     let desk = Desk::new();
     let mut window = desk.open(None);
-    let key = |window: &mut Window, key| window.press(Modifiers::NONE, key);
-    key(&mut window, Key::A);
+    window.key(Key::A);
     window.enter("Lamp");
-    window.press(CTRL, Key::F);
-    window.enter("agent lamp");
+    window.key(Key::Enter);
     for name in ["Off", "On"] {
-        key(&mut window, Key::A);
+        window.key(Key::A);
         window.enter(name);
     }
-    key(&mut window, Key::ArrowRight);
+    window.key(Key::ArrowRight);
     window.press(Modifiers::SHIFT, Key::N);
-    key(&mut window, Key::C);
+    window.key(Key::C);
     window.type_over("aft");
-    key(&mut window, Key::Tab);
+    window.key(Key::Tab);
     window.harness.event(egui::Event::Text("1s".to_owned()));
-    key(&mut window, Key::Enter);
+    window.key(Key::Enter);
     let lamp = &window.design().agents[0];
     let arrow = &lamp.transitions[0];
     assert_eq!((&*arrow.from, arrow.to.as_deref(), &*arrow.label), ("On", Some("Off"), "after 1s"));

@@ -4,9 +4,11 @@
 mod checking;
 mod drawing;
 mod files;
+mod keeping;
 mod language;
 mod manners;
 mod nets;
+mod newcomer;
 mod pictures;
 mod playing;
 mod random;

@@ -119,10 +119,7 @@ fn the_site_and_the_scenarios_follow_renamings_and_their_undoing() {
     fs::create_dir(scenario.parent().unwrap()).unwrap();
     fs::write(&scenario, steps).unwrap();
     for (words, name) in [("device lock", "bolt"), ("list staff", "crew"), ("state Locked of", "Shut")] {
-        window.press(CTRL, Key::F);
-        window.enter(words);
-        window.click("Name");
-        window.enter(name);
+        window.rename(words, name);
     }
     window.press(CTRL, Key::S);
     assert_eq!(

@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers, vec2};
 
-use crate::window::Desk;
+use crate::window::{Desk, Window};
 
 #[test]
 fn a_plain_net_is_drawn_checked_played_saved_and_reopened() {
@@ -79,4 +79,71 @@ fn invariants_are_listed_and_the_reachability_graph_grows_on_demand() {
     window.click("Matrices");
     window.click("Invariants");
     window.wait_for(" = 1");
+}
+
+#[test]
+fn a_plain_net_is_drawn_by_keyboard_and_copied_into_another() {
+    let desk = Desk::new();
+    let new_net = || {
+        let mut window = desk.open_within(None, Default::default());
+        window.click("New Petri net");
+        window
+    };
+    let mut window = new_net();
+    window.key(Key::A);
+    window.key(Key::F2);
+    window.enter("Ready");
+    window.press(Modifiers::SHIFT, Key::A);
+    window.key(Key::ArrowDown);
+    for _ in 0..2 {
+        window.press(Modifiers::SHIFT, Key::N);
+        window.key(Key::C);
+    }
+    window.key(Key::N);
+    window.click("Tokens taken");
+    window.enter("2");
+    let net = window.harness.state().net().unwrap().clone();
+    let (place, transition) = (&net.places[0], &net.transitions[0]);
+    assert_eq!((&*place.name, transition.inputs[0].weight, transition.outputs.len()), ("Ready", 2, 1));
+    assert!(transition.at.unwrap().1 > place.at.unwrap().1);
+
+    window.press(Modifiers::COMMAND, Key::A);
+    let text = window.clip(egui::Event::Cut);
+    assert!(window.harness.state().net().unwrap().places.is_empty());
+    let mut window = new_net();
+    window.paste("no net");
+    assert!(window.shows("The clipboard holds no part of a net"));
+    window.paste(&text);
+    window.press(Modifiers::COMMAND, Key::D);
+    let twice = window.harness.state().net().unwrap().clone();
+    let second = &twice.transitions[1];
+    assert_eq!((&*second.name, second.inputs[0].place.index(), second.inputs[0].weight), ("T2", 1, 2));
+    assert!(twice.places[1].at.unwrap().0 > twice.transitions[0].at.unwrap().0);
+    assert_eq!(netwright_model::pnml::parse(&netwright_model::pnml::to_text(&twice)).unwrap(), twice);
+    window.press(Modifiers::COMMAND, Key::F);
+    window.enter("t1");
+    assert!(window.shows("transition T1, selected") && !window.shows("T2, selected"));
+}
+
+#[test]
+fn the_matrices_follow_the_counterexample_and_a_generated_net_cannot_be_changed() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("faulty/safe.ron");
+    let design = window.design().clone();
+    window.click("Petri net");
+    let count_places = |window: &Window| window.all_named(|name| name.starts_with("place ")).len();
+    window.wait_until("the net", |window| count_places(window) > 0);
+    assert!(!window.shows("place quiet"));
+    window.click_at(window.named(|name| name.starts_with("place ")).center());
+    window.key(Key::Delete);
+    window.double_click(window.rect("Canvas").left_center() + vec2(4.0, 0.0));
+    assert_eq!(*window.design(), design);
+    window.click("Show bookkeeping");
+    window.wait_for("place quiet");
+
+    window.click("safe: violated");
+    window.click("Matrices");
+    window.click("M0 + σW");
+    window.wait_for("M0: ");
+    assert!(window.shows("+ 1 × "));
 }

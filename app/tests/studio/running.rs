@@ -20,6 +20,7 @@ fn the_door_is_deployed_worked_found_again_replaced_and_stopped() {
     window.click("a stranger");
     window.wait_for("Refused card");
     assert!(window.shows("no from Database to Decision") && !window.shows("admit from Decision to Door"));
+    assert!(window.shows("Reader: entrance is shown 0BAD"));
     window.click("staff 1");
     window.wait_for("Staff card 1F00644BB6");
     window.wait_for("state Locked of Door, active");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
+use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, Vec2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use netwright::studio::{Folders, Studio};
@@ -207,6 +207,41 @@ impl Window {
     pub fn enter(&mut self, text: &str) {
         self.type_over(text);
         self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    /// What Ctrl+C or Ctrl+X, which the window system sends as an event, puts on the clipboard.
+    pub fn clip(&mut self, event: Event) -> String {
+        self.harness.event(event);
+        self.harness.step();
+        let copied =
+            |command: &_| if let OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None };
+        let text = self.harness.output().platform_output.commands.iter().find_map(copied).unwrap();
+        self.settle();
+        text
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.harness.event(Event::Paste(text.to_owned()));
+        self.settle();
+    }
+
+    pub fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    /// Finds an element by words, and gives it a new name.
+    pub fn rename(&mut self, words: &str, name: &str) {
+        self.press(Modifiers::COMMAND, Key::F);
+        self.enter(words);
+        self.click("Name");
+        self.enter(name);
+    }
+
+    /// Waits for a button to be offered, and presses it.
+    #[track_caller]
+    pub fn accept(&mut self, offer: &str) {
+        self.wait_for(offer);
+        self.click(offer);
     }
 
     /// Runs a command from the palette.

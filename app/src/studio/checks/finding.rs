@@ -1,8 +1,8 @@
 //! One finding in full, with what would mend it.
 
-use egui::{Button, Ui};
+use egui::Ui;
 
-use super::Checks;
+use super::{Checks, Reading};
 use crate::analysis::Standing;
 use crate::report::counted;
 use crate::studio::command::{Command, Request};
@@ -24,12 +24,12 @@ impl Checks {
         }
         let search = self.job.as_ref().and_then(|job| job.reading.as_ref());
         let is_broken = matches!(finding.standing(), Standing::Violated | Standing::Warning);
-        let Some((_, search)) = search.filter(|_| is_broken && self.digest().is_some()) else { return };
+        let Some(Reading { search, .. }) = search.filter(|_| is_broken && self.digest().is_some()) else {
+            return;
+        };
         section(ui, "Remedies");
         for remedy in search.latest().into_iter().flatten() {
-            let button =
-                ui.add(Button::new(&remedy.title).wrap().min_size(egui::vec2(ui.available_width(), 26.0)));
-            requests.extend(button.clicked().then(|| Request::Mend(remedy.clone())));
+            requests.extend(widgets::wide_button(ui, &remedy.title).then(|| Request::Mend(remedy.clone())));
         }
         hint(
             ui,

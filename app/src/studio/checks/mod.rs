@@ -2,9 +2,10 @@
 
 mod finding;
 mod list;
+mod long;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use egui::Context;
 use netwright_model::design::Design;
@@ -17,11 +18,11 @@ use super::background::{Background, Reporter};
 use super::document::Content;
 use super::nets::program;
 use super::widgets::Sign;
-use crate::analysis::{Analysis, Finding, Remedy, Standing, Subject, remedies};
+use crate::analysis::{Analysis, Finding, Remedy, Repair, Standing, Subject, remedies, repairs};
 use crate::report::counted;
 
-/// After this long, what has been decided is shown, and the rest gets the full time.
-const FIRST_LOOK: Duration = Duration::from_secs(3);
+/// Repairs are looked for in no more than the first so many problems.
+const MOST_REPAIRED: usize = 40;
 
 /// Everything here is about the design as it is now: an edit throws the old job away, with all
 /// that it found.
@@ -42,12 +43,19 @@ struct Job {
     work: Background<Progress>,
     started: Instant,
     limits: Limits,
-    /// The finding that is being read, and the search for its remedies.
-    reading: Option<(usize, Background<Vec<Remedy>>)>,
+    reading: Option<Reading>,
+}
+
+/// The finding that is being read, and the search for its remedies.
+struct Reading {
+    index: usize,
+    /// The verdicts that a remedy must not make worse.
+    analysis: Arc<Analysis>,
+    search: Background<Vec<Remedy>>,
 }
 
 enum Progress {
-    Broken(Vec<Problem>),
+    Broken(Vec<Problem>, Vec<Repair>),
     Compiled {
         subject: Subject,
         digest: Option<Digest>,
@@ -113,7 +121,13 @@ impl Checks {
         }
         if let Some(job) = &mut self.job {
             job.work.poll();
-            job.reading.as_mut().map(|(_, search)| search.poll());
+            job.reading.as_mut().map(|reading| reading.search.poll());
+            // Later verdicts call for a new search.
+            job.reading
+                .as_ref()
+                .map(|reading| reading.index)
+                .into_iter()
+                .for_each(|index| self.read(ctx, index));
         }
         restarted
     }
@@ -131,13 +145,12 @@ impl Checks {
         let Some((_, meaning)) = &self.seen else { return };
         let (meaning, own) = (meaning.clone(), limits.clone());
         let work = move |reporter: &Reporter<Progress>| {
-            let compiled = match meaning {
-                Drawn::Design(design) => Subject::compile(*design),
-                Drawn::Net(net) => Ok(Subject::Net(Arc::new(net))),
-            };
-            let subject = match compiled {
-                Ok(subject) => subject,
-                Err(problems) => return reporter.report(Progress::Broken(problems)),
+            let subject = match meaning {
+                Drawn::Design(design) => match Subject::compile(Design::clone(&design)) {
+                    Ok(subject) => subject,
+                    Err(problems) => return report_problems(&design, &problems, reporter),
+                },
+                Drawn::Net(net) => Subject::Net(Arc::new(net)),
             };
             let digest = program(&subject).map(|program| program.digest());
             let report = |analysis: Option<Analysis>, is_final| {
@@ -146,17 +159,7 @@ impl Checks {
             };
             report(None, false);
             let limits = Limits { stop: reporter.stop.clone(), ..own };
-            if limits.time.is_none_or(|limit| limit > FIRST_LOOK) {
-                let mut look = subject.analyse(&Limits { time: Some(FIRST_LOOK), ..limits.clone() });
-                let open = look.findings.iter_mut().filter(|it| it.standing() == Standing::Unknown);
-                let is_final = open.map(|it| it.explanation = "Still being checked.".to_owned()).count() == 0
-                    && look.state_space.as_ref().is_none_or(Result::is_ok);
-                report(Some(look), is_final);
-                if is_final {
-                    return;
-                }
-            }
-            report(Some(subject.analyse(&limits)), true);
+            report(Some(long::analyse(&subject, &limits, |so_far| report(Some(so_far), false))), true);
         };
         self.job =
             Some(Job { work: Background::start(ctx, work), started: Instant::now(), limits, reading: None });
@@ -168,23 +171,26 @@ impl Checks {
         let Some(Progress::Compiled { subject, analysis: Some(analysis), .. }) = self.progress() else {
             return;
         };
+        let is_this = |it: &Reading| it.index == index && Arc::ptr_eq(&it.analysis, analysis);
+        if self.job.as_ref().and_then(|job| job.reading.as_ref()).is_some_and(is_this) {
+            return;
+        }
         let (subject, analysis, limits) = (subject.clone(), analysis.clone(), self.limits());
-        let search = move |reporter: &Reporter<Vec<Remedy>>| {
+        let before = analysis.clone();
+        let search = Background::start(ctx, move |reporter| {
             let (limits, mut found) = (Limits { stop: reporter.stop.clone(), ..limits }, Vec::new());
-            for remedy in remedies(&subject, &analysis, &analysis.findings[index].id, &limits) {
+            for remedy in remedies(&subject, &before, &before.findings[index].id, &limits) {
                 found.push(remedy);
                 reporter.report(found.clone());
             }
-        };
-        if let Some(job) =
-            self.job.as_mut().filter(|job| job.reading.as_ref().is_none_or(|(read, _)| *read != index))
-        {
-            job.reading = Some((index, Background::start(ctx, search)));
+        });
+        if let Some(job) = &mut self.job {
+            job.reading = Some(Reading { index, analysis, search });
         }
     }
 
     pub fn reading(&self) -> Option<&Finding> {
-        self.findings().get(self.job.as_ref()?.reading.as_ref()?.0)
+        self.findings().get(self.job.as_ref()?.reading.as_ref()?.index)
     }
 
     fn progress(&self) -> Option<&Progress> {
@@ -192,7 +198,11 @@ impl Checks {
     }
 
     pub fn problems(&self) -> &[Problem] {
-        if let Some(Progress::Broken(problems)) = self.progress() { problems } else { &[] }
+        if let Some(Progress::Broken(problems, _)) = self.progress() { problems } else { &[] }
+    }
+
+    pub fn repairs(&self) -> &[Repair] {
+        if let Some(Progress::Broken(_, repairs)) = self.progress() { repairs } else { &[] }
     }
 
     pub fn subject(&self) -> Option<&Subject> {
@@ -239,6 +249,19 @@ impl Checks {
             (None, 0) if self.is_busy() => (Sign::Pending, "Checking…".to_owned()),
             (None, 0) => (Sign::Bad, "The check crashed".to_owned()),
             (None, problems) => (Sign::Bad, counted(problems as u64, "problem")),
+        }
+    }
+}
+
+/// The problems at once, and then with their repairs as those are found.
+fn report_problems(design: &Design, problems: &[Problem], reporter: &Reporter<Progress>) {
+    let mut found = Vec::new();
+    reporter.report(Progress::Broken(problems.to_vec(), Vec::new()));
+    for problem in problems.iter().take(MOST_REPAIRED) {
+        let more = repairs(design, problem, &reporter.stop);
+        if !more.is_empty() {
+            found.extend(more);
+            reporter.report(Progress::Broken(problems.to_vec(), found.clone()));
         }
     }
 }

@@ -23,13 +23,19 @@ pub fn can_copy(element: Element) -> bool {
     is_part(element) || matches!(element, Element::Agent(_))
 }
 
-pub fn copy(design: &Design, selection: &[Element]) -> Option<String> {
-    let first = selection.iter().copied().find(|&it| can_copy(it))?;
+/// What a copy of a selection holds: its agents, or else its parts of one agent.
+pub fn chosen(selection: &[Element]) -> Vec<Element> {
+    let first = selection.iter().copied().find(|&it| can_copy(it));
     let is_alike = |it: &Element| match first {
-        Element::Agent(_) => matches!(it, Element::Agent(_)),
-        _ => is_part(*it) && it.agent() == first.agent(),
+        Some(Element::Agent(_)) => matches!(it, Element::Agent(_)),
+        _ => is_part(*it) && it.agent() == first.and_then(Element::agent),
     };
-    let mut wanted = design.with_contents(&selection.iter().copied().filter(is_alike).collect::<Vec<_>>());
+    selection.iter().copied().filter(is_alike).collect()
+}
+
+pub fn copy(design: &Design, selection: &[Element]) -> Option<String> {
+    let chosen = chosen(selection);
+    let (first, mut wanted) = (*chosen.first()?, design.with_contents(&chosen));
     let mut whole = design.clone();
     if let Some(id) = first.agent().filter(|_| is_part(first)) {
         wanted.insert(Element::Agent(id));

@@ -128,10 +128,8 @@ impl Editor {
         }
         match (hit, self.diagram) {
             _ if !canvas.is_double_clicked() => {}
-            (Some(agent @ Element::Agent(_)), Diagram::System) => self.go_to(agent),
-            (Some(plan @ Element::Plan(agent, _)), Diagram::Goals(_)) => {
-                (self.diagram, self.to_reveal) = (Diagram::States(agent), Some(plan));
-            }
+            (Some(it @ Element::Agent(_)), Diagram::System)
+            | (Some(it @ Element::Plan(..)), Diagram::Goals(_)) => self.enter(it),
             (Some(element), _) => self.begin_typing(element, Site::Canvas(None)),
             (None, _) => self.add_at(picture, canvas.to_scene(pointer)),
         }
@@ -153,10 +151,10 @@ impl Editor {
 
     pub(super) fn add_placed(&mut self, picture: &Picture, addition: Addition, at: Pos2) {
         let Some(element) = self.add(addition) else { return };
-        if (addition, self.diagram) == (Addition::Agent, Diagram::Roles) {
+        if !picture.is_placed() {
             self.camera().fitting = true;
         } else {
-            self.store(element, diagram::point(snapped(at - picture.offset(element))));
+            self.store(element, diagram::point(snapped(at)));
         }
         self.begin_typing(element, Site::Canvas(None));
     }

@@ -117,7 +117,7 @@ pub fn unused_name(design: &Design, stem: &str) -> String {
 pub fn connect(design: &mut Design, from: Element, to: Element) -> Option<Element> {
     let (source, target) = (design.name_of(from)?.to_owned(), design.name_of(to)?.to_owned());
     match (from, to) {
-        (Element::Agent(_), Element::Agent(_)) if from != to => {
+        (Element::Agent(id), Element::Agent(_)) if from != to || design.agent(id)?.instances > 1 => {
             let drawn = design.links.iter().position(|link| link.from == source && link.to == target);
             let link = Link::new(source, target);
             Some(Element::Link(drawn.map_or_else(|| push(&mut design.links, link), Into::into)))
@@ -171,8 +171,11 @@ pub fn layout_of(design: &mut Design, element: Element) -> Option<&mut Option<Po
 }
 
 pub fn bends_of(design: &mut Design, element: Element) -> Option<&mut Vec<Point>> {
-    let Element::Arrow(agent, id) = element else { return None };
-    Some(&mut arrow_mut(design, agent, id)?.via)
+    match element {
+        Element::Arrow(agent, id) => Some(&mut arrow_mut(design, agent, id)?.via),
+        Element::Link(id) => Some(&mut design.links.get_mut(id.index())?.via),
+        _ => None,
+    }
 }
 
 pub fn forget_layout(design: &mut Design, element: Element) {

@@ -30,22 +30,32 @@ impl Editor {
         }
         // Above the fields, problems would move them as they are typed.
         let problems = overlay.problems_of(element);
-        let list_problems =
-            |ui: &mut Ui| problems.iter().for_each(|it| drop(Sign::Bad.line(ui, &it.sentence())));
         if is_arrow {
-            list_problems(ui);
+            self.problems(ui, element, overlay);
         }
         ui.push_id(element, |ui| {
             let code = Code { design: self.history.present(), agent: element.agent(), problems };
             details::fields(ui, &mut self.design, element, code);
             if !is_arrow {
-                list_problems(ui);
+                self.problems(ui, element, overlay);
             }
             self.parts(ui, element, overlay);
             self.note(ui, element);
         });
         if deleting {
             self.delete(&[element]);
+        }
+    }
+
+    /// Each with the buttons that would mend it.
+    fn problems(&mut self, ui: &mut Ui, element: Element, overlay: &Overlay) {
+        for &problem in overlay.problems_of(element) {
+            Sign::Bad.line(ui, &problem.sentence());
+            for repair in overlay.repairs.iter().filter(|repair| repair.problem == *problem) {
+                if widgets::wide_button(ui, &repair.title) {
+                    self.amend(|design| repair.apply(design));
+                }
+            }
         }
     }
 
@@ -91,23 +101,30 @@ impl Editor {
 
     /// The lists of what belongs to an element.
     fn parts(&mut self, ui: &mut Ui, element: Element, overlay: &Overlay) -> Option<()> {
+        if let Element::Constant(_) = element {
+            section(ui, "Constants; each may use those before it");
+            let constants = all(self.design.constants.len(), Element::Constant);
+            self.ordered(ui, "Put constant", &constants, overlay);
+        }
         let id = element.agent()?;
         let agent = self.design.agent(id)?;
         match element {
             Element::Agent(_) => {
                 let machines = all(agent.machines.len(), |it| Element::Machine(id, it));
+                let goals = all(agent.goals.len(), |it| Element::Goal(id, it));
                 let lists = [
                     ("Devices", Addition::Device(id), all(agent.devices.len(), |it| Element::Device(id, it))),
                     ("Beliefs", Addition::Belief(id), all(agent.beliefs.len(), |it| Element::Belief(id, it))),
-                    ("Goals", Addition::Goal(id), all(agent.goals.len(), |it| Element::Goal(id, it))),
                 ];
                 for (title, addition, elements) in lists {
                     self.list(ui, title, addition, &elements, overlay);
                 }
+                self.adder(ui, "Goals", Addition::Goal(id));
+                self.ordered(ui, "Try goal", &goals, overlay);
                 self.adder(ui, "Further machines", Addition::Machine(id));
-                self.ordered(ui, "machine", &machines, overlay);
+                self.ordered(ui, "Try machine", &machines, overlay);
                 if self.diagram == Diagram::System && ui.button("Open its states").clicked() {
-                    self.go_to(element);
+                    self.enter(element);
                 }
             }
             Element::Goal(_, goal) => {
@@ -115,12 +132,12 @@ impl Editor {
                 let plans = with_ids(&agent.plans).filter(|(_, plan)| plan.goal == *name);
                 let plans: Vec<_> = plans.map(|(plan, _)| Element::Plan(id, plan)).collect();
                 self.adder(ui, "Plans, in the order tried", Addition::Plan(id, goal));
-                self.ordered(ui, "plan", &plans, overlay);
+                self.ordered(ui, "Try plan", &plans, overlay);
             }
             Element::Plan(..)
                 if self.diagram != Diagram::States(id) && ui.button("Open its states").clicked() =>
             {
-                (self.diagram, self.to_reveal) = (Diagram::States(id), Some(element));
+                self.enter(element);
             }
             Element::Arrow(_, arrow) => {
                 let from = agent.transitions.get(arrow.index())?.from.clone();
@@ -147,7 +164,7 @@ impl Editor {
         let arrows = self.design.agent(agent).into_iter().flat_map(|agent| with_ids(&agent.transitions));
         let arrows: Vec<_> =
             arrows.filter(|(_, it)| it.from == state).map(|(id, _)| Element::Arrow(agent, id)).collect();
-        self.ordered(ui, "transition", &arrows, overlay);
+        self.ordered(ui, "Try transition", &arrows, overlay);
         match arrows.len() {
             0 => drop(hint(ui, "Drag from the state's rim to draw one.")),
             1 => {}
@@ -156,7 +173,7 @@ impl Editor {
     }
 
     /// Elements whose order decides between them, with buttons that change it.
-    fn ordered(&mut self, ui: &mut Ui, noun: &str, elements: &[Element], overlay: &Overlay) {
+    fn ordered(&mut self, ui: &mut Ui, action: &str, elements: &[Element], overlay: &Overlay) {
         let mut swap = None;
         for (rank, &element) in elements.iter().enumerate() {
             let text =
@@ -171,7 +188,7 @@ impl Editor {
                         if widgets::icon_button(
                             ui,
                             symbol,
-                            &format!("Try {noun} {number} {way}"),
+                            &format!("{action} {number} {way}"),
                             other < elements.len(),
                         ) {
                             swap = Some((element, elements[other]));

@@ -17,7 +17,7 @@ use dragging::Drag;
 use edits::Addition;
 pub use edits::unused_name;
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
-use netwright_model::design::{Design, Element};
+use netwright_model::design::{Design, Element, Typed};
 pub use picture::Diagram;
 use picture::{Picture, Source};
 use typing::{Site, Typing};
@@ -31,7 +31,7 @@ use crate::diagram;
 
 pub struct Editor {
     pub design: Design,
-    history: History<Design, Vec<Renaming>>,
+    history: History<Design, Origin>,
     diagram: Diagram,
     /// In the order in which they were chosen.
     selection: Vec<Element>,
@@ -48,10 +48,18 @@ pub struct Editor {
     refusal: Option<String>,
 }
 
+/// How a step of the history stands to the files. Going back to it brings back its comments too.
+#[derive(Clone)]
+struct Origin {
+    /// The file's text when the step was made or last saved.
+    typed: Typed,
+    renamings: Vec<Renaming>,
+}
+
 impl Editor {
-    pub fn new(design: Design) -> Self {
+    pub fn new(design: Design, typed: Typed) -> Self {
         Self {
-            history: History::new(design.clone()),
+            history: History::new(design.clone(), Origin { typed, renamings: Vec::new() }),
             design,
             diagram: Diagram::System,
             selection: Vec::new(),
@@ -73,7 +81,23 @@ impl Editor {
 
     /// Those that have not been undone, oldest first.
     pub fn renamings(&self) -> &[Renaming] {
-        &self.history.extra
+        &self.history.extra.renamings
+    }
+
+    /// The text whose comments a save keeps.
+    pub fn typed(&self) -> &Typed {
+        &self.history.extra.typed
+    }
+
+    pub fn note_saved(&mut self, typed: Typed) {
+        self.history.annotate(&self.design, |origin| origin.typed = typed);
+    }
+
+    /// Takes a design that was read, as one step of undo. No undoing drops the comments of its text.
+    pub fn take_on(&mut self, design: Design, typed: &Typed, renamings: Vec<Renaming>) {
+        self.replace(design);
+        self.history.annotate(&self.design, |origin| *origin = Origin { typed: typed.clone(), renamings });
+        self.history.annotate_others(|origin| origin.typed = typed.clone());
     }
 
     pub fn camera(&mut self) -> &mut Camera {
@@ -97,6 +121,12 @@ impl Editor {
             (Element::Device(..) | Element::Belief(..), diagram) => diagram,
             (_, diagram) => element.agent().map_or(diagram, Diagram::States),
         };
+    }
+
+    /// Shows the states of an agent or a plan.
+    fn enter(&mut self, element: Element) {
+        self.go_to(element);
+        self.diagram = element.agent().map_or(self.diagram, Diagram::States);
     }
 
     pub fn open(&mut self, diagram: Diagram) {
@@ -140,6 +170,8 @@ impl Editor {
             Command::Cut | Command::Copy | Command::Duplicate => {
                 self.removable().into_iter().any(clipboard::can_copy)
             }
+            Command::Enter => matches!(self.selected(), Some(Element::Agent(_) | Element::Plan(..))),
+            Command::AddTransition => false,
             Command::Connect => matches!(boxes(), 1 | 2),
             Command::Left | Command::Right | Command::Up | Command::Down => boxes() > 0,
             Command::AlignRow | Command::AlignColumn => boxes() > 1,
@@ -165,9 +197,11 @@ impl Editor {
             Command::Delete => self.delete(&self.removable()),
             Command::Copy => self.copied().into_iter().for_each(|text| ctx.copy_text(text)),
             Command::Cut => {
-                self.perform(ctx, Command::Copy);
-                self.delete(&self.removable());
+                let Some(text) = self.copied() else { return };
+                ctx.copy_text(text);
+                self.delete(&clipboard::chosen(&self.removable()));
             }
+            Command::Enter => self.selected().into_iter().for_each(|element| self.enter(element)),
             Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Duplicate => self.copied().into_iter().for_each(|text| self.paste(&text)),
             _ => self.arrange(command),

@@ -66,7 +66,7 @@ impl Editor {
                     .and_then(|id| self.design.agent(id))
                     .map(|it| it.name.clone())
                     .unwrap_or_default();
-                self.history.extra.push(Renaming { element, owner, old, new });
+                self.history.extra.renamings.push(Renaming { element, owner, old, new });
             }
             Err(error) => self.refusal = Some(format!("Not renamed: {error}.")),
         }

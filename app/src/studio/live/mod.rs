@@ -9,7 +9,8 @@ use egui::{Context, Ui};
 use netwright_model::design::Element;
 use netwright_model::id::DeviceId;
 use netwright_model::program::{Digest, Program};
-use netwright_runtime::control::{Client, ClientError, Condition, Status};
+use netwright_model::tag::TagId;
+use netwright_runtime::control::{Client, ClientError, Condition, Status, Stimulus};
 
 use super::Studio;
 use super::background::{Background, Reporter};
@@ -88,8 +89,9 @@ impl Live {
         program.roles.iter().enumerate().map(device).zip(states).collect()
     }
 
-    pub fn panel(&mut self, ui: &mut Ui, digest: Option<&Digest>) {
-        let is_on_screen = self.running(digest).is_some();
+    /// Returns a reader of the design on screen, and the card that the designer has shown it.
+    pub fn panel(&mut self, ui: &mut Ui, digest: Option<&Digest>) -> Option<(String, TagId)> {
+        let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
         match self.watcher.as_ref().and_then(Background::latest) {
             None | Some(Ok(None)) => {
                 drop(hint(ui, "Nothing is running. Press Deploy to try the design on emulated hardware."))
@@ -103,6 +105,9 @@ impl Live {
                     );
                 }
                 if let Some(act) = self.panel.show(ui, status, is_on_screen) {
+                    if let Act::Stimulate(reader, Stimulus::Show { tag }) = &act {
+                        shown = Some((reader.clone(), tag.clone()));
+                    }
                     let client = self.client.clone();
                     self.stimulus = Some(Background::compute(ui.ctx(), move || match act {
                         Act::Stimulate(role, stimulus) => client.stimulate(&role, stimulus),
@@ -111,6 +116,7 @@ impl Live {
                 }
             }
         }
+        shown.filter(|_| is_on_screen)
     }
 }
 

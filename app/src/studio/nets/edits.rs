@@ -1,18 +1,64 @@
 //! The changes that gestures make to a plain net.
 
+use std::collections::HashSet;
+
+use egui::{Pos2, Rect, vec2};
 use netwright_model::design::Point;
 use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::{Arc, Net, Place, Tokens, Transition};
 
-use crate::diagram::Subject;
+use crate::diagram::{self, Subject};
+
+/// Pasted nodes that have no position are set this far apart, so many to a row.
+const SPACING: f32 = 90.0;
+const ROW_LENGTH: usize = 10;
+
+/// Ids such as `P3` that no node has as its id or its name.
+fn unused_ids(net: &Net, stem: char) -> impl Iterator<Item = String> + use<> {
+    let places = net.places.iter().flat_map(|it| [&it.id, &it.name]);
+    let taken: HashSet<_> =
+        places.chain(net.transitions.iter().flat_map(|it| [&it.id, &it.name])).cloned().collect();
+    (1_u32..).map(move |number| format!("{stem}{number}")).filter(move |id| !taken.contains(id))
+}
+
+/// Adds another net's nodes under new ids, with the top left one at `corner`, and returns them.
+pub fn append(net: &mut Net, mut copy: Net, corner: Pos2) -> Vec<Subject> {
+    let mut positions: Vec<_> = copy
+        .places
+        .iter_mut()
+        .map(|it| &mut it.at)
+        .chain(copy.transitions.iter_mut().map(|it| &mut it.at))
+        .collect();
+    let known: Option<Vec<_>> = positions.iter().map(|at| diagram::position(**at)).collect();
+    let in_rows = |at: usize| Pos2::ZERO + vec2((at % ROW_LENGTH) as f32, (at / ROW_LENGTH) as f32) * SPACING;
+    let points = known.unwrap_or_else(|| (0..positions.len()).map(in_rows).collect());
+    let by = corner - Rect::from_points(&points).min;
+    positions.iter_mut().zip(points).for_each(|(at, point)| **at = Some(diagram::point(point + by)));
+
+    // A name that was only the id would now belong to two nodes.
+    let relabel = |id: &mut String, name: &mut String, new: String| {
+        if name == id {
+            name.clone_from(&new);
+        }
+        *id = new;
+    };
+    let (places, transitions) = (net.places.len(), net.transitions.len());
+    for (place, id) in copy.places.iter_mut().zip(unused_ids(net, 'P')) {
+        relabel(&mut place.id, &mut place.name, id);
+    }
+    for (transition, id) in copy.transitions.iter_mut().zip(unused_ids(net, 'T')) {
+        relabel(&mut transition.id, &mut transition.name, id);
+        let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs);
+        arcs.for_each(|arc| arc.place = (places + arc.place.index()).into());
+    }
+    net.places.append(&mut copy.places);
+    net.transitions.append(&mut copy.transitions);
+    let added = (places..net.places.len()).map(|at| Subject::Place(at.into()));
+    added.chain((transitions..net.transitions.len()).map(|at| Subject::Transition(at.into()))).collect()
+}
 
 pub fn add(net: &mut Net, is_place: bool, at: Point) -> Subject {
-    let places = net.places.iter().flat_map(|it| [&it.id, &it.name]);
-    let taken: std::collections::HashSet<_> =
-        places.chain(net.transitions.iter().flat_map(|it| [&it.id, &it.name])).collect();
-    let stem = if is_place { 'P' } else { 'T' };
-    let id =
-        (1_u32..).map(|number| format!("{stem}{number}")).find(|id| !taken.contains(id)).unwrap_or_default();
+    let id = unused_ids(net, if is_place { 'P' } else { 'T' }).next().unwrap_or_default();
     if is_place {
         net.places.push(Place { name: id.clone(), id, initial: 0, at: Some(at) });
         Subject::Place((net.places.len() - 1).into())

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use egui::epaint::TextShape;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
+use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, Vec2, WidgetInfo, WidgetType, pos2, vec2};
 
 use crate::diagram::Ink;
 use crate::studio::theme::colour;
@@ -66,6 +66,11 @@ fn draw(ui: &mut Ui, table: &Table, viewport: Rect) {
         let galley = header(row_name(row), headers.x, Ink::Trigger);
         beside.galley(band.left_center() + vec2(8.0, -galley.size().y / 2.0), galley, colour(ui, Ink::Text));
         let entries = (table.entries)(row);
+        ui.interact(band, response.id.with(row), Sense::empty()).widget_info(|| {
+            let told: Vec<_> =
+                entries.iter().map(|&(at, value)| format!("{} {value}", column_name(at))).collect();
+            WidgetInfo::labeled(WidgetType::Other, true, format!("{}: {}", row_name(row), told.join(", ")))
+        });
         for column in columns.clone() {
             let found = entries.binary_search_by_key(&column, |&(at, _)| at);
             let (rect, value) = (cell(column, row), found.map_or(0, |at| entries[at].1));

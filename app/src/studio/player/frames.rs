@@ -46,6 +46,10 @@ pub enum Event {
     Trouble,
 }
 
+fn now() -> u64 {
+    jiff::Timestamp::now().as_millisecond().cast_unsigned()
+}
+
 fn plain_step(title: &str, marking: Marking) -> StoryStep {
     let (details, caveats, transitions) = Default::default();
     StoryStep {
@@ -161,6 +165,14 @@ impl Run {
         run
     }
 
+    /// Adds a frame for something that is being done to the node, before it has answered.
+    pub fn note_input(&mut self, instance: InstanceId, words: String) {
+        let Some(last) = self.frames.last() else { return };
+        let step = StoryStep { instance: Some(instance), ..plain_step(&words, last.step.marking.clone()) };
+        let (events, reported) = (vec![(instance, Event::Input, words)], last.reported.clone());
+        self.frames.push(Frame { time: clock(now()), events, reported, ..Frame::new(step) });
+    }
+
     /// Adds a frame if the node has moved on, has logged something or has passed a message.
     pub fn hear(&mut self, design: &Design, program: &Program, status: &Status) {
         let news: Vec<_> =
@@ -196,7 +208,6 @@ impl Run {
         frame.events.splice(after_input..after_input, sends);
         frame.chart_entries(program, last.map(|it| &it.step.marking));
         frame.step.instance = frame.events.last().filter(|_| last.is_some()).map(|(instance, ..)| *instance);
-        let now = || jiff::Timestamp::now().as_millisecond().cast_unsigned();
         (frame.time, frame.reported) =
             (clock(news.first().map_or_else(now, |line| line.unix_millis)), status.agents.clone());
         self.heard = Some(status.log.last().map_or(0, |line| line.number));

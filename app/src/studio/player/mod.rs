@@ -15,6 +15,7 @@ use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
+use netwright_model::tag::TagId;
 use netwright_runtime::control::Status;
 use netwright_runtime::simulator::{Simulator, StepError};
 
@@ -133,6 +134,18 @@ impl Player {
         }
         self.tick(ctx);
         self.complaint.take()
+    }
+
+    /// The node keeps no record of cards, so only those that the studio shows can be charted.
+    pub fn chart_card(&mut self, reader: &str, card: &TagId) {
+        let role = self
+            .subject
+            .as_ref()
+            .and_then(program)
+            .and_then(|it| it.roles.iter().find(|it| it.name == reader));
+        if let Some((run, role)) = self.run.as_mut().zip(role) {
+            run.note_input(role.instance, format!("{reader} is shown {card}"));
+        }
     }
 
     fn tick(&mut self, ctx: &Context) {

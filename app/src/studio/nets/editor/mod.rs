@@ -1,13 +1,14 @@
 //! A plain net being drawn, on the same canvas as a design.
 
-use egui::{Context, Id, Key, PointerButton, Pos2, Rect, TextEdit, Ui, Vec2};
+mod commands;
+
+use egui::{Context, Id, Key, PointerButton, Pos2, Rect, Response, TextEdit, Ui, Vec2};
 use netwright_model::net::{Marking, Net, Tokens};
 
 use super::{Clicked, edits, emphasis};
 use crate::diagram::{self, Figure, Item, Scene, Subject};
 use crate::studio::background::Background;
 use crate::studio::canvas::{Camera, Canvas, snapped};
-use crate::studio::command::Command;
 use crate::studio::history::History;
 use crate::studio::widgets::{self, amount, hint, section};
 
@@ -16,7 +17,14 @@ const NAME_FIELD: &str = "name in the net";
 pub struct NetEditor {
     pub net: Net,
     pub camera: Camera,
+    /// Why the last thing that was asked for was not done.
+    pub refusal: Option<String>,
+    /// Whether a name is about to be typed there.
+    pub wants_inspector: bool,
     history: History<Net>,
+    /// Something that was selected by a key, and is yet to be scrolled into view.
+    to_reveal: Option<Subject>,
+    /// In the order in which they were chosen.
     selection: Vec<Subject>,
     /// A scene, and the net that it shows.
     picture: Option<(Net, Scene)>,
@@ -42,11 +50,14 @@ fn nodes(scene: &Scene) -> impl DoubleEndedIterator<Item = (Subject, &Item)> {
 
 impl NetEditor {
     pub fn new(net: Net) -> Self {
-        let history = History::new(net.clone());
+        let history = History::new(net.clone(), ());
         Self {
             net,
             history,
             camera: Camera::default(),
+            refusal: None,
+            wants_inspector: false,
+            to_reveal: None,
             selection: Vec::new(),
             picture: None,
             layout: None,
@@ -57,43 +68,6 @@ impl NetEditor {
     pub fn replace(&mut self, net: Net) {
         self.history.end_gesture(&self.net);
         (self.net, self.selection, self.picture) = (net, Vec::new(), None);
-    }
-
-    pub fn can(&self, command: Command) -> bool {
-        match command {
-            Command::Undo => self.history.can_undo(&self.net),
-            Command::Redo => self.history.can_redo(),
-            Command::Delete => !self.selection.is_empty(),
-            Command::AlignRow | Command::AlignColumn => self.selection.len() > 1,
-            _ => matches!(command, Command::SelectAll | Command::Arrange),
-        }
-    }
-
-    pub fn perform(&mut self, command: Command) {
-        match command {
-            Command::Undo => self.history.undo(&mut self.net),
-            Command::Redo => self.history.redo(&mut self.net),
-            Command::Delete => {
-                self.pin();
-                edits::remove(&mut self.net, &self.selection);
-            }
-            Command::Arrange => {
-                edits::forget_layout(&mut self.net);
-                self.camera.fitting = true;
-            }
-            Command::SelectAll => {
-                return self.selection =
-                    self.picture.iter().flat_map(|(_, it)| nodes(it)).map(|(it, _)| it).collect();
-            }
-            _ => {
-                let (axis, starts) =
-                    (if command == Command::AlignRow { Vec2::Y } else { Vec2::X }, self.starts());
-                return starts
-                    .iter()
-                    .for_each(|&(subject, at)| self.place(subject, at + (starts[0].1 - at) * axis));
-            }
-        }
-        (self.selection, self.picture, self.drag) = (Vec::new(), None, None);
     }
 
     pub fn end_frame(&mut self, ctx: &Context) {
@@ -170,9 +144,15 @@ impl NetEditor {
         marking?.enables(net.transition(id)).then_some(Clicked::Fire(id))
     }
 
-    pub fn drawing(&mut self, ui: &mut Ui, marking: Option<&Marking>) -> Option<()> {
+    /// Returns the canvas's response, for a context menu.
+    pub fn drawing(&mut self, ui: &mut Ui, marking: Option<&Marking>) -> Option<Response> {
         let canvas = self.paint(ui, marking, false)?;
         let (drawn, scene) = self.picture.as_ref()?;
+        let wanted = self.to_reveal.take();
+        if let Some((_, item)) = nodes(scene).find(|(it, _)| Some(*it) == wanted) {
+            self.camera.reveal(item.rect, &canvas);
+            ui.ctx().request_repaint();
+        }
         let more = "With Shift, a transition. Drag from a rim to draw an arc.";
         canvas.advise(
             ui,
@@ -180,7 +160,12 @@ impl NetEditor {
             "Double-click to add a place",
             more,
         );
-        let response = &canvas.response;
+        self.follow_pointer(ui, &canvas);
+        Some(canvas.response)
+    }
+
+    fn follow_pointer(&mut self, ui: &Ui, canvas: &Canvas) -> Option<()> {
+        let (response, (_, scene)) = (&canvas.response, self.picture.as_ref()?);
         let pointer = response.interact_pointer_pos().or(response.hover_pos())?;
         let near = |at| nodes(scene).rfind(|(_, item)| canvas.is_near(item, at));
         let (at, shift) = (canvas.to_scene(pointer), ui.input(|input| input.modifiers.shift));
@@ -208,17 +193,20 @@ impl NetEditor {
         } else if let (None, Some((_, item))) = (&self.drag, near(pointer)) {
             canvas.offer_handles(ui, item, pointer);
         }
-        self.follow_drag(ui, &canvas, pointer, target);
+        self.follow_drag(ui, canvas, pointer, target);
         match hit {
             Some(subject) if canvas.is_double_clicked() => {
                 self.selection = vec![subject];
-                widgets::type_at(ui.ctx(), Id::new(NAME_FIELD), usize::MAX);
+                self.retype(ui.ctx());
             }
             None if canvas.is_double_clicked() => self.selection = vec![self.add(!shift, at)],
             _ if response.clicked() && shift => {
                 self.selection.extend(hit.filter(|it| !self.selection.contains(it)))
             }
             _ if response.clicked() => self.selection = Vec::from_iter(hit),
+            Some(subject) if response.secondary_clicked() && !self.selection.contains(&subject) => {
+                self.selection = vec![subject]
+            }
             _ => {}
         }
         if self.picture.as_ref().is_some_and(|(drawn, _)| *drawn != self.net) {

@@ -1,0 +1,126 @@
+//! Asking for a path: typed, or picked in the desktop's own file chooser.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Button, Context, Id, Key, TextEdit, Ui};
+
+use super::background::Background;
+use super::files::Purpose;
+use super::widgets::{self, Answer, Sign, hint};
+
+const FIELD: &str = "path field";
+
+pub struct PathDialog {
+    pub purpose: Purpose,
+    text: String,
+    /// Where a bare name is meant to be.
+    folder: PathBuf,
+    error: Option<String>,
+    /// The chooser is another program's window, and this one must go on being drawn meanwhile.
+    chooser: Option<Background<Option<PathBuf>>>,
+}
+
+impl Purpose {
+    /// The dialog's title, its button, and the kinds of file; the first is the usual one.
+    fn wording(self, is_net: bool) -> (&'static str, &'static str, &'static [&'static str]) {
+        match self {
+            Self::Open => ("Open a design or a PNML net", "Open", &["ron", "pnml"]),
+            Self::Save(_) if is_net => ("Save the net as", "Save", &["pnml"]),
+            Self::Export => {
+                ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
+            }
+            Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
+            Self::Save(_) => ("Save the design as", "Save", &["ron"]),
+            Self::Report => (
+                "Export a report as HTML, PDF, Markdown, JSON or JUnit XML",
+                "Export",
+                &["html", "pdf", "md", "json", "xml"],
+            ),
+        }
+    }
+}
+
+impl PathDialog {
+    pub fn new(ctx: &Context, purpose: Purpose, suggestion: &Path, error: Option<String>) -> Self {
+        let text = suggestion.display().to_string();
+        let folder = suggestion.parent().filter(|_| !suggestion.is_dir()).unwrap_or(suggestion).to_owned();
+        ctx.memory_mut(|memory| memory.stop_text_input());
+        widgets::select_all(ctx, Id::new(FIELD), &text);
+        Self { purpose, text, folder, error, chooser: None }
+    }
+
+    pub fn show(&mut self, ctx: &Context, is_net: bool) -> Answer<PathBuf> {
+        let (title, verb, extensions) = self.purpose.wording(is_net);
+        let mut answer = widgets::dialog(ctx, title, |ui| {
+            let entered = self.field(ui);
+            if let Some(picked) = self.follow_chooser(ui) {
+                return Answer::Chose(picked);
+            }
+            widgets::buttons(ui, |ui| {
+                let accepted = ui.add(widgets::primary(ui, verb)).clicked() || entered;
+                let is_open = self.chooser.as_ref().is_some_and(|it| !it.has_ended());
+                if ui.add_enabled(!is_open, Button::new("Browse…")).clicked() {
+                    let (purpose, near) = (self.purpose, self.typed());
+                    self.chooser = Some(Background::compute(ctx, move || browse(purpose, is_net, &near)));
+                }
+                (accepted && !self.text.trim().is_empty()).then(|| self.typed())
+            })
+        });
+        if let Answer::Chose(path) = &mut answer
+            && self.purpose != Purpose::Open
+            && path.extension().is_none()
+            && !path.is_dir()
+        {
+            path.set_extension(extensions[0]);
+        }
+        answer
+    }
+
+    /// True if Enter was pressed in it.
+    fn field(&mut self, ui: &mut Ui) -> bool {
+        let edit = TextEdit::singleline(&mut self.text).id(Id::new(FIELD));
+        let field = ui.add(edit.desired_width(f32::INFINITY).margin(6));
+        widgets::name(&field, "Path");
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if ui.memory(|memory| memory.focused().is_none()) && !entered && !ui.is_sizing_pass() {
+            field.request_focus();
+        }
+        if self.typed() != Path::new(self.text.trim()) {
+            hint(ui, &self.typed().to_string_lossy());
+        }
+        self.error.iter().for_each(|error| drop(Sign::Bad.line(ui, error)));
+        entered
+    }
+
+    /// A desktop without a chooser answers as if Cancel had been pressed.
+    fn follow_chooser(&mut self, ui: &mut Ui) -> Option<PathBuf> {
+        let words = match self.chooser.as_mut()?.poll() {
+            Some(Some(path)) => return Some(path.clone()),
+            Some(None) => {
+                "Nothing was chosen. If no window appeared, this desktop has no file chooser: type the path."
+            }
+            None => "Choose in the other window, or type the path here.",
+        };
+        hint(ui, words);
+        None
+    }
+
+    fn typed(&self) -> PathBuf {
+        let text = self.text.trim();
+        let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        in_home.unwrap_or_else(|| self.folder.join(text))
+    }
+}
+
+fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
+    let (title, _, extensions) = purpose.wording(is_net);
+    let folder = near.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
+    let dialog = rfd::FileDialog::new()
+        .set_title(title)
+        .set_directory(folder)
+        .add_filter(extensions.join(", "), extensions);
+    match purpose {
+        Purpose::Open => dialog.pick_file(),
+        _ => dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
+    }
+}
