@@ -7,6 +7,7 @@ mod window;
 
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use netwright_model::design::{Agent, Arrow, Design, Point, State};
 use window::{Desk, Window};
@@ -44,9 +45,9 @@ fn edit_to_verdict(sample: &str) {
     });
 }
 
-/// One frame, with the tessellation that comes before the graphics card's work.
+/// The processor time of one frame, with the tessellation that comes before the graphics card's work.
 fn frame(window: &mut Window) -> Duration {
-    let started = Instant::now();
+    let started = ThreadTime::now();
     window.harness.step();
     std::hint::black_box(window.harness.ctx.tessellate(window.harness.output().shapes.clone(), 1.0));
     started.elapsed()
@@ -85,22 +86,48 @@ fn large_machine() {
     window.press(Modifiers::COMMAND, Key::F);
     window.enter("state S1025 ");
     report("frame, 2,000 states, zoomed in", 101, |_| frame(&mut window));
-    let pos = window.rect("state S1025 of Large").center();
+    drag(&mut window, "frame, 2,000 states, dragging one", "state S1025 of Large");
+}
+
+/// Each frame moves the state, and the one after the drop draws the whole diagram anew.
+fn drag(window: &mut Window, what: &str, state: &str) {
+    let button = |window: &Window, pos, pressed| {
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        window.harness.event(Event::PointerButton { pos, button, pressed, modifiers });
+    };
+    let pos = window.rect(state).center();
+    let aside = |round: usize| pos + vec2(0.0, 20.0 + 20.0 * (round % 2) as f32);
     window.harness.hover_at(pos);
-    window.harness.event(Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed: true,
-        modifiers: Modifiers::NONE,
-    });
+    button(window, pos, true);
     window.settle();
-    report("frame, 2,000 states, dragging one", 21, |round| {
-        window.harness.hover_at(pos + vec2(0.0, 20.0 + 12.0 * (round % 2) as f32));
-        frame(&mut window)
+    report(what, 101, |round| {
+        let before = window.design().clone();
+        window.harness.hover_at(aside(round));
+        let time = frame(window);
+        assert!(*window.design() != before);
+        time
     });
+    button(window, aside(0), false);
+    window.harness.step();
+    report("  the frame after the drop", 1, |_| frame(window));
+}
+
+fn tangled_machine() {
+    let (design, _) = Design::parse(include_str!("../tests/designs/car-park.ron")).unwrap();
+    report("automatic layout, 36 states", 5, |_| {
+        let started = ThreadTime::now();
+        std::hint::black_box(netwright::diagram::machine(0.into(), &design.agents[0]));
+        started.elapsed()
+    });
+    let desk = Desk::new();
+    let mut window = desk.open_sample("../app/tests/designs/car-park.ron");
+    window.click("Exit");
+    window.wait_for("state Greeting of Exit");
+    drag(&mut window, "frame, 36 states, dragging one", "state Greeting of Exit");
 }
 
 fn main() {
     large_machine();
+    tangled_machine();
     SAMPLES.into_iter().for_each(edit_to_verdict);
 }

@@ -11,12 +11,15 @@ use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
 const MOST_FOR_DAGRE: usize = 400;
 const MOST_TO_PACK: usize = 40;
 const GAP: f32 = 36.0;
+const PACKED_GAP: f32 = 18.0;
 
+#[derive(Clone, Copy)]
 pub(super) struct Node {
     pub size: Vec2,
     pub stored: Option<Pos2>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
@@ -59,24 +62,24 @@ pub(super) fn pack(nodes: &[Node]) -> Vec<Pos2> {
         for node in nodes {
             let corners = boxes.iter().flat_map(|it| {
                 [
-                    pos2(it.right() + GAP, it.top()),
-                    pos2(it.left(), it.bottom() + GAP),
-                    pos2(0.0, it.bottom() + GAP),
+                    pos2(it.right() + PACKED_GAP, it.top()),
+                    pos2(it.left(), it.bottom() + PACKED_GAP),
+                    pos2(0.0, it.bottom() + PACKED_GAP),
                 ]
             });
             let free = corners.map(|corner| Rect::from_min_size(corner, node.size)).filter(|rect| {
                 (rect.left() == 0.0 || rect.right() <= width)
-                    && !boxes.iter().any(|it| it.expand(GAP - 1.0).intersects(*rect))
+                    && !boxes.iter().any(|it| it.expand(PACKED_GAP - 1.0).intersects(*rect))
             });
             let best = free.min_by(|a, b| a.top().total_cmp(&b.top()).then(a.left().total_cmp(&b.left())));
             boxes.push(best.unwrap_or(Rect::from_min_size(Pos2::ZERO, node.size)));
         }
         boxes
     };
-    let total: f32 = nodes.iter().map(|node| node.size.x + GAP).sum();
+    let total: f32 = nodes.iter().map(|node| node.size.x + PACKED_GAP).sum();
     let extent =
-        |boxes: &Vec<Rect>| boxes.iter().map(|it| it.right().max(1.2 * it.bottom())).fold(0.0, f32::max);
-    let tries = (1..=12).map(|twelfths| within(total * twelfths as f32 / 12.0));
+        |boxes: &Vec<Rect>| boxes.iter().map(|it| it.right().max(1.25 * it.bottom())).fold(0.0, f32::max);
+    let tries = (1..=24).map(|share| within(total * share as f32 / 24.0));
     let best = tries.min_by(|a, b| extent(a).total_cmp(&extent(b))).unwrap_or_default();
     best.iter().map(|rect| rect.center().round()).collect()
 }

@@ -7,7 +7,7 @@ use netwright_model::id::{AgentId, GoalId, with_ids};
 use super::arrange::{Edge, Flow, Node, arrange};
 use super::label::Block;
 use super::machine::arrows;
-use super::route::{Request, route};
+use super::route::{Ground, Request, route};
 use super::state::{Head, start_mark};
 use super::talk::clauses;
 use super::{Ink, Item, Scene, position};
@@ -29,8 +29,10 @@ pub fn goals(id: AgentId, agent: &Agent) -> Scene {
     let centres = arrange(&nodes, &requests.iter().map(Edge::from).collect::<Vec<_>>(), Flow::Down).centres;
     let boxes: Vec<_> =
         nodes.iter().zip(centres).map(|(node, at)| Rect::from_center_size(at, node.size)).collect();
-    let mut items =
-        arrows(route(&boxes, &requests), relations.into_iter().map(|(.., label)| (None, label)).collect());
+    let mut items = arrows(
+        route(&Ground::new(&boxes, &[]), &requests),
+        relations.into_iter().map(|(.., label)| (None, label)).collect(),
+    );
     items.extend(
         agent.goals.iter().zip(&boxes).filter(|(goal, _)| goal.initial).map(|(_, &it)| start_mark(it)),
     );

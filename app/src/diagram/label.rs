@@ -47,6 +47,58 @@ impl Block {
         Self { runs, size }
     }
 
+    /// A label cut down to its trigger, the messages that it sends, and as much of its guard as
+    /// fits in `columns`.
+    pub fn brief(label: &str, sends: &str, columns: usize) -> Self {
+        let parts = parts(label);
+        let part = |ink| parts.iter().find(|it| it.1 == ink).map_or("", |it| label[it.0.clone()].trim());
+        let (trigger, guard) = (part(Ink::Trigger), part(Ink::Guard));
+        // A message's fields matter only to the guard and the actions.
+        let trigger =
+            trigger.split_once('(').filter(|(name, _)| !name.contains(' ')).map_or(trigger, |it| it.0);
+        let trigger = match trigger {
+            "" => (PLACEHOLDER.to_owned(), Ink::Faint),
+            _ => (shortened(trigger, columns.max(COLUMNS - 4)), Ink::Trigger),
+        };
+        let sends = if sends.is_empty() { String::new() } else { shortened(&format!("/ {sends}"), COLUMNS) };
+        let taken = |text: &str| if text.is_empty() { 0 } else { text.chars().count() + 1 };
+        let left = columns.saturating_sub(taken(&trigger.0));
+        let is_one_line = taken(&sends) + taken(guard).min(8) <= left;
+        let room = left - if is_one_line { taken(&sends) } else { 0 };
+        let guard = match guard.chars().count() <= room.max(3) {
+            true => guard.to_owned(),
+            false => shortened(guard, if room < 6 { 2 } else { room - 1 }) + "]",
+        };
+        let (trigger, guard, sends) =
+            ((&*trigger.0, trigger.1), (&*guard, Ink::Guard), (&*sends, Ink::Message));
+        match is_one_line {
+            true => Self::lines(&[&[trigger, guard, sends]]),
+            false => Self::lines(&[&[trigger, guard], &[sends]]),
+        }
+    }
+
+    /// Each line has a space between its runs.
+    pub fn lines(lines: &[&[(&str, Ink)]]) -> Self {
+        let (font, mut runs, mut size) = (Font::Code, Vec::new(), Vec2::ZERO);
+        for (row, line) in lines.iter().enumerate() {
+            let mut pen = Pos2::new(0.0, (row as f32 + 0.5) * font.line_height());
+            for (text, ink) in line.iter().filter(|(text, _)| !text.is_empty()) {
+                runs.push(Text::new(pen, Align::Min, &text.replace(char::is_control, " "), font, *ink));
+                size = size.max(vec2(pen.x + font.width(text), (row + 1) as f32 * font.line_height()));
+                pen.x += font.width(text) + font.width(" ");
+            }
+        }
+        Self { runs, size }
+    }
+
+    /// Names, with a remark under them.
+    pub fn annotated(names: &str, remark: &str) -> Self {
+        let lines =
+            wrap(names, 0..names.len(), COLUMNS).into_iter().map(|line| [(&names[line], Ink::Trigger)]);
+        let lines: Vec<_> = lines.chain([[(remark, Ink::Faint)]]).collect();
+        Self::lines(&lines.iter().map(|line| &line[..]).collect::<Vec<_>>())
+    }
+
     pub fn plain(text: &str, ink: Ink) -> Self {
         Self::set(text, &[(0..text.len(), ink)])
     }
@@ -117,6 +169,13 @@ fn parts(label: &str) -> Vec<(Range<usize>, Ink)> {
     }
     parts.push((start..label.len(), ink));
     parts
+}
+
+pub(super) fn shortened(text: &str, columns: usize) -> String {
+    match text.chars().count() <= columns {
+        true => text.to_owned(),
+        false => text.chars().take(columns.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…",
+    }
 }
 
 /// Lines of at most `columns` characters, broken at spaces, or inside a word that is too long.

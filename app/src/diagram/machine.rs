@@ -8,9 +8,10 @@ use egui::emath::{Pos2, Rect, Vec2, vec2};
 use netwright_model::design::{Agent, Arrow, Element, Holder, Nesting};
 use netwright_model::id::{AgentId, ArrowId, StateId, with_ids};
 
-use super::arrange::{Edge, Flow, Node, arrange, pack};
+use super::arrange::{Edge, Node, pack};
 use super::label::Block;
-use super::route::{Request, Route, route};
+use super::route::{Ground, Request, Route, route};
+use super::settle::{Body, Tie, settle};
 use super::state::{Head, start_mark};
 use super::{Figure, Ink, Item, Scene, Shape, position};
 
@@ -71,8 +72,7 @@ impl<'a> Chart<'a> {
         for (state, _) in with_ids(&agent.states) {
             chart.members.entry(nesting.holder(state)).or_default().push(state);
         }
-        let named: HashMap<&str, StateId> =
-            with_ids(&agent.states).rev().map(|(id, state)| (state.name.as_str(), id)).collect();
+        let named = named(agent);
         for (arrow_id, arrow) in with_ids::<ArrowId, _>(&agent.transitions) {
             let Some(&from) = named.get(arrow.from.as_str()) else { continue };
             let (element, label) = (Element::Arrow(id, arrow_id), Block::label(&arrow.label));
@@ -105,22 +105,21 @@ impl<'a> Chart<'a> {
         let members = self.members.remove(&holder).unwrap_or_default();
         let wires = self.wires.remove(&Some(holder)).unwrap_or_default();
         let groups: Vec<_> = members.iter().map(|&state| self.state(state)).collect();
-        let mut nodes: Vec<_> = groups.iter().map(Group::node).collect();
-        let sizes: Vec<_> = nodes.iter().map(|node| node.size).collect();
-        let edge = |wire: &Wire| {
-            let [from, to] = wire.siblings.map(|state| members.partition_point(|&it| it < state));
-            Edge { from, to, label: wire.label.size + 2.0 * LABEL_MARGIN }
-        };
-        let edges: Vec<_> = wires.iter().map(edge).collect();
-        // A loop and its label need room on whichever side they end up.
-        for edge in edges.iter().filter(|edge| edge.from == edge.to) {
-            let room = sizes[edge.from] + vec2(2.0 * edge.label.x + 40.0, 0.0);
-            nodes[edge.from].size = nodes[edge.from].size.max(room).max(edge.label);
-        }
-        let centres = arrange(&nodes, &edges, Flow::Down).centres;
         let initial = self.agent.initial_of(holder);
         let first = members.iter().position(|it| Some(&*self.agent.states[it.index()].name) == initial);
-        let start = first.map(|first| start_mark(Rect::from_center_size(centres[first], sizes[first])));
+        let mut bodies: Vec<_> = groups.iter().map(Group::body).collect();
+        let outline = |body: &Body, centre| Rect::from_center_size(centre, body.node.size);
+        if let Some(body) = first.map(|first| &mut bodies[first]) {
+            body.parts.push(start_mark(outline(body, Pos2::ZERO)).rect);
+        }
+        let tie = |wire: &Wire| {
+            let [from, to] = wire.siblings.map(|state| members.partition_point(|&it| it < state));
+            let ends = [(from, wire.ends[0]), (to, wire.ends[1])]
+                .map(|(group, end)| groups[group].place_of(Element::State(self.id, end)));
+            Tie { edge: Edge { from, to, label: wire.label.size + 2.0 * LABEL_MARGIN }, ends }
+        };
+        let centres = settle(&bodies, &wires.iter().map(tie).collect::<Vec<_>>(), first);
+        let start = first.map(|first| start_mark(outline(&bodies[first], centres[first])));
         let mut group = Group::join(groups, centres);
         group.extend(start);
         group.draw(self.id, wires);
@@ -128,7 +127,13 @@ impl<'a> Chart<'a> {
     }
 }
 
-fn siblings(nesting: &Nesting, from: StateId, to: StateId) -> Option<[StateId; 2]> {
+/// Of two states with one name, the first counts.
+pub(super) fn named(agent: &Agent) -> HashMap<&str, StateId> {
+    with_ids(&agent.states).rev().map(|(id, state)| (state.name.as_str(), id)).collect()
+}
+
+/// The states round two others that lie side by side.
+pub(super) fn siblings(nesting: &Nesting, from: StateId, to: StateId) -> Option<[StateId; 2]> {
     let beside = |a| nesting.outwards(to).find(|&b| nesting.holder(a) == nesting.holder(b)).map(|b| [a, b]);
     nesting.outwards(from).find_map(beside)
 }
@@ -139,11 +144,29 @@ impl Group {
         Node { size: bounds.size(), stored: self.is_placed.then(|| bounds.center()) }
     }
 
+    fn body(&self) -> Body {
+        let is_frame = self.scene.items.first().is_some_and(|it| it.figure != Figure::Node);
+        let inside = self.scene.items.iter().skip(1).filter(|it| it.figure != Figure::Wire).map(Item::bounds);
+        let parts =
+            is_frame.then(|| inside.chain(words(&self.scene.items[0])).map(|it| self.centred(it)).collect());
+        Body { node: self.node(), parts: parts.unwrap_or_default() }
+    }
+
+    fn place_of(&self, state: Element) -> Rect {
+        self.centred(
+            self.scene.items.iter().find(|it| it.element() == Some(state)).map_or(Rect::ZERO, |it| it.rect),
+        )
+    }
+
+    fn centred(&self, rect: Rect) -> Rect {
+        rect.translate(-self.bounds.unwrap_or(Rect::ZERO).center().to_vec2())
+    }
+
     fn join(groups: Vec<Self>, centres: Vec<Pos2>) -> Self {
         let mut all = Self::default();
         for (mut group, centre) in groups.into_iter().zip(centres) {
             if let Some(bounds) = group.bounds.filter(|_| !group.is_placed) {
-                group.scene.translate(centre - bounds.center());
+                group.scene.translate((centre - bounds.center()).round());
             }
             all.is_placed |= group.is_placed;
             all.extend(group.scene.items);
@@ -171,28 +194,36 @@ impl Group {
             self.scene.items.iter().filter(|it| !matches!(it.figure, Figure::Wire | Figure::Row)).collect();
         let index: HashMap<_, _> = solid.iter().enumerate().map(|(at, item)| (item.element(), at)).collect();
         let request = |wire: &Wire| {
-            let [from, to] = wire.ends.map(|end| index.get(&Some(Element::State(agent, end))).copied());
-            Request {
-                bend: position(wire.arrow.bend).map(Pos2::to_vec2),
-                via: wire.arrow.via.iter().filter_map(|&it| position(Some(it))).map(Pos2::to_vec2).collect(),
-                ..Request::new(from.unwrap_or(0), to.unwrap_or(0), wire.label.size + 2.0 * LABEL_MARGIN)
-            }
+            let ends =
+                wire.ends.map(|end| index.get(&Some(Element::State(agent, end))).copied().unwrap_or(0));
+            request(ends, wire.arrow, &wire.label)
         };
-        // An arrow into a frame must cross its rim, but not the words of its header.
-        let frames = solid.iter().filter(|item| matches!(item.figure, Figure::Frame { .. }));
-        let words = frames
-            .flat_map(|it| &it.shapes)
-            .filter(|it| matches!(it, Shape::Text(text) if !text.text.is_empty()))
-            .map(Shape::bounds);
-        let rows = self.scene.items.iter().filter(|row| {
-            row.figure == Figure::Row
-                && !solid.iter().any(|it| it.figure == Figure::Node && it.rect.contains_rect(row.rect))
-        });
-        let boxes: Vec<_> =
-            solid.iter().map(|item| item.rect).chain(words).chain(rows.map(Item::bounds)).collect();
-        let routes = route(&boxes, &wires.iter().map(request).collect::<Vec<_>>());
+        let frames: Vec<_> =
+            solid.iter().filter(|item| matches!(item.figure, Figure::Frame { .. })).collect();
+        let in_header = |row: &&Item| {
+            let holds = |it: &&&Item| matches!(it.figure, Figure::Frame { header } if it.rect.with_max_y(it.rect.top() + header).contains(row.rect.center()));
+            row.figure == Figure::Row && frames.iter().any(holds)
+        };
+        let headers = frames.iter().flat_map(|it| words(it));
+        let rows = self.scene.items.iter().filter(in_header).map(Item::bounds);
+        let boxes: Vec<_> = solid.iter().map(|item| item.rect).chain(headers).chain(rows).collect();
+        let lines: Vec<_> = self.scene.items.iter().filter_map(Item::line).collect();
+        let routes = route(&Ground::new(&boxes, &lines), &wires.iter().map(request).collect::<Vec<_>>());
         self.extend(arrows(routes, wires.into_iter().map(|wire| (Some(wire.element), wire.label)).collect()));
     }
+}
+
+pub(super) fn request([from, to]: [usize; 2], arrow: &Arrow, label: &Block) -> Request {
+    Request::new(from, to, label.size + 2.0 * LABEL_MARGIN).placed(arrow.bend, &arrow.via)
+}
+
+/// An arrow into a frame must cross its rim, but not the words of its header.
+fn words(frame: &Item) -> impl Iterator<Item = Rect> {
+    frame
+        .shapes
+        .iter()
+        .filter(|it| matches!(it, Shape::Text(text) if !text.text.is_empty()))
+        .map(Shape::bounds)
 }
 
 /// Every line, and then every label, so that no line is drawn over words. An arrow that is no
@@ -211,7 +242,7 @@ pub(super) fn arrows(routes: Vec<Route>, labels: Vec<(Option<Element>, Block)>) 
             }
             None => {
                 words.extend((!shapes.is_empty()).then(|| Item::decoration(shapes)));
-                wires.push(Item::decoration(Shape::dashed_arrow(route.points, Ink::Wire)));
+                wires.push(Item::decoration(Shape::inked_arrow(route.points, Ink::Wire, true)));
             }
         }
     }

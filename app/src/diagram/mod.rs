@@ -1,16 +1,20 @@
 //! Pictures of designs and nets, as plain shapes. The canvas paints a [`Scene`] and [`svg`] writes
 //! the same one, so the window, the report and the export agree.
 
+mod agents;
 mod arrange;
+mod carry;
+mod geometry;
 mod goals;
 mod label;
 mod lanes;
 mod machine;
 mod net;
 mod palette;
-mod roles;
+mod protocol;
 mod route;
 mod scene;
+mod settle;
 mod state;
 mod svg;
 mod system;
@@ -21,13 +25,15 @@ mod tests;
 use netwright_model::net::Net;
 use netwright_model::program::Program;
 
+pub use agents::{agents, together};
+pub use carry::carry;
+pub use geometry::rim;
 pub use goals::goals;
 pub use lanes::{Look, program};
 pub use machine::machine;
 pub use net::{is_placed, net, shown_name};
 pub use palette::{Ink, Mark};
-pub use roles::{Lane, agents, roles};
-pub use route::rim;
+pub use protocol::protocol;
 pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};
 pub use svg::svg;
 pub use system::{Captions, system};

@@ -3,14 +3,22 @@
 
 use std::collections::BTreeMap;
 
-use egui::emath::{Pos2, Rect, Vec2, vec2};
+use egui::emath::{Pos2, Rect, Vec2};
+use netwright_model::design::Point;
+
+use super::geometry::{aim, between, crosses, passes, rim, sight};
+use super::position;
 
 const SAMPLES: usize = 24;
-const LOOP_LENGTH: f32 = 38.0;
+pub(super) const LOOP_LENGTH: f32 = 38.0;
 /// The least distance between the labels of arrows that join the same two boxes.
-const SPACING: f32 = 14.0;
-/// For all arrows together. A large diagram is routed with less care, so that dragging stays smooth.
-const MOST_TRIES: usize = 1500;
+pub(super) const SPACING: f32 = 14.0;
+/// For all arrows together: the more there are, the less care each gets.
+const MOST_TRIES: usize = 12_000;
+/// With more arrows than this, each simply goes straight.
+const MOST_TO_WEIGH: usize = 600;
+/// An arrow that chose early chooses again once it knows of the later ones.
+const ROUNDS: usize = 3;
 
 pub(super) struct Request {
     pub from: usize,
@@ -24,6 +32,12 @@ pub(super) struct Request {
 impl Request {
     pub fn new(from: usize, to: usize, label: Vec2) -> Self {
         Self { from, to, label, bend: None, via: Vec::new() }
+    }
+
+    /// With the label and the bend points where a design has them.
+    pub fn placed(self, bend: Option<Point>, via: &[Point]) -> Self {
+        let offset = |stored| position(stored).map(Pos2::to_vec2);
+        Self { bend: offset(bend), via: via.iter().filter_map(|&it| offset(Some(it))).collect(), ..self }
     }
 
     /// The box that the arrow leaves and comes back into, if one end is or holds the other.
@@ -44,41 +58,69 @@ pub(super) struct Route {
     pub origin: Pos2,
     /// Of the line and the label together.
     bounds: Rect,
+    /// A few of the points: enough to tell whether two routes cross.
+    outline: [Pos2; 7],
 }
 
-/// One route for each request. `boxes` may go on past those that the requests name, with other
-/// things to keep clear of.
-pub(super) fn route(boxes: &[Rect], requests: &[Request]) -> Vec<Route> {
-    let mut routes: Vec<_> = requests
-        .iter()
-        .map(|request| {
-            request.bend.or(request.via.first().copied()).map(|bend| through(boxes, request, bend))
-        })
-        .collect();
+/// What arrows are led among.
+pub(super) struct Ground<'a> {
+    /// These may go on past those that the requests name, with other things to keep clear of.
+    pub boxes: &'a [Rect],
+    /// Arrows that are drawn already.
+    pub lines: &'a [&'a [Pos2]],
+    /// Whether each arrow simply goes straight.
+    pub is_hasty: bool,
+}
+
+impl<'a> Ground<'a> {
+    pub fn new(boxes: &'a [Rect], lines: &'a [&'a [Pos2]]) -> Self {
+        Self { boxes, lines, is_hasty: false }
+    }
+}
+
+/// One route for each request.
+pub(super) fn route(ground: &Ground, requests: &[Request]) -> Vec<Route> {
+    let (boxes, is_hasty) = (ground.boxes, ground.is_hasty || requests.len() > MOST_TO_WEIGH);
     let fanned = fan_out(boxes, requests);
-    // Loops have the most freedom, so they choose last.
+    let stored = |request: &Request| request.bend.or(request.via.first().copied());
+    let first = |(request, &fanned): (&Request, &f32)| {
+        let is_plain = is_hasty && request.outer(boxes).is_none();
+        let bend = stored(request).or_else(|| is_plain.then(|| axes(boxes, request).1 * fanned));
+        bend.map(|bend| through(boxes, request, bend))
+    };
+    let mut routes: Vec<_> = requests.iter().zip(&fanned).map(first).collect();
+    // Loops and long arrows have the most freedom, so they choose last.
     let mut free: Vec<_> = (0..requests.len()).filter(|&index| routes[index].is_none()).collect();
-    free.sort_by_key(|&index| requests[index].from == requests[index].to);
-    let tries = (MOST_TRIES / free.len().max(1)).max(1);
-    for index in free {
-        let request = &requests[index];
-        if tries == 1 && request.outer(boxes).is_none() {
-            routes[index] = Some(through(boxes, request, axes(boxes, request).1 * fanned[index]));
-            continue;
-        }
-        let mut best: Option<(f32, Route)> = None;
-        for (detour, bend) in candidates(boxes, request, fanned[index]).into_iter().take(tries) {
-            let least = best.as_ref().map_or(f32::INFINITY, |(least, _)| *least);
-            if least <= detour {
-                break;
+    free.sort_by_key(|&at| {
+        (requests[at].from == requests[at].to, axes(boxes, &requests[at]).0.length() as u32)
+    });
+    let tries = if is_hasty { 1 } else { MOST_TRIES / free.len().max(1) };
+    for _ in 0..ROUNDS {
+        let mut has_changed = false;
+        for &index in &free {
+            let (request, old) = (&requests[index], routes[index].take());
+            let mut best: Option<(f32, Route)> = None;
+            for (detour, bend) in candidates(boxes, request, fanned[index]).into_iter().take(tries) {
+                let least = best.as_ref().map_or(f32::INFINITY, |(least, _)| *least);
+                if least <= detour {
+                    break;
+                }
+                let route = through(boxes, request, bend.round());
+                let cost = if is_hasty {
+                    0.0
+                } else {
+                    detour + crowding(&route, request, ground, &routes, least - detour)
+                };
+                if best.is_none() || cost < least {
+                    best = Some((cost, route));
+                }
             }
-            let route = through(boxes, request, bend.round());
-            let cost = detour + crowding(&route, request, boxes, &routes, least - detour);
-            if best.is_none() || cost < least {
-                best = Some((cost, route));
-            }
+            routes[index] = best.map(|(_, route)| route);
+            has_changed |= old.map(|it| it.label) != routes[index].as_ref().map(|it| it.label);
         }
-        routes[index] = best.map(|(_, route)| route);
+        if !has_changed || is_hasty {
+            break;
+        }
     }
     routes.into_iter().flatten().collect()
 }
@@ -126,14 +168,22 @@ fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)
     } else {
         let (span, across) = axes(boxes, request);
         let (from, to) = (boxes[request.from], boxes[request.to]);
-        let middle =
-            rim(from, to.center()).lerp(rim(to, from.center()), 0.5) - from.center().lerp(to.center(), 0.5);
+        // The label belongs outside the frames that the arrow leaves and enters.
+        let shell = |own: Rect, other: Rect| {
+            let frames = boxes.iter().filter(|it| it.contains_rect(own) && !it.contains_rect(other));
+            frames.fold(own, |all, frame| all.union(*frame))
+        };
+        let [start, end] = between(sight([from, to]), [shell(from, to), shell(to, from)]);
+        let middle = start.lerp(end, 0.5) - from.center().lerp(to.center(), 0.5);
+        // A long arrow may have to go a long way round.
+        let stride = (span.length() / 700.0).max(1.0);
         for step in -14..=14 {
             let aside = (step * (10 + i32::abs(step))) as f32;
-            for slide in [0.0_f32, -0.12, 0.12] {
+            for slide in [0.0_f32, -0.1, 0.1, -0.2, 0.2, -0.32, 0.32] {
+                let along = (end - start) * slide;
                 all.push((
                     aside.abs() + slide.abs() * 150.0,
-                    middle + across * (fanned + aside) + span * slide,
+                    middle + across * (fanned + aside * stride) + along,
                 ));
             }
         }
@@ -144,23 +194,30 @@ fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)
 
 /// How badly a route collides with the boxes and with the routes chosen so far, counted no
 /// further than `limit`.
-fn crowding(route: &Route, request: &Request, boxes: &[Rect], others: &[Option<Route>], limit: f32) -> f32 {
+fn crowding(route: &Route, request: &Request, ground: &Ground, others: &[Option<Route>], limit: f32) -> f32 {
     let (label, reach) = (route.label.expand(4.0), route.bounds.expand(20.0));
     let cost = |collides: bool, price: f32| if collides { price } else { 0.0 };
-    let with_boxes =
-        boxes.iter().enumerate().filter(|(_, rect)| rect.intersects(reach)).map(|(index, rect)| {
-            let is_end = index == request.from || index == request.to;
-            // The margin leaves room for a head and a stretch of line.
-            cost(rect.expand(if is_end { 14.0 } else { 6.0 }).intersects(label), 2000.0)
-                + cost(!is_end && route.passes(rect.expand(8.0)), 900.0)
-        });
+    let ends = [request.from, request.to].map(|end| ground.boxes[end]);
+    let with_boxes = ground.boxes.iter().filter(|rect| rect.intersects(reach)).map(|rect| {
+        let is_entered = ends.iter().any(|end| rect.contains_rect(*end));
+        // The margin leaves room for a head and a stretch of line.
+        cost(rect.expand(if ends.contains(rect) { 14.0 } else { 4.0 }).intersects(label), 2000.0)
+            + cost(!is_entered && route.passes(rect.expand(6.0)), 900.0)
+    });
+    let with_lines = ground
+        .lines
+        .iter()
+        .map(|line| outline(line))
+        .map(|line| cost(crosses(&route.outline, &line), 150.0) + cost(passes(&line, label), 600.0));
     let with_routes = others.iter().flatten().filter(|other| other.bounds.intersects(reach)).map(|other| {
+        let meets = |tip: Pos2| other.tips().iter().any(|it| it.distance(tip) < 11.0);
         cost(other.label.intersects(label), 2000.0)
-            + cost(route.passes(other.label) || other.passes(label), 400.0)
-            + cost(crosses(&route.outline(), &other.outline()), 60.0)
+            + cost(route.passes(other.label.expand(4.0)) || other.passes(label), 600.0)
+            + cost(crosses(&route.outline, &other.outline), 150.0)
+            + cost(route.tips().into_iter().any(meets), 70.0)
     });
     let mut total = 0.0;
-    for collision in with_boxes.chain(with_routes) {
+    for collision in with_boxes.chain(with_routes).chain(with_lines) {
         total += collision;
         if total >= limit {
             break;
@@ -171,22 +228,16 @@ fn crowding(route: &Route, request: &Request, boxes: &[Rect], others: &[Option<R
 
 impl Route {
     fn passes(&self, rect: Rect) -> bool {
-        let touches = |pair: &[Pos2]| rect.intersects(Rect::from_two_pos(pair[0], pair[1]));
-        self.bounds.intersects(rect) && self.points.windows(2).any(touches)
+        self.bounds.intersects(rect) && passes(&self.points, rect)
     }
 
-    /// A few of the points: enough to tell whether two routes cross.
-    fn outline(&self) -> [Pos2; 5] {
-        std::array::from_fn(|quarter| self.points[quarter * (self.points.len() - 1) / 4])
+    fn tips(&self) -> [Pos2; 2] {
+        [self.outline[0], self.outline[6]]
     }
 }
 
-fn crosses(first: &[Pos2], second: &[Pos2]) -> bool {
-    let splits = |line: &[Pos2], ends: &[Pos2]| {
-        let normal = (line[1] - line[0]).rot90();
-        normal.dot(ends[0] - line[0]) * normal.dot(ends[1] - line[0]) < 0.0
-    };
-    first.windows(2).any(|a| second.windows(2).any(|b| splits(a, b) && splits(b, a)))
+fn outline(points: &[Pos2]) -> [Pos2; 7] {
+    std::array::from_fn(|sixth| points[sixth * (points.len() - 1) / 6])
 }
 
 fn through(boxes: &[Rect], request: &Request, bend: Vec2) -> Route {
@@ -204,7 +255,13 @@ fn through(boxes: &[Rect], request: &Request, bend: Vec2) -> Route {
         }
         None => arc(from, to, label.center()),
     };
-    Route { bounds: Rect::from_points(&points).union(label), points, label, origin }
+    Route {
+        bounds: Rect::from_points(&points).union(label),
+        outline: outline(&points),
+        points,
+        label,
+        origin,
+    }
 }
 
 /// Straight stretches, with rounded corners. One that can reach a box squarely does.
@@ -222,17 +279,16 @@ fn by_way_of(from: Rect, mut corners: Vec<Pos2>, to: Rect) -> Vec<Pos2> {
     [start].into_iter().chain(corners.windows(3).flat_map(round)).chain([end]).collect()
 }
 
-/// The part that lies outside both boxes of a parabola through `middle`. It aims at their centres,
-/// or for a large box at the nearest point well inside it.
+/// The part that lies outside both boxes of a parabola through `middle`.
 fn arc(from: Rect, to: Rect, middle: Pos2) -> Vec<Pos2> {
-    let aim = |rect: Rect| {
-        Rect::from_center_size(rect.center(), (rect.size() - vec2(130.0, 60.0)).max(Vec2::ZERO)).clamp(middle)
-    };
-    let (first, last) = (aim(from), aim(to));
-    let control = middle + (middle - first.lerp(last, 0.5));
+    let (first, last) = (aim(from, middle), aim(to, middle));
+    // How far along it `middle` lies. Halfway would make the line swerve for a label near one end.
+    let (before, after) = (first.distance(middle), last.distance(middle));
+    let half = (before / (before + after).max(1.0)).clamp(0.15, 0.85);
+    let control = first.lerp(last, 0.5) + (middle - first.lerp(last, half)) / (2.0 * half * (1.0 - half));
     let at = |t: f32| first.lerp(control, t).lerp(control.lerp(last, t), t);
     let leaves = |rect: Rect, mut inside: f32| {
-        let mut outside = if rect.contains(at(0.5)) { 1.0 - inside } else { 0.5 };
+        let mut outside = if rect.contains(middle) { 1.0 - inside } else { half };
         for _ in 0..14 {
             let middle = (inside + outside) / 2.0;
             *(if rect.expand(1.0).contains(at(middle)) { &mut inside } else { &mut outside }) = middle;
@@ -260,11 +316,4 @@ fn self_loop(rect: Rect, label: Rect) -> Vec<Pos2> {
 
 fn sample(curve: impl Fn(f32) -> Pos2) -> Vec<Pos2> {
     (0..=SAMPLES).map(|step| curve(step as f32 / SAMPLES as f32)).collect()
-}
-
-/// Where a line from the centre of the box towards a point crosses its edge.
-pub fn rim(rect: Rect, towards: Pos2) -> Pos2 {
-    let direction = towards - rect.center();
-    let scale = (rect.size().max(vec2(1.0, 1.0)) / 2.0 / direction.abs()).min_elem();
-    if scale.is_finite() { rect.center() + direction * scale } else { rect.center() }
 }

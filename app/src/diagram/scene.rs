@@ -129,11 +129,11 @@ impl Text {
 }
 
 impl Shape {
-    pub(super) fn dashed_arrow(points: Vec<Pos2>, colour: Ink) -> Vec<Self> {
+    pub(super) fn inked_arrow(points: Vec<Pos2>, colour: Ink, is_dashed: bool) -> Vec<Self> {
         let mut shapes = Self::arrow(points);
         for shape in &mut shapes {
             match shape {
-                Self::Line { ink, dashed, .. } => (*ink, *dashed) = (colour, true),
+                Self::Line { ink, dashed, .. } => (*ink, *dashed) = (colour, is_dashed),
                 Self::Arrowhead { ink, .. } => *ink = colour,
                 _ => {}
             }
@@ -143,6 +143,11 @@ impl Shape {
 
     pub(super) fn node(rect: Rect, radius: f32) -> Self {
         Self::Box { rect, radius, fill: Some(Ink::Surface), stroke: Some(Ink::Outline) }
+    }
+
+    /// What makes the rim of a final state double.
+    pub(super) fn inner_rim(rect: Rect, radius: f32) -> Self {
+        Self::Box { rect: rect.shrink(3.0), radius: radius - 3.0, fill: None, stroke: Some(Ink::Outline) }
     }
 
     pub(super) fn patch(rect: Rect, radius: f32, ink: Ink) -> Self {
@@ -225,6 +230,22 @@ impl Item {
         }
     }
 
+    pub(super) fn translate(&mut self, by: Vec2) {
+        self.rect = self.rect.translate(by);
+        if let Figure::Label { origin } = &mut self.figure {
+            *origin += by;
+        }
+        self.shapes.iter_mut().for_each(|shape| shape.translate(by));
+    }
+
+    /// The points of an arrow's line.
+    pub fn line(&self) -> Option<&[Pos2]> {
+        match (self.figure, self.shapes.first()) {
+            (Figure::Wire, Some(Shape::Line { points, .. })) => Some(points),
+            _ => None,
+        }
+    }
+
     pub fn bounds(&self) -> Rect {
         bounds(&self.shapes)
     }
@@ -242,13 +263,7 @@ impl Scene {
     }
 
     pub(super) fn translate(&mut self, by: Vec2) {
-        for item in &mut self.items {
-            item.rect = item.rect.translate(by);
-            if let Figure::Label { origin } = &mut item.figure {
-                *origin += by;
-            }
-            item.shapes.iter_mut().for_each(|shape| shape.translate(by));
-        }
+        self.items.iter_mut().for_each(|item| item.translate(by));
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Figure, Font, Ink, Item, Shape, Text};
 const TITLE: f32 = 44.0;
 const FRAME_TITLE: f32 = 32.0;
 const PADDING: f32 = 12.0;
-const FRAME_PADDING: f32 = 18.0;
+const FRAME_PADDING: f32 = 14.0;
 const ROW_GAP: f32 = 6.0;
 pub(super) const RADIUS: f32 = 12.0;
 
@@ -65,33 +65,53 @@ impl<'a> Head<'a> {
 
     pub fn size(&self) -> Vec2 {
         let title = Font::Title.width(self.name).max(Font::Caption.width(&self.caption)) + 3.0 * PADDING;
-        vec2(title.max(104.0).max(self.rows_size().x), TITLE + self.rows_size().y).ceil()
+        let (_, rows) = self.flow(0.0);
+        vec2(title.max(104.0).max(rows.x), self.title() + rows.y).ceil()
     }
 
-    fn rows_size(&self) -> Vec2 {
-        self.rows.iter().fold(Vec2::ZERO, |all, (_, block)| {
-            vec2(all.x.max(block.size.x + 2.0 * PADDING), all.y.max(ROW_GAP) + block.size.y + ROW_GAP)
-        })
+    /// The height of a box's name and caption.
+    fn title(&self) -> f32 {
+        match (self.caption.is_empty(), self.has_double_rim) {
+            (true, _) if !self.rows.is_empty() => FRAME_TITLE,
+            (false, true) => TITLE + 6.0,
+            _ => TITLE,
+        }
+    }
+
+    /// The corners of the rows, as many side by side as fit in a width, and the room that they take.
+    fn flow(&self, width: f32) -> (Vec<Vec2>, Vec2) {
+        let (mut pen, mut all) = (vec2(PADDING, ROW_GAP), Vec2::ZERO);
+        let place = |(_, block): &(Element, Block)| {
+            if pen.x > PADDING && pen.x + block.size.x + PADDING > width {
+                pen = vec2(PADDING, all.y);
+            }
+            let corner = pen;
+            all = all.max(corner + block.size + vec2(PADDING, ROW_GAP));
+            pen.x += block.size.x + 2.0 * PADDING;
+            corner
+        };
+        (self.rows.iter().map(place).collect(), all)
     }
 
     pub fn leaf(&self, rect: Rect) -> Vec<Item> {
-        let mut title = pos2(rect.center().x, rect.top() + TITLE / 2.0);
+        let mut title = pos2(rect.center().x, rect.top() + self.title() / 2.0);
         let mut shapes = vec![Shape::node(rect, self.radius)];
         if !self.caption.is_empty() {
             shapes.push(Shape::centred(title + vec2(0.0, 9.0), &self.caption, Font::Caption, Ink::Faint));
             title.y -= 7.0;
         }
         shapes.push(Shape::centred(title, self.name, Font::Title, Ink::Text));
-        shapes.extend((!self.rows.is_empty()).then(|| rule(rect, TITLE)));
-        self.with_rows(Item::of(self.element, Figure::Node, rect, shapes), TITLE)
+        shapes.extend((!self.rows.is_empty()).then(|| rule(rect, self.title())));
+        self.with_rows(Item::of(self.element, Figure::Node, rect, shapes), self.title())
     }
 
     /// The box round some contents.
     pub fn frame(&self, contents: Rect) -> Vec<Item> {
-        let (name, header) = (Font::Title.width(self.name), FRAME_TITLE + self.rows_size().y);
-        let least = (name + Font::Caption.width(&self.caption) + 3.0 * PADDING).max(self.rows_size().x);
+        let title = Font::Title.width(self.name) + Font::Caption.width(&self.caption) + 3.0 * PADDING;
+        let least = title.max(self.flow(0.0).1.x);
         let mut rect = contents.expand(FRAME_PADDING);
         rect = rect.expand2(vec2((least - rect.width()).max(0.0) / 2.0, 0.0));
+        let header = FRAME_TITLE + (self.flow(rect.width()).1.y - ROW_GAP).max(0.0);
         rect.min.y -= header;
         let at = rect.min + vec2(PADDING, FRAME_TITLE / 2.0);
         let caption = pos2(rect.right() - PADDING, at.y);
@@ -105,21 +125,19 @@ impl<'a> Head<'a> {
     }
 
     fn with_rows(&self, mut own: Item, below: f32) -> Vec<Item> {
-        if self.has_double_rim {
-            let (rect, radius) = (own.rect.shrink(3.0), self.radius - 3.0);
-            own.shapes.push(Shape::Box { rect, radius, fill: None, stroke: Some(Ink::Outline) });
-        }
-        let (mut corner, width) = (own.rect.min + vec2(PADDING, below + ROW_GAP), own.rect.width());
+        own.shapes.extend(self.has_double_rim.then(|| Shape::inner_rim(own.rect, self.radius)));
+        let (rect, is_frame) = (own.rect, own.figure != Figure::Node);
+        let (corners, _) = self.flow(if is_frame { rect.width() } else { 0.0 });
         let mut items = vec![own];
-        for (element, block) in &self.rows {
+        for ((element, block), corner) in self.rows.iter().zip(corners) {
+            let corner = rect.min + corner + vec2(0.0, below);
             if *element == self.element {
                 items[0].shapes.extend(block.shapes(corner));
             } else {
-                let row = Rect::from_min_size(corner, vec2(width - 2.0 * PADDING, block.size.y));
-                let shapes = block.shapes(corner).collect();
-                items.push(Item::of(*element, Figure::Row, row.expand2(vec2(5.0, 3.0)), shapes));
+                let width = if is_frame { block.size.x } else { rect.width() - 2.0 * PADDING };
+                let row = Rect::from_min_size(corner, vec2(width, block.size.y)).expand2(vec2(5.0, 3.0));
+                items.push(Item::of(*element, Figure::Row, row, block.shapes(corner).collect()));
             }
-            corner.y += block.size.y + ROW_GAP;
         }
         items
     }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use egui::emath::{Pos2, Rect, Vec2, vec2};
+use egui::emath::{Rect, Vec2, vec2};
 use netwright_model::design::{Agent, Design, Element, Link, Point, WhenFull};
 use netwright_model::id::{AgentId, with_ids};
 
-use super::arrange::{Edge, Flow, Node, arrange};
+use super::arrange::{Edge, Node};
+use super::geometry::rim;
 use super::label::Block;
 use super::machine::arrows;
-use super::route::{Request, rim, route};
+use super::route::{Ground, Request, route};
+use super::settle::{Body, Tie, settle};
 use super::talk::{clauses, sendings, words};
 use super::{Figure, Font, Ink, Item, Scene, Shape, position};
 use crate::report::counted;
@@ -33,9 +35,8 @@ pub fn system(design: &Design, captions: &Captions) -> Scene {
     let agent = |name: &str| design.agents.iter().position(|agent| agent.name == name);
     let (mut requests, mut labels) = (Vec::new(), Vec::new());
     let sendings = sendings(design);
-    let mut join = |from, to, element: Option<Element>, words: &str, bend| {
-        let block = Block::plain(words, element.map_or(Ink::Faint, |_| Ink::Trigger));
-        requests.push(Request { bend, ..Request::new(from, to, block.size + vec2(8.0, 4.0)) });
+    let mut join = |from, to, element: Option<Element>, block: Block, bend, via: &[Point]| {
+        requests.push(Request::new(from, to, block.size + vec2(8.0, 4.0)).placed(bend, via));
         labels.push((element, block));
     };
     for (id, link) in with_ids(&design.links) {
@@ -43,30 +44,43 @@ pub fn system(design: &Design, captions: &Captions) -> Scene {
             let carried =
                 sendings.iter().filter(|it| it.from.agent() == Some(from.into()) && it.to == to.into());
             let words = traffic(carried.map(|it| it.message), link);
-            join(from, to, Some(Element::Link(id)), &words, position(link.bend).map(Pos2::to_vec2));
+            join(from, to, Some(Element::Link(id)), words, link.bend, &link.via);
         }
     }
     for (from, owner) in design.agents.iter().enumerate() {
         for belief in owner.beliefs.iter().filter(|belief| belief.shared) {
             for reader in users(design, [&owner.name, &belief.name]).filter(|&reader| reader != from) {
-                join(from, reader, None, &format!("shares {}", belief.name), None);
+                join(
+                    from,
+                    reader,
+                    None,
+                    Block::plain(&format!("shares {}", belief.name), Ink::Faint),
+                    None,
+                    &[],
+                );
             }
         }
     }
-    let nodes: Vec<_> =
-        cards.iter().map(|card| Node { size: card.size, stored: position(card.at) }).collect();
+    let body =
+        |card: &Card| Body { node: Node { size: card.size, stored: position(card.at) }, parts: Vec::new() };
+    let bodies: Vec<_> = cards.iter().map(body).collect();
     let tie_edges = ties.iter().map(|&(from, to)| Edge { from, to, label: Vec2::ZERO });
-    let edges: Vec<_> = requests.iter().map(Edge::from).chain(tie_edges).collect();
-    let centres = arrange(&nodes, &edges, Flow::Right).centres;
+    let edges = requests.iter().map(Edge::from).chain(tie_edges).map(|edge| Tie::plain(edge, &bodies));
+    let centres = settle(&bodies, &edges.collect::<Vec<_>>(), (!design.agents.is_empty()).then_some(0));
     let boxes: Vec<_> =
         cards.iter().zip(centres).map(|(card, at)| Rect::from_center_size(at, card.size)).collect();
+    let outlines: Vec<_> = cards.iter().zip(&boxes).map(|(card, &it)| it.union(card.back(it))).collect();
 
     let tie = |&(from, to): &(usize, usize)| {
-        let points = vec![rim(boxes[from], boxes[to].center()), rim(boxes[to], boxes[from].center())];
-        Item::decoration(vec![Shape::Line { points, ink: Ink::Outline, dashed: true }])
+        [rim(boxes[from], boxes[to].center()), rim(boxes[to], boxes[from].center())]
     };
-    let mut items: Vec<_> = ties.iter().map(tie).collect();
-    items.extend(arrows(route(&boxes, &requests), labels));
+    let ties: Vec<_> = ties.iter().map(tie).collect();
+    let lines: Vec<_> = ties.iter().map(|ends| &ends[..]).collect();
+    let dashed = |ends: &[_; 2]| {
+        Item::decoration(vec![Shape::Line { points: ends.to_vec(), ink: Ink::Outline, dashed: true }])
+    };
+    let mut items: Vec<_> = ties.iter().map(dashed).collect();
+    items.extend(arrows(route(&Ground::new(&outlines, &lines), &requests), labels));
     items.extend(cards.iter().zip(boxes).map(|(card, rect)| card.item(rect, captions.get(&card.element))));
     Scene { items }
 }
@@ -108,6 +122,11 @@ impl<'a> Card<'a> {
         Self { element, name, caption, size: least.max(vec2(width, 0.0)).ceil(), at, is_stack: false }
     }
 
+    /// The box that shows behind a stack's own.
+    fn back(&self, rect: Rect) -> Rect {
+        if self.is_stack { rect.translate(vec2(5.0, -5.0)) } else { rect }
+    }
+
     fn item(&self, rect: Rect, live: Option<&String>) -> Item {
         let radius = match self.element {
             Element::Device(..) => rect.height() / 2.0,
@@ -121,7 +140,7 @@ impl<'a> Card<'a> {
             Shape::centred(rect.center() + vec2(0.0, 10.0), caption, Font::Caption, ink),
         ];
         if self.is_stack {
-            shapes.insert(0, Shape::node(rect.translate(vec2(5.0, -5.0)), radius));
+            shapes.insert(0, Shape::node(self.back(rect), radius));
         }
         Item::of(self.element, Figure::Node, rect, shapes)
     }
@@ -145,7 +164,7 @@ fn users<'a>(design: &'a Design, pair: [&'a str; 2]) -> impl Iterator<Item = usi
 }
 
 /// The messages on a link, and how it differs from the usual one.
-fn traffic<'a>(messages: impl Iterator<Item = &'a str>, link: &Link) -> String {
+fn traffic<'a>(messages: impl Iterator<Item = &'a str>, link: &Link) -> Block {
     let mut names = Vec::new();
     messages.for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
     let slots = (link.slots != 1).then(|| counted(link.slots.into(), "slot"));
@@ -155,6 +174,5 @@ fn traffic<'a>(messages: impl Iterator<Item = &'a str>, link: &Link) -> String {
         WhenFull::Replace => Some("replace"),
     };
     let settings: Vec<_> = slots.as_deref().into_iter().chain(when_full).collect();
-    names.join(", ")
-        + &if settings.is_empty() { String::new() } else { format!(" ({})", settings.join(", ")) }
+    Block::annotated(&names.join(", "), &settings.join(", "))
 }

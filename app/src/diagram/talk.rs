@@ -9,7 +9,7 @@ pub(super) struct Sending<'a> {
     pub from: Element,
     pub message: &'a str,
     pub to: AgentId,
-    /// The transitions there that take it.
+    /// The transitions there that take it, or else the states that ignore it.
     pub takers: Vec<Element>,
 }
 
@@ -18,9 +18,25 @@ pub(super) fn clauses(id: AgentId, agent: &Agent) -> impl Iterator<Item = (Eleme
     let labels = with_ids(&agent.transitions).map(move |(at, it)| (Element::Arrow(id, at), &it.label));
     let actions = with_ids(&agent.states)
         .flat_map(move |(at, it)| [&it.entry, &it.exit].map(|it| (Element::State(id, at), it)));
-    labels
-        .chain(actions)
-        .flat_map(|(element, text)| text.split(['/', ';']).map(move |it| (element, words(it).collect())))
+    labels.chain(actions).flat_map(|(element, text)| clauses_of(text).map(move |it| (element, it)))
+}
+
+fn clauses_of(text: &str) -> impl Iterator<Item = Vec<&str>> {
+    let mut is_quoted = false;
+    let cuts = move |c: char| {
+        is_quoted ^= c == '"';
+        !is_quoted && matches!(c, '/' | ';')
+    };
+    text.split(cuts).map(|clause| words(clause).collect())
+}
+
+fn sent<'a>(clause: &[&'a str]) -> Option<&'a str> {
+    if let ["send" | "reply" | "broadcast", message, ..] = clause { Some(message) } else { None }
+}
+
+/// The messages that a label or some actions send, as a list.
+pub(super) fn sent_by(text: &str) -> String {
+    clauses_of(text).filter_map(|clause| sent(&clause)).collect::<Vec<_>>().join(", ")
 }
 
 /// Quoted text is left out.
@@ -34,7 +50,7 @@ pub(super) fn sendings(design: &Design) -> Vec<Sending<'_>> {
     let mut all = Vec::new();
     for (id, sender) in with_ids(&design.agents) {
         for (from, clause) in clauses(id, sender) {
-            let ["send" | "reply" | "broadcast", message, ..] = clause[..] else { continue };
+            let Some(message) = sent(&clause) else { continue };
             let named = clause.windows(2).rfind(|pair| pair[0] == "to").map(|pair| pair[1]);
             let named = named.filter(|name| design.agents.iter().any(|agent| agent.name == *name));
             for (to, receiver) in
@@ -42,11 +58,15 @@ pub(super) fn sendings(design: &Design) -> Vec<Sending<'_>> {
             {
                 let takes = |label: &str| words(label).find(|word| *word != "late") == Some(message);
                 let takers = with_ids(&receiver.transitions).filter(|(_, arrow)| takes(&arrow.label));
-                let takers: Vec<_> = takers.map(|(arrow, _)| Element::Arrow(to, arrow)).collect();
-                let is_ignored = receiver.states.iter().flat_map(|it| &it.ignore).any(|it| it == message);
+                let mut takers: Vec<_> = takers.map(|(arrow, _)| Element::Arrow(to, arrow)).collect();
+                if takers.is_empty() {
+                    let ignoring =
+                        with_ids(&receiver.states).filter(|(_, it)| it.ignore.iter().any(|it| it == message));
+                    takers.extend(ignoring.map(|(state, _)| Element::State(to, state)));
+                }
                 let is_linked =
                     design.links.iter().any(|it| it.from == sender.name && it.to == receiver.name);
-                if named.is_some() || (is_linked && (!takers.is_empty() || is_ignored)) {
+                if named.is_some() || (is_linked && !takers.is_empty()) {
                     all.push(Sending { from, message, to, takers });
                 }
             }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod checking;
+mod diagrams;
 mod drawing;
 mod files;
 mod keeping;

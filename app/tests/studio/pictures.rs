@@ -30,6 +30,7 @@ impl Window {
                 );
             }
         }
+        std::fs::create_dir_all(&folder).unwrap();
         image.save(folder.join(format!("{name}.png"))).unwrap();
     }
 }
@@ -136,43 +137,73 @@ fn the_tutorial_leads_from_the_start_page_to_a_running_node() {
     window.picture("studio");
 }
 
+/// `NETWRIGHT_VIEWS` narrows it to the pictures whose names hold all of some words.
 #[test]
 #[ignore = "only makes pictures to look at"]
 fn gallery() {
     let samples = ["door", "gatekeeper", "airlock", "turnstiles", "night-watch", "lockers"];
-    for (sample, (theme, tone)) in
-        samples.into_iter().flat_map(|it| [(it, (Theme::Light, "light")), (it, (Theme::Dark, "dark"))])
-    {
+    let protocols = ["request", "query", "subscribe", "contract-net"];
+    let files = (samples.map(|it| (it, format!("{it}.ron"))).into_iter())
+        .chain(protocols.map(|it| (it, format!("../assets/protocols/{it}.ron"))))
+        .chain([("car-park", "../app/tests/designs/car-park.ron".to_owned())]);
+    let wanted = std::env::var("NETWRIGHT_VIEWS").unwrap_or_default();
+    let is_wanted = |name: &str| wanted.split_whitespace().all(|word| name.contains(word));
+    for (name, file) in files {
         let desk = Desk::new();
-        let mut window = desk.open(Some(&desk.copy_sample(&format!("{sample}.ron"))));
-        window.harness.ctx.set_theme(theme);
-        let shoot = |window: &mut Window, view: &str| window.picture(&format!("{sample}-{view}-{tone}"));
-        shoot(&mut window, "system");
-        window.click("Show the agents as a protocol");
-        shoot(&mut window, "protocol");
-        for agent in window.design().agents.clone() {
-            window.click(&agent.name);
-            shoot(&mut window, &format!("states-{}", agent.name));
-            if !agent.goals.is_empty() {
-                window.click("Show its goals, plans and beliefs");
-                shoot(&mut window, &format!("goals-{}", agent.name));
+        let mut window = desk.open_sample(&file);
+        let shoot = |window: &mut Window, view: &str| {
+            for (theme, tone) in [(Theme::Light, "light"), (Theme::Dark, "dark")] {
+                if let Some(name) = Some(format!("{name}-{view}-{tone}")).filter(|it| is_wanted(it)) {
+                    window.harness.ctx.set_theme(theme);
+                    window.picture(&name);
+                }
             }
+        };
+        show_drawings(&mut window, shoot);
+        if samples.contains(&name) {
+            show_net_and_run(&mut window, shoot);
         }
-        for (tab, view) in [
+    }
+}
+
+fn show_drawings(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
+    shoot(window, "system");
+    window.click("Show the agents as a protocol");
+    shoot(window, "protocol");
+    window.click("Back to the system");
+    for agent in window.design().agents.clone() {
+        window.click(&agent.name);
+        shoot(window, &format!("states-{}", agent.name));
+        if !agent.goals.is_empty() {
+            window.click("Show its goals, plans and beliefs");
+            shoot(window, &format!("goals-{}", agent.name));
+        }
+    }
+}
+
+fn show_net_and_run(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
+    let visit = |window: &mut Window, views: &[(&str, &str)]| {
+        for (control, view) in views {
+            window.click(control);
+            shoot(window, view);
+        }
+    };
+    visit(
+        window,
+        &[
             ("Petri net", "net"),
+            ("Show bookkeeping", "bookkeeping"),
             ("Reachability", "reachability"),
             ("Matrices", "matrices"),
             ("Invariants", "invariants"),
-        ] {
-            window.click(tab);
-            shoot(&mut window, view);
-        }
-        window.press(Modifiers::NONE, Key::F6);
-        window.click(if window.shows("a stranger") { "a stranger" } else { "Wait 1s" });
-        (0..3).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
-        shoot(&mut window, "play");
-        window.click("Matrices");
-        window.click("M0 + σW");
-        shoot(&mut window, "equation");
-    }
+        ],
+    );
+    window.press(Modifiers::NONE, Key::F6);
+    window.wait_for("Wait 1s");
+    window.click(if window.shows("staff 1") { "staff 1" } else { "Wait 1s" });
+    (0..20).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
+    shoot(window, "play");
+    visit(window, &[("Steps", "steps")]);
+    window.click("Matrices");
+    visit(window, &[("M0 + σW", "equation")]);
 }

@@ -13,10 +13,12 @@ fn notes_and_bend_points_are_saved_and_are_no_part_of_the_digest() {
     let mut design = sample();
     design.notes.insert(Element::Arrow(WATCH, ArrowId(5)), "The second of three.".into());
     design.agents[0].transitions[5].via = vec![Point(1.0, 2.0), Point(-3.0, 4.0)];
+    design.links[1].via = vec![Point(5.0, -6.0)];
     let text = design.to_text(&Typed::default()).unwrap();
     assert_eq!(Design::parse(&text).unwrap().0, design);
     let digest = |design: &Design| netwright_model::compile(design).unwrap().digest();
     assert_eq!(digest(&design), digest(&design.bare()));
+    assert!(text.contains("layout") && !design.bare().to_text(&Typed::default()).unwrap().contains("layout"));
 
     let (stray, _) = Design::parse(&text.replace("of Watch #2", "of Nobody")).unwrap();
     assert!(stray.notes[&Element::Design].ends_with("The second of three."));

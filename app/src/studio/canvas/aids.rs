@@ -4,7 +4,7 @@ use egui::{
     Align2, CursorIcon, FontId, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
 };
 
-use super::Canvas;
+use super::{ADVICE, Canvas};
 use crate::diagram::{self, Figure, Ink, Item};
 use crate::studio::theme::{self, colour};
 
@@ -90,12 +90,13 @@ impl Canvas {
         let view = self.response.rect;
         let (at, size, words) = match is_empty {
             true => (view.center(), 15.0, first.to_owned()),
-            false => (view.center_bottom() - vec2(0.0, 11.0), 11.5, format!("{first}. {more}")),
+            false => (view.center_bottom() - vec2(0.0, ADVICE / 2.0), 11.5, format!("{first}. {more}")),
         };
         let galley = self.painter.layout_no_wrap(words, FontId::proportional(size), colour(ui, Ink::Faint));
         let rect = Rect::from_center_size(at, galley.size());
         if rect.width() < view.width() {
-            self.painter.rect_filled(rect.expand(3.0), 3.0, colour(ui, Ink::Canvas));
+            let strip = view.with_min_y(view.bottom() - ADVICE);
+            self.painter.rect_filled(strip, 0.0, colour(ui, if is_empty { Ink::Canvas } else { Ink::Panel }));
             self.painter.galley(rect.min, galley, colour(ui, Ink::Faint));
         }
     }

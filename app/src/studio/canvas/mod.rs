@@ -17,7 +17,9 @@ const LEAST_ZOOM: f32 = 0.02;
 const LEAST_LEGIBLE_ZOOM: f32 = 0.25;
 const MOST_ZOOM: f32 = 4.0;
 const MOST_ZOOM_TO_FIT: f32 = 1.15;
-const FIT_MARGIN: f32 = 28.0;
+const FIT_MARGIN: f32 = 14.0;
+/// The height of the strip along the bottom that says what to do.
+const ADVICE: f32 = 22.0;
 /// How near a line the pointer must be, in points on the screen.
 const REACH: f32 = 6.0;
 
@@ -27,8 +29,6 @@ pub struct Camera {
     zoom: f32,
     /// Until the designer takes over, the whole scene is kept in view.
     pub fitting: bool,
-    /// The part of the scene to fit, if not all of it.
-    pub focus: Option<Rect>,
 }
 
 /// A scene's place on the screen during one frame.
@@ -40,7 +40,7 @@ pub struct Canvas {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true, focus: None }
+        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true }
     }
 }
 
@@ -66,7 +66,6 @@ impl Camera {
                 centre: bounds.center(),
                 zoom: zoom_to_fit(bounds, canvas.response.rect.size()),
                 fitting: false,
-                focus: None,
             };
         }
     }
@@ -75,8 +74,8 @@ impl Camera {
     pub fn start_reading(&mut self, bounds: Rect, view: Vec2) {
         if bounds.is_finite() {
             let zoom = zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY));
-            let centre = bounds.center_top() + Vec2::DOWN * (view.y - FIT_MARGIN) / 2.0 / zoom;
-            *self = Self { centre, zoom, fitting: false, focus: None };
+            let centre = bounds.center_top() + Vec2::DOWN * (view.y / 2.0 - FIT_MARGIN) / zoom;
+            *self = Self { centre, zoom, fitting: false };
         }
     }
 
@@ -87,9 +86,10 @@ impl Camera {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Canvas"));
         let view = response.rect;
         if self.fitting
-            && let Some(bounds) = Some(self.focus.unwrap_or_else(|| scene.bounds())).filter(Rect::is_finite)
+            && let Some(bounds) = Some(scene.bounds()).filter(Rect::is_finite)
         {
-            (self.centre, self.zoom) = (bounds.center(), zoom_to_fit(bounds, view.size()));
+            self.zoom = zoom_to_fit(bounds, view.size());
+            self.centre = bounds.center() + Vec2::DOWN * ADVICE / 2.0 / self.zoom;
         }
         if let Some(pointer) = response.hover_pos() {
             let (factor, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta));
@@ -112,8 +112,9 @@ impl Camera {
     }
 }
 
-fn zoom_to_fit(bounds: Rect, view: Vec2) -> f32 {
-    let room = (view - Vec2::splat(2.0 * FIT_MARGIN)) / bounds.size().max(Vec2::splat(1.0));
+pub fn zoom_to_fit(bounds: Rect, view: Vec2) -> f32 {
+    let room =
+        (view - Vec2::splat(2.0 * FIT_MARGIN) - Vec2::Y * ADVICE) / bounds.size().max(Vec2::splat(1.0));
     room.min_elem().clamp(LEAST_ZOOM, MOST_ZOOM_TO_FIT)
 }
 

@@ -22,13 +22,13 @@ impl Editor {
         match command {
             Command::Arrange => {
                 let items = picture.scene.items.iter().filter_map(|item| Some((item.element()?, item)));
-                let placed = items.filter(|&(element, item)| Picture::places(element, item));
+                let placed = items.filter(|&(element, item)| picture.places(element, item));
                 placed.for_each(|(element, _)| edits::forget_layout(&mut self.design, element));
                 self.camera().fitting = true;
                 return;
             }
             Command::SelectAll => {
-                let is_lane = |it: &Element| matches!(it, Element::Agent(_)) && !picture.lanes.is_empty();
+                let is_lane = |it: &Element| matches!(it, Element::Agent(_)) && !picture.is_placed();
                 self.select(picture.nodes().map(|(element, _)| element).filter(|it| !is_lane(it)));
             }
             Command::SelectNext | Command::SelectAlso => {
@@ -110,7 +110,7 @@ impl Editor {
         moving.extend(elements);
         let placed = picture
             .nodes()
-            .filter(|&(element, item)| moving.contains(&element) && Picture::places(element, item));
+            .filter(|&(element, item)| moving.contains(&element) && picture.places(element, item));
         placed
             .filter_map(|(element, _)| {
                 Some((element, diagram::position(*edits::layout_of(&mut self.design, element)?)?))

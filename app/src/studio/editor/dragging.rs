@@ -9,7 +9,7 @@ use super::Editor;
 use super::edits::{self, Addition};
 use super::picture::Picture;
 use super::typing::Site;
-use crate::diagram::{self, Figure, Item, Scene, Shape};
+use crate::diagram::{self, Figure, Item, Scene};
 use crate::studio::canvas::{Canvas, snapped};
 
 /// How near another box's centre line a box must come to line up with it.
@@ -67,6 +67,10 @@ impl Editor {
                 .into_iter()
                 .for_each(|(item, _)| canvas.offer_handles(ui, item, pointer)),
         }
+        if drag.is_some() && !response.dragged() {
+            // A picture that was patched during the drag is now drawn anew.
+            ui.ctx().request_repaint();
+        }
         self.drag = drag.filter(|_| response.dragged());
     }
 
@@ -87,8 +91,11 @@ impl Editor {
             Figure::Row => picture.nodes().filter(|(_, node)| node.rect.contains(at)).last(),
             _ => Some((item.element()?, item)),
         });
-        let is_lane = |element| matches!(element, Element::Agent(_)) && !picture.lanes.is_empty();
-        let Some((element, item)) = grabbed.filter(|&(element, _)| !is_lane(element)) else {
+        // Where nothing can be moved, all of a state serves as its rim.
+        if let Some((from @ Element::State(..), _)) = grabbed.filter(|_| !picture.is_placed()) {
+            return Drag::Connect(from);
+        }
+        let Some((element, item)) = grabbed.filter(|_| picture.is_placed()) else {
             let keeps = ui.input(|input| input.modifiers.shift);
             return Drag::Select(at, if keeps { self.selection.clone() } else { Vec::new() });
         };
@@ -116,9 +123,13 @@ impl Editor {
 
     /// Each bend point of the selected arrow in the scene, and the point that they are measured from.
     pub(super) fn bends(&self, scene: &Scene) -> Option<(Element, Vec<Pos2>, Pos2)> {
-        let arrow @ Element::Arrow(agent, id) = self.selected()? else { return None };
+        let arrow = self.selected()?;
+        let via = match arrow {
+            Element::Arrow(agent, id) => &self.design.agent(agent)?.transitions.get(id.index())?.via,
+            Element::Link(id) => &self.design.links.get(id.index())?.via,
+            _ => return None,
+        };
         let Figure::Label { origin } = scene.find(arrow)?.figure else { return None };
-        let via = &self.design.agent(agent)?.transitions.get(id.index())?.via;
         Some((arrow, via.iter().map(|it| origin + Vec2::new(it.0, it.1)).collect(), origin))
     }
 
@@ -134,10 +145,7 @@ impl Editor {
 
     /// Puts a bend point where an arrow's line was grabbed, in order among the others.
     fn add_bend(&mut self, arrow: Element, grabbed: &Item, origin: Pos2, at: Pos2) -> Option<usize> {
-        let (Figure::Wire, Some(Shape::Line { points, .. })) = (grabbed.figure, grabbed.shapes.first())
-        else {
-            return None;
-        };
+        let points = grabbed.line()?;
         let stretch = |to: Pos2| {
             let distance =
                 |index: &usize| crate::studio::canvas::distance(to, points[*index - 1], points[*index]);

@@ -1,15 +1,17 @@
 //! The diagram in view, and the positions that it gives to what had none.
 
-use egui::{Context, Vec2};
+use egui::Context;
 use netwright_model::design::{Design, Element};
 use netwright_model::id::AgentId;
 
 use super::{Editor, edits};
-use crate::diagram::{self, Captions, Figure, Item, Lane, Scene};
+use crate::diagram::{self, Captions, Figure, Item, Scene};
 use crate::studio::background::Background;
 
 /// With more boxes and arrows than this to place, the window does not wait for the layout.
-const MOST_TO_WAIT_FOR: usize = 40;
+const MOST_TO_WAIT_FOR: usize = 30;
+/// With more states and transitions than this, a drag redraws only what it moves.
+const MOST_TO_REDRAW: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Diagram {
@@ -31,9 +33,8 @@ pub struct Source {
 pub struct Picture {
     pub source: Source,
     pub scene: Scene,
-    pub lanes: Vec<Lane>,
-    /// Whether the lanes were held still for a drag.
-    is_held: bool,
+    /// Whether it has been patched during a drag, and must be drawn anew afterwards.
+    is_patched: bool,
 }
 
 impl Diagram {
@@ -46,17 +47,17 @@ impl Diagram {
 }
 
 impl Source {
-    fn draw(self, steady: &[Lane]) -> Picture {
+    fn draw(self) -> Picture {
         let design = &self.design;
         let of_agent =
             |id, draw: fn(AgentId, &_) -> Scene| design.agent(id).map(|it| draw(id, it)).unwrap_or_default();
-        let (scene, lanes) = match self.diagram {
-            Diagram::System => (diagram::system(design, &self.captions), Vec::new()),
-            Diagram::Roles => diagram::roles(design, steady),
-            Diagram::States(id) => (of_agent(id, diagram::machine), Vec::new()),
-            Diagram::Goals(id) => (of_agent(id, diagram::goals), Vec::new()),
+        let scene = match self.diagram {
+            Diagram::System => diagram::system(design, &self.captions),
+            Diagram::Roles => diagram::protocol(design),
+            Diagram::States(id) => of_agent(id, diagram::machine),
+            Diagram::Goals(id) => of_agent(id, diagram::goals),
         };
-        Picture { source: self, scene, lanes, is_held: !steady.is_empty() }
+        Picture { source: self, scene, is_patched: false }
     }
 
     fn is_slow(&self) -> bool {
@@ -67,8 +68,9 @@ impl Source {
                 false => agent.states.len() + agent.transitions.len(),
             };
         let work = match self.diagram {
-            Diagram::System => 3 * agents.filter(|it| it.at.is_none()).count(),
-            Diagram::Roles => agents.map(unplaced).sum(),
+            Diagram::System if agents.clone().any(|it| it.at.is_some()) => 0,
+            Diagram::System => agents.map(|it| 1 + 2 * it.devices.len()).sum::<usize>() + self.design.links.len(),
+            Diagram::Roles => agents.map(|it| it.transitions.len() / 10).sum(),
             Diagram::States(id) => self.design.agent(id).map_or(0, unplaced),
             Diagram::Goals(id) => {
                 self.design.agent(id).map_or(0, |it| 2 * it.plans.iter().filter(|it| it.at.is_none()).count())
@@ -79,9 +81,9 @@ impl Source {
 }
 
 impl Picture {
-    /// From stored positions to those in the scene.
-    pub fn offset(&self, element: Element) -> Vec2 {
-        element.agent().and_then(|agent| self.lanes.get(agent.index())).map_or(Vec2::ZERO, |lane| lane.offset)
+    /// Whether it is drawn from stored positions, so that its boxes can be moved.
+    pub fn is_placed(&self) -> bool {
+        self.source.diagram != Diagram::Roles
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (Element, &Item)> {
@@ -91,15 +93,28 @@ impl Picture {
     }
 
     /// Whether the element's stored position is its place on this diagram.
-    pub fn places(element: Element, item: &Item) -> bool {
-        matches!(element, Element::State(..)) || !matches!(item.figure, Figure::Frame { .. })
+    pub fn places(&self, element: Element, item: &Item) -> bool {
+        self.is_placed() && (matches!(element, Element::State(..)) || !matches!(item.figure, Figure::Frame { .. }))
+    }
+
+    /// Takes on the design's positions, if this is a large machine.
+    fn catch_up(&mut self, design: &Design) -> Option<()> {
+        let Diagram::States(id) = self.source.diagram else { return None };
+        let agent = design.agent(id).filter(|it| it.states.len() + it.transitions.len() > MOST_TO_REDRAW)?;
+        let drawn = edits::agent_mut(&mut self.source.design, id)?;
+        if drawn.states.iter().any(|state| state.at.is_none()) {
+            return None;
+        }
+        diagram::carry(&mut self.scene, id, drawn, agent);
+        self.is_patched = true;
+        Some(())
     }
 
     /// Gives each box that has no position the one that it is seen at.
     pub fn pin(&self, design: &mut Design) {
-        for (element, item) in self.nodes().filter(|&(element, item)| Self::places(element, item)) {
+        for (element, item) in self.nodes().filter(|&(element, item)| self.places(element, item)) {
             if let Some(layout) = edits::layout_of(design, element) {
-                layout.get_or_insert(diagram::point(item.rect.center() - self.offset(element)));
+                layout.get_or_insert(diagram::point(item.rect.center()));
             }
         }
     }
@@ -124,13 +139,22 @@ impl Editor {
         let is_current = |old: &Source| {
             old.diagram == self.diagram && old.captions == captions && old.design == self.design
         };
-        let steady = match self.picture.take() {
-            Some(old) if is_current(&old.source) && (self.drag.is_some() || !old.is_held) => {
+        match self.picture.take() {
+            Some(old) if is_current(&old.source) && (self.drag.is_some() || !old.is_patched) => return Some(old),
+            // Only the captions have changed, so the layout need not be found again.
+            Some(mut old) if old.source.diagram == Diagram::System && self.diagram == Diagram::System && old.source.design == self.design => {
+                let mut placed = self.design.clone();
+                old.pin(&mut placed);
+                (old.scene, old.source.captions) = (diagram::system(&placed, &captions), captions);
                 return Some(old);
             }
-            Some(old) if self.drag.is_some() => old.lanes,
-            _ => Vec::new(),
-        };
+            Some(mut old) if self.drag.is_some() && old.source.diagram == self.diagram => {
+                if old.catch_up(&self.design).is_some() && is_current(&old.source) {
+                    return Some(old);
+                }
+            }
+            _ => {}
+        }
         if let Some((source, mut job)) = self.layout.take().filter(|(source, _)| is_current(source)) {
             let done = job.take();
             self.layout = done.is_none().then_some((source, job));
@@ -138,9 +162,9 @@ impl Editor {
         }
         let source = Source { design: self.design.clone(), diagram: self.diagram, captions };
         if source.is_slow() {
-            self.layout = Some((source.clone(), Background::compute(ctx, move || source.draw(&[]))));
+            self.layout = Some((source.clone(), Background::compute(ctx, move || source.draw())));
             return None;
         }
-        Some(source.draw(&steady))
+        Some(source.draw())
     }
 }

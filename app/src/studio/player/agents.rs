@@ -1,58 +1,101 @@
 //! All the agents' diagrams, with their active states lit.
 
-use egui::{PointerButton, Ui};
+use egui::{PointerButton, Ui, Vec2};
 use netwright_model::design::{Design, Element};
 
 use super::Player;
 use crate::analysis::Subject;
 use crate::diagram::{self, Item, Mark, Scene};
 use crate::studio::background::Background;
+use crate::studio::canvas::zoom_to_fit;
 use crate::studio::command::Request;
 use crate::studio::nets::program;
 use crate::studio::overlay::Overlay;
 use crate::studio::widgets::placeholder;
 
-/// If all agents together would be drawn smaller than this, the view follows the one that acts.
-const LEAST_ZOOM_FOR_ALL: f32 = 0.62;
+/// The first framing that is drawn at least this large is the one to begin with.
+const LEAST_ZOOM: f32 = 0.62;
 
 #[derive(Default)]
 pub struct Picture {
-    scene: Option<(Design, Background<Scene>)>,
-    /// `None` until there is a scene to decide it by.
-    follows: Option<bool>,
+    scenes: Option<(Design, Background<Scenes>)>,
+    /// `None` until there are scenes to decide it by.
+    framing: Option<Framing>,
+    /// The agent that acted last.
+    acting: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Framing {
+    All,
+    Acting,
+    Protocol,
+}
+
+struct Scenes {
+    all: Scene,
+    each: Vec<Scene>,
+    protocol: Scene,
+}
+
+impl Scenes {
+    fn new(design: &Design) -> Self {
+        let each = diagram::agents(design);
+        Self { all: diagram::together(&each), each, protocol: diagram::protocol(design) }
+    }
+
+    fn best_for(&self, view: Vec2) -> Framing {
+        let zoom = |scene: &Scene| zoom_to_fit(scene.bounds(), view);
+        let alone = self.each.iter().map(zoom).fold(f32::INFINITY, f32::min);
+        if zoom(&self.all) >= LEAST_ZOOM {
+            Framing::All
+        } else if alone >= LEAST_ZOOM.min(zoom(&self.protocol)) {
+            Framing::Acting
+        } else {
+            Framing::Protocol
+        }
+    }
 }
 
 impl Player {
     pub fn framing(&mut self, ui: &mut Ui) {
-        for (follows, title) in [(false, "All agents"), (true, "The one that acts")] {
-            if ui.selectable_value(&mut self.picture.follows, Some(follows), title).clicked() {
+        for (framing, title) in [
+            (Framing::All, "All agents"),
+            (Framing::Acting, "The one that acts"),
+            (Framing::Protocol, "As a protocol"),
+        ] {
+            if ui.selectable_value(&mut self.picture.framing, Some(framing), title).clicked() {
                 self.camera.fitting = true;
             }
         }
     }
 
     pub fn agents(&mut self, ui: &mut Ui, design: &Design, subject: &Subject, requests: &mut Vec<Request>) {
-        let (mut overlay, mut acting) = (Overlay::default(), None);
+        let (mut overlay, mut acting) = (Overlay::default(), self.picture.acting);
         if let Some((program, frame)) = program(subject).zip(self.frame()) {
             overlay.light(program, &frame.step.marking);
             let taken = frame.step.element.filter(|it| matches!(it, Element::Arrow(..)));
             taken.into_iter().for_each(|arrow| overlay.mark(arrow, Mark::Lit));
-            acting =
-                frame.step.instance.map(|instance| Element::Agent(program.agents[instance.index()].agent));
+            acting = frame.step.instance.map_or(acting, |it| program.agents[it.index()].agent.index());
         }
-        self.picture.scene.take_if(|(drawn, _)| drawn != design);
-        let (_, job) = self.picture.scene.get_or_insert_with(|| {
+        self.picture.scenes.take_if(|(drawn, _)| drawn != design);
+        let (_, job) = self.picture.scenes.get_or_insert_with(|| {
             let own = design.clone();
-            (design.clone(), Background::compute(ui.ctx(), move || diagram::agents(&own)))
+            (design.clone(), Background::compute(ui.ctx(), move || Scenes::new(&own)))
         });
-        let Some(scene) = job.poll() else { return placeholder(ui, "Laying out…") };
-        if scene.items.is_empty() {
+        let Some(scenes) = job.poll() else { return placeholder(ui, "Laying out…") };
+        let Some(alone) = scenes.each.get(acting).or(scenes.each.first()) else {
             return placeholder(ui, "There are no agents yet. Draw some on the Design screen.");
-        }
-        let is_small = || (ui.available_size() / scene.bounds().size()).min_elem() < LEAST_ZOOM_FOR_ALL;
-        let follows = *self.picture.follows.get_or_insert_with(is_small);
-        self.camera.focus =
-            acting.filter(|_| follows).and_then(|agent| scene.find(agent)).map(|item| item.rect);
+        };
+        let has_changed = std::mem::replace(&mut self.picture.acting, acting) != acting;
+        let scene = match *self.picture.framing.get_or_insert_with(|| scenes.best_for(ui.available_size())) {
+            Framing::All => &scenes.all,
+            Framing::Protocol => &scenes.protocol,
+            Framing::Acting => {
+                self.camera.fitting |= has_changed;
+                alone
+            }
+        };
         let canvas = self.camera.show(ui, scene);
         if canvas.response.dragged_by(PointerButton::Primary) {
             self.camera.pan(canvas.response.drag_delta());

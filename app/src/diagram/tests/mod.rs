@@ -1,5 +1,7 @@
+mod legibility;
+
 use egui::emath::{Rect, pos2};
-use netwright_model::design::{Agent, Arrow, Design, Element, Holder, Point, State};
+use netwright_model::design::{Agent, Arrow, Design, Element, Point, State};
 use netwright_model::id::{AgentId, ArrowId, PlaceId, StateId};
 use netwright_model::net::{Arc, Place, Transition};
 
@@ -102,7 +104,7 @@ fn small_and_large_nets_are_laid_out_without_overlap() {
 
 #[test]
 fn a_designs_net_shows_every_state_and_hides_its_bookkeeping_until_asked() {
-    let (design, _) = Design::parse(include_str!("../../../samples/door.ron")).unwrap();
+    let (design, _) = Design::parse(include_str!("../../../../samples/door.ron")).unwrap();
     let compiled = netwright_model::compile(&design).unwrap();
     let [plain, whole] = [false, true].map(|bookkeeping| program(&compiled, bookkeeping));
     let shows = |scene: &Scene, subject| scene.items.iter().any(|item| item.subject == Some(subject));
@@ -110,29 +112,6 @@ fn a_designs_net_shows_every_state_and_hides_its_bookkeeping_until_asked() {
     assert!(states.all(|state| shows(&plain, Subject::Place(state.place))));
     assert!(!shows(&plain, Subject::Place(compiled.quiet)) && shows(&whole, Subject::Place(compiled.quiet)));
     assert!((0..compiled.net.transitions.len()).all(|at| shows(&whole, Subject::Transition(at.into()))));
-}
-
-#[test]
-fn no_sample_has_an_overlap_and_each_frame_holds_its_states() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let files = ["samples", "samples/faulty", "assets/protocols"]
-        .map(|it| netwright_model::ron_file::files_in(&root.join(it)).unwrap());
-    for path in files.concat().into_iter().filter(|path| !path.to_string_lossy().ends_with(".site.ron")) {
-        let (design, _) = Design::open(&path).unwrap();
-        println!("{}", path.display());
-        for (id, agent) in netwright_model::id::with_ids(&design.agents) {
-            let (scene, nesting) = (machine(id, agent), agent.nesting());
-            let mut solid = agent.transitions.iter().filter(|arrow| arrow.to.is_some()).count();
-            for state in (0..agent.states.len()).map(StateId::from) {
-                solid += usize::from(nesting.directly_in(Holder::State(state)).next().is_none());
-                let rect = |element| scene.find(element).map(|item| item.rect);
-                let around = rect(nesting.holder(state).element(id)).unwrap_or(Rect::EVERYTHING);
-                assert!(around.contains_rect(rect(Element::State(id, state)).unwrap()));
-            }
-            assert_nothing_overlaps(&scene, solid);
-            assert_nothing_overlaps(&goals(id, agent), agent.goals.len() + agent.plans.len());
-        }
-    }
 }
 
 #[test]
@@ -145,4 +124,24 @@ fn states_that_lie_in_each_other_and_arrows_to_their_own_frames_are_drawn() {
     let scene = machine(AGENT, &agent);
     assert_nothing_overlaps(&scene, 5);
     assert!(scene.bounds().is_finite());
+}
+
+#[test]
+fn a_dragged_state_takes_its_rows_its_mark_and_its_arrows_along() {
+    let states =
+        [("A", Some(Point(0.0, 0.0))), ("B", Some(Point(400.0, 0.0))), ("C", Some(Point(400.0, 300.0)))];
+    let arrows =
+        [("A", Some("B"), "go"), ("B", Some("C"), "on"), ("A", None, "stay"), ("A", Some("A"), "again")];
+    let mut drawn = agent(&states, &arrows);
+    let (mut scene, mut moved) = (machine(AGENT, &drawn), drawn.clone());
+    moved.states[0].at = Some(Point(-100.0, 150.0));
+    moved.transitions[1].via = vec![Point(120.0, 0.0)];
+    carry(&mut scene, AGENT, &mut drawn, &moved);
+    assert_eq!(drawn, moved);
+    let anew = machine(AGENT, &moved);
+    assert_eq!(scene.items.len(), anew.items.len());
+    for (patched, anew) in scene.items.iter().zip(&anew.items) {
+        let (a, b) = (patched.bounds(), anew.bounds());
+        assert!(a.min.distance(b.min) < 0.1 && a.max.distance(b.max) < 0.1, "{patched:?} is not {anew:?}");
+    }
 }
