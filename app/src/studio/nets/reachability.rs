@@ -1,26 +1,26 @@
 //! The reachability graph, explored as far as it is asked for. For a design, a node is a marking between steps.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod rows;
+mod shapes;
+
+use std::collections::{BTreeSet, HashMap};
 
 use egui::epaint::ClippedShape;
-use egui::{Align2, FontId, Pos2, Rect, ScrollArea, Sense, Shape, Stroke, Ui, Vec2, pos2};
-use egui_graphs::{
-    DisplayNode, DrawContext, Graph, GraphView, Layout, LayoutState, NodeProps, SettingsInteraction,
-    SettingsNavigation, SettingsStyle,
-};
+use egui::{Rect, ScrollArea, Sense, Ui};
+use egui_graphs::{GraphView, SettingsInteraction, SettingsNavigation};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::Marking;
 use netwright_model::program::PlaceKind;
-use petgraph::stable_graph::{DefaultIx, IndexType, NodeIndex, StableGraph};
+use petgraph::stable_graph::{NodeIndex, StableGraph};
 use petgraph::visit::EdgeRef;
-use petgraph::{Directed, EdgeType};
-use serde::{Deserialize, Serialize};
+use rows::Spot;
+use shapes::{AsPlaced, View};
 
 use super::program;
 use crate::analysis::Subject;
 use crate::diagram::{Ink, shown_name};
 use crate::studio::background::Background;
-use crate::studio::theme::{colour, on_ground};
+use crate::studio::theme::colour;
 use crate::studio::widgets::{self, placeholder};
 
 /// So many markings are explored at a time.
@@ -29,9 +29,6 @@ const BATCH: usize = 40;
 const MOST_EDGES: usize = 4000;
 /// A step with more outcomes than this is cut short.
 const MOST_OUTCOMES: usize = 300;
-const RADIUS: f32 = 16.0;
-
-type View = Graph<(), (), Directed, DefaultIx, Disc>;
 
 pub struct Reachability {
     search: Option<Background<Explored>>,
@@ -129,20 +126,15 @@ impl Reachability {
 }
 
 fn draw(ui: &mut Ui, view: &mut View, fit: bool) {
-    let [wire, accent] = [Ink::Outline, Ink::Accent].map(|ink| colour(ui, ink));
-    // Lines shrink with the picture, so a large one needs thicker lines.
-    let width = if view.node_count() < 60 { 1.1 } else { 2.0 };
-    let style = SettingsStyle::new().with_edge_stroke_hook(move |selected, _, _, _| {
-        Stroke::new(width, if selected { accent } else { wire })
-    });
-    let navigation =
-        SettingsNavigation::new().with_fit_to_screen_enabled(fit).with_zoom_and_pan_enabled(true);
+    let navigation = SettingsNavigation::new()
+        .with_fit_to_screen_enabled(fit)
+        .with_fit_to_screen_padding(0.08)
+        .with_zoom_and_pan_enabled(true);
     GraphView::<AsPlaced, AsPlaced>::new()
         .with_interactions(
             &SettingsInteraction::new().with_dragging_enabled(true).with_node_selection_enabled(true),
         )
         .with_navigations(&navigation)
-        .with_styles(&style)
         .show(ui, view);
 }
 
@@ -202,35 +194,12 @@ fn step(subject: &Subject, marking: &Marking, first: TransitionId) -> Vec<Markin
 }
 
 impl Explored {
-    /// One row for each distance from the first marking.
     fn view(&self) -> View {
-        let mut view = View::new();
-        let mut rows = BTreeMap::<usize, Vec<NodeIndex>>::new();
-        self.graph.node_indices().for_each(|node| rows.entry(self.graph[node].1).or_default().push(node));
-        let widest = rows.values().map(Vec::len).max().unwrap_or(1) as f32;
-        let row_height = (widest * 45.0 / rows.len() as f32).max(70.0);
-        for node in self.graph.node_indices() {
-            let (depth, more) = (self.graph[node].1, if self.frontier.contains(&node) { "+" } else { "" });
-            let row = &rows[&depth];
-            // Odd rows keep their middle free, so that an edge seldom runs through a node.
-            let shift = (depth % 2 * (row.len() % 2)) as f32;
-            let column = row.partition_point(|&it| it < node) as f32 - (row.len() as f32 - shift) / 2.0;
-            view.add_node_with_label_and_location(
-                (),
-                format!("M{}{more}", node.index()),
-                pos2(column * 70.0, depth as f32 * row_height),
-            );
-        }
-        for (from, to) in self.graph.edge_indices().filter_map(|edge| self.graph.edge_endpoints(edge)) {
-            // One line stands for parallel edges; the panel below lists them all.
-            if view.edges_connecting(from, to).next().is_none() {
-                let edge = view.add_edge_with_label(from, to, (), String::new());
-                if let Some(look) = view.edge_mut(edge).map(|edge| edge.display_mut()) {
-                    (look.tip_size, look.loop_size) = (10.0, 2.2);
-                }
-            }
-        }
-        view
+        let spot =
+            |node: NodeIndex| Spot { depth: self.graph[node].1, is_open: self.frontier.contains(&node) };
+        let edges = self.graph.edge_indices().filter_map(|edge| self.graph.edge_endpoints(edge));
+        let edges: Vec<_> = edges.map(|(from, to)| (from.index(), to.index())).collect();
+        rows::view(&self.graph.node_indices().map(spot).collect::<Vec<_>>(), &edges)
     }
 
     fn describe(&self, ui: &mut Ui, subject: &Subject, node: NodeIndex) {
@@ -251,77 +220,5 @@ impl Explored {
             format!("{} → M{}", shown_name(&transition.name, &transition.id), edge.target().index())
         });
         widgets::hint(ui, &ways.collect::<Vec<_>>().join("   ·   "));
-    }
-}
-
-/// A layout that leaves nodes where they are.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct AsPlaced;
-
-impl LayoutState for AsPlaced {}
-
-impl Layout<Self> for AsPlaced {
-    fn from_state(state: Self) -> impl Layout<Self> {
-        state
-    }
-
-    fn next<N, E, Ty, Ix, Dn, De>(&mut self, _: &mut Graph<N, E, Ty, Ix, Dn, De>, _: &Ui)
-    where
-        N: Clone,
-        E: Clone,
-        Ty: EdgeType,
-        Ix: IndexType,
-        Dn: DisplayNode<N, E, Ty, Ix>,
-        De: egui_graphs::DisplayEdge<N, E, Ty, Ix, Dn>,
-    {
-    }
-
-    fn state(&self) -> Self {
-        Self
-    }
-}
-
-/// A marking, with its number inside.
-#[derive(Clone)]
-struct Disc(NodeProps<()>);
-
-impl From<NodeProps<()>> for Disc {
-    fn from(node: NodeProps<()>) -> Self {
-        Self(node)
-    }
-}
-
-impl DisplayNode<(), (), Directed, DefaultIx> for Disc {
-    fn closest_boundary_point(&self, direction: Vec2) -> Pos2 {
-        self.0.location() + direction.normalized() * RADIUS
-    }
-
-    fn shapes(&mut self, draw: &DrawContext) -> Vec<Shape> {
-        // Read first, since the context is locked while its fonts are in use.
-        let dark = draw.ctx.global_style().visuals.dark_mode;
-        let colour = |ink| on_ground(ink, dark);
-        let (centre, radius) =
-            (draw.meta.canvas_to_screen_pos(self.0.location()), draw.meta.canvas_to_screen_size(RADIUS));
-        let (fill, edge) =
-            if self.0.selected { (Ink::AccentWash, Ink::Accent) } else { (Ink::Surface, Ink::Wire) };
-        let mut shapes = vec![
-            Shape::circle_filled(centre, radius, colour(fill)),
-            Shape::circle_stroke(centre, radius, (1.2, colour(edge))),
-        ];
-        let font = FontId::proportional((radius * 0.62).min(40.0).round());
-        if font.size >= 5.0 {
-            shapes.push(draw.ctx.fonts_mut(|fonts| {
-                Shape::text(fonts, centre, Align2::CENTER_CENTER, &self.0.label, font, colour(Ink::Text))
-            }));
-        }
-        shapes
-    }
-
-    fn update(&mut self, node: &NodeProps<()>) {
-        self.0 = node.clone();
-    }
-
-    fn is_inside(&self, at: Pos2) -> bool {
-        at.distance(self.0.location()) <= RADIUS
     }
 }
