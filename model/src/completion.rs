@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::design::{Agent, Design, Device};
-use crate::device::DeviceKind;
 use crate::id::AgentId;
 
 /// What a text is meant to be.
@@ -63,17 +62,6 @@ pub fn complete(
     Completions { span, words }
 }
 
-/// The ways to name a device's state.
-fn readings(device: &Device) -> Vec<String> {
-    match device.kind {
-        kind if kind.is_actuator() => {
-            ["commanded", "reported"].map(|it| format!("{}.{it}", device.name)).into()
-        }
-        kind if kind.reports().is_empty() => Vec::new(),
-        _ => vec![device.name.clone()],
-    }
-}
-
 impl Scope<'_> {
     fn offer<S: ToString>(&mut self, kind: &'static str, words: impl IntoIterator<Item = S>) {
         for word in words.into_iter().map(|word| word.to_string()) {
@@ -100,14 +88,7 @@ impl Scope<'_> {
         match before.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {
                 self.messages();
-                for device in agent.clone().flat_map(|it| &it.devices) {
-                    let events: &[_] = match device.kind {
-                        DeviceKind::TagReader => &["arrived"],
-                        kind if kind.is_actuator() => &["done", "failed"],
-                        _ => &[],
-                    };
-                    self.offer("device", events.iter().map(|event| format!("{}.{event}", device.name)));
-                }
+                self.offer("device", agent.clone().flat_map(|it| &it.devices).flat_map(Device::triggers));
                 self.offer("trigger", ["after ", "when ", "acquire ", "late "]);
                 for goal in agent.flat_map(|it| &it.goals) {
                     self.offer("goal", ["done", "failed"].map(|end| format!("{}.{end}", goal.name)));
@@ -135,6 +116,10 @@ impl Scope<'_> {
                 for device in agent.clone().flat_map(|it| &it.devices) {
                     let commands = device.kind.commands().iter();
                     self.offer("command", commands.map(|(command, _)| format!("{}.{command}", device.name)));
+                    self.offer(
+                        "command",
+                        device.kind.dial().map(|it| format!("{}.{}(", device.name, it.word)),
+                    );
                 }
                 self.offer("belief", agent.flat_map(|it| &it.beliefs).map(|it| format!("{} = ", it.name)));
                 self.offer("action", ["broadcast ", "ask ", "post ", "drop ", "release "]);
@@ -159,7 +144,7 @@ impl Scope<'_> {
         self.compared(before);
         if let Some(agent) = self.agent {
             self.offer("belief", agent.beliefs.iter().map(|it| &it.name));
-            self.offer("device", agent.devices.iter().flat_map(readings));
+            self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
             self.offer("state", agent.states.iter().map(|it| &it.name));
             self.offer("goal", agent.goals.iter().map(|it| &it.name));
         }
@@ -177,7 +162,9 @@ impl Scope<'_> {
     fn compared(&mut self, before: &str) {
         if before.trim_end().ends_with('=') {
             for agent in self.agent.map_or(&self.design.agents[..], std::slice::from_ref) {
-                self.offer("value", agent.devices.iter().flat_map(|it| it.kind.reports()));
+                for kind in agent.devices.iter().map(|it| it.kind) {
+                    self.offer("value", kind.reports().iter().copied().chain(kind.commanded_states()));
+                }
                 let choices = agent.beliefs.iter().filter(|it| it.ty.contains('|'));
                 self.offer("value", choices.flat_map(|it| it.ty.split('|')).map(str::trim));
             }
@@ -197,7 +184,7 @@ impl Scope<'_> {
             self.offer("state", agent.states.iter().map(|it| part(&it.name)));
             self.offer("belief", agent.beliefs.iter().map(|it| part(&it.name)));
             self.offer("goal", agent.goals.iter().map(|it| part(&it.name)));
-            self.offer("device", agent.devices.iter().flat_map(readings));
+            self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
         }
         self.offer("schedule", &self.design.schedules);
         self.offer("word", ["and ", "or ", "not ", "leads to ", "at every step"]);
@@ -214,7 +201,7 @@ mod tests {
         let cases: [(_, _, &[&str]); 8] = [
             (Syntax::Label, "lock.", &["lock.done", "lock.failed"]),
             (Syntax::Label, "admit [tri", &["tries"]),
-            (Syntax::Label, "when contact == o", &["open", "or "]),
+            (Syntax::Label, "when contact == o", &["open", "or ", "lock.offline", "contact.offline"]),
             (Syntax::Label, "admit / log \"é\"; unl", &["lock.unlock"]),
             (Syntax::Label, "admit / log \"unl", &[]),
             (Syntax::Actions, "send yes to De", &["Decision"]),

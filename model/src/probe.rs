@@ -15,6 +15,7 @@ pub enum Seen {
     Marked(PlaceId),
     /// The word for the state that a device last reported, which the net tracks only if it must.
     Reported(RoleId),
+    Offline(RoleId),
 }
 
 /// `program` must have been compiled from `design`.
@@ -34,6 +35,10 @@ fn see(resolved: &Resolved, program: &Program, read: Ref) -> Option<Expr<Seen>> 
     Some(Expr::Read(match read {
         Ref::Belief(instance, belief) => Seen::Source(map(instance)?.beliefs.get(belief.index())?.source),
         Ref::Reported(instance, device) => Seen::Reported(role(instance, device)?.into()),
+        Ref::Offline(instance, device) => Seen::Offline(role(instance, device)?.into()),
+        Ref::Reading(instance, device, quantity) => {
+            Seen::Source(Source::Reading(role(instance, device)?.into(), quantity))
+        }
         Ref::Commanded(instance, device) => {
             Seen::Source(Source::Tracked(program.roles.get(role(instance, device)?)?.commanded?))
         }

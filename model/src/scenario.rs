@@ -8,7 +8,7 @@ use jiff::fmt::temporal::Pieces;
 use serde::{Deserialize, Serialize};
 
 use crate::design::is_default;
-use crate::device::DeviceState;
+use crate::device::{Amount, DeviceEvent, DeviceState, Quantity};
 use crate::label::{duration_text, parse_duration};
 use crate::ron_file::{self, Format};
 use crate::tag::TagId;
@@ -35,11 +35,17 @@ pub enum Step {
     Show(String, TagId),
     /// A device, and the state that it now has.
     Report(String, DeviceState),
+    /// A device, one of its readings, and the value that this now has.
+    Measure(String, Quantity, Amount),
+    /// The same, for a reading that now has no value.
+    Blank(String, Quantity),
+    /// A button, and what it sends.
+    Press(String, DeviceEvent),
     /// An operator's input.
     Send(String),
     /// A person, perhaps as `Door[2].porter`, and their answer to the oldest open question that has such an answer.
     Answer(String, String),
-    /// An actuator stops answering, so its commands fail.
+    /// A device goes offline, and its commands fail.
     Silence(String),
     Mend(String),
     /// An actuator's command ends at once: done, or else failed.

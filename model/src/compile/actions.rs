@@ -35,6 +35,7 @@ impl Compiler<'_> {
             }
             Action::Send(send) => self.send(send, next),
             Action::Command(device, state) => self.command(*device, *state, region, next),
+            Action::Dial(device, amount) => self.dial(*device, self.locate(amount), region, next),
             Action::Ask(question, parts) => self.ask(*question, located(parts), next),
             Action::Post(goal) => self.post(*goal, region, next),
             Action::Drop(goal) => self.drop_goal(*goal, next),

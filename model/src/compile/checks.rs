@@ -190,7 +190,7 @@ impl Checks<'_> {
             for work in &edge.work {
                 match *work {
                     Work::StartTimer(timer) | Work::CancelTimer(timer) => pays(Pending::Timer(timer)),
-                    Work::Command(role, _) => pays(Pending::Command(role)),
+                    Work::Command(role, _) | Work::Dial(role, _) => pays(Pending::Command(role)),
                     _ => {}
                 }
             }

@@ -4,10 +4,12 @@ use super::Compiler;
 use super::graph::Point;
 use super::places::{Actuator, state_value};
 use crate::design::Element;
-use crate::device::{DeviceKind, DeviceState};
+use crate::device::{DeviceEvent, DeviceState};
+use crate::expr::Expr;
 use crate::id::{DeviceId, with_ids};
 use crate::program::{Input, NoteKind, Source, VariableId, Work};
 use crate::resolve::{Action, RegionId, Trigger};
+use crate::value::Value;
 
 impl Compiler<'_> {
     fn role_name(&self, device: DeviceId) -> String {
@@ -32,8 +34,37 @@ impl Compiler<'_> {
         region: RegionId,
         next: Point,
     ) -> Point {
-        let places = &self.own().devices[device.index()];
-        let Some(actuator) = &places.actuator else { return next };
+        let work = Work::Command(self.own().devices[device.index()].role, state);
+        self.issue(device, (state, &state.to_string()), work, region, next)
+    }
+
+    /// The number is open data, and one that is missing or out of range only makes the command fail.
+    /// So the net is that of a command to be on.
+    pub(super) fn dial(
+        &mut self,
+        device: DeviceId,
+        amount: Expr<Source>,
+        region: RegionId,
+        next: Point,
+    ) -> Point {
+        let words = if let Expr::Const(amount) = &amount {
+            format!("at {amount}")
+        } else {
+            "at a level that the data gives".to_owned()
+        };
+        let work = Work::Dial(self.own().devices[device.index()].role, amount);
+        self.issue(device, (DeviceState::On, &words), work, region, next)
+    }
+
+    fn issue(
+        &mut self,
+        device: DeviceId,
+        (state, words): (DeviceState, &str),
+        work: Work,
+        region: RegionId,
+        next: Point,
+    ) -> Point {
+        let Some(actuator) = &self.own().devices[device.index()].actuator else { return next };
         let next = self.graph.set(
             actuator.command,
             *actuator.awaited.get(&region).unwrap_or(&actuator.unheard),
@@ -42,9 +73,9 @@ impl Compiler<'_> {
         let next = self.set_state(actuator.commanded, state, next);
         let note = self.graph.note(
             NoteKind::Action,
-            format!("{} commands {} to be {state}", self.name(), self.role_name(device)),
+            format!("{} commands {} to be {words}", self.name(), self.role_name(device)),
         );
-        self.graph.before(next).does(Work::Command(places.role, state)).says(note).from
+        self.graph.before(next).does(work).says(note).from
     }
 
     pub(super) fn stop_awaiting_devices(&mut self, region: RegionId, next: Point) -> Point {
@@ -62,24 +93,12 @@ impl Compiler<'_> {
     pub(super) fn take_device_inputs(&mut self) {
         for ((id, device), places) in with_ids(&self.drawn().devices).zip(&self.own().devices) {
             self.within(Element::Device(self.agent(), id), |this| {
-                if device.kind == DeviceKind::TagReader {
-                    let name = this.role_name(id);
-                    let step = this.offer_event(None, &format!("the tag at {name}"), &Trigger::Arrived(id));
-                    this.input(
-                        Input::Arrived(places.role),
-                        NoteKind::Cause,
-                        format!("A tag is shown at {name}"),
-                        step,
-                    );
-                }
-                if let Some(reported) = places.reported {
-                    this.take_reports(id, reported);
-                }
-                if let (Some(actuator), Some(safe)) = (&places.actuator, device.safe)
-                    && this
-                        .behaviour()
-                        .actions()
-                        .any(|(.., action)| matches!(action, Action::Command(target, _) if *target == id))
+                device.kind.events().iter().for_each(|&event| this.take_event(id, event));
+                this.take_reports(id);
+                this.take_readings(id);
+                let is_to_it = |action: &Action| matches!(action, Action::Command(target, _) | Action::Dial(target, _) if *target == id);
+                if let (Some(actuator), Some(safe)) = (&places.actuator, device.safe_state())
+                    && this.behaviour().actions().any(|(.., action)| is_to_it(action))
                 {
                     this.take_results(id, actuator, safe);
                 }
@@ -87,19 +106,54 @@ impl Compiler<'_> {
         }
     }
 
-    fn take_reports(&mut self, id: DeviceId, reported: VariableId) {
-        let (name, role) = (self.role_name(id), self.own().devices[id.index()].role);
-        let step = self.refresh_levels(|read| *read == Source::Tracked(reported), self.review);
-        for &state in self.drawn().devices[id.index()].kind.reports() {
-            let Some(new) = self.graph.place_of(reported, &state_value(state)) else { continue };
-            for (_, old) in self.graph.values(reported).into_iter().filter(|(_, old)| *old != new) {
-                self.input(
-                    Input::Reported(role, state),
-                    NoteKind::Cause,
-                    format!("{name} reports {state}"),
-                    step,
-                )
-                .shift(old, new);
+    fn take_event(&mut self, id: DeviceId, event: DeviceEvent) {
+        let (name, role, word) = (self.role_name(id), self.own().devices[id.index()].role, event.word());
+        let (noun, cause) = match event.has_tag() {
+            true => (format!("the tag at {name}"), format!("A tag is shown at {name}")),
+            false => (format!("`{word}` from {name}"), format!("{name} sends `{word}`")),
+        };
+        let step =
+            self.offer_event(None, &noun, &[Trigger::Device(id, Some(event)), Trigger::Device(id, None)]);
+        self.input(Input::Happened(role, event), NoteKind::Cause, cause, step);
+    }
+
+    fn take_reports(&mut self, id: DeviceId) {
+        let (name, places) = (self.role_name(id), &self.own().devices[id.index()]);
+        let states = self.drawn().devices[id.index()].kind.reports().iter().map(|&state| {
+            (state_value(state), Input::Reported(places.role, state), format!("{name} reports {state}"))
+        });
+        self.take_changes(places.reported, states);
+        let changes = [(true, "goes offline"), (false, "is back online")].map(|(is_offline, words)| {
+            (Value::Bool(is_offline), Input::Offline(places.role, is_offline), format!("{name} {words}"))
+        });
+        self.take_changes(places.offline, changes);
+    }
+
+    /// Lets each input give the variable its value, whatever state the agent is in.
+    fn take_changes(
+        &mut self,
+        variable: Option<VariableId>,
+        inputs: impl IntoIterator<Item = (Value, Input, String)>,
+    ) {
+        let Some(variable) = variable else { return };
+        let step = self.refresh_levels(|read| *read == Source::Tracked(variable), self.review);
+        for (value, input, cause) in inputs {
+            let Some(new) = self.graph.place_of(variable, &value) else { continue };
+            for (_, old) in self.graph.values(variable).into_iter().filter(|(_, old)| *old != new) {
+                self.input(input, NoteKind::Cause, cause.clone(), step).shift(old, new);
+            }
+        }
+    }
+
+    /// A reading that no watched condition depends on changes no marking, and so is no input of the net.
+    fn take_readings(&mut self, id: DeviceId) {
+        let (name, places) = (self.role_name(id), &self.own().devices[id.index()]);
+        for &quantity in &places.heeded {
+            let step =
+                self.refresh_levels(|read| *read == Source::Reading(places.role, quantity), self.review);
+            if step != self.review {
+                let cause = format!("{name} reports its {}", quantity.word());
+                self.input(Input::Measured(places.role, quantity), NoteKind::Cause, cause, step);
             }
         }
     }
@@ -123,7 +177,10 @@ impl Compiler<'_> {
                 ),
                 None => self.review,
             });
-            let interrupted = self.set_state(actuator.commanded, safe, failed);
+            let mut interrupted = self.set_state(actuator.commanded, safe, failed);
+            if self.drawn().devices[device.index()].kind.dial().is_some() {
+                interrupted = self.graph.work(Work::DialBack(role), interrupted);
+            }
             let restart = format!(
                 "The command to {name} is cut short, as by a restart, and {name} is commanded to be {safe}"
             );

@@ -203,7 +203,8 @@ impl Compiler<'_> {
                     name: format!("{}{}", device.name, instance.suffix),
                     kind: device.kind,
                     instance: id,
-                    safe: device.safe,
+                    safe: device.safe_state(),
+                    heeded: places.heeded.clone(),
                     commanded: places.actuator.as_ref().map(|actuator| actuator.commanded),
                 },
             ));

@@ -1,15 +1,22 @@
 //! Conditions that are watched for. An open part of one is a tracked boolean, which an open choice
 //! sets whenever its data changes.
 
+use std::collections::BTreeMap;
+
 use super::Compiler;
 use super::graph::{Flag, Graph, Point};
 use super::places::Places;
 use super::values::is_open;
 use crate::design::Element;
+use crate::device::Quantity;
 use crate::expr::{Expr, Op};
-use crate::id::{InstanceId, with_ids};
+use crate::id::{InstanceId, RoleId, with_ids};
 use crate::program::{Input, NoteKind, Source};
 use crate::resolve::{Guard, Instance, Ref};
+use crate::value::Value;
+
+/// Further thresholds on one reading are chosen freely, like any other open condition.
+const MOST_THRESHOLDS: usize = 32;
 
 /// Up while an open condition is `wanted`.
 pub struct Level {
@@ -35,6 +42,20 @@ fn lift(
         _ if is_open(condition) => track(condition, wanted),
         _ if wanted => condition.clone(),
         _ => Expr::apply(Op::Not, vec![condition.clone()]),
+    }
+}
+
+/// The reading and the number, if all that a condition does is to compare them.
+fn threshold(condition: &Expr<Source>) -> Option<((RoleId, Quantity), f64)> {
+    let Expr::Apply(op, operands) = condition else { return None };
+    match (op, &operands[..]) {
+        (Op::Not, [inner]) => threshold(inner),
+        (
+            Op::Equal | Op::Differs | Op::Less | Op::AtMost | Op::Greater | Op::AtLeast,
+            [Expr::Read(Source::Reading(role, quantity)), Expr::Const(limit)]
+            | [Expr::Const(limit), Expr::Read(Source::Reading(role, quantity))],
+        ) => Some(((*role, *quantity), limit.as_number()?)),
+        _ => None,
     }
 }
 
@@ -67,11 +88,45 @@ impl Compiler<'_> {
 
     /// Asks the data again about each open condition that reads something which has changed.
     pub(super) fn refresh_levels(&mut self, changed: impl Fn(&Source) -> bool, next: Point) -> Point {
-        self.own().levels.iter().filter(|level| level.condition.reads(&changed)).fold(next, |next, level| {
-            let [no, yes] = [level.flag.down, level.flag.up]
-                .map(|place| self.graph.set(level.flag.variable, place, next));
-            self.branch(&level.condition, level.wanted, &level.text, yes, no)
-        })
+        let (mut next, mut ladders) = (next, BTreeMap::<_, (Vec<&Level>, Vec<Value>)>::new());
+        for level in self.own().levels.iter().filter(|level| level.condition.reads(&changed)) {
+            let has_room =
+                |reading| ladders.get(reading).is_none_or(|(levels, _)| levels.len() < MOST_THRESHOLDS);
+            if let Some(&(reading, limit)) =
+                threshold(&level.condition).as_ref().filter(|(it, _)| has_room(it))
+            {
+                let (levels, samples) = ladders.entry(reading).or_insert((Vec::new(), vec![Value::Missing]));
+                levels.push(level);
+                samples.extend([limit.next_down(), limit, limit.next_up()].map(Value::number));
+            } else {
+                let [no, yes] = [false, true].map(|is_up| self.set_level(level, is_up, next));
+                next = self.branch(&level.condition, level.wanted, &level.text, yes, no);
+            }
+        }
+        ladders.into_values().fold(next, |next, (levels, samples)| self.climb(&levels, samples, next))
+    }
+
+    fn set_level(&mut self, level: &Level, is_up: bool, next: Point) -> Point {
+        self.graph.set(level.flag.variable, if is_up { level.flag.up } else { level.flag.down }, next)
+    }
+
+    /// Sets one reading's thresholds only in ways that some value gives. Otherwise a room could be both
+    /// below 18 and above 22, and every thermostat would be a busy loop. `samples` holds a value on and
+    /// to either side of each threshold, less those that the choices so far rule out.
+    fn climb(&mut self, levels: &[&Level], samples: Vec<Value>, next: Point) -> Point {
+        let Some((level, rest)) = levels.split_first().filter(|_| !self.graph.is_full()) else { return next };
+        let is_up = |sample: &Value| level.condition.eval(&|_| sample.clone()) == Value::Bool(level.wanted);
+        let (up, down): (Vec<_>, Vec<_>) = samples.into_iter().partition(is_up);
+        let ways = [(true, up), (false, down)].map(|(is_up, samples)| {
+            (!samples.is_empty()).then(|| {
+                let next = self.climb(rest, samples, next);
+                self.set_level(level, is_up, next)
+            })
+        });
+        match ways {
+            [Some(yes), Some(no)] => self.branch(&level.condition, level.wanted, &level.text, yes, no),
+            [yes, no] => yes.or(no).unwrap_or(next),
+        }
     }
 
     /// Lowers the inputs that come from the site, and gives the point at which a run starts.

@@ -60,7 +60,7 @@ impl Compiler<'_> {
                 format!("{person} does not answer {agent} in time"),
             )]) {
                 let trigger = Trigger::Answer(question.person, word.to_owned());
-                let step = self.offer_event(Some(question.region), &format!("{person}.{word}"), &trigger);
+                let step = self.offer_event(Some(question.region), &format!("{person}.{word}"), &[trigger]);
                 let (step, kind) = (
                     self.close_question(at, step),
                     if word == TIMEOUT { NoteKind::Timer } else { NoteKind::Cause },
@@ -73,7 +73,7 @@ impl Compiler<'_> {
     pub(super) fn take_operator_inputs(&mut self) {
         for (&input, &flag) in &self.own().inputs {
             let name = &self.design.inputs[input.index()];
-            let step = self.offer_event(None, name, &Trigger::Operator(input));
+            let step = self.offer_event(None, name, &[Trigger::Operator(input)]);
             self.take_flag(flag, format!("{} takes {name}", self.name()), step);
         }
     }

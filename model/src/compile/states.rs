@@ -117,13 +117,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Offers an event that is dropped and logged if no active state wants it.
-    pub(super) fn offer_event(&mut self, only: Option<RegionId>, event: &str, trigger: &Trigger) -> Point {
+    pub(super) fn offer_event(&mut self, only: Option<RegionId>, event: &str, triggers: &[Trigger]) -> Point {
         let dropped = self.graph.say(
             NoteKind::Dropped,
             format!("{} has no transition for {event}", self.name()),
             self.review,
         );
-        self.offer(only, |other| other == trigger, |_| false, dropped, self.review)
+        self.offer(only, |other| triggers.contains(other), |_| false, dropped, self.review)
     }
 
     pub(super) fn used_up(&mut self, end: Point) -> Point {

@@ -119,11 +119,17 @@ pub struct Belief {
 pub struct Device {
     pub name: String,
     pub kind: DeviceKind,
-    /// Where an actuator goes when no program is in charge of it. The designer must choose.
+    /// Where an actuator goes when no program is in charge of it, unless that is its kind's default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub safe: Option<DeviceState>,
     #[serde(skip)]
     pub at: Option<Point>,
+}
+
+impl Device {
+    pub fn safe_state(&self) -> Option<DeviceState> {
+        self.safe.or(self.kind.default_safe())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -131,9 +131,11 @@ impl Mentions {
                 self.add(person, Role::Value);
                 self.terms(parts.iter().chain([within]));
             }
-            Action::Command { device: name, .. } | Action::Post(name) | Action::Drop(name) => {
-                self.add(name, Role::Value)
+            Action::Command { device, arguments, .. } => {
+                self.add(device, Role::Value);
+                self.terms(arguments);
             }
+            Action::Post(name) | Action::Drop(name) => self.add(name, Role::Value),
             Action::Release(name) => self.add(name, Role::Resource),
             Action::Log(_, parts) => self.terms(parts),
         }

@@ -59,6 +59,7 @@ pub enum Action {
     Command {
         device: Name,
         command: Name,
+        arguments: Vec<Term>,
     },
     Ask {
         person: Name,

@@ -141,9 +141,6 @@ impl Parser {
         let Term { kind: TermKind::Name(device), .. } = *device else {
             return Err(self.expected("`=` and a value"));
         };
-        if self.eat("(") {
-            self.expect(")", "`)`")?;
-        }
-        Ok(Action::Command { device, command })
+        Ok(Action::Command { device, command, arguments: self.arguments(Self::term)? })
     }
 }

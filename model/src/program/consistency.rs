@@ -45,6 +45,7 @@ impl Program {
             Source::Open(belief) => belief.index() < self.open_beliefs.len(),
             Source::List(list) => list.index() < self.lists.len(),
             Source::Schedule(schedule) => schedule.index() < self.schedules.len(),
+            Source::Reading(role, _) => role.index() < self.roles.len(),
             Source::Field(_) => true,
         }
     }
@@ -74,7 +75,9 @@ impl Program {
                 channel.index() < self.channels
             }
             Work::Ask(question, _) | Work::Withdraw(question) => question.index() < self.questions.len(),
-            Work::Command(role, _) => role.index() < self.roles.len(),
+            Work::Command(role, _) | Work::Dial(role, _) | Work::DialBack(role) => {
+                role.index() < self.roles.len()
+            }
             Work::StartTimer(timer) | Work::CancelTimer(timer) => timer.index() < self.timers.len(),
             Work::Log(instance, ..) => instance.index() < self.agents.len(),
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId};
 use crate::design::Element;
-use crate::device::DeviceState;
+use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
 use crate::id::{InputId, InstanceId, ListId, MessageId, PlaceId, RoleId, ScheduleId};
 use crate::value::Value;
@@ -40,9 +40,12 @@ pub enum Start {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Input {
-    /// A tag was shown; its id is the event's field 0.
-    Arrived(RoleId),
+    /// The tag, if the event has one, is its field 0.
+    Happened(RoleId, DeviceEvent),
     Reported(RoleId, DeviceState),
+    /// A reading that some watched condition depends on has a new value, or none.
+    Measured(RoleId, Quantity),
+    Offline(RoleId, bool),
     Done(RoleId),
     Failed(RoleId),
     /// A command was under way when the node restarted, or the role was bound to another device.
@@ -64,6 +67,7 @@ pub enum Source {
     /// An open field of the event that began the step.
     Field(usize),
     List(ListId),
+    Reading(RoleId, Quantity),
     /// Whether the site's schedule is on. The agents read a tracked copy, which inputs keep in step.
     Schedule(ScheduleId),
 }
@@ -78,6 +82,10 @@ pub enum Work {
     /// Forgets so many of the oldest queued fields.
     Lose(ChannelId, usize),
     Command(RoleId, DeviceState),
+    /// A command with a number.
+    Dial(RoleId, Expr<Source>),
+    /// Makes the number in the role's safe state, or its lack of one, the commanded number.
+    DialBack(RoleId),
     StartTimer(TimerId),
     CancelTimer(TimerId),
     Ask(QuestionId, Vec<Expr<Source>>),
@@ -125,7 +133,7 @@ impl Source {
 impl Work {
     pub fn expressions(&self) -> &[Expr<Source>] {
         match self {
-            Self::Set(_, value) => std::slice::from_ref(value),
+            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_ref(value),
             Self::Send(_, values) | Self::Ask(_, values) | Self::Log(_, _, values) => values,
             _ => &[],
         }

@@ -19,7 +19,7 @@ pub use firing::{Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outco
 pub use view::Step;
 
 use crate::design::Element;
-use crate::device::{DeviceKind, DeviceState};
+use crate::device::{DeviceKind, DeviceState, Quantity};
 use crate::id::{AgentId, InstanceId, PlaceId, ids};
 use crate::net::Net;
 use crate::value::Value;
@@ -130,6 +130,8 @@ pub struct Role {
     pub safe: Option<DeviceState>,
     /// Present for every actuator.
     pub commanded: Option<VariableId>,
+    /// The readings that some label reads. No other can change what the program does.
+    pub heeded: Vec<Quantity>,
 }
 
 /// Places of which at most one holds a token, and the value that each stands for.

@@ -4,7 +4,6 @@ use super::behaviour::{Within, answer_words};
 use super::goals::find_goal;
 use super::lookup::Scope;
 use super::terms::field_key;
-use super::triggers::pick;
 use super::types::refuse_repeats;
 use super::{Action, Question, Ref, RegionId, Send, TIMEOUT, Type, find, find_agent};
 use crate::expr::{Expr, Op};
@@ -43,17 +42,13 @@ impl Within<'_> {
                 agents.iter().try_for_each(|&agent| self.link(self.agent, agent, &receiver.span))?;
                 Ok(Action::Send(Send { message: id, fields, to, agents, is_reply: *how == Sending::Reply }))
             }
-            syntax::Action::Command { device, command } => {
+            syntax::Action::Command { device, command, arguments } => {
                 let id: DeviceId = find(
                     device,
                     &format!("a device of {}", drawn.name),
                     drawn.devices.iter().map(|it| &it.name),
                 )?;
-                let kind = drawn.devices[id.index()].kind;
-                Ok(Action::Command(
-                    id,
-                    pick(command, &format!("a {}'s commands", kind.noun()), kind.commands())?,
-                ))
+                super::devices::command(scope, drawn.devices[id.index()].kind, id, command, arguments)
             }
             syntax::Action::Ask { person, parts, answers, within } => {
                 refuse_repeats(answers)?;

@@ -126,19 +126,8 @@ impl Resolver<'_> {
 
     fn devices(&mut self, agent: AgentId, drawn: &design::Agent) {
         for (id, device) in with_ids(&drawn.devices) {
-            let choices = device.kind.commands();
-            let message = match device.safe {
-                Some(_) if choices.is_empty() => format!("a {} has no safe state", device.kind.noun()),
-                safe if !choices.is_empty() && !choices.iter().any(|(_, state)| Some(*state) == safe) => {
-                    let words: Vec<_> = choices.iter().map(|(_, state)| format!("{state:?}")).collect();
-                    format!(
-                        "choose its safe state, where it goes when the node stops: {}",
-                        words.join(" or ")
-                    )
-                }
-                _ => continue,
-            };
-            self.problems.push(Problem::new(Element::Device(agent, id), message));
+            let problem = |message| Problem::new(Element::Device(agent, id), message);
+            self.problems.extend(super::devices::unsafe_choice(device).map(problem));
         }
     }
 

@@ -2,7 +2,6 @@
 
 use super::{NOBODY, Ref, Resolver, Type, find, find_agent, position};
 use crate::design;
-use crate::device::DeviceState;
 use crate::expr::Expr;
 use crate::id::{AgentId, BeliefId, DeviceId, InstanceId, with_ids};
 use crate::label::syntax::{Binder, Name, Term, TermKind};
@@ -278,7 +277,7 @@ impl<'a> Scope<'a> {
     /// `whole.part`, where that is not a record's field.
     pub fn member(&self, term: &Term, whole: &Term, part: &Name) -> Result<Option<Typed>, Mistake> {
         if let Some((name, device)) = self.as_device(whole)? {
-            return self.device_state(name, device, Some(part)).map(Some);
+            return self.visible(part, self.device_state(name, device, Some(part))?).map(Some);
         }
         let (expr, ty) = self.term(whole, None)?;
         let Some(instance) = self.instance_in(&expr).filter(|_| matches!(ty, Type::Agents(_))) else {
@@ -325,42 +324,8 @@ impl<'a> Scope<'a> {
         self.visible(part, found).map(Some)
     }
 
-    fn device_state(
-        &self,
-        name: &Name,
-        (instance, device): Role,
-        part: Option<&Name>,
-    ) -> Result<Typed, Mistake> {
-        let (kind, role) = (self.drawn(instance).devices[device.index()].kind, &name.text);
-        let symbols = |states: &mut dyn Iterator<Item = DeviceState>| {
-            Type::Symbols(states.map(|it| it.word().to_owned()).collect())
-        };
-        match part.map(|part| (part.text.as_str(), &part.span)) {
-            _ if kind.reports().is_empty() => Err(Mistake::new(
-                &name.span,
-                format!("a {} has no state; its trigger is `{role}.arrived(card)`", kind.noun()),
-            )),
-            None if kind.is_actuator() => Err(Mistake::new(
-                &name.span,
-                format!("say which is meant: `{role}.commanded` or `{role}.reported`"),
-            )),
-            Some(("commanded", _)) if kind.is_actuator() => Ok((
-                Expr::Read(Ref::Commanded(instance, device)),
-                symbols(&mut kind.commands().iter().map(|it| it.1)),
-            )),
-            None | Some(("reported", _)) => {
-                let states = &mut [DeviceState::Unknown].iter().chain(kind.reports()).copied();
-                Ok((Expr::Read(Ref::Reported(instance, device)), symbols(states)))
-            }
-            Some((word, span)) => {
-                let example = if kind.is_actuator() { format!("{role}.reported") } else { role.clone() };
-                let message = format!(
-                    "`{role}` has no `{word}`; compare its state, as in `{example} == {}`",
-                    kind.reports()[0]
-                );
-                Err(Mistake::new(span, message).near(word, ["reported", "commanded"]))
-            }
-        }
+    fn device_state(&self, name: &Name, role: Role, part: Option<&Name>) -> Result<Typed, Mistake> {
+        super::devices::read(&self.drawn(role.0).devices[role.1.index()], role, name, part)
     }
 
     fn unknown(&self, name: &Name, members: &[String]) -> Mistake {

@@ -6,6 +6,7 @@ mod actions;
 mod behaviour;
 mod claims;
 mod declarations;
+mod devices;
 mod goals;
 mod lookup;
 mod resolved;

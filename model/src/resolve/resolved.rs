@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{RegionId, Shape, Type};
-use crate::device::DeviceState;
+use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
 use crate::id::{
     AgentId, ArrowId, BeliefId, DeviceId, GoalId, InputId, InstanceId, LinkId, ListId, MessageId, PersonId,
@@ -79,12 +79,23 @@ pub struct Arrow {
 
 #[derive(Clone, PartialEq)]
 pub enum Trigger {
-    Message { kind: MessageId, from: Option<AgentId>, late: bool },
+    Message {
+        kind: MessageId,
+        from: Option<AgentId>,
+        late: bool,
+    },
     AnyLate,
-    Arrived(DeviceId),
-    Ended { device: DeviceId, done: bool },
+    /// Without an event, any of the device's.
+    Device(DeviceId, Option<DeviceEvent>),
+    Ended {
+        device: DeviceId,
+        done: bool,
+    },
     Answer(PersonId, String),
-    Goal { goal: GoalId, done: bool },
+    Goal {
+        goal: GoalId,
+        done: bool,
+    },
     Operator(InputId),
     After(u64),
     When,
@@ -95,6 +106,8 @@ pub enum Action {
     Assign(BeliefId, Expr<Ref>),
     Send(Send),
     Command(DeviceId, DeviceState),
+    /// A command with a number.
+    Dial(DeviceId, Expr<Ref>),
     /// A position in `Behaviour::questions`.
     Ask(usize, Vec<Expr<Ref>>),
     Post(GoalId),
@@ -147,6 +160,8 @@ pub enum Ref {
     Belief(InstanceId, BeliefId),
     Reported(InstanceId, DeviceId),
     Commanded(InstanceId, DeviceId),
+    Offline(InstanceId, DeviceId),
+    Reading(InstanceId, DeviceId, Quantity),
     /// These three are true while active.
     State(InstanceId, StateId),
     Goal(InstanceId, GoalId),
@@ -170,7 +185,7 @@ impl Guard {
 impl Action {
     fn expressions(&self) -> Vec<&Expr<Ref>> {
         match self {
-            Self::Assign(_, value) => vec![value],
+            Self::Assign(_, value) | Self::Dial(_, value) => vec![value],
             Self::Send(send) => send.fields.iter().chain(&send.to).collect(),
             Self::Ask(_, parts) | Self::Log(_, parts) => parts.iter().collect(),
             Self::Command(..) | Self::Post(_) | Self::Drop(_) | Self::Release(_) => Vec::new(),
@@ -230,7 +245,7 @@ impl Resolved {
             Ref::MessageField(message, at) => {
                 self.messages[message.index()].get(at).is_some_and(|field| field.ty.is_open())
             }
-            other => matches!(other, Ref::Tag | Ref::List(_)),
+            other => matches!(other, Ref::Tag | Ref::List(_) | Ref::Reading(..)),
         })
     }
 }

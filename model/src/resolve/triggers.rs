@@ -3,7 +3,6 @@
 use super::behaviour::Within;
 use super::lookup::Scope;
 use super::{Field, Ref, Trigger, Type, find, find_agent, position};
-use crate::device::DeviceKind;
 use crate::expr::Expr;
 use crate::id::{AgentId, DeviceId, MessageId, ResourceId, with_ids};
 use crate::label::syntax::{self, Name};
@@ -25,7 +24,7 @@ impl<'a> Within<'a> {
             syntax::Trigger::Event { source, event, fields } => {
                 match (self.on_event(source, event)?, fields.as_slice()) {
                     (trigger, []) => Ok(trigger),
-                    (trigger @ Trigger::Arrived(_), [tag]) => {
+                    (trigger @ Trigger::Device(_, Some(event)), [tag]) if event.has_tag() => {
                         scope.bind(tag, (Expr::Read(Ref::Tag), Type::Tag)).map(|()| trigger)
                     }
                     (_, [.., extra]) => {
@@ -100,19 +99,7 @@ impl<'a> Within<'a> {
             .chain(&design.people);
         let device: DeviceId =
             find(source, &format!("a device or goal of {}, or a person", drawn.name), sources)?;
-        let kind = drawn.devices[device.index()].kind;
-        let whose = format!("a {}'s events", kind.noun());
-        match kind {
-            DeviceKind::TagReader => pick(event, &whose, &[("arrived", Trigger::Arrived(device))]),
-            _ if kind.is_actuator() => pick(event, &whose, &endings(&|done| Trigger::Ended { device, done })),
-            _ => {
-                let example = format!("when {} == {}", source.text, kind.reports()[0]);
-                Err(Mistake::new(
-                    &(source.span.start..event.span.end),
-                    format!("a {} has a state, not events; write `{example}`", kind.noun()),
-                ))
-            }
-        }
+        super::devices::trigger(drawn.devices[device.index()].kind, device, source, event)
     }
 
     /// Also checks the number of fields that are `given`.

@@ -64,7 +64,7 @@ fn hint(near: &Option<String>) -> String {
 fn example(kind: DeviceKind) -> &'static str {
     match kind {
         DeviceKind::TagReader => "Em4100(port: \"…\")",
-        DeviceKind::Lock | DeviceKind::Contact => "Zigbee(address: \"…\")",
+        _ => "Zigbee(address: \"…\")",
     }
 }
 
@@ -92,11 +92,17 @@ impl fmt::Display for Location {
 }
 
 impl Site {
-    /// One location for each of the program's roles, or every problem with them.
+    /// Whether the role is bound to an emulator, and to nothing else.
+    pub fn emulates(&self, role: &str) -> bool {
+        let devices = self.roles.iter().filter(|binding| binding.name == role).map(|binding| &binding.device);
+        devices.eq([&Device::Emulated])
+    }
+
+    /// One location for each of the program's roles that is not emulated, or every problem with them.
     pub fn locations(&self, program: &Program) -> Result<Vec<Location>, Vec<SiteProblem>> {
         let mut found: Vec<(&str, Location)> = Vec::new();
         let mut problems = Vec::new();
-        for role in &program.roles {
+        for role in program.roles.iter().filter(|role| !self.emulates(&role.name)) {
             let problem = match self.locate(role, program) {
                 Ok(location) => {
                     let is_same = |other: &Location| {
@@ -132,7 +138,7 @@ impl Site {
                 }
                 Location::Reader { port: port.clone(), baud }
             }
-            (&Device::Zigbee { address, endpoint }, DeviceKind::Lock | DeviceKind::Contact) => {
+            (&Device::Zigbee { address, endpoint }, _) if kind != DeviceKind::TagReader => {
                 if !ENDPOINTS.contains(&endpoint) {
                     return Err(SiteProblem::BadEndpoint(name, endpoint));
                 }

@@ -20,6 +20,10 @@ const SETTING: &str = "
         device entrance TagReader
         device lock Lock
         device contact Contact
+        device lamp Dimmer
+        device outside Temperature
+        device bell Button
+        device horn Siren
         belief tries: 0..2
         belief mode: day | night
         belief reading: number
@@ -80,6 +84,16 @@ fn wrong_labels_say_what_is_wrong() {
             ("after 1s [reading in staff]", "reading", "expected a tag"),
             ("after 1s / log sender", "sender", "only a message has a `sender`"),
             ("when lock == locked", "lock", "`lock.commanded` or `lock.reported`"),
+            ("outside.changed", "outside.changed", "write `when outside > 20`"),
+            ("lock.offline", "lock.offline", "write `when lock.offline`"),
+            ("when bell", "bell", "its trigger is `bell.pressed`"),
+            ("bell.pressed(how)", "how", "has no such field"),
+            ("when lamp.levle > 1", "levle", "did you mean `level`"),
+            ("when horn.reported == on", "reported", "write `horn.commanded` or `horn.offline`"),
+            ("after 1s / lamp.dim", "dim", "one number, from 0 to 100"),
+            ("after 1s / lamp.dim(50 + 51)", "50 + 51", "one number, from 0 to 100"),
+            ("after 1s / lamp.dim(mode)", "mode", "expected a number"),
+            ("after 1s / lamp.on(50)", "50", "takes no number"),
             ("contact.opened", "contact.opened", "write `when contact == open`"),
             ("when Other.Resting", "Resting", "not a shared belief of Other"),
             ("hello(card)", "hello", "has the fields (card, level), but this gives 1"),
@@ -111,6 +125,9 @@ fn wrong_declarations_say_what_is_wrong() {
             ("agent Empty", "", "no states yet"),
             ("property p: never Door.Lockd", "Lockd", "did you mean `Locked`"),
             ("property p: never Locked", "Locked", "did you mean `Door.Locked`"),
+            ("property p: never outside > 3", "outside", "this is open data"),
+            ("property p: never lamp.level > 3", "level", "this is open data"),
+            ("property p: never Door.outside > 3", "outside", "this is open data"),
             ("property p: nevr Door.Locked", "nevr", "did you mean `never`"),
             ("property p: never Door.reading > 1", "reading", "open data"),
             ("property safe: never Door.Locked", "safe", "reserved word"),

@@ -89,7 +89,10 @@ fn agent_line(agent: &mut Agent, region: &mut String, first: &str, rest: &str, l
             agent.devices.push(Device {
                 name,
                 kind,
-                safe: kind.is_actuator().then_some(DeviceState::Locked),
+                safe: match kind {
+                    DeviceKind::Lock => Some(DeviceState::Locked),
+                    _ => kind.dial().map(|dial| dial.target(Some(7.0))),
+                },
                 at: None,
             });
         }

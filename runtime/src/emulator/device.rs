@@ -101,9 +101,9 @@ impl Device {
         match self.state {
             DeviceState::Locked => vec![zcl::ENUM_8, lock::LOCKED],
             DeviceState::Unlocked => vec![zcl::ENUM_8, lock::UNLOCKED],
-            DeviceState::Jammed | DeviceState::Unknown => vec![zcl::ENUM_8, lock::NOT_FULLY_LOCKED],
             DeviceState::Open => pack![zcl::BITMAP_16, 1u16],
             DeviceState::Closed => pack![zcl::BITMAP_16, 0u16],
+            _ => vec![zcl::ENUM_8, lock::NOT_FULLY_LOCKED],
         }
     }
 

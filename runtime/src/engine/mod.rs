@@ -12,7 +12,7 @@ mod timers;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use netwright_model::device::DeviceState;
+use netwright_model::device::{Amount, DeviceEvent, DeviceState, Quantity};
 use netwright_model::id::{InputId, InstanceId, RoleId, TransitionId};
 use netwright_model::net::Marking;
 use netwright_model::program::{Input, LogLevel, Program, QuestionId, Source};
@@ -60,7 +60,11 @@ pub struct Asked {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     TagShown(RoleId, TagId),
+    Pressed(RoleId, DeviceEvent),
     Reported(RoleId, DeviceState),
+    /// Without an amount, the reading is missing from now on.
+    Measured(RoleId, Quantity, Option<Amount>),
+    Offline(RoleId, bool),
     /// Ignored if a newer command to the role has been issued since.
     Ended {
         command: CommandId,
@@ -137,8 +141,8 @@ impl Engine {
     }
 
     /// Goes on from an earlier run's numbers, so that a late answer to one of its questions fits none.
-    pub fn number_after(&mut self, earlier: &Snapshot) {
-        self.run.issued = earlier.issued;
+    pub fn number_after(&mut self, issued: u64) {
+        self.run.issued = issued;
     }
 
     pub fn begin(&mut self) {
@@ -160,8 +164,17 @@ impl Engine {
         let input = match event {
             Event::TagShown(role, tag) => {
                 run.fields = vec![Value::Tag(tag)];
-                Some(Input::Arrived(role))
+                Some(Input::Happened(role, DeviceEvent::Arrived))
             }
+            Event::Pressed(role, event) => Some(Input::Happened(role, event)).filter(|_| !event.has_tag()),
+            Event::Measured(role, quantity, amount) => run.readings.get_mut(role.index()).map(|readings| {
+                _ = match amount {
+                    Some(amount) => readings.insert(quantity, amount),
+                    None => readings.remove(&quantity),
+                };
+                Input::Measured(role, quantity)
+            }),
+            Event::Offline(role, is_offline) => Some(Input::Offline(role, is_offline)),
             Event::Reported(role, state) => Some(Input::Reported(role, state)),
             Event::Ended { command, done } => {
                 run.end_command(command).map(if done { Input::Done } else { Input::Failed })
@@ -255,6 +268,11 @@ impl Engine {
         &self.run.marking
     }
 
+    /// In the order of [`Program::open_beliefs`].
+    pub fn open_beliefs(&self) -> &[Value] {
+        &self.run.open
+    }
+
     pub fn now(&self) -> Millis {
         self.run.now
     }
@@ -284,13 +302,10 @@ impl Engine {
 
     /// `None` for a role that is no actuator.
     pub fn commanded(&self, role: RoleId) -> Option<DeviceState> {
-        let role = self.program().roles.get(role.index())?;
+        let (dialled, role) = (self.run.dialled.get(role.index())?, self.program().roles.get(role.index())?);
         let value = self.read(&Source::Tracked(role.commanded?));
-        role.kind
-            .commands()
-            .iter()
-            .map(|(_, state)| *state)
-            .find(|state| value == Value::symbol(state.word()))
+        let state = role.kind.commanded_states().find(|state| value == Value::symbol(state.word()));
+        dialled.map(DeviceState::At).or(state)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use netwright_model::device::{Amount, DeviceState, Quantity};
 use netwright_model::expr::Expr;
 use netwright_model::id::{RoleId, TransitionId, with_ids};
 use netwright_model::net::Marking;
@@ -25,6 +26,10 @@ pub struct Run {
     pub fields: Vec<Value>,
     pub lists: Vec<Value>,
     pub schedules: Vec<bool>,
+    /// What each role's device last reported.
+    pub readings: Vec<BTreeMap<Quantity, Amount>>,
+    /// The number in each role's commanded state, which the marking knows only as `on`.
+    pub dialled: Vec<Option<Amount>>,
     pub timers: Timers,
     pub now: Millis,
     /// The newest command to each role, until it ends.
@@ -57,6 +62,8 @@ impl Run {
             fields: Vec::new(),
             lists: Vec::new(),
             schedules: Vec::new(),
+            readings: vec![BTreeMap::new(); program.roles.len()],
+            dialled: program.roles.iter().map(|role| role.safe?.amount()).collect(),
             timers: Timers::new(program.timers.len()),
             now,
             pending: vec![None; program.roles.len()],
@@ -85,6 +92,9 @@ impl Run {
             Source::Open(belief) => self.open[belief.index()].clone(),
             Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
             Source::List(list) => self.lists[list.index()].clone(),
+            Source::Reading(role, quantity) => self.readings[role.index()]
+                .get(&quantity)
+                .map_or(Value::Missing, |it| Value::number(it.get())),
             Source::Schedule(schedule) => Value::Bool(self.schedules[schedule.index()]),
         }
     }
@@ -119,10 +129,15 @@ impl Run {
                 let queue = &mut self.channels[channel.index()];
                 queue.drain(..count.min(queue.len()));
             }
-            Work::Command(role, state) => {
-                let id = CommandId(self.issue());
-                self.pending[role.index()] = Some(id);
-                self.outbox.insert(role, Effect::Command { id, role, state });
+            Work::Command(role, state) => self.command(role, state),
+            Work::Dial(role, ref amount) => {
+                let (dial, amount) =
+                    (tables.program.roles[role.index()].kind.dial(), self.eval(tables, amount));
+                self.command(role, dial.map_or(DeviceState::Unknown, |dial| dial.target(amount.as_number())));
+            }
+            Work::DialBack(role) => {
+                self.dialled[role.index()] =
+                    tables.program.roles[role.index()].safe.and_then(DeviceState::amount)
             }
             Work::StartTimer(timer) => {
                 self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis))
@@ -137,6 +152,15 @@ impl Run {
                 let text = self.sentence(tables, parts);
                 self.effects.push(Effect::Log { instance, level, text });
             }
+        }
+    }
+
+    fn command(&mut self, role: RoleId, state: DeviceState) {
+        let id = CommandId(self.issue());
+        self.pending[role.index()] = Some(id);
+        self.outbox.insert(role, Effect::Command { id, role, state });
+        if state != DeviceState::Unknown {
+            self.dialled[role.index()] = state.amount();
         }
     }
 

@@ -1,8 +1,9 @@
 //! Stopping and going on.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use netwright_model::device::{Amount, Quantity};
 use netwright_model::id::{PlaceId, with_ids};
 use netwright_model::net::Marking;
 use netwright_model::program::{Input, Program};
@@ -19,8 +20,10 @@ pub struct Snapshot {
     channels: Vec<VecDeque<Value>>,
     deadlines: Vec<Option<Millis>>,
     pending: Vec<Option<CommandId>>,
+    readings: Vec<BTreeMap<Quantity, Amount>>,
+    dialled: Vec<Option<Amount>>,
     pub asked: Vec<Option<Asked>>,
-    pub(super) issued: u64,
+    pub(crate) issued: u64,
     now: Millis,
     fault: Option<String>,
 }
@@ -34,6 +37,8 @@ impl Engine {
             channels: run.channels.clone(),
             deadlines: run.timers.deadlines(),
             pending: run.pending.clone(),
+            readings: run.readings.clone(),
+            dialled: run.dialled.clone(),
             asked: run.asked.clone(),
             issued: run.issued,
             now: run.now,
@@ -54,6 +59,8 @@ impl Engine {
             snapshot.channels.len(),
             snapshot.deadlines.len(),
             snapshot.pending.len(),
+            snapshot.readings.len(),
+            snapshot.dialled.len(),
             snapshot.asked.len(),
         ];
         if sizes
@@ -61,6 +68,8 @@ impl Engine {
                 program.net.places.len(),
                 program.channels,
                 program.timers.len(),
+                program.roles.len(),
+                program.roles.len(),
                 program.roles.len(),
                 program.questions.len(),
             ]
@@ -80,6 +89,7 @@ impl Engine {
         }
         (run.marking, run.channels, run.asked, run.issued) =
             (snapshot.marking, snapshot.channels, snapshot.asked, snapshot.issued);
+        (run.readings, run.dialled) = (snapshot.readings, snapshot.dialled);
         run.pending.clone_from(&snapshot.pending);
         snapshot.fault.iter().for_each(|reason| run.fail(reason));
         run.settle(tables);

@@ -1,10 +1,10 @@
-//! Emulators for all of a program's roles, inside the node.
+//! Emulators for a program's roles, inside the node.
 
 use std::io;
 
 use netwright_model::{
     device::DeviceKind,
-    program::Program,
+    program::Role,
     site::{Address, Location, READER_BAUD},
 };
 
@@ -25,24 +25,25 @@ enum Filler {
 }
 
 impl Emulation {
-    pub fn start(program: &Program) -> io::Result<Self> {
+    pub fn start(wanted: &[&Role]) -> io::Result<Self> {
         let mut stick = Stick::with_network();
         let mut roles = Vec::new();
-        for role in &program.roles {
+        for role in wanted {
             let filler = match role.kind {
                 DeviceKind::TagReader => Filler::Reader(Pty::start(Reader::new(Framing::Rdm6300))?),
                 DeviceKind::Lock => Filler::OnStick(stick.add_lock()),
                 DeviceKind::Contact => Filler::OnStick(stick.add_contact()),
+                other => return Err(io::Error::other(format!("there is none for a {}", other.noun()))),
             };
             roles.push((role.name.clone(), role.kind, filler));
         }
         Ok(Self { stick: Pty::start(stick)?, roles })
     }
 
-    /// Whether it has just this program's roles, so that an open door can stay open over an update.
-    pub fn fits(&self, program: &Program) -> bool {
+    /// Whether it has just these roles, so that an open door can stay open over an update.
+    pub fn fits(&self, wanted: &[&Role]) -> bool {
         let own = self.roles.iter().map(|(name, kind, _)| (name, *kind));
-        own.eq(program.roles.iter().map(|role| (&role.name, role.kind)))
+        own.eq(wanted.iter().map(|role| (&role.name, role.kind)))
     }
 
     pub fn locations(&self) -> Vec<Location> {
@@ -62,7 +63,10 @@ impl Emulation {
     pub fn stimulate(&self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
         let Some((_, kind, filler)) = self.roles.iter().find(|(name, ..)| name == role) else {
             let names: Vec<_> = self.roles.iter().map(|(name, ..)| name.as_str()).collect();
-            return Err(format!("the design has no role `{role}`; it has: {}", names.join(", ")));
+            return Err(format!(
+                "no emulator fills a role `{role}`; these are emulated: {}",
+                names.join(", ")
+            ));
         };
         let done = match (filler, stimulus) {
             (Filler::Reader(reader), Stimulus::Show { tag }) => {

@@ -69,6 +69,7 @@ fn holds(world: &World, condition: &Expr<Seen>) -> bool {
         Seen::Source(source) => world.engine().read(&source),
         Seen::Marked(place) => Value::Bool(world.engine().marking().is_marked(place)),
         Seen::Reported(role) => Value::symbol(world.reported(role).word()),
+        Seen::Offline(role) => Value::Bool(world.is_silent(role)),
     };
     condition.eval(&read) == Value::Bool(true)
 }

@@ -1,6 +1,7 @@
 //! The node's engine in virtual time, with imaginary devices. A run is repeatable from its seed,
 //! can be stepped both ways, and can be saved as a scenario.
 
+mod devices;
 mod expect;
 mod world;
 

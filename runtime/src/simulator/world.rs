@@ -3,19 +3,17 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use netwright_model::device::{DeviceKind, DeviceState};
-use netwright_model::id::{InstanceId, RoleId, TransitionId, with_ids};
+use netwright_model::device::{DeviceEvent, DeviceKind};
+use netwright_model::id::{InstanceId, TransitionId};
 use netwright_model::program::{Input, LogLevel, Program, Start};
 use netwright_model::scenario::{Lasting, LocalTime, Scenario, Step};
 use netwright_model::site::{Calendar, Site, SiteProblem};
 
+use super::devices::Device;
 use crate::bundle::bullets;
-use crate::engine::{CommandId, Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
+use crate::engine::{Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
 use crate::names::{self, NameError};
 
-/// How long an actuator takes to move, and how long a silent one takes to be given up.
-const MOVES_IN: Millis = 100;
-const FAILS_IN: Millis = 10_000;
 const MOST_EVENTS_IN_NO_TIME: u32 = 100_000;
 const MOST_EVENTS_IN_A_WAIT: u32 = 2_000_000;
 
@@ -63,29 +61,15 @@ pub enum Happening {
 }
 
 #[derive(Clone)]
-struct Device {
-    state: DeviceState,
-    is_silent: bool,
-    order: Option<Order>,
-}
-
-#[derive(Clone, Copy)]
-struct Order {
-    ends: Millis,
-    target: DeviceState,
-    command: Option<CommandId>,
-}
-
-#[derive(Clone)]
 pub struct World {
-    engine: Engine,
+    pub(super) engine: Engine,
     site: Arc<(Calendar, SiteData)>,
     start: Timestamp,
     seed: Option<u64>,
     now: Millis,
     /// When to look at the calendar next.
     next_look: Option<Millis>,
-    devices: Vec<Device>,
+    pub(super) devices: Vec<Device>,
     happenings: Vec<Happening>,
     was_forced: bool,
 }
@@ -100,8 +84,7 @@ impl World {
         let local = scenario.start.map_or(Scenario::START, |LocalTime(start)| start);
         let start = calendar.moment(local).ok_or(StepError::OutsideTheCalendar)?;
         let data = SiteData::of(site, &program, start).map_err(StepError::Site)?;
-        let device = Device { state: DeviceState::Unknown, is_silent: false, order: None };
-        let devices = vec![device; program.roles.len()];
+        let devices = vec![Device::NEW; program.roles.len()];
         let mut engine = Engine::unstarted(program, data.clone(), &Learned::new(), 0)?;
         scenario.seed.into_iter().for_each(|seed| engine.shuffle(seed));
         let (site, happenings) = (Arc::new((calendar, data)), Vec::new());
@@ -120,19 +103,10 @@ impl World {
         Ok(world)
     }
 
-    /// Actuators start where they are first told to be, and doors start closed.
     pub(super) fn begin(&mut self) {
         self.engine.begin();
         self.collect();
-        for (role, drawn) in with_ids::<RoleId, _>(&Arc::clone(self.engine.program()).roles) {
-            let device = &mut self.devices[role.index()];
-            let restored = device.order.take_if(|order| order.command.is_none()).map(|order| order.target);
-            if let Some(state) =
-                restored.or((drawn.kind == DeviceKind::Contact).then_some(DeviceState::Closed))
-            {
-                self.report(role, state);
-            }
-        }
+        self.start_devices();
     }
 
     pub(super) fn force(&mut self, transitions: &[TransitionId]) -> Result<(), StepError> {
@@ -142,6 +116,9 @@ impl World {
             self.engine.force(id).then_some(()).ok_or(StepError::NotATrace)?;
             match self.engine.program().firing(id).start {
                 Start::Input(Input::Reported(role, state)) => self.devices[role.index()].state = state,
+                Start::Input(Input::Offline(role, is_offline)) => {
+                    self.devices[role.index()].is_silent = is_offline
+                }
                 Start::Input(Input::Done(role) | Input::Failed(role) | Input::Interrupted(role)) => {
                     self.devices[role.index()].order = None
                 }
@@ -178,14 +155,6 @@ impl World {
 
     pub fn calendar(&self) -> &Calendar {
         &self.site.0
-    }
-
-    pub fn reported(&self, role: RoleId) -> DeviceState {
-        self.devices.get(role.index()).map_or(DeviceState::Unknown, |device| device.state)
-    }
-
-    pub fn is_silent(&self, role: RoleId) -> bool {
-        self.devices.get(role.index()).is_some_and(|device| device.is_silent)
     }
 
     /// The steps that the agents could take next, each with its cause, which [`Step::Take`] names.
@@ -233,17 +202,29 @@ impl World {
         }
         self.settle();
         match step {
-            Step::Show(reader, tag) => {
-                self.tell(Event::TagShown(role(reader, &|kind| kind == DeviceKind::TagReader)?, tag.clone()))
-            }
+            Step::Show(reader, tag) => self.tell(Event::TagShown(
+                role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?,
+                tag.clone(),
+            )),
             Step::Report(device, state) => {
                 self.report(role(device, &|kind| kind.reports().contains(state))?, *state)
+            }
+            Step::Measure(device, quantity, _) | Step::Blank(device, quantity) => {
+                let amount = if let Step::Measure(.., amount) = step { Some(*amount) } else { None };
+                self.tell(Event::Measured(
+                    role(device, &|kind| kind.readings().contains(quantity))?,
+                    *quantity,
+                    amount,
+                ))
+            }
+            Step::Press(button, event) => {
+                let fits = |kind: DeviceKind| kind.events().contains(event) && !event.has_tag();
+                self.tell(Event::Pressed(role(button, &fits)?, *event))
             }
             Step::Send(input) => self.tell(Event::Operator(names::input(&program, input)?)),
             Step::Answer(person, word) => self.tell(self.answer(person, word)?),
             Step::Silence(device) | Step::Mend(device) => {
-                self.devices[role(device, &DeviceKind::is_actuator)?.index()].is_silent =
-                    matches!(step, Step::Silence(_));
+                self.silence(role(device, &|_| true)?, matches!(step, Step::Silence(_)))
             }
             Step::End(device, done) => {
                 let role = role(device, &DeviceKind::is_actuator)?;
@@ -276,35 +257,9 @@ impl World {
         self.collect();
     }
 
-    fn tell(&mut self, event: Event) {
+    pub(super) fn tell(&mut self, event: Event) {
         self.engine.handle(event, self.now);
         self.collect();
-    }
-
-    fn report(&mut self, role: RoleId, state: DeviceState) {
-        self.devices[role.index()].state = state;
-        self.tell(Event::Reported(role, state));
-    }
-
-    fn end(&mut self, role: RoleId, order: Order, done: bool) {
-        if done {
-            self.report(role, order.target);
-        }
-        match order.command {
-            Some(command) => self.tell(Event::Ended { command, done }),
-            // As a node does, it keeps trying to restore an actuator.
-            None if !done => self.order(role, order.target, None),
-            None => {}
-        }
-    }
-
-    fn order(&mut self, role: RoleId, target: DeviceState, command: Option<CommandId>) {
-        let device = &mut self.devices[role.index()];
-        device.order = Some(Order {
-            ends: self.now.saturating_add(if device.is_silent { FAILS_IN } else { MOVES_IN }),
-            target,
-            command,
-        });
     }
 
     fn collect(&mut self) {
@@ -317,12 +272,7 @@ impl World {
                 Effect::Log { instance, level, text } => {
                     self.happenings.push(Happening::Logged { at, instance, level, text })
                 }
-                Effect::Fault(_) => {
-                    for (device, role) in self.devices.iter_mut().zip(&self.engine.program().roles) {
-                        (device.state, device.order) =
-                            (role.safe.filter(|_| !device.is_silent).unwrap_or(device.state), None);
-                    }
-                }
+                Effect::Fault(_) => self.make_safe(),
             }
         }
     }
@@ -370,17 +320,7 @@ impl World {
         let now = self.now;
         if self.engine.fire_next_timer(now) {
             self.collect();
-        } else if let Some(at) =
-            self.devices.iter().position(|device| device.order.is_some_and(|order| order.ends <= now))
-        {
-            let device = &mut self.devices[at];
-            let done = !device.is_silent;
-            match device.order.filter(|order| done && order.target != device.state) {
-                // The order stays due, and ends as the next input unless a newer one replaces it.
-                Some(order) => self.report(at.into(), order.target),
-                None => device.order.take().into_iter().for_each(|order| self.end(at.into(), order, done)),
-            }
-        } else {
+        } else if !self.move_a_device() {
             self.tell(Event::Schedules(self.calendar().states(self.moment())));
             self.plan_next_look();
         }

@@ -258,3 +258,31 @@ fn a_fault_at_the_start_fails_an_empty_scenario_and_a_start_has_no_offset() {
         assert!(error.contains("the time zone is the site's"), "{error}");
     }
 }
+
+#[test]
+fn readings_presses_levels_and_lost_devices_reach_the_design() {
+    let design = sketch(
+        "agent A
+        device room Temperature\ndevice bell Button\ndevice lamp Dimmer\ndevice heating Thermostat\ndevice smoke Smoke
+        Warm -> Cold: when room < 18 / heating.heat(room + 4)
+        Cold -> Warm: when not (room < 18)
+        Warm: bell.off / lamp.off
+        Warm: bell.pressed / lamp.dim(room)
+        Warm: lamp.failed / log \"no level\"
+        Warm -> Blind: when smoke.offline
+        Blind -> Warm: when not smoke.offline",
+    );
+    let scenario = r#"Scenario(version: 1, steps: [
+        Expect("heating.setpoint == 7 and heating.reported == on and smoke == clear"),
+        Press("bell", Toggle), Wait("1s"), Logged("no level"), Expect("lamp.level == 7"),
+        Measure("room", Temperature, 17.5), Within("1s", "A.Cold and heating.setpoint == 21.5"),
+        Blank("room", Temperature), Wait("1s"), Restart("1h"), For("1s", "A.Cold and heating.setpoint == 21.5"),
+        Measure("room", Temperature, 20), Restart("1h"), Press("bell", On), Within("1s", "lamp.level == 20"),
+        Press("bell", Off), Within("1s", "lamp.reported == off"),
+        Silence("smoke"), Expect("A.Blind and smoke.offline"), Mend("smoke"), Expect("A.Warm"),
+        Measure("room", Temperature, 10), Restart("1s"), Within("1s", "heating.setpoint == 7"),
+    ])"#;
+    let (program, site) = ready(&design);
+    let outcome = run_scenario(&design, &program, &site, &ron_file::parse(scenario).unwrap()).unwrap();
+    assert_eq!((outcome.failure, outcome.expectations_met), (None, 10));
+}

@@ -31,11 +31,11 @@ const IN_BOTH: &str = "message, message from, reply, late reply, defer, ignore, 
     send to self, quantified guard, send to a belief, send to nobody, tracked field, open field, several slots, full Forbid link, full Drop link, \
     full Replace link, shared belief, nested entry action, nested exit action, second machine, \
     internal transition, when, timer, constant duration, acquire, blocked acquire, release, wrong release, tag, \
-    contact, command done, command failed, restart, result for nobody, answer, question timeout, \
+    contact, press, any press, reading, offline, dim, command done, command failed, restart, result for nobody, answer, question timeout, \
     withdrawn question, operator, schedule, item, record, division by zero, negated missing, post, subgoal, \
     performed, achieved, goal done, goal failed, failure to the parent, drop action, drop condition, inhibited, \
     set aside, settle, retry, context, plan already tried, two intentions, plan's resource";
-const WITHOUT_DATA: &str = "open guard, open assignment, open level, every, some";
+const WITHOUT_DATA: &str = "open guard, open assignment, open level, two thresholds, every, some";
 const CHECKS: &str = "Safe, NeverStuck, InRange, NoBusyLoop, MessagesHandled, NoDeadParts, Always, Never, Possible, AlwaysPossible, LeadsTo";
 
 fn seeds() -> Range<u64> {
@@ -89,5 +89,5 @@ fn every_run_of_the_engine_is_a_path_of_the_net_and_of_the_interpreter() {
     let tally = for_each_design(Levels::Any, runs::run);
     let count = seeds().count().min(SEEDS);
     tally.require(count * 2 / 3, ["whole run"]);
-    tally.require(count / 100, IN_BOTH.split(", ").chain(["list", "run faulted"]));
+    tally.require(count / 100, IN_BOTH.split(", ").chain(["list", "run faulted", "void level"]));
 }

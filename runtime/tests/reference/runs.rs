@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use netwright_model::device::{DeviceKind, DeviceState};
+use netwright_model::device::{Amount, DeviceKind, DeviceState};
 use netwright_model::id::{RoleId, with_ids};
 
 use netwright_model::program::{Program, Source};
@@ -174,13 +174,26 @@ impl Run<'_> {
         let (mut old_commands, mut old_questions) = (self.commands.clone(), self.questions.clone());
         for (id, role) in with_ids::<RoleId, _>(&self.program.roles) {
             let input = |input| Some(Cause::Input(instances[role.instance.index()], input));
-            events.push(match (role.kind, dice.any(role.kind.reports().iter().copied())) {
-                (DeviceKind::Lock, Some(it)) => (Event::Reported(id, it), input(Input::Reported(it.word()))),
-                (_, Some(it)) => (Event::Reported(id, it), input(Input::Contact(it.word()))),
-                (_, None) => {
+            let devices = self.tree.agents[instances[role.instance.index()].agent].devices();
+            let device = devices.into_iter().find(|name| role.name.starts_with(name)).unwrap();
+            events.extend(dice.any(role.kind.reports().iter().copied()).map(|state| {
+                let meaning = if role.kind == DeviceKind::Contact { Input::Contact } else { Input::Reported };
+                (Event::Reported(id, state), input(meaning(state.word())))
+            }));
+            events.extend(dice.any(role.kind.events().iter().copied()).map(|event| match event.has_tag() {
+                true => {
                     (Event::TagShown(id, TagId::from_bytes(&[byte])), input(Input::Arrived(Val::Tag(byte))))
                 }
-            });
+                false => (Event::Pressed(id, event), input(Input::Pressed(event.word()))),
+            }));
+            for &quantity in role.kind.readings() {
+                let number = dice.pick(&[f64::NAN, -1.0, 0.0, 1.0, 1.5, 2.0, 100.0, 101.0]);
+                let meaning = Input::Measured(device, Val::number(number));
+                events.push((Event::Measured(id, quantity, Amount::new(number)), input(meaning)));
+            }
+            let is_offline = dice.chance(50);
+            let offline = (Event::Offline(id, is_offline), input(Input::Offline(device, is_offline)));
+            events.extend(dice.chance(40).then_some(offline));
             if let Some(command) = self.engine.pending(id) {
                 self.commands.push(command);
                 old_commands.retain(|&old| old != command);
@@ -223,11 +236,8 @@ impl Run<'_> {
                 Effect::Log { text, .. } | Effect::Fault(text) => log.push(text),
             }
         }
-        let mut roles = (0..self.program.roles.len()).map(RoleId::from);
-        if !self.engine.is_settled()
-            || roles.any(|role| self.told.get(&role).copied() != self.engine.commanded(role))
-        {
-            return Err(Stop::Wrong("work is left, or an actuator was not told its state".to_owned()));
+        if !self.engine.is_settled() {
+            return Err(Stop::Wrong("work is left".to_owned()));
         }
         let shown = self.engine_view(&log);
         let (worlds, others): (Vec<World>, Vec<World>) =
@@ -259,21 +269,28 @@ impl Run<'_> {
             let question = &program.questions[asked.question.index()];
             questions.push((question.instance.index(), question.answers.join(" "), asked.text.clone()));
         }
-        let rest = (open, pending, questions, engine.next_deadline(), log);
+        let orders = with_ids::<RoleId, _>(&program.roles).filter_map(|(id, _)| {
+            Some((engine.commanded(id)?.to_string(), self.told.get(&id).map(DeviceState::to_string)))
+        });
+        let rest = (orders.collect::<Vec<_>>(), open, pending, questions, engine.next_deadline(), log);
         format!("{}{rest:?}", view::of_marking(program, engine.marking()))
     }
 }
 
 fn world_view(tree: &Tree, world: &World) -> String {
-    let (mut open, mut pending, mut questions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut open, mut pending, mut questions, mut orders) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (at, (who, mind)) in world.minds.iter().enumerate() {
         let beliefs = mind.beliefs.iter().zip(&tree.agents[who.agent].beliefs);
         open.extend(beliefs.filter(|(_, belief)| belief.ty.is_open()).map(|(value, _)| value.text(tree)));
+        let commanded =
+            mind.level.as_ref().map_or(mind.commanded.to_owned(), |level| format!("at {}", level.text(tree)));
+        let told = if mind.facts.contains(&Fact::Void) { "unknown".to_owned() } else { commanded.clone() };
+        orders.extend(tree.agents[who.agent].lock.map(|_| (commanded, Some(told))));
         pending.extend(mind.facts.contains(&Fact::Pending).then_some(at));
         questions
             .extend(mind.question.iter().map(|(answers, shown)| (at, answers.join(" "), shown.text(tree))));
     }
     let deadline = world.minds.values().flat_map(|mind| mind.timers.values()).min();
-    let rest = (open, pending, questions, deadline, &world.real.as_ref().unwrap().log);
+    let rest = (orders, open, pending, questions, deadline, &world.real.as_ref().unwrap().log);
     format!("{}{rest:?}", view::of_world(tree, world))
 }

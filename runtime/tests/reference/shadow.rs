@@ -103,6 +103,11 @@ impl<'a> Shadow<'a> {
                 .into_iter()
                 .for_each(|who| _ = world.mind_mut(who).facts.insert(Fact::Orphan))
         });
+        self.change(|world| {
+            having(world, Fact::Void)
+                .into_iter()
+                .for_each(|who| _ = world.mind_mut(who).facts.remove(&Fact::Void))
+        });
         self.take(&Cause::Schedule(is_day))?;
         self.settle(|world| {
             having(world, Fact::Orphan).into_iter().map(|who| Cause::Input(who, Input::Interrupted)).collect()

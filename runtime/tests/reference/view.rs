@@ -22,8 +22,15 @@ pub fn of_world(tree: &Tree, world: &World) -> String {
         let states: Vec<String> = active.iter().map(|state| format!("S{state}")).collect();
         let tracked = mind.beliefs.iter().zip(&agent.beliefs).filter(|(_, belief)| !belief.ty.is_open());
         let mut beliefs: Vec<String> = tracked.map(|(value, _)| value.text(tree)).collect();
-        let devices = [mind.contact, agent.lock.and(Some(mind.commanded)), mind.reported];
-        beliefs.extend(devices.into_iter().flatten().map(str::to_owned));
+        for device in agent.devices() {
+            let states = match device {
+                "contact" => [mind.contact, None],
+                "lock" => [Some(mind.commanded), mind.reported],
+                _ => [None; 2],
+            };
+            beliefs.extend(states.into_iter().flatten().map(str::to_owned));
+            beliefs.extend((agent.heeds_offline == Some(device)).then(|| mind.is_offline.to_string()));
+        }
         let stage = |stage: &Stage| match stage {
             Stage::Idle => "idle",
             Stage::Choosing => "choosing",

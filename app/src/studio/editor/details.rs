@@ -5,7 +5,7 @@ use netwright_model::completion::Syntax;
 use netwright_model::design::{
     Agent, Arrow, Design, Device, Element, Goal, GoalKind, Holder, Link, Performative, StateKind, WhenFull,
 };
-use netwright_model::device::DeviceKind;
+use netwright_model::device::{DeviceKind, DeviceState};
 use netwright_model::id::{StateId, with_ids};
 
 use super::edits;
@@ -214,11 +214,26 @@ fn device(ui: &mut Ui, device: &mut Device) {
         device.safe = None;
     }
     if device.kind.is_actuator() {
-        let states = device.kind.commands().iter().map(|&(_, state)| (Some(state), state.to_string()));
-        choice(ui, "Safe state", &mut device.safe, states);
+        safe_state(ui, device);
         hint(ui, "Where it goes when the node starts, stops or meets a fault.");
     } else if device.safe.is_some() && ui.button("Clear its safe state").clicked() {
         device.safe = None;
+    }
+}
+
+fn safe_state(ui: &mut Ui, device: &mut Device) {
+    let (dial, mut safe) = (device.kind.dial(), device.safe_state());
+    let mut number = safe.and_then(DeviceState::amount).unwrap_or_default().get();
+    let states = device.kind.commands().iter().map(|&(_, state)| (Some(state), state.to_string()));
+    let dialled =
+        dial.map(|dial| (Some(dial.target(Some(number))), format!("at a {}", dial.quantity.word())));
+    choice(ui, "Safe state", &mut safe, states.chain(dialled));
+    if let (Some(dial), Some(DeviceState::At(_))) = (dial, safe) {
+        amount(ui, &format!("Safe {}", dial.quantity.word()), &mut number, dial.range.clone());
+        safe = Some(dial.target(Some(number))).filter(|it| it.amount().is_some()).or(safe);
+    }
+    if safe != device.safe_state() {
+        device.safe = safe;
     }
 }
 

@@ -45,10 +45,7 @@ pub fn clock(unix_millis: u64) -> String {
 pub fn condition(status: &Status) -> (Sign, String) {
     let design = &status.design;
     match &status.condition {
-        Condition::Running if status.emulated => {
-            (Sign::Running, format!("{design} is running on emulated hardware."))
-        }
-        Condition::Running => (Sign::Running, format!("{design} is running on the site's devices.")),
+        Condition::Running => (Sign::Running, format!("{design} is running on {}.", status.hardware())),
         Condition::Faulted { reason } => {
             (Sign::Bad, format!("{design} has halted in its safe states: {reason}"))
         }
@@ -105,12 +102,15 @@ impl RunPanel {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             ui.label(RichText::new(&role.name).font(theme::strong(13.0)));
+            if role.emulated && !status.emulated {
+                ui.label(inked(ui, "emulated", Ink::Warning));
+            }
             ui.add(egui::Label::new(RichText::new(device_state(role)).weak()).truncate());
         });
         if let Some(trouble) = &role.trouble {
             Sign::Doubtful.line(ui, trouble);
         }
-        if !status.emulated {
+        if !role.emulated {
             return None;
         }
         match role.kind {
@@ -119,7 +119,7 @@ impl RunPanel {
                 ui.button("Close the door").clicked().then_some(Stimulus::Close)
             }
             DeviceKind::Contact => ui.button("Open the door").clicked().then_some(Stimulus::Open),
-            DeviceKind::Lock => {
+            _ => {
                 let toggled = ui.checkbox(&mut { role.silenced }, "Make it fail to answer").changed();
                 toggled.then_some(if role.silenced { Stimulus::Answer } else { Stimulus::Silence })
             }

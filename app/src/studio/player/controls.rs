@@ -1,10 +1,10 @@
 //! What the designer can do to a run: choose a step, or play the world around the node.
 
 use egui::{RichText, Ui};
-use netwright_model::device::DeviceKind;
+use netwright_model::device::{Amount, DeviceKind};
 use netwright_model::id::{RoleId, with_ids};
 use netwright_model::label::duration_text;
-use netwright_model::program::Role;
+use netwright_model::program::{self, Role};
 use netwright_model::scenario::{Lasting, Scenario, Step};
 use netwright_model::site::TagList;
 use netwright_runtime::simulator::World;
@@ -185,6 +185,26 @@ fn device(
             let button = ui.selectable_label(world.reported(id) == state, state.word());
             widgets::name(&button, &format!("Make {} {state}", role.name));
             step = step.take().or(button.clicked().then(|| Step::Report(name(), state)));
+        }
+        for &event in role.kind.events().iter().filter(|event| !event.has_tag()) {
+            let button = ui.button(event.word());
+            widgets::name(&button, &format!("{}.{}", role.name, event.word()));
+            step = step.take().or(button.clicked().then(|| Step::Press(name(), event)));
+        }
+        for &quantity in role.kind.readings() {
+            let known = world.engine().read(&program::Source::Reading(id, quantity)).as_number();
+            let mut number = known.unwrap_or_default();
+            let field = egui::DragValue::new(&mut number).prefix(format!("{} ", quantity.word()));
+            let field = ui.add(field.suffix(quantity.unit()).update_while_editing(false));
+            widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
+            let amount = Amount::new(number).filter(|_| field.changed());
+            step = step.take().or(amount.map(|amount| Step::Measure(name(), quantity, amount)));
+        }
+        if !role.kind.is_actuator() {
+            let toggle = ui.selectable_label(world.is_silent(id), "offline");
+            widgets::name(&toggle, &format!("{}.offline", role.name));
+            let change = if world.is_silent(id) { Step::Mend } else { Step::Silence };
+            step = step.take().or(toggle.clicked().then(|| change(name())));
         }
     });
     if role.kind == DeviceKind::TagReader {

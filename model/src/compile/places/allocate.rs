@@ -207,9 +207,12 @@ impl Allocator<'_> {
             body.states.iter().map(value).chain(can_be_inactive.then(|| Value::symbol(INACTIVE))).collect();
         let variable = self.graph.variable(&it.name.to_string(), PlaceKind::State, values, Some(&first));
         let inactive = can_be_inactive.then(|| self.graph.nth(variable, body.states.len()));
-        inactive
-            .iter()
-            .for_each(|place| self.graph.places[place.index()].origin.kind = PlaceKind::Bookkeeping);
+        if let Some(place) = inactive.map(|place| &mut self.graph.places[place.index()]) {
+            // An agent has one of these for each plan and each state that holds others.
+            let holder = &it.drawn.states[body.initial?.index()].within;
+            place.name = format!("{}.{holder} {INACTIVE}", it.name);
+            place.origin.kind = PlaceKind::Bookkeeping;
+        }
         Some(BodyPlaces { variable, inactive })
     }
 
@@ -242,29 +245,23 @@ impl Allocator<'_> {
         let (device, instance) = (&it.drawn.devices[id.index()], self.resolved.instance(it.id));
         let name = format!("{}{}", device.name, instance.suffix);
         self.graph.element = Element::Device(instance.agent, id);
-        let reported =
-            [reads, &self.watched].iter().any(|all| all.contains(&Ref::Reported(it.id, id))).then(|| {
-                let states = [DeviceState::Unknown]
-                    .iter()
-                    .chain(device.kind.reports())
-                    .copied()
-                    .map(state_value)
-                    .collect();
-                self.graph.variable(
-                    &format!("{name}.reported"),
-                    PlaceKind::Belief,
-                    states,
-                    Some(&state_value(DeviceState::Unknown)),
-                )
-            });
-        let actuator = device.safe.map(|safe| {
-            let states = device.kind.commands().iter().map(|(_, state)| state_value(*state)).collect();
-            let commanded = self.graph.variable(
-                &format!("{name}.commanded"),
-                PlaceKind::Belief,
-                states,
-                Some(&state_value(safe)),
-            );
+        let mut track = |word: &str, values: Vec<Value>, first: Value| {
+            self.graph.variable(&format!("{name}.{word}"), PlaceKind::Belief, values, Some(&first))
+        };
+        let is_read = |read: Ref| reads.contains(&read) || self.watched.contains(&read);
+        let reported = is_read(Ref::Reported(it.id, id)).then(|| {
+            let states = [DeviceState::Unknown].iter().chain(device.kind.reports()).copied();
+            track("reported", states.map(state_value).collect(), state_value(DeviceState::Unknown))
+        });
+        let offline = is_read(Ref::Offline(it.id, id))
+            .then(|| track("offline", [false, true].map(Value::Bool).into(), Value::Bool(false)));
+        let commanded = device.safe_state().map(|safe| {
+            track("commanded", device.kind.commanded_states().map(state_value).collect(), state_value(safe))
+        });
+        let readings = device.kind.readings().iter().copied();
+        let heeded =
+            readings.filter(|&quantity| reads.contains(&Ref::Reading(it.id, id, quantity))).collect();
+        let actuator = commanded.map(|commanded| {
             let listening = it
                 .behaviour
                 .arrows
@@ -278,7 +275,7 @@ impl Allocator<'_> {
             Actuator { commanded, command, idle, unheard: places[&None], awaited }
         });
         self.roles += 1;
-        DevicePlaces { role: RoleId::from(self.roles - 1), reported, actuator }
+        DevicePlaces { role: RoleId::from(self.roles - 1), reported, offline, heeded, actuator }
     }
 
     fn goal(&mut self, it: Subject, id: GoalId) -> GoalPlaces {
@@ -294,8 +291,9 @@ impl Allocator<'_> {
         {
             posts.entry(it.shape.state(state).region).or_insert_with(|| {
                 let words = ["none", "awaited", "unheard", "done", "failed"];
+                let title = format!("{name} post by {}", it.drawn.states[state.index()].name);
                 let (variable, [none, awaited, unheard, done, failed]) =
-                    self.graph.stages(&format!("{name} post"), PlaceKind::Bookkeeping, words);
+                    self.graph.stages(&title, PlaceKind::Bookkeeping, words);
                 Post { variable, none, awaited, unheard, done, failed }
             });
         }

@@ -11,7 +11,7 @@ pub use channels::{Channel, Slot, Stamp};
 use super::graph::Flag;
 use super::levels::Level;
 use super::review::Rule;
-use crate::device::DeviceState;
+use crate::device::{DeviceState, Quantity};
 use crate::expr::{Expr, Op};
 use crate::id::{
     ArrowId, BeliefId, InputId, InstanceId, MessageId, PersonId, PlaceId, PlanId, ResourceId, RoleId,
@@ -124,8 +124,11 @@ pub struct Holding {
 
 pub struct DevicePlaces {
     pub role: RoleId,
-    /// Absent if nothing reads it.
+    /// These two are absent if nothing reads them.
     pub reported: Option<VariableId>,
+    pub offline: Option<VariableId>,
+    /// The readings that some label reads.
+    pub heeded: Vec<Quantity>,
     pub actuator: Option<Actuator>,
 }
 
@@ -212,6 +215,10 @@ impl Places {
                 None => self.of(owner).beliefs[belief.index()],
             },
             Ref::Reported(owner, device) => Source::Tracked(self.of(owner).devices[device.index()].reported?),
+            Ref::Offline(owner, device) => Source::Tracked(self.of(owner).devices[device.index()].offline?),
+            Ref::Reading(owner, device, quantity) => {
+                Source::Reading(self.of(owner).devices[device.index()].role, quantity)
+            }
             Ref::Commanded(owner, device) => {
                 Source::Tracked(self.of(owner).devices[device.index()].actuator.as_ref()?.commanded)
             }

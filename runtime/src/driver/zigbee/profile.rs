@@ -48,7 +48,7 @@ impl Profile {
         match kind {
             DeviceKind::Lock => Some(Self::Lock),
             DeviceKind::Contact => Some(Self::Contact),
-            DeviceKind::TagReader => None,
+            _ => None,
         }
     }
 

@@ -53,6 +53,9 @@ impl Filler<'_> {
     fn outside_trigger(&self) -> Trigger {
         match self.dice.below(10) {
             0..=3 if self.me.has_reader => Trigger::Arrived,
+            2..=6 if self.me.has_button => {
+                Trigger::Pressed(self.dice.any(PRESSES).filter(|_| self.dice.chance(60)))
+            }
             0..=5 => Trigger::Operator(self.dice.below(INPUTS)),
             _ => Trigger::After(self.dice.pick(&[0, 1, 1, PAUSE])),
         }
@@ -67,7 +70,9 @@ impl Filler<'_> {
         let is_new = |atom: &Expr| {
             !self.me.levels.iter().any(|level| level == atom || *level == Expr::Not(atom.clone().into()))
         };
-        let Some(atom) = scope.open_condition().filter(|atom| is_new(atom) && dice.chance(35)) else {
+        let threshold = dice.any(self.me.gauges()).map(|device| scope.compared(Expr::Reading(device)));
+        let other = || scope.open_condition().filter(|_| dice.chance(35));
+        let Some(atom) = threshold.filter(|_| dice.chance(70)).or_else(other).filter(is_new) else {
             return scope.condition(0);
         };
         self.me.levels.push(scope.maybe_negated(atom));
@@ -327,17 +332,22 @@ impl Filler<'_> {
     fn commands_and_questions(&mut self) {
         let dice = self.dice;
         if self.me.lock.is_some() {
-            for word in ["locked", "unlocked"] {
+            let mut commands: Vec<_> = self.me.orders().iter().copied().map(Action::Command).collect();
+            if self.me.dims() {
+                commands.truncate(dice.pick(&[1, 1, 2]));
+                commands.push(Action::Dim(self.scope.value(Type::Number)));
+            }
+            for command in commands {
                 let ends = [Trigger::Ended(true), Trigger::Ended(false)];
                 if dice.chance(30) {
                     let from = self.any_source();
                     let waiting = self.add_beside(from);
-                    self.me.states[waiting].entry.push(Action::Command(word));
+                    self.me.states[waiting].entry.push(command);
                     self.arrow(from, Some(waiting), self.outside_trigger(), 10);
                     ends.into_iter().for_each(|end| _ = self.arrow(waiting, Some(from), end, 10));
                     continue;
                 }
-                let end = self.place(Action::Command(word), |_| true);
+                let end = self.place(command, |_| true);
                 self.await_at(end, &ends);
             }
         }

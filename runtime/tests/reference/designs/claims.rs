@@ -41,6 +41,12 @@ pub fn claims(dice: &Dice, tree: &Tree) -> Vec<Claim> {
             condition: Expr::Of(None, at, report.into()).binary("!=", Expr::Word("unknown")),
             at_every_step: false,
         }));
+        claims.extend(agent.heeds_offline.map(|_| Claim {
+            each: Some(at),
+            form: Form::AlwaysPossible,
+            condition: Expr::Of(None, at, Expr::Offline.into()),
+            at_every_step: false,
+        }));
     }
     claims
 }
@@ -81,9 +87,10 @@ fn atom(dice: &Dice, tree: &Tree, bound: Option<usize>) -> Expr {
         Type::Peer(_) => Some(is(Expr::Belief(at), &["nobody"])),
         _ => None,
     }));
-    atoms.extend(me.lock.map(|_| is(Expr::Commanded, &["locked", "unlocked"])));
-    atoms.extend(me.heeds_reports.then(|| is(Expr::Reported, &["locked", "jammed"])));
+    atoms.extend(me.lock.map(|_| is(Expr::Commanded, me.orders())));
+    atoms.extend(me.heeds_reports.then(|| is(Expr::Reported, me.reports())));
     atoms.extend(me.has_contact.then(|| is(Expr::Contact, &["open", "unknown"])));
+    atoms.extend(me.heeds_offline.map(|_| of(Expr::Offline)));
     atoms.extend(tree.has_schedule.then_some(Expr::Schedule));
     dice.pick(&atoms)
 }

@@ -65,7 +65,8 @@ impl Scope<'_> {
             3 => self.typed(Type::Record).map(|record| Expr::Member(record.into(), dice.pick(&["x", "y"]))),
             _ => None,
         };
-        let data = part.or_else(|| self.typed(Type::Number))?;
+        let reading = dice.any(self.me().gauges()).filter(|_| dice.chance(60)).map(Expr::Reading);
+        let data = reading.or(part).or_else(|| self.typed(Type::Number))?;
         Some(match dice.below(10) {
             0 => data.binary("-", self.integer()),
             1 => Expr::Int(3).binary("/", data),
@@ -80,7 +81,11 @@ impl Scope<'_> {
             let among = self.typed(Type::Table).filter(|_| dice.chance(50)).unwrap_or(Expr::Staff);
             tag.binary(dice.pick(&["in", "in", "not in"]), among)
         });
-        listed.or_else(|| Some(self.data()?.binary(dice.pick(&["<", ">", ">=", "==", "!="]), self.small())))
+        listed.or_else(|| Some(self.compared(self.data()?)))
+    }
+
+    pub fn compared(&self, data: Expr) -> Expr {
+        data.binary(self.dice.pick(&["<", ">", ">=", "==", "!="]), self.small())
     }
 
     fn tracked_atom(&self) -> Expr {
@@ -107,11 +112,12 @@ impl Scope<'_> {
                 }
                 12 if me.lock.is_some() => Some(is(
                     if me.heeds_reports && dice.chance(60) { Expr::Reported } else { Expr::Commanded },
-                    word(&["locked", "unlocked"]),
+                    word(me.orders()),
                 )),
                 13 if me.has_contact => Some(is(Expr::Contact, word(&["open", "closed", "unknown"]))),
                 14 if self.tree.has_schedule => Some(Expr::Schedule),
                 15 if me.instances > 1 => Some(is(Expr::Index, Expr::Int(1))),
+                16 | 17 if me.heeds_offline.is_some() => Some(Expr::Offline),
                 16.. => self.quantified(),
                 _ => None,
             };
@@ -138,6 +144,7 @@ impl Scope<'_> {
         let (dice, me) = (self.dice, self.me());
         let mut truths: Vec<Expr> = self.typed(Type::Bool).into_iter().collect();
         truths.extend(self.tree.has_schedule.then_some(Expr::Schedule));
+        truths.extend(me.heeds_offline.map(|_| Expr::Offline));
         if self.is_guard && !self.is_watched {
             truths.push(Expr::State(dice.below(me.states.len())));
             truths.extend(

@@ -66,10 +66,13 @@ fn agent(dice: &Dice, shape: &[usize], at: usize) -> Agent {
         instances: shape[at],
         has_reader: dice.chance(30),
         has_contact: rare(12),
-        lock: rare(35).then(|| dice.pick(&["locked", "unlocked"])),
+        has_button: dice.chance(15),
+        has_gauge: rare(25),
+        lock: rare(40).then(|| dice.pick(&["locked", "unlocked", "off", "on"])),
         ..Agent::default()
     };
     agent.heeds_reports = agent.lock.is_some() && rare(40);
+    agent.heeds_offline = dice.any(agent.devices()).filter(|_| rare(25));
     let tracked = [Type::Bool, Type::Bool, Type::Int(0), Type::Int(0), Type::Int(1), Type::Mode];
     let mut types = vec![dice.pick(&tracked)];
     types.extend(rare(40).then(|| dice.pick(&tracked)));

@@ -1,7 +1,7 @@
 //! Writes a tree as a design with label text.
 
 use netwright_model::design::{self, Design, Performative};
-use netwright_model::device::{DeviceKind, DeviceState};
+use netwright_model::device::{Amount, DeviceKind, DeviceState};
 
 use super::tree::*;
 
@@ -78,18 +78,18 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn agent(&self) -> design::Agent {
         let agent = &self.tree.agents[self.agent];
-        let device = |name: &str, kind, safe| design::Device {
-            name: format!("{name}{}", self.agent),
-            kind,
-            safe,
-            at: None,
+        let device = |name: &str| {
+            let (kind, safe) = match (name, agent.lock) {
+                ("reader", _) => (DeviceKind::TagReader, None),
+                ("contact", _) => (DeviceKind::Contact, None),
+                ("button", _) => (DeviceKind::Button, None),
+                ("gauge", _) => (DeviceKind::Temperature, None),
+                (_, Some("off")) => (DeviceKind::Dimmer, None),
+                (_, Some("on")) => (DeviceKind::Dimmer, Amount::new(SAFE_LEVEL).map(DeviceState::At)),
+                (_, word) => (DeviceKind::Lock, word.unwrap().parse().ok()),
+            };
+            design::Device { name: format!("{name}{}", self.agent), kind, safe, at: None }
         };
-        let safe = |word| if word == "locked" { DeviceState::Locked } else { DeviceState::Unlocked };
-        let devices = [
-            agent.has_reader.then(|| device("reader", DeviceKind::TagReader, None)),
-            agent.has_contact.then(|| device("contact", DeviceKind::Contact, None)),
-            agent.lock.map(|word| device("lock", DeviceKind::Lock, Some(safe(word)))),
-        ];
         let machines = each(&agent.machines, |at, initial| design::Machine {
             name: format!("M{at}"),
             initial: format!("S{initial}"),
@@ -97,7 +97,7 @@ impl Printer<'_> {
         design::Agent {
             name: format!("A{}", self.agent),
             instances: agent.instances as u32,
-            devices: devices.into_iter().flatten().collect(),
+            devices: agent.devices().into_iter().map(device).collect(),
             beliefs: each(&agent.beliefs, |at, belief| design::Belief {
                 name: format!("b{at}"),
                 ty: type_text(belief.ty),
@@ -172,6 +172,7 @@ impl Printer<'_> {
             Trigger::Late(Some(kind)) => format!("late {}", message(kind)),
             Trigger::Late(None) => "late".to_owned(),
             Trigger::Arrived => format!("reader{agent}.arrived(f0)"),
+            Trigger::Pressed(press) => format!("button{agent}.{}", press.unwrap_or("pressed")),
             Trigger::Ended(is_done) => format!("lock{agent}.{}", end(is_done)),
             Trigger::Answer(answer) => format!("porter.{answer}"),
             Trigger::Goal(goal, is_done) => format!("g{goal}.{}", end(is_done)),
@@ -201,6 +202,7 @@ impl Printer<'_> {
             Action::Reply(message, to) => format!("reply {} to {}", post(message), text(to)),
             Action::Broadcast(message, to) => format!("broadcast {} to A{to}", post(message)),
             Action::Command(state) => format!("lock{}.{}", self.agent, state.trim_end_matches("ed")),
+            Action::Dim(level) => format!("lock{}.dim({})", self.agent, text(level)),
             Action::Ask(answers, shown, seconds) => {
                 let among = if answers[0] == "yes" {
                     String::new()
@@ -261,6 +263,9 @@ impl Printer<'_> {
             Expr::Commanded => format!("lock{agent}.commanded"),
             Expr::Reported => format!("lock{agent}.reported"),
             Expr::Contact => format!("contact{agent}"),
+            Expr::Offline => format!("{}{agent}.offline", tree.agents[agent].heeds_offline.unwrap()),
+            Expr::Reading("lock") => format!("lock{agent}.level"),
+            Expr::Reading(device) => format!("{device}{agent}"),
             Expr::Schedule => "day".to_owned(),
             Expr::Staff => "staff".to_owned(),
             Expr::Level(at) => self.expr(&tree.agents[agent].levels[*at]),

@@ -8,6 +8,9 @@ pub const MOST: i8 = 2;
 pub const PAUSE: u64 = 3;
 pub const MODES: [&str; 3] = ["low", "mid", "high"];
 pub const INPUTS: usize = 2;
+pub const PRESSES: [&str; 3] = ["toggle", "on", "off"];
+/// The level of a dimmer whose safe state is to be on.
+pub const SAFE_LEVEL: f64 = 7.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
@@ -63,8 +66,12 @@ pub struct Agent {
     pub instances: usize,
     pub has_reader: bool,
     pub has_contact: bool,
-    /// The lock's safe state, if there is a lock.
+    pub has_button: bool,
+    pub has_gauge: bool,
+    /// The safe state of the actuator `lock`, if there is one. With `off` or `on`, it is a dimmer.
     pub lock: Option<&'static str>,
+    /// The device of whose being offline anything speaks.
+    pub heeds_offline: Option<&'static str>,
     /// Whether anything speaks of what the lock reports. If not, the net leaves that out.
     pub heeds_reports: bool,
     pub beliefs: Vec<Belief>,
@@ -141,6 +148,8 @@ pub enum Trigger {
     Message(usize, Option<usize>),
     Late(Option<usize>),
     Arrived,
+    /// What the button sends, or anything.
+    Pressed(Option<&'static str>),
     /// Whether the command ended well.
     Ended(bool),
     /// An answer, or `timeout`.
@@ -166,6 +175,7 @@ pub enum Action {
     Broadcast(Post, usize),
     /// The state that is asked for.
     Command(&'static str),
+    Dim(Expr),
     /// The answers, what is shown, and the seconds until the time-out.
     Ask(&'static [&'static str], Expr, u64),
     Post(usize),
@@ -203,6 +213,9 @@ pub enum Expr {
     Commanded,
     Reported,
     Contact,
+    Offline,
+    /// Of the device with this name.
+    Reading(&'static str),
     Schedule,
     Staff,
     /// A position in the agent's `levels`.
@@ -257,6 +270,31 @@ impl Tree {
 }
 
 impl Agent {
+    /// In the drawn order.
+    pub fn devices(&self) -> Vec<&'static str> {
+        let has = [self.has_reader, self.has_contact, self.lock.is_some(), self.has_button, self.has_gauge];
+        let names = ["reader", "contact", "lock", "button", "gauge"].into_iter().zip(has);
+        names.filter_map(|(name, has)| has.then_some(name)).collect()
+    }
+
+    pub fn dims(&self) -> bool {
+        matches!(self.lock, Some("off" | "on"))
+    }
+
+    /// The devices that have a reading.
+    pub fn gauges(&self) -> Vec<&'static str> {
+        self.dims().then_some("lock").into_iter().chain(self.has_gauge.then_some("gauge")).collect()
+    }
+
+    /// What the actuator can be told to be.
+    pub fn orders(&self) -> &'static [&'static str] {
+        &self.reports()[..2]
+    }
+
+    pub fn reports(&self) -> &'static [&'static str] {
+        if self.dims() { &["off", "on"] } else { &["locked", "unlocked", "jammed"] }
+    }
+
     /// The state and those around it, from the innermost outwards.
     pub fn outwards(&self, state: usize) -> Vec<usize> {
         std::iter::successors(Some(state), |&inner| self.states[inner].parent).collect()

@@ -1,5 +1,7 @@
 //! What actions do.
 
+use std::collections::BTreeMap;
+
 use super::value::{Val, with_item};
 use super::world::{Awaited, Fact, Timer};
 use super::{Debt, Fault, Step};
@@ -44,12 +46,19 @@ impl Step<'_> {
                     .try_for_each(|to| self.send(post, to, false))?;
             }
             Action::Command(state) => {
-                self.wait_alone(Awaited::Command, region);
-                self.paid.push(Debt::Command(self.who));
-                let mind = self.mind_mut();
-                mind.commanded = state;
-                mind.facts.insert(Fact::Pending);
-                mind.facts.remove(&Fact::Orphan);
+                self.command(state, region);
+                self.mind_mut().level = None;
+            }
+            Action::Dim(ref level) => {
+                self.note("dim");
+                let level = self.open(level);
+                self.command("on", region);
+                if level.as_number().is_some_and(|level| (0.0..=100.0).contains(&level)) {
+                    self.mind_mut().level = Some(level);
+                } else if level != Val::Unknown {
+                    self.note("void level");
+                    self.mind_mut().facts.insert(Fact::Void);
+                }
             }
             Action::Ask(answers, ref shown, seconds) => {
                 self.wait_alone(Awaited::Answer, region);
@@ -78,6 +87,15 @@ impl Step<'_> {
             Action::Log(_) => {}
         }
         Ok(())
+    }
+
+    fn command(&mut self, state: &'static str, region: Region) {
+        self.wait_alone(Awaited::Command, region);
+        self.paid.push(Debt::Command(self.who));
+        let mind = self.mind_mut();
+        mind.commanded = state;
+        mind.facts.insert(Fact::Pending);
+        mind.facts.retain(|fact| !matches!(fact, Fact::Orphan | Fact::Void));
     }
 
     /// A newer command or question takes the older one's place.
@@ -122,10 +140,30 @@ impl Step<'_> {
 
     /// Chooses afresh each open condition that has such a part.
     pub(super) fn choose_levels(&mut self, was_set: impl Fn(&Expr) -> bool) {
+        if self.world.real.is_some() {
+            return;
+        }
+        // Comparisons of a reading with numbers all see one value.
+        let mut imagined = BTreeMap::new();
         for (at, level) in self.agent().levels.iter().enumerate() {
-            if self.world.real.is_none() && level.parts().into_iter().any(&was_set) {
-                self.mind_mut().levels[at] = self.choose(&[false, true]);
+            if !level.parts().into_iter().any(&was_set) {
+                continue;
             }
+            let comparison = if let Expr::Not(inner) = level { inner } else { level };
+            self.mind_mut().levels[at] = match comparison.parts()[..] {
+                [&Expr::Reading(device), Expr::Int(_), _] => {
+                    if imagined.contains_key(device) {
+                        self.note("two thresholds");
+                    }
+                    let values = [f64::NAN, -1.0, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0].map(Val::number);
+                    let value = imagined.entry(device).or_insert_with(|| self.choose(&values)).clone();
+                    self.mind_mut().readings.insert(device, value);
+                    let holds = self.holds(level);
+                    self.mind_mut().readings.insert(device, Val::Unknown);
+                    holds
+                }
+                _ => self.choose(&[false, true]),
+            };
         }
     }
 }

@@ -30,6 +30,11 @@ pub enum Work {
 pub enum Input {
     Timer(Timer),
     Arrived(Val),
+    Pressed(&'static str),
+    /// A device and its reading.
+    Measured(&'static str, Val),
+    /// A device, and whether it is offline.
+    Offline(&'static str, bool),
     Contact(&'static str),
     Reported(&'static str),
     Ended(bool),
@@ -54,11 +59,14 @@ impl Interpreter<'_> {
             let agent = &self.tree.agents[who.agent];
             let mut inputs: Vec<Input> = mind.timers.keys().copied().map(Input::Timer).collect();
             inputs.extend(agent.has_reader.then_some(Input::Arrived(Val::Unknown)));
+            inputs.extend(PRESSES.map(Input::Pressed).into_iter().filter(|_| agent.has_button));
+            inputs.extend(agent.gauges().into_iter().map(|device| Input::Measured(device, Val::Unknown)));
+            inputs.extend(agent.heeds_offline.map(|device| Input::Offline(device, !mind.is_offline)));
             if mind.contact.is_some() {
                 inputs.extend(["open", "closed"].map(Input::Contact));
             }
             if mind.reported.is_some() {
-                inputs.extend(["locked", "unlocked", "jammed"].map(Input::Reported));
+                inputs.extend(agent.reports().iter().copied().map(Input::Reported));
             }
             if mind.facts.contains(&Fact::Pending) {
                 inputs.extend([Input::Ended(true), Input::Ended(false), Input::Interrupted]);
@@ -124,12 +132,15 @@ impl Step<'_> {
 
     fn fresh_mind(&mut self) -> Mind {
         let (tree, agent) = (self.tree, self.agent());
-        let me = self.who;
+        let (me, level) = (self.who, self.safe_level());
+        let unread = if self.world.real.is_some() { Val::Missing } else { Val::Unknown };
         let subscriptions = self.interpreter.subscriptions[me.agent].iter().filter(|(owner, _)| *owner != me);
         let copy =
             |&(owner, at): &(Who, usize)| ((owner, at), self.initial(&tree.agents[owner.agent].beliefs[at]));
         let wanted = (0..agent.goals.len()).filter(|&goal| agent.goals[goal].initial);
         Mind {
+            readings: agent.gauges().into_iter().map(|device| (device, unread.clone())).collect(),
+            level,
             copies: subscriptions.map(copy).collect(),
             beliefs: agent.beliefs.iter().map(|belief| self.initial(belief)).collect(),
             levels: vec![false; agent.levels.len()],
@@ -140,6 +151,10 @@ impl Step<'_> {
             facts: wanted.map(|goal| Fact::Wanted(goal, None)).collect(),
             ..Mind::default()
         }
+    }
+
+    fn safe_level(&self) -> Option<Val> {
+        (self.world.real.is_some() && self.agent().lock == Some("on")).then(|| Val::number(SAFE_LEVEL))
     }
 
     fn initial(&mut self, belief: &Belief) -> Val {
@@ -235,6 +250,18 @@ impl Step<'_> {
                 self.fields = vec![tag.clone()];
                 return self.offer(None, |it| it == Trigger::Arrived);
             }
+            Input::Pressed(press) => {
+                return self
+                    .offer(None, |it| it == Trigger::Pressed(Some(press)) || it == Trigger::Pressed(None));
+            }
+            Input::Measured(device, ref value) => {
+                self.mind_mut().readings.insert(device, value.clone());
+                self.choose_levels(|part| *part == Expr::Reading(device));
+            }
+            Input::Offline(device, is_offline) if self.agent().heeds_offline == Some(device) => {
+                self.mind_mut().is_offline = is_offline
+            }
+            Input::Offline(..) => {}
             Input::Contact(state) => {
                 self.note("contact");
                 self.mind_mut().contact = Some(state);
@@ -248,6 +275,7 @@ impl Step<'_> {
             Input::Interrupted => {
                 self.note("restart");
                 self.mind_mut().commanded = self.agent().lock.unwrap();
+                self.mind_mut().level = self.safe_level();
                 return self.take_input(&Input::Ended(false));
             }
             Input::Answer(answer) => {

@@ -205,6 +205,7 @@ impl Agent {
                 Action::Set(_, it)
                 | Action::SetMember(_, _, it)
                 | Action::Ask(_, it, _)
+                | Action::Dim(it)
                 | Action::Log(it) => all.push(it),
                 Action::SetItem(_, key, value) => all.extend([key, value]),
                 Action::Send(post, to) | Action::Reply(post, to) => {

@@ -153,6 +153,8 @@ fn construct(trigger: Trigger) -> &'static str {
         Trigger::Message(_, Some(_)) => "message from",
         Trigger::Late(_) => "late reply",
         Trigger::Arrived => "tag",
+        Trigger::Pressed(None) => "any press",
+        Trigger::Pressed(Some(_)) => "press",
         Trigger::Ended(true) => "command done",
         Trigger::Ended(false) => "command failed",
         Trigger::Answer("timeout") => "question timeout",

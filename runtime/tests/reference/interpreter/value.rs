@@ -111,6 +111,8 @@ impl Step<'_> {
             Expr::Commanded => Val::Word(self.mind().commanded),
             Expr::Reported => Val::Word(self.mind().reported.unwrap()),
             Expr::Contact => Val::Word(self.mind().contact.unwrap()),
+            Expr::Offline => self.noting("offline", Val::Bool(self.mind().is_offline)),
+            Expr::Reading(device) => self.noting("reading", self.mind().readings[device].clone()),
             Expr::Schedule => Val::Bool(self.world.is_day),
             Expr::Staff => {
                 self.world.real.as_ref().map_or(Val::Unknown, |real| Val::List(real.staff.clone()))

@@ -33,6 +33,11 @@ pub struct Mind {
     pub commanded: &'static str,
     pub reported: Option<&'static str>,
     pub contact: Option<&'static str>,
+    pub is_offline: bool,
+    /// By device.
+    pub readings: BTreeMap<&'static str, Val>,
+    /// With real data: the level that the dimmer is commanded to, if it is to one.
+    pub level: Option<Val>,
     /// Never holds an empty queue.
     pub inbox: BTreeMap<Who, Vec<Letter>>,
     /// With their deadlines, which are 0 without real data.
@@ -104,6 +109,8 @@ pub enum Fact {
     Due(Timer),
     /// The pending command is from before the restart.
     Orphan,
+    /// With real data: the latest order to the dimmer had a level that was missing or out of range.
+    Void,
 }
 
 impl Stage {
