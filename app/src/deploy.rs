@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use netwright_model::design::Typed;
 use netwright_model::program::Program;
 use netwright_model::site::{Site, SiteProblem};
 use netwright_model::text_file::FileError;
@@ -25,6 +26,8 @@ pub struct Options {
     pub emulate: bool,
     /// The designer's word that checks may stay undecided.
     pub allow_unknown: bool,
+    /// And that an actuator which the node does not have yet need not answer.
+    pub allow_silent: bool,
     pub limits: Limits,
 }
 
@@ -51,6 +54,10 @@ pub enum DeployError {
     Violated(Box<Analysis>),
     #[error("{}", .0.headline())]
     Undecided(Box<Analysis>),
+    #[error("the node has run no other design to go back to")]
+    NothingEarlier,
+    #[error("the design before this one, {0}, ran with other hardware, emulated or real: deploy it yourself")]
+    EarlierElsewhere(String),
     #[error("the deployment was cancelled")]
     Cancelled,
     #[error(transparent)]
@@ -66,18 +73,21 @@ pub fn deploy(
     node: &Client,
     confirm: impl FnOnce(&Changes) -> bool,
 ) -> Result<Deployed, DeployError> {
-    let Subject::Design { program, .. } = subject else { return Err(DeployError::NotADesign) };
-    deploy_checked(program, subject.analyse(&options.limits), options, node, confirm)
+    if matches!(subject, Subject::Net(_)) {
+        return Err(DeployError::NotADesign);
+    }
+    deploy_checked(subject, subject.analyse(&options.limits), options, node, confirm)
 }
 
-/// The same, for a program of which `analysis` holds every check.
+/// The same, for a design of which `analysis` holds every check.
 pub(crate) fn deploy_checked(
-    program: &Arc<Program>,
+    subject: &Subject,
     analysis: Analysis,
     options: &Options,
     node: &Client,
     confirm: impl FnOnce(&Changes) -> bool,
 ) -> Result<Deployed, DeployError> {
+    let Subject::Design { design, program } = subject else { return Err(DeployError::NotADesign) };
     match analysis.standing() {
         Standing::Violated => return Err(DeployError::Violated(Box::new(analysis))),
         Standing::Unknown if !options.allow_unknown => {
@@ -91,12 +101,63 @@ pub(crate) fn deploy_checked(
         verdicts: analysis.findings.iter().map(verdict).collect(),
         site: site_for(program, options)?,
         emulated: options.emulate,
+        allow_silent: options.allow_silent,
+        // Without it the record can still be read as a list.
+        drawing: design.to_text(&Typed::default()).unwrap_or_default(),
     };
-    if node.preview(&bundle)?.is_some_and(|changes| !changes.lines().is_empty() && !confirm(&changes)) {
+    let (status, unconfirmed) = hand_over(bundle, Vec::new(), node, confirm)?;
+    Ok(Deployed { analysis, status, unconfirmed })
+}
+
+/// Deploys the design that the node had before its present one, as it was verified then.
+pub fn roll_back(
+    node: &Client,
+    confirm: impl FnOnce(&Changes) -> bool,
+) -> Result<(Status, Vec<Unconfirmed>), DeployError> {
+    let [present, earlier] = node.last_two()?.ok_or(DeployError::NothingEarlier)?;
+    if present.emulated != earlier.emulated {
+        return Err(DeployError::EarlierElsewhere(earlier.program.name.clone()));
+    }
+    let (site, revived) = site_for_rollback(present.site, &earlier);
+    hand_over(Bundle { site, allow_silent: true, ..earlier }, revived, node, confirm)
+}
+
+/// A card that was revoked since must not come back, so the site is today's. Only what that lacks is
+/// taken from the earlier one, and is named.
+fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
+    let (program, then, mut revived) = (&earlier.program, &earlier.site, Vec::new());
+    for list in then.lists.iter().filter(|list| program.lists.contains(&list.name)) {
+        if site.lists.iter().all(|today| today.name != list.name) {
+            revived.push(format!("the list `{}`", list.name));
+            site.lists.push(list.clone());
+        }
+    }
+    for schedule in then.schedules.iter().filter(|schedule| program.schedules.contains(&schedule.name)) {
+        if site.schedules.iter().all(|today| today.name != schedule.name) {
+            revived.push(format!("the schedule `{}`", schedule.name));
+            site.schedules.push(schedule.clone());
+        }
+    }
+    site.time_zone = site.time_zone.or(then.time_zone.clone());
+    if !site_problems(&site, program, earlier.emulated).is_empty() {
+        revived.push("the devices".to_owned());
+        (site.coordinator, site.roles) = (then.coordinator.clone(), then.roles.clone());
+    }
+    (site, revived)
+}
+
+fn hand_over(
+    bundle: Bundle,
+    revived: Vec<String>,
+    node: &Client,
+    confirm: impl FnOnce(&Changes) -> bool,
+) -> Result<(Status, Vec<Unconfirmed>), DeployError> {
+    let changes = Changes { revived, ..node.preview(&bundle)?.unwrap_or_default() };
+    if !changes.lines().is_empty() && !confirm(&changes) {
         return Err(DeployError::Cancelled);
     }
     let unconfirmed = node.deploy(bundle)?;
-    Ok(Deployed { analysis, status: await_devices(node)?, unconfirmed })
+    Ok((await_devices(node)?, unconfirmed))
 }
 
 fn verdict(finding: &Finding) -> CheckVerdict {
@@ -134,17 +195,12 @@ fn read_site(path: &Path, program: &Program, emulate: bool) -> Result<Site, Depl
     if problems.is_empty() { Ok(site) } else { Err(DeployError::Site { path: path.to_owned(), problems }) }
 }
 
-/// Whether a role's device has answered, and done as it was told.
-pub fn has_answered(role: &RoleStatus) -> bool {
-    role.online && !role.pending && (role.reported.is_some() || role.kind.reports().is_empty())
-}
-
 fn await_devices(node: &Client) -> Result<Status, ClientError> {
     let deadline = Instant::now() + DEVICES_ANSWER_WITHIN;
     let mut status = node.status()?;
     while let Some(seen) = &status
         && seen.condition == Condition::Running
-        && !seen.roles.iter().all(has_answered)
+        && !seen.roles.iter().all(RoleStatus::has_answered)
         && let Some(patience) = deadline.checked_duration_since(Instant::now())
     {
         status = node.next_status(Some(seen), patience)?;

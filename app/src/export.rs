@@ -54,12 +54,13 @@ pub fn caption(id: &str, name: &str) -> String {
     if id == name || name.is_empty() { id.to_owned() } else { format!("{id} {name}") }
 }
 
+/// A spreadsheet would run a cell that starts like a formula.
+pub fn text_cell(text: String) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
 fn incidence_csv(net: &Net) -> String {
-    // A spreadsheet would run a cell that starts like a formula.
-    let cell = |id: &str, name: &str| {
-        let text = caption(id, name);
-        if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-    };
+    let cell = |id: &str, name: &str| text_cell(caption(id, name));
     let mut csv = csv::Writer::from_writer(Vec::new());
     let header =
         ["W".to_owned()].into_iter().chain(net.places.iter().map(|place| cell(&place.id, &place.name)));

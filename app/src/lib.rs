@@ -6,5 +6,6 @@ pub mod deploy;
 pub mod diagram;
 pub mod export;
 pub mod output;
+pub mod record;
 pub mod report;
 pub mod studio;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netwright_model::{
-    program::{Check, Digest, Program, Severity},
+    program::{Check, Digest, Program, Role, Severity},
     site::{Site, SiteProblem},
 };
 use serde::{Deserialize, Serialize};
@@ -15,8 +15,12 @@ pub struct Bundle {
     pub digest: Digest,
     pub verdicts: Vec<CheckVerdict>,
     pub site: Site,
-    /// Whether emulators fill the roles, in place of the site's devices.
+    /// Whether emulators fill all the roles, whatever the site says.
     pub emulated: bool,
+    /// The designer's word that it may start although a new actuator does not answer.
+    pub allow_silent: bool,
+    /// The text of the design's file, on which the node's record is replayed.
+    pub drawing: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +69,18 @@ pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<Site
 }
 
 impl Bundle {
+    pub fn emulates(&self, role: &Role) -> bool {
+        self.emulated || self.site.emulates(&role.name)
+    }
+
+    pub fn emulated_roles(&self) -> Vec<&Role> {
+        self.program.roles.iter().filter(|role| self.emulates(role)).collect()
+    }
+
+    pub fn is_all_real(&self) -> bool {
+        !self.emulated && self.emulated_roles().is_empty()
+    }
+
     pub fn check(&self) -> Result<(), BadBundle> {
         if self.program.digest() != self.digest {
             return Err(BadBundle::Digest);

@@ -5,6 +5,7 @@ mod export;
 mod node;
 mod progress;
 mod protocol;
+mod record;
 mod simulate;
 mod status;
 mod verify;
@@ -50,13 +51,19 @@ enum Command {
     Status(node::Status),
     /// Print a node's log
     Logs(node::Named),
+    /// Print or export what happened on a node, and why
+    Record(record::Record),
+    /// Go back to the design that a node ran before, with today's cards and schedules
+    Rollback(node::Named),
+    /// Have systemd keep a node running
+    Service(node::Service),
     /// Put a node's actuators in their safe states, and end its run
     Stop(node::Named),
     /// Send one of the running design's inputs, as its operator
     Send(node::Send),
     /// Answer a question that `status` shows
     Answer(node::Answer),
-    /// Work a device of a design that was deployed with --emulate
+    /// Work one of a node's emulated devices
     Act(node::Act),
     /// Emulate a device on a pseudo-terminal, whose path is the first line printed
     #[command(subcommand)]
@@ -82,6 +89,9 @@ pub fn main() -> ExitCode {
         Some(Command::Deploy(command)) => command.run(),
         Some(Command::Status(command)) => command.run(),
         Some(Command::Logs(node)) => node.logs(),
+        Some(Command::Record(command)) => command.run(),
+        Some(Command::Rollback(node)) => node.rollback(),
+        Some(Command::Service(command)) => command.run(),
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Emulate(command)) => command.run(),

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use netwright_runtime::control::{
-    Client, Condition, Home, HomeError, NodeName, Operation, Stimulus, Unconfirmed,
+    self, Changes, Client, Condition, Home, HomeError, NodeName, Operation, ServiceAction, Stimulus,
+    Unconfirmed,
 };
 
 use super::verify::LimitOptions;
@@ -33,6 +34,9 @@ pub struct Deploy {
     /// Deploy even if a check is undecided
     #[arg(long)]
     allow_unknown: bool,
+    /// Deploy even if a new actuator does not answer
+    #[arg(long)]
+    allow_silent: bool,
     #[command(flatten)]
     limits: LimitOptions,
     #[command(flatten)]
@@ -74,12 +78,20 @@ pub struct Answer {
     named: Named,
 }
 
+#[derive(Args)]
+pub struct Service {
+    #[command(subcommand)]
+    action: ServiceAction,
+    #[command(flatten)]
+    named: Named,
+}
+
 impl Named {
-    fn client(&self) -> Result<Client, HomeError> {
+    pub fn client(&self) -> Result<Client, HomeError> {
         Ok(Client::new(Home::of(self.node.clone())?))
     }
 
-    fn nothing_deployed(&self) -> String {
+    pub fn nothing_deployed(&self) -> String {
         format!("nothing has been deployed to the node `{}`", self.node)
     }
 
@@ -90,6 +102,14 @@ impl Named {
         }
         lines.iter().map(status::log_line).for_each(say);
         Ok(Standing::Holds)
+    }
+
+    pub fn rollback(self) -> Ending {
+        let (status, unconfirmed) = deploy::roll_back(&self.client()?, |changes| {
+            tell(changes);
+            true
+        })?;
+        Ok(announce(&status, &unconfirmed))
     }
 
     pub fn stop(self) -> Ending {
@@ -117,22 +137,26 @@ fn warn(unconfirmed: &[Unconfirmed]) {
 impl Deploy {
     pub fn run(self) -> Ending {
         let subject = Subject::open(&self.file)?;
-        let Self { file, site: site_path, emulate, allow_unknown, limits, named } = self;
+        let Self { file, site: site_path, emulate, allow_unknown, allow_silent, limits, named } = self;
         let options = deploy::Options {
             design_path: Some(file),
             site_path,
             emulate,
             allow_unknown,
+            allow_silent,
             limits: limits.limits(),
         };
         let outcome = deploy::deploy(&subject, &options, &named.client()?, |changes| {
             if !changes.leaves_real_devices {
-                changes.lines().iter().map(|line| status::plain(line)).for_each(say);
+                tell(changes);
             }
             !changes.leaves_real_devices
         });
         match outcome {
-            Ok(deployed) => Ok(announce(&deployed)),
+            Ok(Deployed { analysis, status, unconfirmed }) => {
+                say(analysis.headline());
+                Ok(announce(&status, &unconfirmed))
+            }
             Err(DeployError::Violated(analysis)) => {
                 say(format!("{}\nNot deployed.", report::text(&subject, &analysis)));
                 Ok(Standing::Violated)
@@ -151,11 +175,14 @@ impl Deploy {
     }
 }
 
-fn announce(Deployed { analysis, status, unconfirmed }: &Deployed) -> Standing {
-    say(analysis.headline());
+fn tell(changes: &Changes) {
+    changes.lines().iter().map(|line| status::plain(line)).for_each(say);
+}
+
+fn announce(status: &control::Status, unconfirmed: &[Unconfirmed]) -> Standing {
     say(status::headline(status));
     warn(unconfirmed);
-    for role in status.roles.iter().filter(|role| !deploy::has_answered(role)) {
+    for role in status.roles.iter().filter(|role| !role.has_answered()) {
         let device = role.device.as_deref().unwrap_or_default();
         eprintln!("warning: {} ({device}) has not answered yet; the node keeps trying", role.name);
     }
@@ -196,6 +223,13 @@ impl Answer {
     pub fn run(self) -> Ending {
         let answer = Operation::Answer { number: self.number, answer: self.answer };
         say(status::plain(&format!("The operator {}", self.named.client()?.operate(answer)?)));
+        Ok(Standing::Holds)
+    }
+}
+
+impl Service {
+    pub fn run(self) -> Ending {
+        say(self.action.perform(&self.named.client()?, &["node"])?.trim_end());
         Ok(Standing::Holds)
     }
 }

@@ -29,8 +29,12 @@ pub fn showing_progress<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
         let _ = write!(std::io::stderr(), "{ERASE_LINE}");
     };
     std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().spawn_scoped(scope, show);
-        let _working = working;
-        work()
+        let shower = std::thread::Builder::new().spawn_scoped(scope, show);
+        let result = {
+            let _working = working;
+            work()
+        };
+        drop(shower.map(std::thread::ScopedJoinHandle::join));
+        result
     })
 }

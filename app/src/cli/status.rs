@@ -1,10 +1,10 @@
 //! A node's status and log, for a terminal.
 
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use jiff::SignedDuration;
 use netwright_runtime::bundle::Verdict;
-use netwright_runtime::control::{
-    AgentStatus, Condition, Level, LogLine, QuestionStatus, RoleStatus, Status,
-};
+use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
+
+use crate::record::{local, remark};
 
 const LINES_SHOWN: usize = 10;
 
@@ -15,7 +15,7 @@ pub fn plain(text: &str) -> String {
 
 pub fn headline(status: &Status) -> String {
     let Status { design, node, .. } = status;
-    let hardware = if status.emulated { "emulated hardware" } else { "the site's devices" };
+    let hardware = status.hardware();
     plain(&match &status.condition {
         Condition::Running => format!("{design} is running on the node `{node}`, with {hardware}."),
         Condition::Faulted { reason } => {
@@ -87,6 +87,7 @@ fn agent(agent: &AgentStatus) -> String {
 /// `None` while no node holds the device.
 fn role(role: &RoleStatus) -> Option<String> {
     let parts = [
+        role.emulated.then(|| "EMULATED".to_owned()),
         Some(if role.online { "online" } else { "offline" }.to_owned()),
         role.commanded.map(|state| {
             format!("commanded {state}{}", if role.pending { " (not confirmed yet)" } else { "" })
@@ -99,13 +100,6 @@ fn role(role: &RoleStatus) -> Option<String> {
 }
 
 pub fn log_line(line: &LogLine) -> String {
-    let time = Timestamp::from_millisecond(line.unix_millis.cast_signed())
-        .unwrap_or_default()
-        .to_zoned_datetime(TimeZone::system());
-    let level = match line.level {
-        Level::Info => "",
-        Level::Warning => "warning: ",
-        Level::Alert => "ALERT: ",
-    };
-    format!("{}  {level}{}: {}", time.strftime("%F %T%.3f"), line.source, line.text)
+    let time = local(line.unix_millis);
+    format!("{}  {}", time.strftime("%F %T%.3f"), remark(line.level, &line.source, &line.text))
 }

@@ -63,6 +63,8 @@ pub enum Device {
         #[serde(default = "first_endpoint")]
         endpoint: u8,
     },
+    /// An emulator inside the node, beside the real devices.
+    Emulated,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

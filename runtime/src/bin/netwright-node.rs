@@ -1,9 +1,12 @@
 //! The node alone, for a machine that needs no studio.
 
-use std::process::ExitCode;
+use std::{error::Error, process::ExitCode};
 
-use clap::Parser;
-use netwright_runtime::node;
+use clap::{Parser, Subcommand};
+use netwright_runtime::{
+    control::{Client, Home, ServiceAction},
+    node,
+};
 
 #[derive(Parser)]
 #[command(
@@ -14,10 +17,29 @@ use netwright_runtime::node;
 struct Arguments {
     #[command(flatten)]
     options: node::Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Have systemd keep the node running
+    #[command(subcommand)]
+    Service(ServiceAction),
+}
+
+fn run(Arguments { options, command }: Arguments) -> Result<(), Box<dyn Error>> {
+    match command {
+        None => node::run(options)?,
+        Some(Command::Service(action)) => {
+            println!("{}", action.perform(&Client::new(Home::of(options.node)?), &[])?.trim_end());
+        }
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {
-    match node::run(Arguments::parse().options) {
+    match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

@@ -13,16 +13,20 @@ use std::{
 use super::{
     Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Operation, Status, Stimulus, Unconfirmed,
     home::{HOME_VARIABLE, in_file},
-    wire::{self, Request, Response},
+    service::{self, ServiceError},
+    wire::{self, Kept, Request, Response},
 };
 use crate::{
     bundle::Bundle,
     node::{self, StoreError},
+    record::{Record, RecordError},
+    threads,
 };
 
 /// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
 const ANSWER_WITHIN: Duration = Duration::from_secs(180);
 const START_WITHIN: Duration = Duration::from_secs(60);
+const DYING_TAKES: Duration = Duration::from_secs(5);
 const LOOK_FOR_NODE_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +35,10 @@ pub enum ClientError {
     Home(#[from] HomeError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Record(#[from] RecordError),
+    #[error(transparent)]
+    Service(#[from] ServiceError),
     #[error("the node `{0}` is not running")]
     NotRunning(NodeName),
     #[error("the node could not start: {0}")]
@@ -84,8 +92,7 @@ impl Client {
     }
 
     fn status_after(&self, seen: u64, patience: Duration) -> Result<Option<Status>, ClientError> {
-        let saved = || Ok(Response::Status(node::saved_status(&self.home)?.map(Box::new)));
-        match self.read(&Request::Status { seen, patience }, saved)? {
+        match self.read(&Request::Status { seen, patience })? {
             Some(Response::Status(status)) => Ok(status.map(|status| *status)),
             None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
@@ -94,33 +101,52 @@ impl Client {
 
     /// All the lines that the node keeps, oldest first.
     pub fn log(&self) -> Result<Vec<LogLine>, ClientError> {
-        match self.read(&Request::Log, || Ok(Response::Log(node::saved_log(&self.home)?)))? {
+        match self.read(&Request::Recall(Kept::Log))? {
             Some(Response::Log(lines)) => Ok(lines),
             None => Ok(Vec::new()),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
-    /// Asks the node, or `saved` if no node runs. `None` if there never was one.
-    fn read(
-        &self,
-        request: &Request,
-        saved: impl Fn() -> Result<Response, StoreError>,
-    ) -> Result<Option<Response>, ClientError> {
+    /// `None` if nothing was ever deployed.
+    pub fn record(&self) -> Result<Option<Record>, ClientError> {
+        match self.read(&Request::Recall(Kept::OpenPage))? {
+            Some(Response::OpenPage(Some(open))) => Ok(Some(Record::new(self.home.archive(), &open)?)),
+            Some(Response::OpenPage(None)) | None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// The bundle that is deployed, and the last one before it that had another program.
+    pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
+        match self.read(&Request::Recall(Kept::LastTwo))? {
+            Some(Response::LastTwo(bundles)) => Ok(bundles.map(|bundles| *bundles)),
+            None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Asks the node, or its store if no node runs. `None` if there never was one.
+    fn read(&self, request: &Request) -> Result<Option<Response>, ClientError> {
         if !self.has_folder()? {
             return Ok(None);
         }
         let attempt = || match self.home.access()? {
             Access::Running(stream) => self.ask(&stream, request),
-            Access::Vacant(_lock) => Ok(saved()?),
+            Access::Vacant(_lock) => Ok(node::recall(&self.home, request)?),
         };
-        match attempt() {
-            // The node exited under the question.
-            Err(ClientError::Lost(error)) if error.kind() != ErrorKind::WouldBlock => {
-                self.await_exit();
-                attempt().map(Some)
+        let mut lost_at = None;
+        loop {
+            match attempt() {
+                // The node exited under the question. Its socket may take callers a moment longer.
+                Err(ClientError::Lost(error))
+                    if error.kind() != ErrorKind::WouldBlock
+                        && lost_at.get_or_insert_with(Instant::now).elapsed() < DYING_TAKES =>
+                {
+                    thread::sleep(Duration::from_millis(5));
+                }
+                answer => return answer.map(Some),
             }
-            answer => answer.map(Some),
         }
     }
 
@@ -159,6 +185,18 @@ impl Client {
         Ok(Some(unconfirmed))
     }
 
+    /// Returns once a running node has put its actuators in their safe states and exited. Its run
+    /// resumes at its next start.
+    pub(super) fn shut_down(&self) -> Result<(), ClientError> {
+        let Some(stream) = self.home.connect() else { return Ok(()) };
+        self.tell(&stream, &Request::ShutDown)?;
+        let deadline = Instant::now() + START_WITHIN;
+        while matches!(self.home.access()?, Access::Running(_)) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
     /// Acts on the emulated device in a role.
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
         self.tell(&self.running()?, &Request::Stimulate { role: role.to_owned(), stimulus }).map(drop)
@@ -166,7 +204,7 @@ impl Client {
 
     /// Sends an operator's input, or answers a question, and gives the line that the node logged.
     pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
-        match self.ask(&self.running()?, &Request::Operate(operation))? {
+        match self.ask(&self.running()?, &Request::Operate { operation, unix_millis: node::unix_millis() })? {
             Response::Noted(line) => Ok(line),
             _ => Err(ClientError::Misunderstood),
         }
@@ -214,6 +252,10 @@ impl Client {
             Access::Running(stream) => return Ok(stream),
             Access::Vacant(lock) => drop(lock),
         }
+        if service::is_installed(&self.home) {
+            service::start(&self.home)?;
+            return self.running();
+        }
         let mut child = self.spawn().map_err(|error| ClientError::Start(error.to_string()))?;
         let deadline = Instant::now() + START_WITHIN;
         let connection = loop {
@@ -225,7 +267,7 @@ impl Client {
             }
         };
         // Without this a studio that outlives the node would keep it as a zombie.
-        thread::spawn(move || child.wait());
+        let _ = threads::spawn("reaper", move || drop(child.wait()));
         connection.ok_or_else(|| {
             let said = fs::read_to_string(self.home.errors()).unwrap_or_default();
             ClientError::Start(said.trim().trim_start_matches("error: ").to_owned())

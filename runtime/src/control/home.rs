@@ -16,6 +16,8 @@ use std::{
 
 use netwright_model::protocol::Library;
 
+use crate::record::Archive;
+
 /// Where all nodes' folders are kept, if it is set.
 pub const HOME_VARIABLE: &str = "NETWRIGHT_HOME";
 const LONGEST_NAME: usize = 32;
@@ -118,6 +120,10 @@ impl Home {
 
     pub(crate) fn store(&self) -> PathBuf {
         self.folder().join("state.redb")
+    }
+
+    pub fn archive(&self) -> Archive {
+        Archive::new(self.folder().join("record"))
     }
 
     /// What a detached node prints, which is nothing unless it cannot start or it crashes.

@@ -2,12 +2,14 @@
 
 mod client;
 mod home;
+mod service;
 mod status;
 pub(crate) mod wire;
 
 pub use client::{Client, ClientError};
 pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
+pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,
     RoleStatus, Sent, Status, Stimulus, Unconfirmed,

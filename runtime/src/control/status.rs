@@ -27,9 +27,12 @@ pub struct Status {
     pub digest: Digest,
     pub site_digest: Digest,
     pub verdicts: Vec<CheckVerdict>,
+    /// Whether it was deployed with emulators in place of all of the site's devices.
     pub emulated: bool,
     /// Since the run began or was last resumed.
     pub uptime_seconds: u64,
+    /// How long the latest command waited for the disk to sync.
+    pub sync_micros: u64,
     pub agents: Vec<AgentStatus>,
     /// The states to light up, in a design with the same digest.
     pub active: Vec<Element>,
@@ -96,6 +99,7 @@ pub struct BeliefStatus {
 pub struct RoleStatus {
     pub name: String,
     pub kind: DeviceKind,
+    pub emulated: bool,
     /// Its port or its ZigBee address.
     pub device: Option<String>,
     /// A reader only transmits, so it counts as online while its port is open.
@@ -162,7 +166,7 @@ pub enum Stimulus {
 }
 
 /// What a deployment would do to the run that a node has now.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Changes {
     /// The name of the running design.
     pub running: String,
@@ -173,6 +177,8 @@ pub struct Changes {
     pub moves: Vec<Move>,
     /// Each as `Agent.belief`.
     pub resets: Vec<String>,
+    /// What a rollback takes from the earlier site, because today's lacks it.
+    pub revived: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,12 +196,30 @@ pub struct Unconfirmed {
 }
 
 impl Status {
+    /// What the design runs on, in words.
+    pub fn hardware(&self) -> String {
+        let emulated: Vec<_> =
+            self.roles.iter().filter(|role| role.emulated).map(|role| &role.name[..]).collect();
+        match emulated.len() {
+            0 if !self.emulated => "the site's devices".to_owned(),
+            count if count == self.roles.len() => "emulated hardware".to_owned(),
+            _ => format!("real devices and emulated ones ({})", emulated.join(", ")),
+        }
+    }
+
     pub fn agent(&self, name: &str) -> Option<&AgentStatus> {
         self.agents.iter().find(|agent| agent.name == name)
     }
 
     pub fn role(&self, name: &str) -> Option<&RoleStatus> {
         self.roles.iter().find(|role| role.name == name)
+    }
+}
+
+impl RoleStatus {
+    /// Whether its device has answered, and done as it was told.
+    pub fn has_answered(&self) -> bool {
+        self.online && !self.pending && (self.reported.is_some() || self.kind.reports().is_empty())
     }
 }
 
@@ -217,6 +241,10 @@ impl Changes {
         }
         if !self.resets.is_empty() {
             lines.push(format!("These beliefs will reset: {}.", self.resets.join(", ")));
+        }
+        if !self.revived.is_empty() {
+            let revived = self.revived.join(", ");
+            lines.push(format!("Today's site lacks these, so they will be as they were then: {revived}."));
         }
         lines
     }

@@ -20,21 +20,37 @@ pub enum Request {
         seen: u64,
         patience: Duration,
     },
-    Log,
+    Recall(Kept),
     Preview(Box<Bundle>),
     Deploy(Box<Bundle>),
     Stimulate {
         role: String,
         stimulus: Stimulus,
     },
-    Operate(Operation),
+    Operate {
+        operation: Operation,
+        /// When it was sent.
+        unix_millis: u64,
+    },
     Stop,
+    /// As SIGTERM does.
+    ShutDown,
+}
+
+/// What can be read from a node's store.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Kept {
+    Log,
+    OpenPage,
+    LastTwo,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
     Status(Option<Box<Status>>),
     Log(Vec<LogLine>),
+    OpenPage(Option<String>),
+    LastTwo(Option<Box<[Bundle; 2]>>),
     Preview(Option<Changes>),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.

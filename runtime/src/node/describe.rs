@@ -7,7 +7,10 @@ use netwright_model::{
 
 use super::{Node, StoreError, lines::Health, requests::Task, run::Run, store::Store};
 use crate::{
-    control::{AgentStatus, BeliefStatus, Condition, Home, LogLine, QuestionStatus, RoleStatus, Status},
+    control::{
+        AgentStatus, BeliefStatus, Condition, Home, LogLine, QuestionStatus, RoleStatus, Status,
+        wire::{Kept, Request, Response},
+    },
     engine::{Asked, Snapshot},
 };
 
@@ -22,6 +25,7 @@ impl Node {
         if run.stopped {
             return Some(status);
         }
+        status.sync_micros = self.sync_micros;
         status.uptime_seconds = run.uptime().as_secs();
         status.condition = match (&self.task, run.fault.clone()) {
             (Some(Task::Exiting { .. }), _) => Condition::Stopping,
@@ -38,25 +42,34 @@ impl Node {
             }
             (role.commanded, role.reported, role.pending) =
                 (run.commanded(id), slot.reported, slot.job.is_some());
-            let emulated = hardware.emulation.as_ref().zip(slot.location.address());
+            let emulated = hardware.emulation.as_ref().filter(|_| role.emulated).zip(slot.location.address());
             role.silenced = emulated.is_some_and(|(emulation, address)| emulation.is_silenced(address));
         }
         Some(status)
     }
 }
 
-/// Only for the holder of the node's lock.
-pub(crate) fn saved_status(home: &Home) -> Result<Option<Status>, StoreError> {
-    let store = Store::open(&home.store())?;
-    let mut log = store.log()?;
-    log.drain(..log.len().saturating_sub(LINES_SHOWN));
-    let alerts = store.alerts()?;
-    Ok(store.run()?.map(|(bundle, progress)| describe(home, &Run::dormant(bundle, progress), log, alerts)))
+/// Answers for a node that is not running. Only for the holder of its lock.
+pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreError> {
+    let store = Store::open(home)?;
+    match request {
+        Request::Recall(wanted) => look_up(&store, *wanted),
+        _ => {
+            let mut log = store.log()?;
+            log.drain(..log.len().saturating_sub(LINES_SHOWN));
+            let (alerts, run) = (store.alerts()?, store.run()?);
+            let run = run.map(|(bundle, progress)| Run::dormant(bundle, progress));
+            Ok(Response::Status(run.map(|run| Box::new(describe(home, &run, log, alerts)))))
+        }
+    }
 }
 
-/// Only for the holder of the node's lock.
-pub(crate) fn saved_log(home: &Home) -> Result<Vec<LogLine>, StoreError> {
-    Store::open(&home.store())?.log()
+pub(super) fn look_up(store: &Store, wanted: Kept) -> Result<Response, StoreError> {
+    Ok(match wanted {
+        Kept::Log => Response::Log(store.log()?),
+        Kept::OpenPage => Response::OpenPage(store.page()?),
+        Kept::LastTwo => Response::LastTwo(store.last_two()?.map(Box::new)),
+    })
 }
 
 /// The status of a run that no process is running.
@@ -85,10 +98,11 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         verdicts: bundle.verdicts.clone(),
         emulated: bundle.emulated,
         uptime_seconds: 0,
+        sync_micros: 0,
         agents: program.agents.iter().map(|agent| describe_agent(agent, program, &snapshot)).collect(),
         active: program.active_states(&snapshot.marking),
         marking: snapshot.marking,
-        roles: program.roles.iter().map(unbound).collect(),
+        roles: program.roles.iter().map(|role| unbound(role, bundle.emulates(role))).collect(),
         lists: lists.into_iter().cloned().collect(),
         log,
     }
@@ -123,10 +137,11 @@ fn describe_question(asked: &Asked, program: &Program) -> Option<QuestionStatus>
     })
 }
 
-fn unbound(role: &Role) -> RoleStatus {
+fn unbound(role: &Role, emulated: bool) -> RoleStatus {
     RoleStatus {
         name: role.name.clone(),
         kind: role.kind,
+        emulated,
         device: None,
         online: false,
         trouble: None,

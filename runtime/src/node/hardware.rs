@@ -5,6 +5,7 @@ use std::{sync::mpsc::Sender, time::Instant};
 use netwright_model::{
     device::{DeviceKind, DeviceState},
     id::{RoleId, with_ids},
+    program::Role,
     site::{Address, Location},
 };
 
@@ -38,6 +39,8 @@ pub struct Hardware {
     pub slots: Vec<Slot>,
     /// Actuators that the last deployment left out, on their way to their safe states.
     retired: Vec<Slot>,
+    /// Actuators that a deployment on its way would add. They are followed, but not commanded.
+    newcomers: Vec<Slot>,
     pub emulation: Option<Emulation>,
     spare_emulation: Option<Emulation>,
     tickets: u64,
@@ -46,16 +49,22 @@ pub struct Hardware {
 impl Hardware {
     pub fn new(inputs: Sender<Input>) -> Self {
         let (slots, retired) = (Vec::new(), Vec::new());
-        Self { lines: Lines::new(inputs), slots, retired, emulation: None, spare_emulation: None, tickets: 0 }
+        Self {
+            lines: Lines::new(inputs),
+            slots,
+            retired,
+            newcomers: Vec::new(),
+            emulation: None,
+            spare_emulation: None,
+            tickets: 0,
+        }
     }
 
     /// Where a bundle's roles would be; `None` if on emulators that do not exist yet.
     pub fn locations(&self, bundle: &Bundle) -> Result<Option<Vec<Location>>, BadBundle> {
-        if bundle.emulated {
-            Ok(self.emulation.as_ref().filter(|it| it.fits(&bundle.program)).map(Emulation::locations))
-        } else {
-            bundle.site.locations(&bundle.program).map(Some).map_err(BadBundle::Site)
-        }
+        let roles = bundle.emulated_roles();
+        let running = self.emulation.as_ref().filter(|it| it.fits(&roles)).map(Emulation::locations);
+        running.or(roles.is_empty().then(Vec::new)).map(|emulated| mix(bundle, emulated)).transpose()
     }
 
     /// Starts opening a bundle's ports. Follow it with `adopt`, or else `release`.
@@ -63,9 +72,9 @@ impl Hardware {
         let (locations, emulation) = match self.locations(bundle).map_err(|error| error.to_string())? {
             Some(locations) => (locations, None),
             None => {
-                let emulation = Emulation::start(&bundle.program)
+                let emulation = Emulation::start(&bundle.emulated_roles())
                     .map_err(|error| format!("the emulators could not start: {error}"))?;
-                (emulation.locations(), Some(emulation))
+                (mix(bundle, emulation.locations()).map_err(|error| error.to_string())?, Some(emulation))
             }
         };
         let mut slots: Vec<Slot> = Vec::new();
@@ -76,7 +85,7 @@ impl Hardware {
             }
             slots.push(Slot::new(role, location, line));
         }
-        Ok(Plan { slots, emulation, emulated: bundle.emulated })
+        Ok(Plan { slots, emulation, emulated: !bundle.emulated_roles().is_empty() })
     }
 
     /// `None` while a port of the plan is still starting.
@@ -96,6 +105,19 @@ impl Hardware {
         }
     }
 
+    /// Asks the plan's actuators that are not in use yet to answer.
+    pub fn greet(&mut self, plan: &Plan, roles: &[Role]) {
+        let is_new = |new: &Slot| !self.slots.iter().any(|old| old.is_at(new.line, new.location.address()));
+        let new = roles.iter().zip(&plan.slots).filter(|(_, slot)| slot.safe.is_some() && is_new(slot));
+        self.newcomers = new.map(|(role, slot)| Slot::new(role, slot.location.clone(), slot.line)).collect();
+        self.watch();
+    }
+
+    /// Those that were greeted and have not answered.
+    pub fn silent(&self) -> impl Iterator<Item = &Slot> {
+        self.newcomers.iter().filter(|slot| !slot.online)
+    }
+
     /// Whether a slot's device is the one at `location`, and of this kind.
     pub fn holds(&self, slot: &Slot, location: &Location, kind: DeviceKind) -> bool {
         let is_there = |line| slot.is_at(line, location.address());
@@ -108,6 +130,7 @@ impl Hardware {
     /// the other roles, each with the command that was cut short, if there was one.
     pub fn adopt(&mut self, plan: Plan, carries_on: bool) -> Vec<(RoleId, Option<CommandId>)> {
         let mut before = std::mem::replace(&mut self.slots, plan.slots);
+        before.append(&mut self.newcomers);
         let mut moved = Vec::new();
         for (index, slot) in self.slots.iter_mut().enumerate() {
             self.lines.retune(slot.line, &Port::of(&slot.location));
@@ -140,6 +163,7 @@ impl Hardware {
     /// not confirmed their safe states.
     pub fn release(&mut self) -> Vec<Unconfirmed> {
         let unconfirmed = self.retired.drain(..).filter_map(|slot| slot.unconfirmed()).collect();
+        self.newcomers.clear();
         self.lines.close_unless(|id| self.slots.iter().any(|slot| slot.line == id));
         self.spare_emulation = None;
         self.watch();
@@ -148,7 +172,8 @@ impl Hardware {
 
     fn watch(&self) {
         for id in self.lines.ids() {
-            let on_line = self.slots.iter().chain(&self.retired).filter(|slot| slot.line == id);
+            let on_line =
+                self.slots.iter().chain(&self.retired).chain(&self.newcomers).filter(|slot| slot.line == id);
             let devices = on_line.filter_map(|slot| Some((slot.location.address()?, slot.kind)));
             self.lines.order(id, Order::Watch(devices.collect()));
         }
@@ -187,10 +212,12 @@ impl Hardware {
             && (slot.online || slot.location.address().is_none())
     }
 
-    /// The slot of which `is_it` holds, and its role unless it is retired.
+    /// The slot of which `is_it` holds, and its role if the running program has it.
     fn find(&mut self, is_it: impl Fn(&Slot) -> bool) -> Option<(Option<RoleId>, &mut Slot)> {
         let current = self.slots.iter_mut().enumerate().map(|(index, slot)| (Some(index.into()), slot));
-        current.chain(self.retired.iter_mut().map(|slot| (None, slot))).find(|(_, slot)| is_it(slot))
+        current
+            .chain(self.retired.iter_mut().chain(&mut self.newcomers).map(|slot| (None, slot)))
+            .find(|(_, slot)| is_it(slot))
     }
 
     pub fn follow(
@@ -276,6 +303,14 @@ impl Hardware {
     pub fn deadline(&self) -> Option<Instant> {
         earliest(self.slots.iter().chain(&self.retired).map(|slot| slot.job.as_ref()?.retry_at))
     }
+}
+
+/// Each role's location: the emulators' in their order, and the site's for the rest.
+fn mix(bundle: &Bundle, emulated: Vec<Location>) -> Result<Vec<Location>, BadBundle> {
+    let real = if bundle.emulated { Ok(Vec::new()) } else { bundle.site.locations(&bundle.program) };
+    let mut sources = [real.map_err(BadBundle::Site)?.into_iter(), emulated.into_iter()];
+    let roles = bundle.program.roles.iter();
+    Ok(roles.filter_map(|role| sources[usize::from(bundle.emulates(role))].next()).collect())
 }
 
 fn next_ticket(count: &mut u64) -> Ticket {

@@ -12,6 +12,7 @@ use mio::Waker;
 use netwright_model::site::Location;
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
+use super::freshness::Moment;
 use crate::{
     backoff::Backoff,
     driver::{Driver, Event, Order, Signal, earliest, em4100, expire, zigbee::Network, znp},
@@ -102,8 +103,9 @@ pub struct Line {
 }
 
 impl Line {
-    /// `report` hears `Up` or `Down` after every attempt to open the port.
-    pub fn start(port: Port, report: impl Fn(Event) + Send + 'static) -> io::Result<Self> {
+    /// `report` hears `Up` or `Down` after every attempt to open the port, and with each event the
+    /// earliest moment at which it can have happened.
+    pub fn start(port: Port, report: impl Fn(Event, Moment) + Send + 'static) -> io::Result<Self> {
         let driver: Box<dyn Driver> = match port.protocol {
             Protocol::Em4100 => Box::new(em4100::Reader::default()),
             Protocol::Znp => Box::new(Network::new(znp::Znp::default())),
@@ -111,8 +113,16 @@ impl Line {
         let (sleeper, waker) = Sleeper::new()?;
         let (instructions, inbox) = mpsc::channel();
         let pauses = Backoff::up_to(LONGEST_PAUSE);
-        let worker =
-            Worker { port, driver, serial: None, reopen_at: Some(Instant::now()), pauses, sleeper, report };
+        let worker = Worker {
+            port,
+            driver,
+            serial: None,
+            reopen_at: Some(Instant::now()),
+            pauses,
+            sleeper,
+            dry_at: Moment::now(),
+            report,
+        };
         let thread = thread::Builder::new().name("line".to_owned()).spawn(move || worker.run(&inbox))?;
         Ok(Self { instructions, waker, thread: Some(thread) })
     }
@@ -145,10 +155,12 @@ struct Worker<R> {
     reopen_at: Option<Instant>,
     pauses: Backoff,
     sleeper: Sleeper,
+    /// When the port last had nothing more to read.
+    dry_at: Moment,
     report: R,
 }
 
-impl<R: Fn(Event)> Worker<R> {
+impl<R: Fn(Event, Moment)> Worker<R> {
     fn run(mut self, inbox: &Receiver<Instruction>) {
         loop {
             // Orders come first, so that no reply from the port sends a superseded command.
@@ -158,7 +170,8 @@ impl<R: Fn(Event)> Worker<R> {
                 Ok(Instruction::Close) | Err(TryRecvError::Disconnected) => return self.close(),
                 Err(TryRecvError::Empty) => {
                     if self.turn() {
-                        self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at]));
+                        let look = self.serial.as_ref().map(|_| self.dry_at.next_look());
+                        self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at, look]));
                     }
                 }
             }
@@ -170,23 +183,27 @@ impl<R: Fn(Event)> Worker<R> {
         if expire(&mut self.reopen_at, Instant::now()) {
             self.open();
         }
-        let exchanged = self.exchange();
+        let (since, looked, exchanged) = (self.dry_at, Moment::now(), self.exchange());
+        if let Ok(true) = exchanged {
+            self.dry_at = looked;
+        }
         while let Some(event) = self.driver.poll_event() {
             match event {
                 Event::Up => self.pauses.reset(),
                 Event::Down(_) => self.pause(),
                 _ => {}
             }
-            (self.report)(event);
+            (self.report)(event, since);
         }
         exchanged.unwrap_or_else(|error| {
             self.pause();
-            (self.report)(Event::Down(format!("the port was lost: {error}")));
+            (self.report)(Event::Down(format!("the port was lost: {error}")), since);
             false
         })
     }
 
     fn open(&mut self) {
+        self.dry_at = Moment::now();
         let watched =
             |serial: TTYPort| self.sleeper.watch(&serial).map(|()| serial).map_err(|error| error.to_string());
         match self.port.open().and_then(watched) {
@@ -196,7 +213,7 @@ impl<R: Fn(Event)> Worker<R> {
             }
             Err(reason) => {
                 self.pause();
-                (self.report)(Event::Down(reason));
+                (self.report)(Event::Down(reason), self.dry_at);
             }
         }
     }

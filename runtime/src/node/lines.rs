@@ -56,7 +56,7 @@ impl Lines {
             return Ok(id);
         }
         let (id, inputs) = (LineId(self.started), self.inputs.clone());
-        let report = move |event| drop(inputs.send(Input::Device(id, event)));
+        let report = move |event, since| drop(inputs.send(Input::Device(id, event, since)));
         let line = Line::start(port.clone(), report).map_err(|error| format!("{path}: {error}"))?;
         self.open.insert(id, Open { port: port.clone(), health: Health::Starting, line });
         self.started += 1;

@@ -4,7 +4,9 @@
 //! signals have threads that only feed it, and all of them sleep while nothing happens.
 
 mod describe;
+mod disk;
 mod emulation;
+mod freshness;
 mod hardware;
 mod journal;
 mod line;
@@ -12,9 +14,13 @@ mod lines;
 mod preview;
 mod requests;
 mod run;
+mod saving;
 mod server;
 mod slot;
+mod steps;
 mod store;
+mod succession;
+mod watchdog;
 
 use std::{
     io,
@@ -22,20 +28,25 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use describe::{saved_log, saved_status};
+pub(crate) use describe::recall;
+use freshness::Moment;
 use hardware::Hardware;
-use journal::{Journal, NODE, unix_millis};
+pub(crate) use journal::unix_millis;
+use journal::{Journal, NODE};
 use lines::LineId;
+use netwright_model::id::RoleId;
 use requests::{Task, Watcher};
 use run::Run;
 use server::{Caller, Responder};
 use store::Store;
 pub use store::StoreError;
+use watchdog::Watchdog;
 
 use crate::{
     control::{Access, Home, HomeError, Level, NodeName, Unconfirmed, wire::Request},
     driver::{self, earliest},
     engine,
+    record::Entry,
 };
 
 /// A node that was started for a deployment, or to be stopped, exits if that request never comes.
@@ -45,7 +56,7 @@ const REQUEST_WITHIN: Duration = Duration::from_secs(60);
 #[derive(Debug, clap::Args)]
 pub struct Options {
     /// The node's name
-    #[arg(long, value_name = "NAME", default_value_t)]
+    #[arg(long, value_name = "NAME", default_value_t, global = true)]
     pub node: NodeName,
     /// Leave the terminal's session, resume nothing unasked, and exit when there is nothing to run
     #[arg(long, hide = true)]
@@ -67,7 +78,8 @@ pub enum NodeError {
 }
 
 enum Input {
-    Device(LineId, driver::Event),
+    /// With the earliest moment at which it can have happened.
+    Device(LineId, driver::Event, Moment),
     Request(Request, Caller),
     Terminate,
 }
@@ -84,6 +96,14 @@ struct Node {
     revision: u64,
     watchers: Vec<Watcher>,
     responder: Responder,
+    /// No write before this, unless something waits for one.
+    next_save: Instant,
+    /// What the disk took to sync before the latest command.
+    sync_micros: u64,
+    /// When the node last took up its work.
+    awake: Moment,
+    /// Actuators whose orders were held back, because they came too late.
+    withheld: Vec<RoleId>,
 }
 
 /// Returns when the node is stopped or told to terminate.
@@ -98,7 +118,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     };
     let (sender, inputs) = mpsc::channel();
     server::forward_signals(sender.clone())?;
-    let store = Store::open(&home.store())?;
+    let store = Store::open(&home)?;
     let mut node = Node {
         detached: options.detached,
         journal: Journal::new(store.log()?, store.alerts()?),
@@ -109,6 +129,10 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         revision: unix_millis() * 1000,
         watchers: Vec::new(),
         responder: Responder::default(),
+        next_save: Instant::now(),
+        sync_micros: 0,
+        awake: Moment::now(),
+        withheld: Vec::new(),
         store,
         home,
     };
@@ -143,90 +167,75 @@ impl Node {
             .map_or(bound, Err)
             .and_then(|()| run.resume().map_err(|error| error.to_string()))
         {
-            Ok(()) => self.commit(),
+            Ok(()) => {
+                self.awake = Moment::now();
+                self.commit(Entry::default());
+            }
             Err(reason) => self.fault(reason),
         }
     }
 
     /// Gives the actuators that were left without confirming their safe states.
     fn serve(&mut self, inputs: &Receiver<Input>) -> Vec<Unconfirmed> {
+        let mut watchdog = Watchdog::announce();
         loop {
-            let wait =
-                self.deadline().map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+            let deadline = earliest([self.deadline(), watchdog.as_ref().map(|watchdog| watchdog.due)]);
+            let wait = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
             let input = inputs.recv_timeout(wait).ok();
             let now = Instant::now();
+            watchdog.iter_mut().for_each(|watchdog| watchdog.feed(now));
+            // Before an order is repeated, which a timer may be about to supersede.
+            self.catch_up();
             self.hardware.wake(now);
-            if self.run.as_mut().is_some_and(Run::wake) {
-                self.commit();
-            }
             match input {
-                Some(Input::Device(line, event)) => {
+                Some(Input::Device(line, event, since)) => {
                     self.revision += 1;
                     if let Some(news) = self.hardware.follow(line, event, &mut self.journal, now) {
-                        self.tell(news);
+                        self.tell_unless_stale(news, since);
                     }
                 }
                 Some(Input::Request(request, caller)) => self.answer(request, caller, now),
                 Some(Input::Terminate) => self.begin_exit(None, now),
                 None => {}
             }
-            let exit = self.pursue_task(now);
-            self.save_log();
-            if let Some(unconfirmed) = exit {
+            if let Some(unconfirmed) = self.pursue_task(now) {
                 return unconfirmed;
             }
+            self.save_if_due(now);
             self.answer_watchers(now);
         }
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let own = [self.hardware.deadline(), self.run.as_ref().and_then(Run::deadline), self.task_deadline()];
+        let own = [
+            self.hardware.deadline(),
+            self.run.as_ref().and_then(Run::deadline),
+            self.task_deadline(),
+            self.saving_deadline(),
+        ];
         earliest(own.into_iter().chain(self.watchers.iter().map(|watcher| watcher.deadline)))
     }
 
+    /// A state holds however late it is heard of. A card or a press counts only while it is fresh.
+    fn tell_unless_stale(&mut self, news: engine::Event, since: Moment) {
+        let (role, what) = match &news {
+            engine::Event::TagShown(role, tag) if since.is_stale() => (role, format!("the card {tag}")),
+            engine::Event::Pressed(role, _) if since.is_stale() => (role, "a press".to_owned()),
+            _ => return self.tell(news),
+        };
+        let source = self.hardware.slots.get(role.index()).map_or(NODE, |slot| &slot.name);
+        self.journal.note(
+            Level::Warning,
+            source,
+            format!("{what} is ignored: it came while the node stood still"),
+        );
+    }
+
     fn tell(&mut self, news: engine::Event) {
-        if self.run.as_mut().is_some_and(|run| run.take(news)) {
-            self.commit();
-        }
-    }
-
-    /// Writes the run's progress, and only then lets its effects leave.
-    fn commit(&mut self) {
         let Some(run) = &mut self.run else { return };
-        self.revision += 1;
-        let orders = run.drain(&mut self.journal);
-        if let Some(reason) = run.fault.clone() {
-            return self.fault(reason);
-        }
-        match self.save() {
-            Ok(()) => orders
-                .into_iter()
-                .for_each(|(role, target, command)| self.hardware.order(role, target, command)),
-            Err(error) => self.fault(error.to_string()),
-        }
-    }
-
-    /// Halts the agents and holds the actuators in their safe states, even if nothing can be saved.
-    fn fault(&mut self, reason: String) {
-        self.journal.note(Level::Alert, NODE, format!("fault: {reason}"));
-        if let Some(run) = &mut self.run {
-            run.halt();
-            run.fault = Some(reason);
-        }
-        let _ = self.save();
-        self.hardware.make_safe();
-    }
-
-    fn save(&mut self) -> Result<(), StoreError> {
-        self.store.write(None, self.run.as_ref().map(Run::progress).as_ref(), &self.journal.take_unsaved())
-    }
-
-    /// A line that cannot be written stays in memory; the run's next step will meet the same error.
-    fn save_log(&mut self) {
-        let lines = self.journal.take_unsaved();
-        if !lines.is_empty() {
-            self.revision += 1;
-            let _ = self.store.write(None, None, &lines);
+        let input = run.entry_for(&news);
+        if run.take(news) {
+            self.commit(input);
         }
     }
 }

@@ -12,6 +12,7 @@ use super::{
     Node,
     run::{Run, RunError},
     slot::Slot,
+    succession::Bequest,
 };
 use crate::{
     bundle::Bundle,
@@ -24,7 +25,12 @@ impl Node {
         bundle.check()?;
         let ends_run = !run.carries_on_with(&bundle);
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
-        let next = Run::after(Some(run), bundle)?;
+        let (resets, next) = if ends_run {
+            let bequest = run.bequest(&bundle);
+            (resets(run, &bundle, &bequest), Run::afresh(bundle, bequest)?)
+        } else {
+            (Vec::new(), run.carry_on(bundle)?)
+        };
 
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
         let mut moves = Vec::new();
@@ -46,7 +52,8 @@ impl Node {
             ends_run,
             leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
             moves,
-            resets: if ends_run { resets(run, &next.bundle) } else { Vec::new() },
+            resets,
+            revived: Vec::new(),
         }))
     }
 }
@@ -61,13 +68,13 @@ fn movement(role: &str, slot: Option<&Slot>, to: Option<DeviceState>) -> Option<
 }
 
 /// Every tracked belief, and each open one whose value does not pass to the next run.
-fn resets(run: &Run, next: &Bundle) -> Vec<String> {
-    let (old, [learned, _]) = (&run.bundle.program, run.bequest(&next.program));
+fn resets(run: &Run, next: &Bundle, bequest: &Bequest) -> Vec<String> {
+    let old = &run.bundle.program;
     let kept: HashSet<&String> = next.program.open_beliefs.iter().map(|belief| &belief.key).collect();
     let is_kept = |source: Source| match source {
         Source::Open(id) => {
             let key = &old.open_beliefs[id.index()].key;
-            kept.contains(key) && learned.contains_key(key)
+            bequest.is_own && kept.contains(key) && bequest.learned.contains_key(key)
         }
         _ => false,
     };

@@ -1,23 +1,30 @@
 //! What clients ask of the node. Slow requests become a task, and the program runs on meanwhile.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{
     Node,
+    describe::look_up,
+    freshness::{Moment, is_stale},
     hardware::Plan,
     journal::{LINES_KEPT, NODE},
     run::Run,
     server::Caller,
+    store::Update,
 };
 use crate::{
-    bundle::Bundle,
+    bundle::{Bundle, bullets},
     control::{
         Level, Operation, Stimulus, Unconfirmed,
-        wire::{Request, Response},
+        wire::{Kept, Request, Response},
     },
     driver::zigbee::LONGEST_COMMAND,
     engine::Event,
+    record::Entry,
 };
+
+/// A lock on batteries looks for messages at least every 7.68 s.
+const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
 pub enum Task {
     AwaitingRequest(Instant),
@@ -26,6 +33,8 @@ pub enum Task {
         bundle: Box<Bundle>,
         plan: Box<Plan>,
         caller: Caller,
+        /// For its new actuators to answer, once the ports are up.
+        deadline: Option<Instant>,
     },
     /// It runs; the actuators that it left out are going to their safe states.
     Retiring {
@@ -56,23 +65,42 @@ impl Node {
             }
             Request::Stop => return self.begin_exit(Some(caller), now),
             Request::Deploy(bundle) => return self.begin_deployment(bundle, caller),
-            Request::Log => Ok(Response::Log(self.journal.latest(LINES_KEPT))),
+            Request::ShutDown => {
+                self.begin_exit(None, now);
+                Ok(Response::Done(Vec::new()))
+            }
+            // Lines that could not be written are still in memory.
+            Request::Recall(Kept::Log) => Ok(Response::Log(self.journal.latest(LINES_KEPT))),
+            Request::Recall(wanted) => {
+                self.flush();
+                look_up(&self.store, wanted).map_err(|error| error.to_string())
+            }
             Request::Preview(bundle) => {
                 self.preview(*bundle).map(Response::Preview).map_err(|error| error.to_string())
             }
-            Request::Operate(operation) => self.operate(&operation).map(Response::Noted),
+            Request::Operate { unix_millis, .. } if is_stale(unix_millis) => {
+                Err("the node stood still, and this reached it too late: give it again".to_owned())
+            }
+            Request::Operate { operation, .. } => self.operate(&operation).map(Response::Noted),
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
         };
+        self.flush();
         self.responder.respond(caller, response.unwrap_or_else(Response::Refused));
     }
 
     pub(super) fn answer_watchers(&mut self, now: Instant) {
+        let is_overdue = |watcher: &Watcher| watcher.deadline.is_some_and(|at| at <= now);
+        if self.watchers.iter().any(is_overdue) {
+            self.flush();
+        }
+        if self.journal.has_unsaved() {
+            return;
+        }
         // A client that has seen no run takes an idle node for no change.
         let revision = if self.run.is_some() { self.revision } else { 0 };
-        let is_due =
-            |watcher: &mut Watcher| watcher.seen != revision || watcher.deadline.is_some_and(|at| at <= now);
+        let is_due = |watcher: &mut Watcher| watcher.seen != revision || is_overdue(watcher);
         for watcher in self.watchers.extract_if(.., is_due).collect::<Vec<_>>() {
             let status = self.status().map(Box::new);
             self.responder.respond(watcher.caller, Response::Status(status));
@@ -97,7 +125,12 @@ impl Node {
             return self.responder.respond(caller, Response::Refused(reason));
         }
         match bundle.check().map_err(|error| error.to_string()).and_then(|()| self.hardware.plan(&bundle)) {
-            Ok(plan) => self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller }),
+            Ok(plan) => {
+                if !bundle.allow_silent {
+                    self.hardware.greet(&plan, &bundle.program.roles);
+                }
+                self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller, deadline: None });
+            }
             Err(reason) => self.refuse_deployment(reason, caller),
         }
     }
@@ -105,6 +138,7 @@ impl Node {
     fn refuse_deployment(&mut self, reason: String, caller: Caller) {
         self.hardware.release();
         self.journal.note(Level::Warning, NODE, format!("a deployment failed: {reason}"));
+        self.flush();
         let response = match self.deployed() {
             Some(run) => Response::Refused(format!(
                 "{reason}\n{} is still deployed, unchanged.",
@@ -125,15 +159,28 @@ impl Node {
 
     /// Nothing has changed if this fails.
     fn switch_to(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
+        self.flush();
         let carries_on = self.run.as_ref().is_some_and(|run| run.carries_on_with(&bundle));
-        let next = Run::after(self.run.as_ref(), bundle).map_err(|error| error.to_string())?;
-        self.store
-            .write(Some(&next.bundle), Some(&next.progress()), &[])
-            .map_err(|error| error.to_string())?;
+        let mut next = Run::after(self.run.as_ref(), bundle).map_err(|error| error.to_string())?;
+        let verb = match &self.run {
+            Some(run) if carries_on && run.is_live() => "updated the site of",
+            _ if carries_on => "resuming",
+            _ => "started",
+        };
+        let (mut journal, name) = (self.journal.clone(), &next.bundle.program.name);
+        journal.note(Level::Info, NODE, format!("{verb} {name} ({})", next.bundle.digest.short()));
+        let orders = next.drain(&mut journal, Entry::default());
+        let update = Update {
+            previous: self.run.as_ref().map(|run| &run.bundle).filter(|old| old.digest != next.bundle.digest),
+            head: (!carries_on).then(|| next.first_head()),
+            progress: Some(next.progress()),
+            unsaved: journal.take_unsaved(),
+            ..Update::default()
+        };
+        self.store.deploy(&next.bundle, update).map_err(|error| error.to_string())?;
 
-        let verb = if carries_on { "updated the site of" } else { "started" };
-        let Bundle { program, digest, .. } = &next.bundle;
-        self.journal.note(Level::Info, NODE, format!("{verb} {} ({})", program.name, digest.short()));
+        self.journal = journal;
+        let program = &next.bundle.program;
         let moved = self.hardware.adopt(plan, carries_on);
         for (role, cut_short) in moved.iter().filter(|_| carries_on) {
             // A command that was cut short is not carried over to another device.
@@ -142,7 +189,9 @@ impl Node {
             target.into_iter().for_each(|target| self.hardware.order(*role, target, None));
         }
         self.run = Some(next);
-        self.commit();
+        self.awake = Moment::now();
+        self.withheld.retain(|_| carries_on);
+        self.enact(orders);
         let cut_short = moved.into_iter().filter_map(|(_, command)| command.map(Event::CutShort));
         cut_short.chain(self.hardware.known_states()).for_each(|news| self.tell(news));
         Ok(())
@@ -174,7 +223,8 @@ impl Node {
             Task::AwaitingRequest(deadline)
             | Task::Retiring { deadline, .. }
             | Task::Exiting { deadline, .. } => Some(*deadline),
-            Task::Opening { .. } | Task::GivingUp => None,
+            Task::Opening { deadline, .. } => *deadline,
+            Task::GivingUp => None,
         }
     }
 
@@ -182,9 +232,11 @@ impl Node {
     pub(super) fn pursue_task(&mut self, now: Instant) -> Option<Vec<Unconfirmed>> {
         let is_overdue = self.task_deadline().is_some_and(|deadline| deadline <= now);
         match self.task.take()? {
-            Task::Opening { bundle, plan, caller } => {
-                let Some(readiness) = self.hardware.readiness(&plan) else {
-                    self.task = Some(Task::Opening { bundle, plan, caller });
+            Task::Opening { bundle, plan, caller, deadline } => {
+                let ports = self.hardware.readiness(&plan);
+                let deadline = deadline.or(Some(now + ANSWER_WITHIN)).filter(|_| ports.is_some());
+                let Some(readiness) = ports.and_then(|ports| self.await_answers(ports, is_overdue)) else {
+                    self.task = Some(Task::Opening { bundle, plan, caller, deadline });
                     return None;
                 };
                 match readiness.and_then(|()| self.switch_to(*bundle, *plan)) {
@@ -196,6 +248,7 @@ impl Node {
             Task::Retiring { caller, .. } if is_overdue || !self.hardware.is_retiring() => {
                 let unconfirmed = self.hardware.release();
                 self.alert(&unconfirmed);
+                self.flush();
                 self.responder.respond(caller, Response::Done(unconfirmed));
             }
             Task::Exiting { callers, .. } if is_overdue || !self.hardware.is_busy() => {
@@ -209,6 +262,17 @@ impl Node {
             task => self.task = Some(task),
         }
         None
+    }
+
+    /// `None` while a new actuator may still answer.
+    fn await_answers(&self, ports: Result<(), String>, is_overdue: bool) -> Option<Result<(), String>> {
+        let silent: Vec<_> =
+            self.hardware.silent().map(|it| format!("{} at {}", it.name, it.location)).collect();
+        if ports.is_err() || silent.is_empty() {
+            return Some(ports);
+        }
+        let advice = "See that each is paired and has power, or deploy with --allow-silent.";
+        is_overdue.then(|| Err(format!("these actuators do not answer:{}\n{advice}", bullets(&silent))))
     }
 
     fn exit(&mut self, callers: Vec<Caller>) -> Vec<Unconfirmed> {

@@ -1,33 +1,27 @@
 //! One run of a deployed program: the engine, and the clock that it is given.
 
 use std::{
-    collections::{HashSet, VecDeque},
-    sync::Arc,
+    collections::VecDeque,
     time::{Duration, Instant},
 };
 
 use jiff::Timestamp;
 use netwright_model::{
     device::DeviceState,
-    id::RoleId,
-    program::{LogLevel, NoteKind, Program},
+    id::{RoleId, with_ids},
     site::Calendar,
     value::Value,
 };
 
-use super::{
-    journal::{Journal, NODE, unix_millis},
-    store::Progress,
-};
+use super::{journal::unix_millis, store::Progress};
 use crate::{
     bundle::{BadBundle, Bundle},
-    control::{Level, Operation, Sent, Unconfirmed},
+    control::{Operation, Sent, Unconfirmed},
     driver::earliest,
-    engine::{CommandId, Effect, Engine, Event, Learned, Millis, SiteData, Snapshot, Unfit},
+    engine::{CommandId, Engine, Event, Learned, Millis, Snapshot, Unfit},
     names,
 };
 
-const MESSAGES_KEPT: usize = 200;
 const CLOCK_JUMP_SEEN_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -45,15 +39,17 @@ pub struct Run {
     /// The actuators that were last left without confirming their safe states.
     pub unconfirmed: Vec<Unconfirmed>,
     /// What was learned with emulated devices if this run has real ones, and the other way round.
-    learned_elsewhere: Learned,
+    pub learned_elsewhere: Learned,
     pub messages: VecDeque<Sent>,
-    state: State,
-    clock: Clock,
+    /// The open beliefs as the record last had them.
+    pub recorded: Vec<Option<Value>>,
+    pub state: State,
+    pub clock: Clock,
     /// Present in a live run that has schedules.
     calendar: Option<Calendar>,
 }
 
-enum State {
+pub enum State {
     Live(Box<Engine>),
     /// Not resumed yet, or halted.
     Still(Box<Snapshot>),
@@ -61,27 +57,23 @@ enum State {
 
 /// Counts on from the time of day at its start, so that setting the system's clock moves no timer.
 #[derive(Clone, Copy)]
-struct Clock {
+pub struct Clock {
     started: Instant,
     origin: Millis,
 }
 
 impl Clock {
-    fn start() -> Self {
+    pub fn start() -> Self {
         Self { started: Instant::now(), origin: unix_millis() }
     }
 
-    fn now(self) -> Millis {
+    pub fn now(self) -> Millis {
         self.origin + self.started.elapsed().as_millis() as Millis
     }
 
     fn instant(self, time: Millis) -> Option<Instant> {
         self.started.checked_add(Duration::from_millis(time.saturating_sub(self.origin)))
     }
-}
-
-fn site_data(bundle: &Bundle) -> Result<SiteData, BadBundle> {
-    SiteData::of(&bundle.site, &bundle.program, Timestamp::now()).map_err(BadBundle::Site)
 }
 
 impl Run {
@@ -95,13 +87,14 @@ impl Run {
             unconfirmed,
             learned_elsewhere,
             messages: VecDeque::new(),
+            recorded: Vec::new(),
             state,
             clock,
             calendar: None,
         }
     }
 
-    fn live(
+    pub fn live(
         bundle: Bundle,
         engine: Engine,
         clock: Clock,
@@ -109,80 +102,24 @@ impl Run {
     ) -> Result<Self, RunError> {
         let calendar = bundle.site.calendar_for(&bundle.program).map_err(BadBundle::Site)?;
         let (state, calendar) = (State::Live(Box::new(engine)), Some(calendar).filter(|it| !it.is_empty()));
-        Ok(Self {
+        let mut run = Self {
             bundle,
             fault: None,
             stopped: false,
             unconfirmed: Vec::new(),
             learned_elsewhere,
             messages: VecDeque::new(),
+            recorded: Vec::new(),
             state,
             clock,
             calendar,
-        })
-    }
-
-    pub fn resume(&mut self) -> Result<(), RunError> {
-        self.bundle.check()?;
-        *self = Self::after(Some(self), self.bundle.clone())?;
-        Ok(())
-    }
-
-    pub fn is_live(&self) -> bool {
-        matches!(self.state, State::Live(_))
-    }
-
-    /// A run never passes between emulated devices and real ones: an emulated card must not open a
-    /// real door.
-    pub fn carries_on_with(&self, bundle: &Bundle) -> bool {
-        !self.stopped
-            && self.fault.is_none()
-            && (&bundle.digest, bundle.emulated) == (&self.bundle.digest, self.bundle.emulated)
-    }
-
-    /// The run that deploying a bundle leads to. The previous run is left as it is.
-    pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
-        let (program, site) = (Arc::clone(&bundle.program), site_data(&bundle)?);
-        let [mut learned, mut elsewhere] = previous.map(|run| run.bequest(&program)).unwrap_or_default();
-        if previous.is_some_and(|run| run.bundle.emulated != bundle.emulated) {
-            std::mem::swap(&mut learned, &mut elsewhere);
-        }
-        let carried_on = previous.filter(|run| run.carries_on_with(&bundle));
-        let clock = carried_on.filter(|run| run.is_live()).map_or_else(Clock::start, |run| run.clock);
-        let engine = match carried_on.map(|run| &run.state) {
-            Some(State::Live(engine)) => {
-                let mut engine = Engine::clone(engine);
-                engine.set_lists(site.lists, clock.now())?;
-                engine
-            }
-            Some(State::Still(snapshot)) => {
-                Engine::resume(program, site, Snapshot::clone(snapshot), clock.now())?
-            }
-            None => {
-                let mut engine = Engine::unstarted(program, site, &learned, clock.now())?;
-                previous.iter().for_each(|run| engine.number_after(&run.snapshot()));
-                engine.begin();
-                engine
-            }
         };
-        let mut run = Self::live(bundle, engine, clock, elsewhere)?;
         run.follow_calendar();
         Ok(run)
     }
 
-    /// What was learned with this run's kind of devices and with the other kind, less the values that
-    /// name an instance which the next program lacks: it was verified without any such value.
-    pub fn bequest(&self, next: &Program) -> [Learned; 2] {
-        let names = |program: &Program| -> HashSet<Value> {
-            program.agents.iter().map(|agent| Value::symbol(&agent.name)).collect()
-        };
-        let gone = &names(&self.bundle.program) - &names(next);
-        [self.snapshot().learned, self.learned_elsewhere.clone()].map(|mut learned| {
-            learned.retain(|_, value| {
-                !value.parts().any(|(part, _)| matches!(part, Value::Symbol(_)) && gone.contains(part))
-            });
-            learned
-        })
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, State::Live(_))
     }
 
     /// Says whether a schedule has changed. The time of day is read anew, wherever it has jumped to.
@@ -231,7 +168,9 @@ impl Run {
 
     /// The agents take no more input.
     pub fn halt(&mut self) {
-        self.state = State::Still(Box::new(self.snapshot()));
+        if let State::Live(engine) = &self.state {
+            self.state = State::Still(Box::new(engine.snapshot()));
+        }
     }
 
     /// Says whether the event was taken.
@@ -262,47 +201,20 @@ impl Run {
         earliest([look, engine.next_deadline().and_then(|deadline| self.clock.instant(deadline))])
     }
 
-    /// Logs what the agents did, notes a fault, and gives the orders for actuators.
-    pub fn drain(&mut self, journal: &mut Journal) -> Vec<(RoleId, DeviceState, Option<CommandId>)> {
-        let State::Live(engine) = &mut self.state else { return Vec::new() };
-        let program = &self.bundle.program;
-        for fired in engine.take_fired() {
-            let source =
-                program.firing(fired).instance.map_or(NODE, |agent| &program.agents[agent.index()].name);
-            for note in program.notes_of(fired) {
-                match (note.kind, note.instance) {
-                    (NoteKind::Discard | NoteKind::Dropped, _) => {
-                        journal.note(Level::Info, source, &note.text)
-                    }
-                    (NoteKind::Send { message, to }, Some(from)) => {
-                        let number = self.messages.back().map_or(1, |last| last.number + 1);
-                        self.messages.push_back(Sent { number, from, to, message });
-                        self.messages.drain(..self.messages.len().saturating_sub(MESSAGES_KEPT));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let mut orders = Vec::new();
-        for effect in engine.take_effects() {
-            match effect {
-                Effect::Command { id, role, state } => {
-                    journal.note(
-                        Level::Info,
-                        &program.roles[role.index()].name,
-                        format!("told to be {state}"),
-                    );
-                    orders.push((role, state, Some(id)));
-                }
-                Effect::Restore { role, state } => orders.push((role, state, None)),
-                Effect::Log { instance, level, text } => {
-                    let level = if level == LogLevel::Alert { Level::Alert } else { Level::Info };
-                    journal.note(level, &program.agents[instance.index()].name, text);
-                }
-                Effect::Fault(reason) => self.fault = Some(reason),
-            }
-        }
-        orders
+    pub fn is_safe(&self, role: RoleId, state: DeviceState) -> bool {
+        self.bundle.program.roles.get(role.index()).is_some_and(|role| role.safe == Some(state))
+    }
+
+    pub fn pending(&self, role: RoleId) -> Option<CommandId> {
+        let State::Live(engine) = &self.state else { return None };
+        engine.pending(role)
+    }
+
+    /// The commands under way that lead out of a safe state, each with its role and that state.
+    pub fn ventures(&self) -> impl Iterator<Item = (CommandId, RoleId, DeviceState)> {
+        with_ids(&self.bundle.program.roles).filter_map(|(id, role)| {
+            Some((self.pending(id)?, id, role.safe.filter(|_| self.commanded(id) != role.safe)?))
+        })
     }
 
     /// Where an actuator should be: once the agents have halted, in its safe state.

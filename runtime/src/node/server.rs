@@ -14,7 +14,10 @@ use signal_hook::{
 };
 
 use super::Input;
-use crate::control::wire::{self, Response};
+use crate::{
+    control::wire::{self, Response},
+    threads,
+};
 
 const CLIENT_PATIENCE: Duration = Duration::from_secs(10);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -28,7 +31,7 @@ pub struct Responder(Vec<JoinHandle<io::Result<()>>>);
 
 impl Responder {
     pub fn respond(&mut self, Caller(stream): Caller, response: Response) {
-        self.0.retain(|writer| !writer.is_finished());
+        threads::join_finished(&mut self.0);
         self.0.extend(thread::Builder::new().spawn(move || wire::send(&stream, &response)));
     }
 }
@@ -44,7 +47,7 @@ pub fn forward_requests(listener: UnixListener, inputs: Sender<Input>) -> io::Re
         for stream in listener.incoming() {
             let inputs = inputs.clone();
             if stream
-                .and_then(|stream| thread::Builder::new().spawn(move || read_request(stream, &inputs)))
+                .and_then(|stream| threads::spawn("request", move || drop(read_request(stream, &inputs))))
                 .is_err()
             {
                 // Out of descriptors or threads, which other clients will soon give back.
@@ -52,7 +55,7 @@ pub fn forward_requests(listener: UnixListener, inputs: Sender<Input>) -> io::Re
             }
         }
     };
-    thread::Builder::new().name("socket".to_owned()).spawn(accept).map(drop)
+    threads::spawn("socket", accept)
 }
 
 fn read_request(stream: UnixStream, inputs: &Sender<Input>) -> io::Result<()> {
@@ -74,5 +77,5 @@ pub fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
     signal_hook::flag::register(SIGHUP, Arc::new(AtomicBool::new(false)))?;
     let mut signals = Signals::new([SIGTERM, SIGINT])?;
     let forward = move || signals.forever().for_each(|_| drop(inputs.send(Input::Terminate)));
-    thread::Builder::new().name("signals".to_owned()).spawn(forward).map(drop)
+    threads::spawn("signals", forward)
 }

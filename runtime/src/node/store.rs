@@ -2,24 +2,36 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::journal::{LINES_KEPT, keep_alerts};
+use super::{
+    disk::Disk,
+    journal::{LINES_KEPT, Unsaved, keep_alerts},
+};
 use crate::{
     bundle::Bundle,
-    control::{Level, LogLine, Unconfirmed},
+    control::{Home, LogLine, Unconfirmed},
     engine::{Learned, Snapshot},
+    record::{self, Archive, Head, RecordError, Recorded},
 };
 
 /// Values are JSON.
 const RUN: TableDefinition<&str, &[u8]> = TableDefinition::new("run");
 const LOG: TableDefinition<u64, &[u8]> = TableDefinition::new("log");
+/// The text of the record's open page, in the pieces in which it was written. The first is its head.
+const PAGE: TableDefinition<u64, &[u8]> = TableDefinition::new("page");
+const PREVIOUS: &str = "previous";
 const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
 const CACHE_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 256 << 10;
+/// A page that the archive still does not take at this size is given up.
+const MOST_PAGE_BYTES: usize = 16 * PAGE_BYTES;
 
 /// How far the run has come.
 #[derive(Serialize, Deserialize)]
@@ -31,14 +43,27 @@ pub struct Progress {
     pub learned_elsewhere: Learned,
 }
 
+/// One transaction.
+#[derive(Default)]
+pub struct Update<'a> {
+    pub bundle: Option<&'a Bundle>,
+    /// The bundle to roll back to.
+    pub previous: Option<&'a Bundle>,
+    /// Opens a new page, in place of one that has been sealed.
+    pub head: Option<Head>,
+    pub progress: Option<Progress>,
+    pub unsaved: Unsaved,
+}
+
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "the node's store, {}: {cause}. Its actuators may be in any state; if the file is damaged, move it away and deploy again",
-    path.display()
-)]
-pub struct StoreError {
-    path: PathBuf,
-    cause: Cause,
+pub enum StoreError {
+    #[error(
+        "the node's store, {}: {cause}. Its actuators may be in any state; if the file is damaged, move it away and deploy again",
+        path.display()
+    )]
+    Database { path: PathBuf, cause: Cause },
+    #[error(transparent)]
+    Record(#[from] RecordError),
 }
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -46,20 +71,72 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub struct Store {
     database: Database,
     path: PathBuf,
+    archive: Archive,
+    /// `None` until something is deployed.
+    page: Option<OpenPage>,
+    sync_micros: Arc<AtomicU64>,
+}
+
+#[derive(Clone, Copy)]
+struct OpenPage {
+    number: u64,
+    pieces: u64,
+    /// Those of its entries.
+    bytes: usize,
+    full_at: usize,
+}
+
+impl OpenPage {
+    /// A page holds at least as much as its head, however large the program.
+    fn new(number: u64, head: &[u8]) -> Self {
+        Self { number, pieces: 1, bytes: 0, full_at: PAGE_BYTES.max(head.len()) }
+    }
+
+    fn add(&mut self, piece: &[u8]) {
+        self.pieces += 1;
+        self.bytes += piece.len();
+    }
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let open = || {
-            let database = Database::builder().set_cache_size(CACHE_BYTES).create(path)?;
+    /// Only for the holder of the node's lock.
+    pub fn open(home: &Home) -> Result<Self, StoreError> {
+        let (path, sync_micros) = (home.store(), Arc::default());
+        in_store(&home.store(), || {
+            let disk = Disk::open(&path, Arc::clone(&sync_micros))?;
+            let database = Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(disk)?;
             if database.begin_read()?.list_tables()?.next().is_none() {
                 let transaction = database.begin_write()?;
-                drop((transaction.open_table(RUN)?, transaction.open_table(LOG)?));
+                drop((
+                    transaction.open_table(RUN)?,
+                    transaction.open_table(LOG)?,
+                    transaction.open_table(PAGE)?,
+                ));
                 transaction.commit()?;
             }
-            Ok(Self { database, path: path.to_owned() })
-        };
-        in_store(path, open)
+            let mut page: Option<OpenPage> = None;
+            for piece in database.begin_read()?.open_table(PAGE)?.iter()? {
+                let piece = piece?.1;
+                match &mut page {
+                    Some(page) => page.add(piece.value()),
+                    None => {
+                        let head: Head = serde_json::from_slice(piece.value())?;
+                        page = Some(OpenPage::new(head.number, piece.value()));
+                    }
+                }
+            }
+            Ok(Self { database, path, archive: home.archive(), page, sync_micros })
+        })
+    }
+
+    /// How long the disk has taken to sync the store, in all.
+    pub fn sync_micros(&self) -> u64 {
+        self.sync_micros.load(Relaxed)
+    }
+
+    /// The bundle that is deployed, and the last one before it that had another program.
+    pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, StoreError> {
+        Ok(self.get(BUNDLE)?.zip(self.get(PREVIOUS)?).map(Into::into))
     }
 
     pub fn run(&self) -> Result<Option<(Bundle, Progress)>, StoreError> {
@@ -84,67 +161,131 @@ impl Store {
         })
     }
 
+    /// The text of the record's open page.
+    pub fn page(&self) -> Result<Option<String>, StoreError> {
+        in_store(&self.path, || {
+            let mut text = Vec::new();
+            for piece in self.database.begin_read()?.open_table(PAGE)?.iter()? {
+                text.extend_from_slice(piece?.1.value());
+            }
+            Ok(Some(String::from_utf8(text)?).filter(|text| !text.is_empty()))
+        })
+    }
+
+    pub fn is_page_full(&self) -> bool {
+        self.page.is_some_and(|page| page.bytes >= page.full_at)
+    }
+
+    /// Copies the open page to the archive, and numbers the head of the one to follow it.
+    fn seal(&mut self, next: &mut Head) -> Result<(), StoreError> {
+        let Some((page, text)) = self.page.zip(self.page()?) else {
+            // The archive outlasts a store that was moved away.
+            next.number = self.archive.last_number()? + 1;
+            return Ok(());
+        };
+        next.number = page.number + 1;
+        let head =
+            in_store(&self.path, || Ok(serde_json::from_str(text.lines().next().unwrap_or_default())?))?;
+        Ok(self.archive.add_page(&head, text.as_bytes())?)
+    }
+
+    /// If the archive does not take the open page, it stays open for a while longer.
+    pub fn turn_page(&mut self, mut head: Head) -> Result<(), StoreError> {
+        let sealed = self.seal(&mut head);
+        self.page.iter_mut().for_each(|page| page.full_at = page.bytes + PAGE_BYTES);
+        if sealed.is_ok() || self.page.is_some_and(|page| page.bytes > MOST_PAGE_BYTES) {
+            self.write(Update { head: Some(head), ..Update::default() })?;
+        }
+        sealed
+    }
+
+    /// Writes a deployment. The run is unchanged if this fails.
+    pub fn deploy(&mut self, bundle: &Bundle, mut update: Update) -> Result<(), StoreError> {
+        update.head.iter_mut().try_for_each(|head| self.seal(head))?;
+        let design = Recorded { program: Arc::clone(&bundle.program), drawing: bundle.drawing.clone() };
+        self.archive.add_design(&bundle.digest, &design)?;
+        self.write(Update { bundle: Some(bundle), ..update })
+    }
+
     /// Writes all that is given, or nothing.
-    pub fn write(
-        &self,
-        bundle: Option<&Bundle>,
-        progress: Option<&Progress>,
-        lines: &[LogLine],
-    ) -> Result<(), StoreError> {
+    pub fn write(&mut self, update: Update) -> Result<(), StoreError> {
+        let Update { bundle, previous, head, progress, unsaved: Unsaved { lines, entries, has_alert } } =
+            update;
+        let mut page = self.page;
         in_store(&self.path, || {
             let transaction = self.database.begin_write()?;
+            if head.is_some() {
+                transaction.delete_table(PAGE)?;
+            }
             {
-                let (mut run, mut log) = (transaction.open_table(RUN)?, transaction.open_table(LOG)?);
-                if let Some(bundle) = bundle {
-                    run.insert(BUNDLE, &serde_json::to_vec(bundle)?[..])?;
+                let (mut run, mut pieces) = (transaction.open_table(RUN)?, transaction.open_table(PAGE)?);
+                for (key, bundle) in [(BUNDLE, bundle), (PREVIOUS, previous)] {
+                    if let Some(bundle) = bundle {
+                        run.insert(key, &serde_json::to_vec(bundle)?[..])?;
+                    }
                 }
                 if let Some(progress) = progress {
-                    run.insert(PROGRESS, &serde_json::to_vec(progress)?[..])?;
+                    run.insert(PROGRESS, &serde_json::to_vec(&progress)?[..])?;
                 }
-                if lines.iter().any(|line| line.level == Level::Alert) {
+                if let Some(head) = head {
+                    let mut text = Vec::new();
+                    record::append(&mut text, &head);
+                    pieces.insert(0, &text[..])?;
+                    page = Some(OpenPage::new(head.number, &text));
+                }
+                if let Some(page) = page.as_mut().filter(|_| !entries.is_empty()) {
+                    pieces.insert(page.pieces, &entries[..])?;
+                    page.add(&entries);
+                }
+                if has_alert {
                     let mut alerts = self.alerts()?;
-                    keep_alerts(&mut alerts, lines);
+                    keep_alerts(&mut alerts, &lines);
                     run.insert(ALERTS, &serde_json::to_vec(&alerts)?[..])?;
                 }
-                for line in lines {
+            }
+            if let Some(last) = lines.last() {
+                let mut log = transaction.open_table(LOG)?;
+                for line in &lines[lines.len().saturating_sub(LINES_KEPT)..] {
                     log.insert(line.number, &serde_json::to_vec(line)?[..])?;
                 }
-                if let Some(last_dropped) =
-                    lines.last().and_then(|line| line.number.checked_sub(LINES_KEPT as u64))
-                {
-                    log.retain_in(..=last_dropped, |_, _| false)?;
-                }
+                log.retain_in(..=last.number.saturating_sub(LINES_KEPT as u64), |_, _| false)?;
             }
             Ok(transaction.commit()?)
-        })
+        })?;
+        self.page = page;
+        Ok(())
     }
 }
 
 fn in_store<T>(path: &Path, act: impl FnOnce() -> Result<T, Cause>) -> Result<T, StoreError> {
     // The database panics on some kinds of damage.
     let outcome = catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|_| Err("it cannot be read".into()));
-    outcome.map_err(|cause| StoreError { path: path.to_owned(), cause })
+    outcome.map_err(|cause| StoreError::Database { path: path.to_owned(), cause })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::node::journal::Journal;
+    use crate::{
+        control::{Level, NodeName},
+        node::journal::Journal,
+    };
 
     #[test]
     fn the_log_keeps_its_latest_lines_and_its_alerts_across_a_reopening() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("store");
+        let home = Home::under(folder.path(), NodeName::default()).unwrap();
+        home.create().unwrap();
         for round in 0..3 {
-            let store = Store::open(&path).unwrap();
+            let mut store = Store::open(&home).unwrap();
             let mut journal = Journal::new(store.log().unwrap(), store.alerts().unwrap());
             journal.note(Level::Alert, "test", round.to_string());
             (0..600).for_each(|line| journal.note(Level::Info, "test", format!("{round}\n{line}")));
-            store.write(None, None, &journal.take_unsaved()).unwrap();
+            store.write(Update { unsaved: journal.take_unsaved(), ..Update::default() }).unwrap();
         }
-        let log = Store::open(&path).unwrap().log().unwrap();
+        let log = Store::open(&home).unwrap().log().unwrap();
         assert_eq!((log.len(), &log[0].text[..], log[LINES_KEPT - 1].number), (LINES_KEPT, "1 201", 1803));
-        let alerts = Store::open(&path).unwrap().alerts().unwrap();
+        let alerts = Store::open(&home).unwrap().alerts().unwrap();
         assert_eq!(alerts.iter().map(|alert| &alert.text).collect::<Vec<_>>(), ["0", "1", "2"]);
     }
 }

@@ -1,10 +1,8 @@
 //! Deploying and stopping, with the questions that come first.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use egui::Context;
-use netwright_model::program::Program;
 use netwright_runtime::control::{Changes, Unconfirmed};
 
 use super::Live;
@@ -57,7 +55,7 @@ impl Live {
         })));
     }
 
-    fn deploy(&mut self, ctx: &Context, program: Arc<Program>, analysis: Analysis, options: Options) {
+    fn deploy(&mut self, ctx: &Context, subject: Subject, analysis: Analysis, options: Options) {
         let client = self.client.clone();
         self.task = Some(Task::Working(Background::start(ctx, move |reporter| {
             let confirm = |changes: &Changes| {
@@ -66,7 +64,7 @@ impl Live {
                 replies.recv().is_ok()
             };
             reporter.report(Stage::Ended(
-                match deploy::deploy_checked(&program, analysis, &options, &client, confirm) {
+                match deploy::deploy_checked(&subject, analysis, &options, &client, confirm) {
                     Ok(deployed) => warning(&deployed.unconfirmed),
                     Err(DeployError::Cancelled) => None,
                     Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
@@ -115,6 +113,7 @@ impl Studio {
             site_path: None,
             emulate,
             allow_unknown: standing == Some(Standing::Unknown),
+            allow_silent: false,
             limits: self.checks.limits(),
         };
         let refusal = match standing {
@@ -134,8 +133,8 @@ impl Studio {
         };
         match (answer, self.checks.subject().zip(self.checks.analysis())) {
             (Answer::Waiting, _) => return,
-            (Answer::Chose(()), Some((Subject::Design { program, .. }, analysis))) => {
-                self.live.deploy(ctx, program.clone(), analysis.clone(), options);
+            (Answer::Chose(()), Some((subject @ Subject::Design { .. }, analysis))) => {
+                self.live.deploy(ctx, subject.clone(), analysis.clone(), options);
                 self.notice = None;
                 self.play(Source::Node);
             }

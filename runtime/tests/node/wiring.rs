@@ -1,9 +1,11 @@
-//! A folder, a door's emulated devices on pseudo-terminals, and the real binaries run against them.
+//! A folder, a door's emulated devices on pseudo-terminals, and a client for the node that drives them.
 
+#![allow(dead_code, reason = "several tests and a benchmark each use a part")]
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
-use std::fs;
-use std::os::unix::fs::symlink;
+#[path = "plug.rs"]
+pub mod plug;
+
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -11,35 +13,15 @@ use std::time::{Duration, Instant};
 use netwright_model::device::DeviceState;
 use netwright_model::site::Address;
 use netwright_runtime::control::{Client, Home, NodeName, Status};
-use netwright_runtime::emulator::{Emulator, Pty, Stick};
+use netwright_runtime::emulator::Stick;
+use plug::{Mute, Plug};
 use tempfile::TempDir;
 
-pub const NETWRIGHT: &str = env!("CARGO_BIN_EXE_netwright");
 pub const PATIENCE: Duration = Duration::from_secs(60);
 pub const STAFF: &str = "1F00644BB6";
 /// The frames of an RDM6300, which repeats itself while a card is held.
 pub const STAFF_FRAME: &[u8] = b"\x021F00644BB686\x03";
 pub const STRANGER_FRAME: &[u8] = b"\x020500207B326C\x03";
-
-pub fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples").join(name)
-}
-
-/// A serial device that says exactly what it is told to.
-#[derive(Default)]
-pub struct Wire(Vec<u8>);
-
-impl Emulator for Wire {
-    fn receive(&mut self, _: &[u8], _: Instant) {}
-
-    fn transmit(&mut self, _: Instant) -> Vec<u8> {
-        std::mem::take(&mut self.0)
-    }
-
-    fn deadline(&self) -> Option<Instant> {
-        None
-    }
-}
 
 /// A process that ends with its test.
 pub struct Process(pub Child);
@@ -51,41 +33,23 @@ impl Drop for Process {
     }
 }
 
-pub struct Ran {
-    pub code: i32,
-    /// Standard output, then standard error.
-    pub text: String,
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn ends(self, code: i32, phrases: &[&str]) -> Self {
-        assert_eq!(self.code, code, "{}", self.text);
-        phrases
-            .iter()
-            .for_each(|phrase| assert!(self.text.contains(phrase), "no `{phrase}` in:\n{}", self.text));
-        self
-    }
-}
-
-pub struct Rig {
+pub struct Wiring {
     pub client: Client,
-    pub stick: Pty<Stick>,
+    pub stick: Plug<Stick>,
+    pub reader: Plug<Mute>,
     pub lock: Address,
     pub contact: Address,
-    reader: Option<Pty<Wire>>,
     folder: TempDir,
 }
 
-impl Rig {
+impl Wiring {
+    /// With the door's site in `door.site.ron`.
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut stick = Stick::with_network();
         let (lock, contact) = (stick.add_lock(), stick.add_contact());
-        let client = Client::new(Home::under(folder.path(), NodeName::default()).unwrap());
-        let mut rig = Self { client, stick: Pty::start(stick).unwrap(), lock, contact, reader: None, folder };
-        rig.plug_reader_in();
-        symlink(rig.stick.path(), rig.path("stick")).unwrap();
+        let (stick, reader) =
+            (Plug::new(stick, folder.path().join("stick")), Plug::new(Mute, folder.path().join("reader")));
         let site = format!(
             r#"Site(
                 version: 1,
@@ -97,32 +61,14 @@ impl Rig {
                 ],
                 lists: [(name: "staff", tags: [(id: "{STAFF}")])],
             )"#,
-            rig.path("stick").display(),
-            rig.path("reader").display(),
+            stick.path().display(),
+            reader.path().display(),
             lock.ieee,
             contact.ieee,
         );
-        fs::write(rig.path("door.site.ron"), site).unwrap();
-        fs::copy(sample("door.ron"), rig.path("door.ron")).unwrap();
-        rig
-    }
-
-    /// A deployed door that stays unlocked for `time`, and whose first lock command has been taken.
-    pub fn deployed(time: &str) -> Self {
-        let rig = Self::new();
-        rig.edit("door.ron", "after 5s", &format!("after {time}"));
-        rig.deploy();
-        rig
-    }
-
-    pub fn deploy(&self) {
-        self.run("deploy door.ron").ends(0, &["Door is running"]);
-        self.await_ready();
-    }
-
-    pub fn await_ready(&self) {
-        self.await_status(|status| status.roles.iter().all(netwright::deploy::has_answered));
-        assert_eq!(self.next_lock_command(), DeviceState::Locked);
+        std::fs::write(folder.path().join("door.site.ron"), site).unwrap();
+        let client = Client::new(Home::under(folder.path(), NodeName::default()).unwrap());
+        Self { client, stick, reader, lock, contact, folder }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -131,50 +77,34 @@ impl Rig {
 
     #[track_caller]
     pub fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.path(file)).unwrap();
+        let text = std::fs::read_to_string(self.path(file)).unwrap();
         assert!(text.contains(old), "{file} has no `{old}`");
-        fs::write(self.path(file), text.replace(old, new)).unwrap();
+        std::fs::write(self.path(file), text.replace(old, new)).unwrap();
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
+        let (mut command, folder) = (Command::new(program.as_ref()), self.folder.path());
         command
-            .env("NETWRIGHT_HOME", self.folder.path())
-            .current_dir(self.folder.path())
+            .env("NETWRIGHT_HOME", folder)
+            .env_remove("NOTIFY_SOCKET")
+            .current_dir(folder)
             .stdin(Stdio::null());
         command
     }
 
-    pub fn run(&self, arguments: &str) -> Ran {
-        let output = self.command(NETWRIGHT).args(arguments.split(' ')).output().unwrap();
-        Ran {
-            code: output.status.code().unwrap(),
-            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-        }
-    }
-
-    /// Starts `netwright-node`, and waits until it listens.
-    pub fn start_node(&self) -> Process {
-        let program = Path::new(NETWRIGHT).with_file_name("netwright-node");
-        let node =
-            Process(self.command(program).spawn().expect("`cargo test --workspace` builds netwright-node"));
-        let socket = self.client.home().folder().join("socket");
-        poll("the node to listen", || std::os::unix::net::UnixStream::connect(&socket).is_ok());
+    /// Starts a node, and waits until it listens.
+    pub fn start(&self, node: &mut Command) -> Process {
+        let node = Process(node.spawn().expect("`cargo test --workspace` builds netwright-node"));
+        poll("the node to listen", || self.connect().is_some());
         node
     }
 
-    pub fn signal_node(&self, signal: &str) {
-        let pid = self.status().pid.unwrap();
-        assert!(send_signal(signal, pid));
-        self.await_status(|status| status.pid.is_none());
+    pub fn connect(&self) -> Option<std::os::unix::net::UnixStream> {
+        std::os::unix::net::UnixStream::connect(self.in_home("socket")).ok()
     }
 
-    pub fn store(&self) -> PathBuf {
-        self.client.home().folder().join("state.redb")
-    }
-
-    pub fn has_node(&self) -> bool {
-        self.client.home().folder().join("socket").exists()
+    pub fn in_home(&self, name: &str) -> PathBuf {
+        self.client.home().folder().join(name)
     }
 
     pub fn status(&self) -> Status {
@@ -204,8 +134,14 @@ impl Rig {
         self.await_status(|status| status.log.iter().any(|line| line.text.contains(phrase)))
     }
 
+    /// Until every device has answered, and the first lock command has been taken.
+    pub fn await_ready(&self) {
+        self.await_status(|status| status.roles.iter().all(|role| role.has_answered()));
+        assert_eq!(self.next_lock_command(), DeviceState::Locked);
+    }
+
     pub fn present(&self, frame: &[u8]) {
-        self.reader.as_ref().unwrap().with(|wire, _| wire.0.extend(frame.repeat(3)));
+        self.reader.send(&frame.repeat(3));
     }
 
     pub fn unlock(&self) {
@@ -214,15 +150,8 @@ impl Rig {
         self.await_door("Unlocked");
     }
 
-    pub fn unplug_reader(&mut self) {
-        fs::remove_file(self.path("reader")).unwrap();
-        self.reader = None;
-    }
-
-    pub fn plug_reader_in(&mut self) {
-        let reader = Pty::start(Wire::default()).unwrap();
-        symlink(reader.path(), self.path("reader")).unwrap();
-        self.reader = Some(reader);
+    pub fn set_door(&self, open: bool) {
+        self.stick.with(|stick, _| stick.set_door(self.contact.ieee, open)).unwrap();
     }
 
     pub fn set_lock_answering(&self, answers: bool) {
@@ -234,7 +163,7 @@ impl Rig {
     }
 
     /// The next ZCL lock or unlock to reach the coordinator, read here from its bytes.
-    fn take_lock_command(&self, stick: &mut Stick) -> Option<DeviceState> {
+    pub fn take_lock_command(&self, stick: &mut Stick) -> Option<DeviceState> {
         let mut frames =
             std::iter::from_fn(|| stick.take_received()).filter(|frame| frame.ieee == self.lock.ieee);
         frames.find_map(|frame| match (frame.cluster, &frame.bytes[..]) {
@@ -256,20 +185,9 @@ impl Rig {
     }
 }
 
-impl Drop for Rig {
-    fn drop(&mut self) {
-        if let Ok(Some(Status { pid: Some(pid), .. })) = self.client.status() {
-            send_signal("KILL", pid);
-        }
-    }
-}
-
-fn send_signal(signal: &str, pid: u32) -> bool {
-    Command::new("sh")
-        .arg("-c")
-        .arg(format!("kill -{signal} {pid}"))
-        .status()
-        .is_ok_and(|status| status.success())
+pub fn send_signal(signal: &str, pid: u32) -> bool {
+    let kill = Command::new("sh").arg("-c").arg(format!("kill -{signal} {pid}")).status();
+    kill.is_ok_and(|status| status.success())
 }
 
 pub fn door_state(status: &Status) -> &str {
@@ -277,10 +195,15 @@ pub fn door_state(status: &Status) -> &str {
 }
 
 #[track_caller]
-pub fn poll(what: &str, is_done: impl Fn() -> bool) {
+pub fn poll(what: &str, mut is_done: impl FnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
     while !is_done() {
         assert!(Instant::now() < deadline, "still waiting for {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// For tests in which the time itself is the cause.
+pub fn let_pass(time: Duration) {
+    std::thread::sleep(time);
 }

@@ -1,0 +1,13 @@
+//! The whole path with the real binaries: verify, deploy, and work a door over its serial ports.
+
+mod door;
+mod emulation;
+mod operating;
+mod ports;
+mod record;
+mod restarts;
+mod rig;
+mod updates;
+mod verdicts;
+#[path = "../../../runtime/tests/node/wiring.rs"]
+mod wiring;

@@ -1,0 +1,94 @@
+//! Crashes, signals and a damaged store.
+
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use netwright_model::device::DeviceState::{Locked, Unlocked};
+use netwright_runtime::control::Condition;
+
+use crate::rig::*;
+
+#[test]
+fn a_damaged_store_is_an_error_that_says_what_to_do() {
+    let rig = Rig::deployed("1h");
+    rig.signal_node("KILL");
+    let store = rig.in_home("state.redb");
+    let mut bytes = fs::read(&store).unwrap();
+    bytes.chunks_mut(4096).skip(1).for_each(|page| page.iter_mut().take(64).for_each(|byte| *byte = 0xA5));
+    fs::write(&store, bytes).unwrap();
+    rig.run("stop").ends(2, &["may be in any state", "move it away"]);
+}
+
+#[test]
+fn a_killed_node_resumes_when_the_same_design_is_deployed_and_stop_starts_it_to_lock() {
+    let rig = Rig::deployed("1h");
+    rig.unlock();
+    rig.signal_node("KILL");
+    rig.run("status").ends(3, &["is not running", "Unlocked"]);
+    rig.run("deploy door.ron").ends(0, &[]);
+    rig.await_door("Unlocked");
+    assert!(!rig.lock_commands().contains(&Locked));
+
+    rig.signal_node("KILL");
+    rig.run("stop").ends(0, &["safe state"]);
+    assert_eq!(rig.bolt(), Locked);
+}
+
+#[test]
+fn a_node_restarted_after_the_time_ran_out_locks_and_heeds_no_card_from_meanwhile() {
+    let rig = Rig::deployed("2s");
+    rig.present(STAFF_FRAME);
+    assert_eq!(rig.next_lock_command(), Unlocked);
+    rig.await_status(|status| status.log.iter().any(|line| line.text == "reports unlocked"));
+    rig.signal_node("KILL");
+    let overdue = SystemTime::now() + Duration::from_secs(2);
+    rig.present(STAFF_FRAME);
+    poll("the timer to run out", || SystemTime::now() > overdue);
+
+    let _node = rig.start_node();
+    rig.await_door("Locked");
+    assert_eq!(rig.bolt(), Locked);
+    rig.run("stop").ends(0, &[]);
+    assert!(!rig.lock_commands().contains(&Unlocked));
+}
+
+#[test]
+fn an_unlock_under_way_at_a_crash_was_on_disk_and_ends_as_failed() {
+    let rig = Rig::new();
+    rig.edit("door.ron", "after 5s", "after 1h");
+    rig.deploy();
+    rig.set_lock_answering(false);
+    rig.present(STAFF_FRAME);
+    assert_eq!(rig.next_lock_command(), Unlocked);
+    rig.signal_node("KILL");
+    assert_eq!(belief(&rig.status(), "Decision", "asked"), Some(STAFF));
+
+    rig.set_lock_answering(true);
+    let _node = rig.start_node();
+    rig.await_door("Locked");
+    assert_eq!(rig.next_lock_command(), Locked);
+}
+
+#[test]
+fn a_terminated_node_locks_first_and_stopping_it_then_does_not_unlock() {
+    let rig = Rig::deployed("1h");
+    rig.unlock();
+    rig.signal_node("TERM");
+    assert_eq!((rig.bolt(), rig.status().condition), (Locked, Condition::NotRunning));
+    rig.run("stop").ends(0, &["safe state"]);
+    assert!(!rig.lock_commands().contains(&Unlocked));
+    assert_eq!(rig.status().condition, Condition::Stopped);
+}
+
+#[test]
+fn a_node_that_is_a_service_is_started_through_systemd() {
+    let rig = Rig::new();
+    let unit = rig.run("service show --node default").ends(0, &["netwright\" node --node default\n"]).text;
+    fs::create_dir_all(rig.in_home("")).unwrap();
+    fs::write(rig.in_home("netwright-default.service"), unit).unwrap();
+    // With no systemctl to be found, nothing on this machine is touched.
+    let output =
+        rig.command(NETWRIGHT).env("PATH", rig.path("")).args(["deploy", "door.ron"]).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("start netwright-default.service` failed"));
+    assert!(!rig.has_node());
+}

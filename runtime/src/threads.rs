@@ -1,0 +1,21 @@
+//! Threads that nobody waits for. Dropping a handle detaches its thread, which can crash glibc if
+//! the thread ends at that moment, so the handles are kept here and joined once their work is done.
+
+use std::{
+    io,
+    sync::{Mutex, PoisonError},
+    thread::{Builder, JoinHandle},
+};
+
+static UNJOINED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let mut unjoined = UNJOINED.lock().unwrap_or_else(PoisonError::into_inner);
+    join_finished(&mut unjoined);
+    unjoined.push(Builder::new().name(name.to_owned()).spawn(work)?);
+    Ok(())
+}
+
+pub(crate) fn join_finished<T>(threads: &mut Vec<JoinHandle<T>>) {
+    threads.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
+}

@@ -1,0 +1,68 @@
+//! What the node takes from its socket and its store, and what it does not.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use netwright_model::site::Site;
+use netwright_runtime::bundle::Bundle;
+use netwright_runtime::control::Condition;
+
+use crate::door::NODE;
+use crate::wiring::Wiring;
+
+#[test]
+fn only_the_program_that_was_verified_is_run_and_only_with_all_its_lists() {
+    let rig = Wiring::new();
+    let (_node, door) = (rig.start_node(), || rig.door("5s"));
+    let refusal = |bundle| rig.client.deploy(bundle).unwrap_err().to_string();
+    let mut changed = door();
+    Arc::make_mut(&mut changed.program).timers[0].millis += 1;
+    assert!(refusal(changed).contains("digest"));
+    assert!(refusal(Bundle { verdicts: door().verdicts[1..].to_vec(), ..door() }).contains("no verdict"));
+    assert!(refusal(Bundle { site: Site::default(), emulated: true, ..door() }).contains("`staff`"));
+    assert_eq!(rig.client.status().unwrap(), None);
+
+    rig.client.deploy(door()).unwrap();
+    assert_eq!(rig.status().condition, Condition::Running);
+}
+
+#[test]
+fn a_garbled_request_is_refused_and_a_silent_client_holds_nobody_up() {
+    let rig = Wiring::new();
+    let (_node, _silent) = (rig.start_node(), rig.connect().unwrap());
+    let (mut garbled, mut answer) = (rig.connect().unwrap(), String::new());
+    garbled.write_all(b"{\"Deploy\": 7}\n").unwrap();
+    garbled.read_to_string(&mut answer).unwrap();
+    assert!(answer.contains("cannot read the request"));
+    rig.client.deploy(rig.door("5s")).unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_node_has_no_socket_but_local_ones() {
+    let (_rig, node) = Wiring::deployed("5s");
+    let process = std::path::PathBuf::from(format!("/proc/{}", node.0.id()));
+    let files =
+        fs::read_dir(process.join("fd")).unwrap().filter_map(|fd| fs::read_link(fd.ok()?.path()).ok());
+    let inode = |file: std::path::PathBuf| Some(file.to_str()?.strip_prefix("socket:[")?.replace(']', ""));
+    let sockets: Vec<_> = files.filter_map(inode).collect();
+    assert!(!sockets.is_empty());
+    for table in ["tcp", "tcp6", "udp", "udp6"] {
+        let table = fs::read_to_string(process.join("net").join(table)).unwrap_or_default();
+        let mut inodes = table.lines().filter_map(|line| line.split_whitespace().nth(9));
+        assert_eq!(inodes.find(|inode| sockets.iter().any(|socket| socket == inode)), None);
+    }
+}
+
+#[test]
+fn a_damaged_store_is_named_and_left_as_it_is() {
+    let rig = Wiring::new();
+    let store = rig.in_home("state.redb");
+    fs::create_dir_all(store.parent().unwrap()).unwrap();
+    fs::write(&store, "not a store").unwrap();
+    let output = rig.command(NODE).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("state.redb"));
+    assert_eq!(fs::read_to_string(store).unwrap(), "not a store");
+}
