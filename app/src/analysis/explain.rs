@@ -55,12 +55,24 @@ impl Violation<'_> {
         let sentence = match self.check.kind {
             CheckKind::NoDeadParts => format!(
                 "No run reaches {}.",
-                listed(elements.iter().map(|&it| self.design.describe(it)).collect())
+                listed(elements.iter().map(|&it| self.told_apart(it)).collect())
             ),
             _ if bindings.is_empty() => "No run gets there.".to_owned(),
             _ => format!("No run gets there for {}.", listed(bindings)),
         };
         Explained { sentence, elements, story: None }
+    }
+
+    /// Transitions between the same states differ only in their labels.
+    fn told_apart(&self, element: Element) -> String {
+        let described = self.design.describe(element);
+        let Element::Arrow(agent, id) = element else { return described };
+        let arrows = &self.design.agents[agent.index()].transitions;
+        let own = &arrows[id.index()];
+        match arrows.iter().filter(|it| (&it.from, &it.to) == (&own.from, &own.to)).count() {
+            1 => described,
+            _ => format!("{described} on `{}`", own.label.split(" /").next().unwrap_or_default().trim()),
+        }
     }
 
     fn trace(&self, found: &Counterexample, story: &Story) -> (String, Option<Element>) {

@@ -24,7 +24,8 @@ pub struct Repair {
 
 #[derive(Clone, Debug)]
 enum Change {
-    Respell(String),
+    /// Other words for these bytes of the text.
+    Respell(Range<usize>, String),
     Link(Link),
     Message(Message),
     Input(String),
@@ -59,7 +60,7 @@ pub fn repairs(design: &Design, problem: &Problem, stop: &AtomicBool) -> Vec<Rep
         found.extend(wanted.filter_map(tried).min_by_key(|(left, _)| *left));
     }
     let fewest = found.iter().map(|(left, _)| *left).min();
-    found.retain(|(left, change)| Some(*left) == fewest || matches!(change, Change::Respell(_)));
+    found.retain(|(left, change)| Some(*left) == fewest || matches!(change, Change::Respell(..)));
     let repair =
         |(_, change): (_, Change)| Repair { title: change.title(), problem: problem.clone(), change };
     found.into_iter().map(repair).collect()
@@ -69,7 +70,9 @@ pub fn repairs(design: &Design, problem: &Problem, stop: &AtomicBool) -> Vec<Rep
 fn candidates(design: &Design, problem: &Problem, excerpt: &Excerpt) -> Option<Vec<Vec<Change>>> {
     let Excerpt { text, span } = excerpt;
     let (word, rest) = (text.get(span.clone())?, text.get(span.end..)?);
-    let mut all = Vec::from_iter(problem.suggestion.clone().map(|near| vec![Change::Respell(near)]));
+    let mut all =
+        Vec::from_iter(problem.suggestion.clone().map(|near| vec![Change::Respell(span.clone(), near)]));
+    all.extend(duration(text, span).map(|change| vec![change]));
     if let Some(own) = problem.element.agent().and_then(|id| design.agent(id)) {
         let is_linked = |from: &str, to: &str| design.links.iter().any(|it| it.from == from && it.to == to);
         let others = design.agents.iter().map(|agent| &agent.name);
@@ -106,7 +109,7 @@ fn candidates(design: &Design, problem: &Problem, excerpt: &Excerpt) -> Option<V
 impl Change {
     fn title(&self) -> String {
         match self {
-            Self::Respell(near) => format!("Change it to {near}"),
+            Self::Respell(_, near) => format!("Change it to {near}"),
             Self::Link(link) => format!("Add link {} → {}", link.from, link.to),
             Self::Message(Message { name, fields, .. }) if fields.is_empty() => format!("Add message {name}"),
             Self::Message(Message { name, fields, .. }) => format!("Add message {name}({fields})"),
@@ -127,7 +130,7 @@ impl Change {
         let agent = problem.element.agent().and_then(|id| design.agents.get_mut(id.index()));
         let mut spelling = None;
         match self {
-            Self::Respell(near) => spelling = Some(near),
+            Self::Respell(span, near) => (excerpt.span, spelling) = (span, Some(near)),
             Self::Link(link) => design.links.push(link),
             Self::Message(message) => design.messages.push(message),
             Self::Input(name) => design.inputs.push(name),
@@ -169,6 +172,17 @@ impl Change {
     }
 }
 
+/// `5s` for `5 seconds`, of which `span` is the unit or the whole.
+fn duration(text: &str, span: &Range<usize>) -> Option<Change> {
+    let head = text.get(..span.end)?.trim_end_matches(char::is_alphabetic);
+    let unit = &text[head.len()..span.end];
+    let start = head.trim_end().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').len();
+    let number = Some(head[start..].trim_end()).filter(|it| !it.is_empty())?;
+    let units = [("ms", "ms"), ("milli", "ms"), ("s", "s"), ("m", "min"), ("h", "h"), ("d", "d")];
+    let (_, short) = units.into_iter().find(|(beginning, _)| unit.starts_with(beginning))?;
+    Some(Change::Respell(start..span.end, format!("{number}{short}")))
+}
+
 /// A word, with what follows it after a dot.
 fn with_member(text: &str, word: Range<usize>) -> Range<usize> {
     let rest = text.get(word.end..).unwrap_or_default();
@@ -181,7 +195,7 @@ mod tests {
 
     #[test]
     fn an_unknown_name_is_offered_as_whatever_fits_its_place() {
-        let cases: [(&str, &[&str]); 15] = [
+        let cases: [(&str, &[&str]); 18] = [
             ("coin", &["Add message coin", "Add operator's input coin"]),
             ("helo", &["Change it to hello", "Add message helo", "Add operator's input helo"]),
             ("operator.coin", &["Add operator's input coin"]),
@@ -196,6 +210,9 @@ mod tests {
             ("after pause", &["Add constant pause = 5s"]),
             ("acquire printer", &["Add resource printer"]),
             ("hello / ask porter \\\"Now\\\" within 1s", &["Add person porter"]),
+            ("after 5 seconds", &["Change it to 5s"]),
+            ("after 1.5minutes / log 1", &["Change it to 1.5min"]),
+            ("hello(urgent) [urgent]", &[]),
             ("hello [", &[]),
         ];
         for (label, expected) in cases {

@@ -32,6 +32,7 @@ impl Studio {
         match command {
             Command::New | Command::NewProtocol | Command::NewNet | Command::Open | Command::Quit => true,
             Command::Palette | Command::SwitchTheme | Command::ShowDesign => true,
+            Command::Stop => self.live.has_run() && !self.live.is_busy(),
             _ if self.is_at_start => false,
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
             Command::ShowSystem | Command::ShowCrib => is_design,
@@ -57,7 +58,6 @@ impl Studio {
                 is_playing && self.player.can(command)
             }
             Command::DeployEmulated | Command::DeployOnSite => is_design && !self.live.is_busy(),
-            Command::Stop => self.live.has_run() && !self.live.is_busy(),
             _ => true,
         }
     }
@@ -124,9 +124,7 @@ impl Studio {
             Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
             Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
             Command::SaveProtocol => {
-                let name =
-                    self.design().map(|it| it.name.to_lowercase().replace(' ', "-")).unwrap_or_default();
-                self.protocol_dialog = Some(ProtocolDialog::Save { name, error: None });
+                self.protocol_dialog = self.design().map(|it| ProtocolDialog::saving(ctx, it))
             }
             Command::Palette | Command::Find => self.palette = Some(Palette::new(command == Command::Find)),
             Command::ShowDesign => (self.screen, self.is_at_start) = (Screen::Design, false),

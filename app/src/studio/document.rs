@@ -202,9 +202,10 @@ impl Document {
 
     /// Whether the file is no longer what was last read or written.
     fn changed_on_disk(&self) -> bool {
-        self.path.as_deref().is_some_and(|path| {
-            Version::open(path).ok().and_then(|it| it.text().ok()) != self.saved.text().ok()
-        })
+        let (Some(path), saved) = (&self.path, self.saved.text().ok()) else { return false };
+        // Reading may tidy a net's names, and drops what only other tools know.
+        std::fs::read_to_string(path).ok() != saved
+            && Version::open(path).ok().and_then(|it| it.text().ok()) != saved
     }
 
     /// What has become of the file, if it is no longer what was last read or written.

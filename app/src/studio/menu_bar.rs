@@ -29,6 +29,18 @@ impl Studio {
                         let back = ui.button(format!("‹ Back to {}", self.document.title()));
                         requests.extend(back.clicked().then_some(Command::ShowDesign.into()));
                     }
+                    // The node outlives the window that deployed to it.
+                    if let Some((sign, words)) = self.live.condition() {
+                        widgets::from_right(ui, |ui| {
+                            requests.extend(widgets::command_button(
+                                ui,
+                                Command::Stop,
+                                self.can(Command::Stop),
+                            ));
+                            ui.add(egui::Label::new(words).truncate());
+                            ui.label(sign.glyph(ui));
+                        });
+                    }
                     return;
                 }
                 for (screen, icon, command) in [

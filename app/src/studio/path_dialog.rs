@@ -45,7 +45,7 @@ impl PathDialog {
         let text = suggestion.display().to_string();
         let folder = suggestion.parent().filter(|_| !suggestion.is_dir()).unwrap_or(suggestion).to_owned();
         ctx.memory_mut(|memory| memory.stop_text_input());
-        widgets::select_all(ctx, Id::new(FIELD), &text);
+        widgets::type_at(ctx, Id::new(FIELD), 0..text.chars().count());
         Self { purpose, text, folder, error, chooser: None }
     }
 
@@ -78,6 +78,7 @@ impl PathDialog {
 
     /// True if Enter was pressed in it.
     fn field(&mut self, ui: &mut Ui) -> bool {
+        widgets::focus_if_wanted(ui, Id::new(FIELD));
         let edit = TextEdit::singleline(&mut self.text).id(Id::new(FIELD));
         let field = ui.add(edit.desired_width(f32::INFINITY).margin(6));
         widgets::name(&field, "Path");

@@ -1,6 +1,6 @@
 //! Applying a protocol of the library, and saving a design there as one.
 
-use egui::{Context, Ui};
+use egui::{Context, Id, Key, TextEdit, Ui};
 use netwright_model::design::{Agent, Design};
 use netwright_model::protocol::{self, ProtocolError};
 
@@ -8,6 +8,8 @@ use super::Studio;
 use super::editor::Diagram;
 use super::widgets::{self, Answer, Sign, choice, hint};
 use crate::analysis::Standing;
+
+const NAME_FIELD: &str = "protocol's name";
 
 pub enum ProtocolDialog {
     Apply(Box<Casting>),
@@ -21,6 +23,14 @@ pub struct Casting {
     /// The agent for each role; `None` for a new one.
     players: Vec<Option<String>>,
     error: Option<ProtocolError>,
+}
+
+impl ProtocolDialog {
+    pub fn saving(ctx: &Context, design: &Design) -> Self {
+        let name = design.name.to_lowercase().replace(' ', "-");
+        widgets::type_at(ctx, Id::new(NAME_FIELD), 0..name.chars().count());
+        Self::Save { name, error: None }
+    }
 }
 
 impl Casting {
@@ -106,7 +116,10 @@ impl Studio {
         error: &mut Option<ProtocolError>,
     ) -> Answer<()> {
         hint(ui, "Its agents become the protocol's roles.");
-        let field = ui.add(egui::TextEdit::singleline(name).desired_width(f32::INFINITY).margin(6));
+        widgets::focus_if_wanted(ui, Id::new(NAME_FIELD));
+        let field =
+            ui.add(TextEdit::singleline(name).id(Id::new(NAME_FIELD)).desired_width(f32::INFINITY).margin(6));
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         widgets::name(&field, "Protocol name");
         if field.changed() {
             *error = None;
@@ -119,7 +132,8 @@ impl Studio {
         let replaces = matches!(error, Some(ProtocolError::Exists(_)));
         widgets::buttons(ui, |ui| {
             let button = widgets::primary(ui, if replaces { "Replace" } else { "Save" });
-            ui.add_enabled(is_verified, button).clicked().then_some(())?;
+            (ui.add_enabled(is_verified, button).clicked() || entered && is_verified && !replaces)
+                .then_some(())?;
             let editor = self.document.editor()?;
             let added = self.folders.protocols.add(name, &editor.design, editor.typed(), replaces);
             let path = added.map_err(|found| *error = Some(found)).ok()?;

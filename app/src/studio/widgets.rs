@@ -1,5 +1,7 @@
 //! Small pieces that the panels share.
 
+use std::ops::Range;
+
 use egui::{
     Align, Atom, Button, ComboBox, Id, IntoAtoms, Key, Layout, Response, RichText, Stroke, TextEdit, Ui, vec2,
 };
@@ -122,35 +124,32 @@ pub fn choice<T: PartialEq>(
     name(&shown.response, title);
 }
 
-/// Moves the keyboard to a text field, with all its text selected.
-pub fn start_typing(ctx: &egui::Context, id: Id, text: &str) {
-    select_all(ctx, id, text);
-    ctx.memory_mut(|memory| memory.request_focus(id));
-}
-
-pub fn select_all(ctx: &egui::Context, id: Id, text: &str) {
+/// Moves the keyboard to a text field, with these characters selected.
+pub fn start_typing(ctx: &egui::Context, id: Id, selected: Range<usize>) {
     use egui::text::{CCursor, CCursorRange};
     let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
     state.clear_undoer();
-    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state
+        .cursor
+        .set_char_range(Some(CCursorRange::two(CCursor::new(selected.start), CCursor::new(selected.end))));
     state.store(ctx, id);
+    ctx.memory_mut(|memory| memory.request_focus(id));
 }
 
-/// Moves the keyboard to a text field in the next frame, once the click that asked for it is over.
-pub fn type_at(ctx: &egui::Context, id: Id, character: usize) {
-    let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
-    state.cursor.set_char_range(Some(egui::text::CCursorRange::one(egui::text::CCursor::new(character))));
-    state.store(ctx, id);
-    ctx.data_mut(|data| data.insert_temp(id.with("wanted"), true));
+/// The same once the field is shown and the click that asked for it is over. Until a field has
+/// the keyboard, it keeps no selection.
+pub fn type_at(ctx: &egui::Context, id: Id, selected: Range<usize>) {
+    ctx.data_mut(|data| data.insert_temp(id.with("wanted"), selected));
     ctx.request_repaint();
 }
 
 /// Call this before showing a field that [`type_at`] may have been asked for.
 pub fn focus_if_wanted(ui: &Ui, id: Id) {
-    if !ui.input(|input| input.pointer.any_click())
-        && ui.data_mut(|data| data.remove_temp::<bool>(id.with("wanted"))).is_some()
+    if !ui.is_sizing_pass()
+        && !ui.input(|input| input.pointer.any_click())
+        && let Some(selected) = ui.data_mut(|data| data.remove_temp(id.with("wanted")))
     {
-        ui.memory_mut(|memory| memory.request_focus(id));
+        start_typing(ui.ctx(), id, selected);
     }
 }
 

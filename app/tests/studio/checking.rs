@@ -56,8 +56,7 @@ fn a_property_is_built_from_a_template_and_completed() {
     window.click("Add property");
     window.enter("calm");
     window.choose("Template", "Something never happens");
-    window.harness.event(egui::Event::Text("ala".to_owned()));
-    window.settle();
+    window.write("ala");
     window.press(Modifiers::NONE, Key::Tab);
     window.wait_for("calm: violated");
     window.choose("Template", "Something can happen");

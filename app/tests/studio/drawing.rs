@@ -289,7 +289,7 @@ fn a_machine_is_drawn_with_the_keyboard_alone() {
     window.key(Key::C);
     window.type_over("aft");
     window.key(Key::Tab);
-    window.harness.event(egui::Event::Text("1s".to_owned()));
+    window.write("1s");
     window.key(Key::Enter);
     let lamp = &window.design().agents[0];
     let arrow = &lamp.transitions[0];

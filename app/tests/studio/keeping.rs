@@ -156,6 +156,7 @@ fn a_bare_name_is_saved_in_the_folder_that_was_suggested() {
     let desk = Desk::new();
     let mut window = desk.open_sample("door.ron");
     window.press(CTRL | Modifiers::SHIFT, Key::S);
-    window.enter("second");
+    window.write("second");
+    window.key(Key::Enter);
     assert_eq!(Design::open(&desk.path("second.ron")).unwrap().0, *window.design());
 }

@@ -82,9 +82,8 @@ fn a_protocol_is_drawn_from_nothing_kept_and_applied() {
     window.wait_for("Verified");
     assert_eq!(window.design().agents[0].states[0].entry, "send hello to Listener");
     window.command("protocol library");
-    window.click("Protocol name");
-    window.type_over("greeting");
-    window.click("Save");
+    window.write("greeting");
+    window.key(Key::Enter);
     assert!(desk.path("protocols/greeting.ron").exists());
 
     let mut window = desk.open_sample("faulty/safe.ron");

@@ -92,7 +92,8 @@ fn a_plain_net_is_drawn_by_keyboard_and_copied_into_another() {
     let mut window = new_net();
     window.key(Key::A);
     window.key(Key::F2);
-    window.enter("Ready");
+    window.write("Ready");
+    window.key(Key::Enter);
     window.press(Modifiers::SHIFT, Key::A);
     window.key(Key::ArrowDown);
     for _ in 0..2 {
@@ -123,6 +124,13 @@ fn a_plain_net_is_drawn_by_keyboard_and_copied_into_another() {
     window.press(Modifiers::COMMAND, Key::F);
     window.enter("t1");
     assert!(window.shows("transition T1, selected") && !window.shows("T2, selected"));
+    window.click("Finding");
+    window.double_click(window.rect("transition T2").center());
+    window.write("Again ");
+    assert_eq!(window.harness.state().net().unwrap().transitions[1].name, "Again ");
+    window.press(Modifiers::COMMAND, Key::S);
+    window.enter(desk.path("twice").to_str().unwrap());
+    assert!(window.shows("Saved") && !window.shows("has changed on disk"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, TouchPhase, vec2};
 use netwright_model::design::{Element, Performative, WhenFull};
+use netwright_runtime::control::Condition;
 
 use crate::window::Desk;
 
@@ -24,8 +25,8 @@ fn whatever_a_label_lacks_is_added_by_a_button_until_the_design_runs() {
     window.choose("Safe state", "locked");
     window.transition("Gate", "Open", "Shut", "after 1h / bolt.lock");
     window.click("Bell");
-    window.add("Quiet", 0.0, 0.0);
-    window.transition("Bell", "Quiet", "Quiet", "opnened / log \"Ding\"");
+    window.add("All quiet", 0.0, 0.0);
+    window.transition("Bell", "All_quiet", "All_quiet", "opnened / log \"Ding\"");
     let misspelt = window.design().clone();
     window.accept("Change it to opened");
     window.press(Modifiers::COMMAND, Key::Z);
@@ -33,9 +34,15 @@ fn whatever_a_label_lacks_is_added_by_a_button_until_the_design_runs() {
     window.press(Modifiers::COMMAND, Key::Y);
     window.wait_for("Verified");
     window.key(Key::F5);
-    window.accept("Deployed");
+    window.wait_for("Deployed");
     window.click("coin");
     window.wait_for("Bell: Ding");
+
+    let mut window = desk.open_within(None, Default::default());
+    window.wait_for("is running on emulated hardware");
+    window.click("Stop");
+    window.wait_until("the end of the run", |window| !window.shows("Stop"));
+    assert_eq!(desk.node.status().unwrap().unwrap().condition, Condition::Stopped);
 }
 
 #[test]

@@ -200,6 +200,11 @@ impl Window {
     /// Types over whatever the field with the keyboard holds, a character at a time.
     pub fn type_over(&mut self, text: &str) {
         self.press(Modifiers::COMMAND, Key::A);
+        self.write(text);
+    }
+
+    /// Types at the cursor, or over what the studio has selected.
+    pub fn write(&mut self, text: &str) {
         text.chars().for_each(|c| self.harness.event(Event::Text(c.to_string())));
         self.settle();
     }

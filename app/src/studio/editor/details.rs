@@ -197,7 +197,7 @@ fn claim(ui: &mut Ui, claim: &mut String, code: Code) {
         let head = format!("{binders}{before}");
         let whole = format!("{head}{condition}{after}");
         let cursor = if condition.is_empty() { &head } else { &whole }.chars().count();
-        widgets::type_at(ui.ctx(), Id::new((ui.id(), "Claim")), cursor);
+        widgets::type_at(ui.ctx(), Id::new((ui.id(), "Claim")), cursor..cursor);
         *claim = whole;
     }
     code.titled(ui, "Claim", claim, Syntax::Claim, "e.g. never Door.Alarm");

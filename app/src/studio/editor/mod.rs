@@ -157,6 +157,7 @@ impl Editor {
 
     pub fn can(&self, command: Command) -> bool {
         let boxes = || self.selected_boxes().len();
+        let movable = || if self.diagram == Diagram::Roles { 0 } else { boxes() };
         match command {
             Command::Undo => self.history.can_undo(&self.design),
             Command::Redo => self.history.can_redo(),
@@ -173,9 +174,9 @@ impl Editor {
             Command::Enter => matches!(self.selected(), Some(Element::Agent(_) | Element::Plan(..))),
             Command::AddTransition => false,
             Command::Connect => matches!(boxes(), 1 | 2),
-            Command::Left | Command::Right | Command::Up | Command::Down => boxes() > 0,
-            Command::AlignRow | Command::AlignColumn => boxes() > 1,
-            Command::Distribute => boxes() > 2,
+            Command::Left | Command::Right | Command::Up | Command::Down => movable() > 0,
+            Command::AlignRow | Command::AlignColumn => movable() > 1,
+            Command::Distribute => movable() > 2,
             _ => true,
         }
     }

@@ -53,8 +53,16 @@ impl Editor {
     /// Takes the name that is being typed, if there is one.
     pub fn finish_typing(&mut self) {
         let Some(Typing { element, text, .. }) = self.typing.take() else { return };
-        let new = text.trim().to_owned();
-        let Some(old) = self.design.name_of(element).filter(|name| *name != new).map(str::to_owned) else {
+        let joint = match element {
+            Element::Design => " ",
+            Element::Property(_) => "-",
+            _ => "_",
+        };
+        let is_untouched = self.design.name_of(element) == Some(&text);
+        let new = text.split_whitespace().collect::<Vec<_>>().join(joint);
+        let Some(old) =
+            self.design.name_of(element).filter(|name| *name != new && !is_untouched).map(str::to_owned)
+        else {
             return;
         };
         match self.design.rename(element, &new) {
@@ -113,7 +121,7 @@ impl Editor {
         let may_begin = !ui.is_sizing_pass()
             && !ui.input(|input| input.pointer.any_click() || input.pointer.any_pressed());
         if let Some(typing) = typing.as_mut().filter(|typing| !typing.begun && may_begin) {
-            widgets::start_typing(ui.ctx(), id, &typing.text);
+            widgets::start_typing(ui.ctx(), id, 0..typing.text.chars().count());
             typing.begun = true;
         }
         let is_typing = typing.is_some();

@@ -60,6 +60,11 @@ impl Live {
         self.status().is_some_and(|status| status.condition != Condition::Stopped)
     }
 
+    /// What the node is doing, unless its run has ended.
+    pub fn condition(&self) -> Option<(Sign, String)> {
+        self.status().filter(|_| self.has_run()).map(panel::condition)
+    }
+
     pub fn summary(&self, digest: Option<&Digest>) -> (Sign, &'static str) {
         match (self.status().map(|status| &status.condition), self.running(digest)) {
             _ if matches!(self.task, Some(Task::Working(_))) => (Sign::Pending, "Asking the node…"),

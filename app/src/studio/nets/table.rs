@@ -9,7 +9,7 @@ use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, Vec2, WidgetInfo, Widget
 use crate::diagram::Ink;
 use crate::studio::theme::colour;
 
-const CELL: Vec2 = vec2(30.0, 22.0);
+const CELL: Vec2 = vec2(34.0, 22.0);
 /// The most room for the rows' names on the left, and for the columns' on top.
 const HEADERS: Vec2 = vec2(290.0, 190.0);
 
@@ -29,7 +29,7 @@ impl Table<'_> {
 fn draw(ui: &mut Ui, table: &Table, viewport: Rect) {
     let (row_name, column_name) = (|row: usize| &table.rows[row], |column: usize| table.columns[column]);
     let room = |longest: Option<usize>| longest.unwrap_or(0) as f32 * 7.0 + 28.0;
-    let headers = HEADERS.min(vec2(
+    let headers = HEADERS.min(viewport.size() / 2.0).min(vec2(
         room(table.rows.iter().map(String::len).max()),
         room(table.columns.iter().map(|it| it.len()).max()),
     ));
@@ -43,10 +43,14 @@ fn draw(ui: &mut Ui, table: &Table, viewport: Rect) {
     let cell = |column: usize, row: usize| {
         Rect::from_min_size(all.min + headers + CELL * vec2(column as f32, row as f32), CELL)
     };
-    let header = |name: &str, room: f32, ink| {
+    let header = |name: &str, room: f32, max_rows, ink| {
         let mut job =
             LayoutJob::simple_singleline(name.to_owned(), FontId::proportional(12.0), colour(ui, ink));
-        job.wrap = TextWrapping::truncate_at_width(room - 14.0);
+        job.wrap = TextWrapping {
+            max_rows,
+            break_anywhere: max_rows == 1,
+            ..TextWrapping::truncate_at_width(room - 14.0)
+        };
         ui.painter().layout_job(job)
     };
 
@@ -54,7 +58,7 @@ fn draw(ui: &mut Ui, table: &Table, viewport: Rect) {
     let (above, cells) =
         (ui.painter_at(Rect::from_x_y_ranges(body.x_range(), view.y_range())), ui.painter_at(body));
     for column in columns.clone() {
-        let galley = header(column_name(column), headers.y, Ink::Text);
+        let galley = header(column_name(column), headers.y, 2, Ink::Text);
         let at = pos2(cell(column, 0).center().x - galley.size().y / 2.0, body.top() - 6.0);
         above.add(TextShape::new(at, galley, colour(ui, Ink::Text)).with_angle(-FRAC_PI_2));
     }
@@ -63,7 +67,7 @@ fn draw(ui: &mut Ui, table: &Table, viewport: Rect) {
         if row % 2 == 0 {
             beside.rect_filled(band, 0.0, colour(ui, Ink::Canvas));
         }
-        let galley = header(row_name(row), headers.x, Ink::Trigger);
+        let galley = header(row_name(row), headers.x, 1, Ink::Trigger);
         beside.galley(band.left_center() + vec2(8.0, -galley.size().y / 2.0), galley, colour(ui, Ink::Text));
         let entries = (table.entries)(row);
         ui.interact(band, response.id.with(row), Sense::empty()).widget_info(|| {

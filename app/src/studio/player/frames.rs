@@ -2,7 +2,6 @@
 
 use netwright_model::design::Design;
 use netwright_model::id::{InstanceId, TransitionId, with_ids};
-use netwright_model::label::duration_text;
 use netwright_model::net::Marking;
 use netwright_model::program::{NoteKind, Program, Start};
 use netwright_runtime::control::{AgentStatus, Status};
@@ -154,7 +153,7 @@ impl Run {
             length += frame.step.transitions.len();
             if let Some(&(_, moment, at)) = fired.get(fired.partition_point(|&(end, ..)| end < length)) {
                 (frame.moment, frame.time) =
-                    (moment, if at == 0 { "0s".to_owned() } else { duration_text(at) });
+                    (moment, format!("{:#}", jiff::SignedDuration::from_millis(at.cast_signed())));
             }
             // The data is real here, and so are the durations.
             frame.step.caveats.clear();

@@ -134,8 +134,7 @@ impl NetEditor {
             [Subject::Transition(id)] => &self.net.transition(id).name,
             _ => "",
         };
-        widgets::type_at(ctx, Id::new(NAME_FIELD), 0);
-        widgets::select_all(ctx, Id::new(NAME_FIELD), name);
+        widgets::type_at(ctx, Id::new(NAME_FIELD), 0..name.chars().count());
         self.wants_inspector = true;
     }
 
