@@ -78,4 +78,11 @@ fn a_long_check_shows_its_progress_and_can_be_cancelled() {
     window.click("Cancel the check");
     window.wait_for("Check with no time limit");
     assert!(window.shows("never-stuck: unknown"));
+
+    // An edit need not wait for the check of the design as it was.
+    window.click("Check with no time limit");
+    window.click("Turnstile");
+    window.click("Instances");
+    window.enter("2");
+    window.wait_for("never-stuck: holds");
 }

@@ -132,3 +132,28 @@ fn the_site_and_the_scenarios_follow_renamings_and_their_undoing() {
     window.press(CTRL, Key::S);
     assert_eq!([site, scenario].map(|it| fs::read_to_string(it).unwrap()), [original, steps.to_owned()]);
 }
+
+#[test]
+fn at_twice_the_scale_boxes_are_drawn_where_the_pointer_is_and_have_notes_and_a_menu() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.harness.set_pixels_per_point(2.0);
+    window.settle();
+    window.add("Left", -150.0, 0.0);
+    window.add("Right", 150.0, 0.0);
+    assert_eq!(window.harness.ctx.pixels_per_point(), 2.0);
+    assert!(window.rect("agent Right").center().distance(window.on_canvas(vec2(150.0, 0.0))) < 10.0);
+    window.click("Note");
+    window.write("By the stairs");
+    window.connect("agent Left", "agent Right");
+    assert!(window.design().links.len() == 1 && !window.shows("By the stairs"));
+    let pos = window.rect("agent Right").center();
+    window.harness.hover_at(pos);
+    window.wait_for("By the stairs");
+    for pressed in [true, false] {
+        let (button, modifiers) = (egui::PointerButton::Secondary, Modifiers::NONE);
+        window.harness.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
+    }
+    window.accept("Duplicate");
+    assert_eq!(window.design().agents[2].name, "Right2");
+}

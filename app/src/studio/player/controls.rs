@@ -201,7 +201,7 @@ fn device(
             step = step.take().or(amount.map(|amount| Step::Measure(name(), quantity, amount)));
         }
         if !role.kind.is_actuator() {
-            let toggle = ui.selectable_label(world.is_silent(id), "offline");
+            let toggle = ui.checkbox(&mut world.is_silent(id), "Offline");
             widgets::name(&toggle, &format!("{}.offline", role.name));
             let change = if world.is_silent(id) { Step::Mend } else { Step::Silence };
             step = step.take().or(toggle.clicked().then(|| change(name())));

@@ -136,7 +136,7 @@ impl Player {
         self.complaint.take()
     }
 
-    /// The node keeps no record of cards, so only those that the studio shows can be charted.
+    /// The node's status tells of no cards, so only those that the studio shows can be charted.
     pub fn chart_card(&mut self, reader: &str, card: &TagId) {
         let role = self
             .subject
