@@ -40,8 +40,8 @@ impl Player {
                 self.seek(position);
             }
             if let Some(frame) = self.frame() {
-                ui.weak(format!("Step {} of {count}", self.position() + 1));
-                ui.weak(&frame.time);
+                let at = if frame.time.is_empty() { "" } else { ", at " };
+                ui.weak(format!("Step {} of {count}{at}{}", self.position() + 1, frame.time));
                 ui.add(egui::Label::new(&frame.step.title).truncate());
             }
         });
