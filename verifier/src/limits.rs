@@ -80,8 +80,15 @@ impl Default for Limits {
 }
 
 impl Engine {
-    pub const ALL: [Self; 7] =
-        [Self::Auto, Self::Explicit, Self::Symbolic, Self::Structural, Self::Stubborn, Self::Reduced, Self::Random];
+    pub const ALL: [Self; 7] = [
+        Self::Auto,
+        Self::Explicit,
+        Self::Symbolic,
+        Self::Structural,
+        Self::Stubborn,
+        Self::Reduced,
+        Self::Random,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -2,9 +2,10 @@
 
 use netwright_model::net::Net;
 
-use crate::explicit::{search, stubborn, sweep, walk};
+use crate::explicit::stubborn::{self, Route};
+use crate::explicit::{search, sweep, walk};
 use crate::question::{Answer, Goal, Question};
-use crate::race::{Lane, MILLISECOND, Meter, Race, Step};
+use crate::race::{Lane, MILLISECOND, Meter, Quits, Race, Step};
 use crate::reduction::{Pools, Reduced};
 use crate::structural::{self, Facts};
 use crate::symbolic::order::{self, Style};
@@ -58,6 +59,7 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
         let threads = if engine == Engine::Explicit { race.threads() } else { 1 };
         let share = if job.levels.is_empty() { 100 } else { 300 };
         lanes.push(Lane::new(Engine::Explicit, share, move |meter| {
+            meter.set_quits(Quits::IfVast);
             match search::needs_graph(meter) || meter.is_unbounded() {
                 true => search::run(net, meter),
                 false => sweep::run(net, facts, threads, meter),
@@ -65,7 +67,8 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
         }));
     }
     if engine == Engine::Stubborn {
-        let search = |meter: &Meter| each_goal(meter, |goal| stubborn::find(net, goal, meter));
+        let search =
+            |meter: &Meter| each_goal(meter, |goal| stubborn::find(net, goal, Route::Shortest, meter));
         lanes.push(Lane::new(engine, 100, search));
     }
     // In a design every step touches the places that say whether it has settled, so little can go.
@@ -94,7 +97,7 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
 
 fn each_goal(meter: &Meter, mut attempt: impl FnMut(Goal) -> Step<Option<Answer>>) -> Step {
     let goals = meter.questions().filter(|(_, question)| matches!(question, Question::Reach { .. }));
-    meter.in_turn(goals.collect(), 40 * MILLISECOND..=u64::MAX, |question| match question {
+    meter.in_turn(goals.collect(), 40 * MILLISECOND..=u64::MAX, |_, question| match question {
         Question::Reach { goal, .. } => attempt(goal),
         _ => Ok(None),
     })
@@ -110,7 +113,7 @@ fn reduced_lanes(net: &Net) -> [Lane<'_>; 3] {
         })
     };
     [
-        lane(100, |reduced, meter| stubborn::find(&reduced.net, reduced.goal(), meter)),
+        lane(100, |reduced, meter| stubborn::find(&reduced.net, reduced.goal(), Route::Guided, meter)),
         lane(50, |reduced, meter| match reduced.is_much_smaller() {
             true => structural::refute(&reduced.net, reduced.goal(), meter),
             false => Ok(None),
@@ -119,7 +122,7 @@ fn reduced_lanes(net: &Net) -> [Lane<'_>; 3] {
             if !reduced.is_much_smaller() {
                 return Ok(None);
             }
-            meter.need_finite();
+            meter.set_quits(Quits::IfOvertaken);
             let order = order::choose(&reduced.net, &Facts::find(&reduced.net, meter)?, STYLES[0].0, meter)?;
             symbolic::find(&reduced.net, &order, reduced.goal(), meter).map(Some)
         }),
@@ -131,7 +134,7 @@ impl<'a> Subject<'a> {
         let Self { pools, facts } = self;
         let lane = |style, share, rehearses: bool| {
             Lane::new(Engine::Symbolic, share, move |meter| {
-                meter.need_finite();
+                meter.set_quits(Quits::IfOvertaken);
                 let order = order::choose(&pools.net, facts, style, meter)?;
                 let order = if rehearses { rehearse::improve(&pools.net, order, meter)? } else { order };
                 symbolic::run(pools, &order, false, meter)

@@ -9,4 +9,5 @@ mod store;
 pub mod stubborn;
 pub mod sweep;
 pub mod walk;
+pub mod walker;
 mod watch;

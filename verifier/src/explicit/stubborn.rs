@@ -3,13 +3,18 @@
 //! The set starts with transitions of which every such way must fire one. With an enabled member it
 //! holds all that this could disable, and with a disabled one all that fill one place it waits for.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use netwright_model::formula::Predicate;
 use netwright_model::id::{PlaceId, TransitionId};
-use netwright_model::net::{Net, Tokens};
+use netwright_model::net::{Marking, Net, Tokens};
 
 use super::search::{MARKINGS_BETWEEN_REVIEWS, MARKINGS_WHEN_UNBOUNDED};
 use super::store::{State, Store};
+use super::walk::shorten;
 use crate::matrix::Columns;
+use crate::predicates::distance;
 use crate::question::{Answer, Goal};
 use crate::race::{Meter, Step};
 
@@ -36,28 +41,45 @@ struct Stubborn<'a> {
     work: usize,
 }
 
-/// A breadth-first search that fires only what may lead to the goal.
-pub fn find(net: &Net, goal: Goal, meter: &Meter) -> Step<Option<Answer>> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    Shortest,
+    /// Goes on from whichever marking looks nearest to the goal.
+    Guided,
+}
+
+/// A search that fires only what may lead to the goal.
+pub fn find(net: &Net, goal: Goal, route: Route, meter: &Meter) -> Step<Option<Answer>> {
     meter.spend(300 * (net.places.len() + net.transitions.len()))?;
     let (mut stubborn, mut store, mut enabled) = (Stubborn::new(net, goal), Store::new(net), Vec::new());
-    let mut state: State = 0;
-    while (state as usize) < store.len() {
-        if state.is_multiple_of(MARKINGS_BETWEEN_REVIEWS) {
+    // A marking ranks by its parent, which saves judging those that are never visited.
+    let mut queue = BinaryHeap::<(Reverse<u32>, State)>::from([(Reverse(0), 0)]);
+    let mut visited: State = 0;
+    while let Some((_, state)) = queue.pop() {
+        if visited.is_multiple_of(MARKINGS_BETWEEN_REVIEWS) {
+            store.bytes_elsewhere = size_of_val(queue.as_slice());
             meter.hold(store.bytes())?;
-            if meter.is_unbounded() && state as usize >= MARKINGS_WHEN_UNBOUNDED {
+            if meter.is_unbounded() && visited as usize >= MARKINGS_WHEN_UNBOUNDED {
                 return Ok(None);
             }
         }
+        visited += 1;
         store.packing.list_enabled(store.get(state), &mut enabled);
-        if stubborn.goal.as_ref().map_or(enabled.is_empty(), |goal| store.satisfies(state, goal)) {
-            return Ok(Some(Answer::trace(store.trace_to(state))));
+        let tokens = |place| store.tokens(state, place);
+        let distance = stubborn.goal.as_ref().map_or(enabled.len() as u32, |it| distance(it, true, &tokens));
+        if distance == 0 {
+            let trace = store.trace_to(state);
+            let is_goal = |marking: &Marking| goal.is_met(net, marking);
+            return shorten(net, &net.initial_marking(), &trace, is_goal, |_| true, meter)
+                .map(|trace| Some(Answer::trace(trace)));
         }
-        let work = stubborn.narrow(&|place| store.tokens(state, place), &mut enabled);
+        let (work, known) = (stubborn.narrow(&tokens, &mut enabled), store.len() as State);
         for &id in &enabled {
             store.successor(state, id, meter)?;
         }
-        meter.spend(work + store.packing.work + enabled.len() * (40 + 4 * store.packing.words))?;
-        state += 1;
+        let rank = |new| Reverse(if route == Route::Guided { distance } else { new });
+        queue.extend((known..store.len() as State).map(|new| (rank(new), new)));
+        meter.spend(work + store.packing.work + 50 + enabled.len() * (60 + 4 * store.packing.words))?;
     }
     Ok(Some(Answer::NoneExists))
 }

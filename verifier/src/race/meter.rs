@@ -8,7 +8,7 @@ use std::sync::{MutexGuard, PoisonError};
 use netwright_model::id::TransitionId;
 use netwright_model::net::Net;
 
-use super::{Board, Heat, MILLISECOND, Race, lock};
+use super::{Board, Heat, MILLISECOND, News, Race, lock};
 use crate::question::{Answer, Question};
 use crate::{Bound, Counterexample, Engine, StateSpace, Undecided};
 
@@ -17,6 +17,15 @@ use crate::{Bound, Counterexample, Engine, StateSpace, Undecided};
 pub struct Halt;
 
 pub type Step<T = ()> = Result<T, Halt>;
+
+/// When a lane ends for what another has found.
+#[derive(Clone, Copy)]
+pub enum Quits {
+    Never,
+    IfVast,
+    /// If the net is unbounded, or another diagram was complete in half the time.
+    IfOvertaken,
+}
 
 const WORK_BETWEEN_LOOKS: u64 = MILLISECOND / 4;
 const WORK_BETWEEN_WEIGHINGS: u64 = MILLISECOND;
@@ -30,13 +39,14 @@ pub struct Meter<'a> {
     spent: Cell<u64>,
     next_look: Cell<u64>,
     next_weighing: Cell<u64>,
+    most_held: Cell<usize>,
     allowance: Cell<u64>,
     budget_ends: Cell<u64>,
     /// The work in hand is of use only while one of these questions is open.
     focus: RefCell<Vec<usize>>,
     open: Vec<Cell<bool>>,
-    is_unbounded: Cell<bool>,
-    needs_finite: Cell<bool>,
+    news: Cell<News>,
+    quits: Cell<Quits>,
     failed: Cell<bool>,
 }
 
@@ -51,12 +61,13 @@ impl<'a> Meter<'a> {
             spent: Cell::new(0),
             next_look: Cell::new(0),
             next_weighing: Cell::new(WORK_BETWEEN_WEIGHINGS),
+            most_held: Cell::new(0),
             allowance: Cell::new(0),
             budget_ends: Cell::new(u64::MAX),
             focus: RefCell::new((0..race.questions.len()).collect()),
             open: vec![Cell::new(true); race.questions.len()],
-            is_unbounded: Cell::new(false),
-            needs_finite: Cell::new(false),
+            news: Cell::default(),
+            quits: Cell::new(Quits::Never),
             failed: Cell::new(false),
         };
         meter.take_turn(lock(&race.board), 0);
@@ -69,7 +80,7 @@ impl<'a> Meter<'a> {
         let mut board = self.heat.turn.wait_while(board, must_wait).unwrap_or_else(PoisonError::into_inner);
         board.running += 1;
         self.allowance.set(board.allowance);
-        self.is_unbounded.set(self.is_unbounded.get() || board.is_unbounded);
+        self.news.set(board.news);
         for (open, answer) in self.open.iter().zip(&board.answers) {
             open.set(open.get() && answer.is_none());
         }
@@ -107,7 +118,7 @@ impl<'a> Meter<'a> {
             }
             let focus = self.focus.borrow();
             let is_moot = !focus.is_empty() && !focus.iter().any(|&question| self.is_open(question));
-            if is_moot || self.failed.get() || self.needs_finite.get() && self.is_unbounded() {
+            if is_moot || self.failed.get() || self.must_quit() {
                 return Err(Halt);
             }
             let round_ends = self.allowance.get() / 100 * self.share;
@@ -154,7 +165,7 @@ impl<'a> Meter<'a> {
         &self,
         mut open: Vec<(usize, Question<'a>)>,
         budgets: RangeInclusive<u64>,
-        mut attempt: impl FnMut(Question<'a>) -> Step<Option<Answer>>,
+        mut attempt: impl FnMut(usize, Question<'a>) -> Step<Option<Answer>>,
     ) -> Step {
         let (mut budget, most) = budgets.into_inner();
         while !open.is_empty() {
@@ -163,7 +174,7 @@ impl<'a> Meter<'a> {
                 let mut others = open[position + 1..].iter().chain(&unfinished);
                 let budget = if others.any(|&(other, _)| self.is_open(other)) { budget } else { most };
                 self.for_sake_of(&[at], || {
-                    match self.within(budget, || attempt(question))? {
+                    match self.within(budget, || attempt(at, question))? {
                         Some(answer) => answer.into_iter().for_each(|answer| self.answer(at, answer)),
                         None => unfinished.extend((budget < most).then_some((at, question))),
                     }
@@ -199,6 +210,11 @@ impl<'a> Meter<'a> {
 
     /// Says how much memory the lane has or is about to take, and waits until there is room for it.
     pub fn hold(&self, bytes: usize) -> Step {
+        // Fresh memory takes the system time to supply.
+        self.spent.set(
+            self.spent.get() + bytes.saturating_sub(self.most_held.get()).min(self.memory_limit()) as u64 / 2,
+        );
+        self.most_held.set(self.most_held.get().max(bytes));
         while let Some(evicted) = self.heat.memory.hold(self.lane, bytes) {
             if evicted != self.lane {
                 self.next_round();
@@ -265,17 +281,32 @@ impl<'a> Meter<'a> {
                 _ => {}
             }
         }
-        self.is_unbounded.set(true);
-        lock(&self.race.board).pump_pending = true;
+        self.news.set(News { is_unbounded: true, ..self.news.get() });
+        lock(&self.race.board).pending_news.is_unbounded = true;
     }
 
     pub fn is_unbounded(&self) -> bool {
-        self.is_unbounded.get()
+        self.news.get().is_unbounded
     }
 
-    /// From now on the lane ends if the net turns out to be unbounded.
-    pub fn need_finite(&self) {
-        self.needs_finite.set(true);
+    /// Tells the others that this lane has a diagram of all the markings.
+    pub fn announce_diagram(&self, is_vast: bool) {
+        let news = &mut lock(&self.race.board).pending_news;
+        news.explored_at.get_or_insert(self.allowance.get());
+        news.is_vast = is_vast;
+    }
+
+    pub fn set_quits(&self, quits: Quits) {
+        self.quits.set(quits);
+    }
+
+    fn must_quit(&self) -> bool {
+        let News { is_unbounded, explored_at, is_vast } = self.news.get();
+        match self.quits.get() {
+            Quits::Never => false,
+            Quits::IfVast => is_vast,
+            Quits::IfOvertaken => is_unbounded || explored_at.is_some_and(|at| self.allowance.get() > 2 * at),
+        }
     }
 }
 

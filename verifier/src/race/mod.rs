@@ -12,7 +12,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use memory::Memory;
-pub use meter::{Meter, Step};
+pub use meter::{Meter, Quits, Step};
 
 use crate::question::{Answer, Question};
 use crate::{Engine, Limits, Undecided};
@@ -44,8 +44,9 @@ struct Board {
     methods: Vec<Engine>,
     /// Answers of this round: the lane, its method, the question and the answer.
     pending: Vec<(usize, Engine, usize, Answer)>,
-    pump_pending: bool,
-    is_unbounded: bool,
+    /// As it stands, and as it stood when the last round ended.
+    pending_news: News,
+    news: News,
     reasons: Vec<Undecided>,
     markings: u64,
     /// The work that a lane with a full share may have done when this round ends.
@@ -53,6 +54,16 @@ struct Board {
     lanes: usize,
     waiting: usize,
     running: usize,
+}
+
+/// What one lane has found out that makes others pointless.
+#[derive(Clone, Copy, Default)]
+struct News {
+    is_unbounded: bool,
+    /// The allowance of the round in which a diagram of all the markings was first complete.
+    explored_at: Option<u64>,
+    /// There are far too many markings to visit.
+    is_vast: bool,
 }
 
 /// What the lanes that run side by side share.
@@ -104,7 +115,7 @@ impl Board {
                 }
             }
         }
-        self.is_unbounded |= self.pump_pending;
+        self.news = self.pending_news;
         self.allowance += (self.allowance / 8).clamp(MILLISECOND, 30 * MILLISECOND);
         self.waiting = 0;
     }

@@ -56,15 +56,19 @@ impl Action {
         Some(Self {
             inputs: joined(&self.inputs, &next.inputs, between)?,
             outputs: joined(&self.outputs, &next.outputs, between)?,
-            firings: Some([&self.firings[..], &next.firings].concat()).filter(|it| it.len() <= MOST_FIRINGS)?,
+            firings: Some([&self.firings[..], &next.firings].concat())
+                .filter(|it| it.len() <= MOST_FIRINGS)?,
         })
     }
 }
 
 impl<'a> Rules<'a> {
     pub fn new(net: &'a Net, observed: Option<&'a [bool]>) -> Self {
-        let actions = with_ids(&net.transitions)
-            .map(|(id, it)| Action { inputs: it.inputs.clone(), outputs: it.outputs.clone(), firings: vec![id] });
+        let actions = with_ids(&net.transitions).map(|(id, it)| Action {
+            inputs: it.inputs.clone(),
+            outputs: it.outputs.clone(),
+            firings: vec![id],
+        });
         let none = vec![Vec::new(); net.places.len()];
         Self { net, observed, actions: actions.collect(), takers: none.clone(), givers: none }
     }
@@ -113,7 +117,8 @@ impl<'a> Rules<'a> {
         let mut unseen: Vec<_> = (0..self.actions.len()).collect();
         while let Some(at) = unseen.pop() {
             let action = &self.actions[at];
-            let is_met = |arc: &Arc| is_raised[arc.place.index()] || self.net.place(arc.place).initial >= arc.weight;
+            let is_met =
+                |arc: &Arc| is_raised[arc.place.index()] || self.net.place(arc.place).initial >= arc.weight;
             if !can_fire[at] && action.inputs.iter().all(is_met) {
                 can_fire[at] = true;
                 for arc in action.outputs.iter().filter(|arc| action.raises(arc.place)) {
@@ -139,7 +144,9 @@ impl<'a> Rules<'a> {
             matters[at] = true;
             for &Arc { place, .. } in &self.actions[at].inputs {
                 if !std::mem::replace(&mut is_needed[place.index()], true) {
-                    unseen.extend(self.givers[place.index()].iter().filter(|&&it| self.actions[it].raises(place)));
+                    unseen.extend(
+                        self.givers[place.index()].iter().filter(|&&it| self.actions[it].raises(place)),
+                    );
                 }
             }
         }
@@ -163,7 +170,9 @@ impl<'a> Rules<'a> {
             let suffices = takers.iter().map(|&at| &self.actions[at]).all(|action| {
                 !action.lowers(place) && weight(&action.inputs, place) <= self.net.place(place).initial
             });
-            let arcs = |&at: &usize| (at, weight(&self.actions[at].inputs, place), weight(&self.actions[at].outputs, place));
+            let arcs = |&at: &usize| {
+                (at, weight(&self.actions[at].inputs, place), weight(&self.actions[at].outputs, place))
+            };
             let is_twin = !columns.insert(takers.iter().chain(givers).map(arcs).collect::<Vec<_>>());
             is_idle[place.index()] = (suffices || is_twin) && self.is_hidden(place);
         }
@@ -192,21 +201,28 @@ impl<'a> Rules<'a> {
         }
         let changed = !fused.is_empty();
         let old = std::mem::take(&mut self.actions).into_iter().enumerate();
-        self.actions = old.flat_map(|(at, action)| fused.remove(&at).unwrap_or_else(|| vec![action])).collect();
+        self.actions =
+            old.flat_map(|(at, action)| fused.remove(&at).unwrap_or_else(|| vec![action])).collect();
         changed
     }
 
     fn fused_over(&self, place: PlaceId) -> Option<Vec<Action>> {
         let (takers, givers) = (&self.takers[place.index()], &self.givers[place.index()]);
         let pairs = takers.len() * givers.len();
-        if !self.is_hidden(place) || self.net.place(place).initial > 0 || !(1..=takers.len() + givers.len()).contains(&pairs) {
+        if !self.is_hidden(place)
+            || self.net.place(place).initial > 0
+            || !(1..=takers.len() + givers.len()).contains(&pairs)
+        {
             return None;
         }
-        let (firsts, seconds) = (givers.iter().map(|&at| &self.actions[at]), takers.iter().map(|&at| &self.actions[at]));
+        let (firsts, seconds) =
+            (givers.iter().map(|&at| &self.actions[at]), takers.iter().map(|&at| &self.actions[at]));
         let arcs = |action: &Action| (weight(&action.inputs, place), weight(&action.outputs, place));
-        let passes_one = firsts.clone().all(|it| arcs(it) == (0, 1)) && seconds.clone().all(|it| arcs(it) == (1, 0));
+        let passes_one =
+            firsts.clone().all(|it| arcs(it) == (0, 1)) && seconds.clone().all(|it| arcs(it) == (1, 0));
         // Such an action needs nothing else and only gives, so it may as well fire early.
-        let is_eager = |it: &Action| it.inputs.len() == 1 && it.outputs.iter().all(|arc| self.is_hidden(arc.place));
+        let is_eager =
+            |it: &Action| it.inputs.len() == 1 && it.outputs.iter().all(|arc| self.is_hidden(arc.place));
         // Such an action does nothing else and has no rival, so it may as well fire late.
         let is_patient = |it: &Action| {
             let is_own = |arc: &Arc| self.is_hidden(arc.place) && self.takers[arc.place.index()].len() == 1;

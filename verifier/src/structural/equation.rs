@@ -1,7 +1,7 @@
 //! The state equation M = M0 + σW. Every reachable marking solves it, so a condition that no
 //! solution meets is never met. A solution shows nothing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use netwright_model::formula::Predicate;
 use netwright_model::id::PlaceId;
@@ -22,6 +22,8 @@ pub struct Equation<'a> {
     simplex: Simplex,
     /// The positions of the choices that the present branch has made.
     made: HashSet<usize>,
+    /// While set, only choices with one alternative left are made.
+    is_probing: bool,
     sums: HashMap<Vec<(Variable, i128)>, Variable>,
 }
 
@@ -47,7 +49,7 @@ impl<'a> Equation<'a> {
             let change = simplex.add_sum(row);
             let _ = simplex.limit(change, Side::Lower, -i128::from(tokens), 0);
         }
-        Self { net, start, simplex, made: HashSet::new(), sums: HashMap::new() }
+        Self { net, start, simplex, made: HashSet::new(), is_probing: false, sums: HashMap::new() }
     }
 
     /// Whether no firings, in any proportion, add to this sum without taking from any place.
@@ -63,10 +65,40 @@ impl<'a> Equation<'a> {
             *self = Self::new(self.net, self.start.clone());
         }
         let condition = self.translate(predicate, true);
-        let blame = self.suppose(&condition, &[], 1, 0, meter);
+        let is_refuted = self.refutes_by_probing(&condition, meter);
         self.simplex.undo(0);
         self.made.clear();
-        Ok(blame?.is_some())
+        is_refuted
+    }
+
+    /// First finds the alternatives that must hold whatever else is chosen. A plain search would
+    /// find each of them out again in every branch.
+    fn refutes_by_probing(&mut self, condition: &Condition, meter: &Meter) -> Step<bool> {
+        let mut choices = Vec::new();
+        if self.assume(condition, &mut choices, 1).is_err() {
+            return Ok(true);
+        }
+        // With one choice there are no other branches.
+        let limits =
+            choices.iter().filter(|_| choices.len() > 1).flat_map(|(parts, _)| *parts).filter_map(|part| {
+                match *part {
+                    Condition::Limit(variable, side, value) => Some((variable, side, value)),
+                    _ => None,
+                }
+            });
+        self.is_probing = true;
+        for (variable, side, value) in limits.collect::<BTreeSet<_>>() {
+            let beyond = if side == Side::Lower { value - 1 } else { value + 1 };
+            let opposite = Condition::Limit(variable, side.other(), beyond);
+            if self.suppose(&opposite, &choices, 2, 0, meter)?.is_some()
+                && (self.simplex.limit(variable, side, value, 1).is_err()
+                    || matches!(self.simplex.solve(meter)?, Solved::Infeasible(_)))
+            {
+                return Ok(true);
+            }
+        }
+        self.is_probing = false;
+        Ok(self.examine(&choices, 1, 0, meter)?.is_some())
     }
 
     fn change_of(&self, place: PlaceId) -> Variable {
@@ -173,11 +205,14 @@ impl<'a> Equation<'a> {
             let unmet = choices.iter().enumerate().filter(|(at, (parts, _))| {
                 !parts.iter().any(|part| self.is_met(part)) && !self.made.contains(at)
             });
-            if let Some((at, &choice)) =
-                unmet.min_by_key(|(_, (parts, _))| parts.iter().filter(is_possible).count())
-            {
+            let narrowest =
+                unmet.map(|(at, (parts, _))| (parts.iter().filter(is_possible).count(), at)).min();
+            if self.is_probing && narrowest.is_none_or(|(alternatives, _)| alternatives > 1) {
+                return Ok(None);
+            }
+            if let Some((_, at)) = narrowest {
                 self.made.insert(at);
-                let blame = self.branch(choice, choices, depth, splits, meter);
+                let blame = self.branch(choices[at], choices, depth, splits, meter);
                 self.made.remove(&at);
                 return blame;
             }

@@ -18,7 +18,7 @@ const MOST_WORK_FOR_A_QUESTION: u64 = 4000 * MILLISECOND;
 
 pub fn run(net: &Net, facts: &Facts, meter: &Meter) -> Step {
     let mut equation = Equation::new(net, net.initial_marking());
-    meter.in_turn(meter.questions().collect(), 10 * MILLISECOND..=MOST_WORK_FOR_A_QUESTION, |question| {
+    meter.in_turn(meter.questions().collect(), 10 * MILLISECOND..=MOST_WORK_FOR_A_QUESTION, |_, question| {
         let is_refuted = match question {
             Question::Reach { goal, .. } => equation.refutes(&condition(net, facts, goal), meter)?,
             Question::Bounded => is_bounded(net, facts, meter)?,

@@ -15,7 +15,7 @@ pub type Blame = BTreeSet<usize>;
 /// After this many pivots the choice falls to Bland's rule, which is slower but cannot cycle.
 const GREEDY_PIVOTS: usize = 2000;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Lower,
     Upper,

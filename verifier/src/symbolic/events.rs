@@ -3,14 +3,12 @@
 //! Equal tails are one chain, so the cache serves all the transitions that end alike. Chains that
 //! have done the same so far go on together, as a bundle.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use netwright_model::net::{Arc, Tokens};
 
 use super::forest::{Local, Operation};
-use super::levels::{Arcs, ChangeId, DISABLED, Levels};
+use super::levels::{ChangeId, DISABLED, Event, Levels};
 
 /// Doubles as the name of an operation in the cache.
 pub type LinkId = u32;
@@ -30,9 +28,6 @@ pub struct Link {
     /// Results are closed under this relation.
     pub closure: RelationId,
 }
-
-/// What a transition takes and gives. Swapping the two runs it backwards.
-pub type Event<'a> = (&'a [Arc], &'a [Arc]);
 
 /// Some events, by the highest level that each touches.
 pub struct Relation {
@@ -68,8 +63,15 @@ pub struct Events {
 impl Events {
     pub fn new(levels: &mut Levels) -> Self {
         let links = vec![Link::end(NOTHING); Operation::FIRST_FREE as usize];
-        let mut events =
-            Self { links, numbers: HashMap::default(), bundles: Vec::new(), bundle_numbers: HashMap::default(), room_in_bundles: 0, relations: Vec::new(), moves: Vec::new() };
+        let mut events = Self {
+            links,
+            numbers: HashMap::default(),
+            bundles: Vec::new(),
+            bundle_numbers: HashMap::default(),
+            room_in_bundles: 0,
+            relations: Vec::new(),
+            moves: Vec::new(),
+        };
         events.relation(levels, [], false);
         events
     }
@@ -86,23 +88,12 @@ impl Events {
         })
     }
 
-    pub fn chain(&mut self, levels: &mut Levels, (takes, gives): Event, closure: RelationId) -> LinkId {
-        let mut weights: BTreeMap<_, [Tokens; 2]> = BTreeMap::new();
-        for (side, arcs) in [takes, gives].into_iter().enumerate() {
-            arcs.iter().for_each(|it| {
-                weights.entry((levels.level_of[it.place.index()], it.place)).or_default()[side] = it.weight
-            });
-        }
-        let weights: Vec<_> = weights.into_iter().collect();
-        let mut next = self.number(Link::end(closure));
-        for together in weights.chunk_by(|one, other| one.0.0 == other.0.0) {
-            let level = together[0].0.0;
-            let arcs: Arcs =
-                together.iter().map(|&((_, place), [taken, given])| (place, taken, given)).collect();
-            next =
-                self.number(Link { level: level as u32, change: levels.change(level, arcs), next, closure });
-        }
-        next
+    pub fn chain(&mut self, levels: &mut Levels, event: Event, closure: RelationId) -> LinkId {
+        let end = self.number(Link::end(closure));
+        let footprint = levels.footprint(event).into_iter();
+        footprint.fold(end, |next, (level, change)| {
+            self.number(Link { level: level as u32, change, next, closure })
+        })
     }
 
     /// A relation is for taking single steps, or else for closing sets under it.
@@ -159,7 +150,12 @@ impl Events {
 
     /// The positions in `moves` of what the bundle does with a local marking.
     #[inline]
-    pub fn moves_from(&mut self, levels: &mut Levels, bundle: BundleId, local: Local) -> std::ops::Range<usize> {
+    pub fn moves_from(
+        &mut self,
+        levels: &mut Levels,
+        bundle: BundleId,
+        local: Local,
+    ) -> std::ops::Range<usize> {
         let (start, end) = match self.bundles[bundle as usize].known.get(local as usize) {
             Some(&known) if known != UNKNOWN => known,
             _ => self.find_moves(levels, bundle, local),

@@ -255,6 +255,17 @@ impl<'a, 'm> Forest<'a, 'm> {
         Ok(layers)
     }
 
+    pub fn has_more_than(&self, set: Node, markings: u64) -> Step<bool> {
+        let mut sizes = foldhash::HashMap::from_iter([(FULL, 1)]);
+        for layer in self.layers(set)?.into_iter().skip(1) {
+            self.meter.spend(layer.iter().map(|&node| 20 * self.span(node).len()).sum())?;
+            let size =
+                |node| self.branches(node).iter().map(|(_, child)| sizes[child]).fold(0, u64::saturating_add);
+            sizes = layer.into_iter().map(|node| (node, size(node))).collect();
+        }
+        Ok(sizes.values().any(|&size| size > markings))
+    }
+
     pub fn is_worth_tidying(&self) -> bool {
         size_of_val(&self.cells[..]) > self.meter.memory_limit() / 16
             && self.cells.len() > 3 * self.cells_when_tidied

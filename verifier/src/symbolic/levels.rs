@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
 use netwright_model::id::PlaceId;
-use netwright_model::net::{Marking, Tokens};
+use netwright_model::net::{Arc, Marking, Tokens};
 
 use super::forest::Local;
+use crate::matrix::merge;
 
 /// Where a change leads when it lacks tokens, or gives more than can be counted.
 pub const DISABLED: Local = Local::MAX;
@@ -16,8 +17,11 @@ const UNKNOWN: Local = Local::MAX - 2;
 /// The places that hold tokens, in order.
 type Tokenised = Rc<[(PlaceId, Tokens)]>;
 /// For some places of one level, in order: the tokens taken, and then the tokens given.
-pub type Arcs = Vec<(PlaceId, Tokens, Tokens)>;
+type Arcs = Vec<(PlaceId, Tokens, Tokens)>;
 pub type ChangeId = u32;
+pub type Footprint = Vec<(usize, ChangeId)>;
+/// What a transition takes and gives. Swapping the two runs it backwards.
+pub type Event<'a> = (&'a [Arc], &'a [Arc]);
 
 struct Change {
     level: usize,
@@ -59,6 +63,15 @@ impl Levels {
         self.places.len() - 1
     }
 
+    /// How many local markings the level has met.
+    pub fn markings(&self, level: usize) -> usize {
+        self.levels[level].markings.len()
+    }
+
+    pub fn changes(&self) -> usize {
+        self.changes.len()
+    }
+
     pub fn marking(&self, level: usize, local: Local) -> &[(PlaceId, Tokens)] {
         &self.levels[level].markings[local as usize]
     }
@@ -95,7 +108,22 @@ impl Levels {
         })
     }
 
-    pub fn change(&mut self, level: usize, arcs: Arcs) -> ChangeId {
+    /// What an event does to each level that it touches, from the bottom up.
+    pub fn footprint(&mut self, (takes, gives): Event) -> Footprint {
+        let side = |arcs: &[Arc]| arcs.iter().map(|arc| (arc.place, arc.weight)).collect::<Vec<_>>();
+        let (takes, gives) = (side(takes), side(gives));
+        let mut arcs: Arcs = merge(&takes, &gives)
+            .map(|(place, taken, given)| (place, *taken.unwrap_or(&0), *given.unwrap_or(&0)))
+            .collect();
+        arcs.sort_by_key(|arc| self.level_of[arc.0.index()]);
+        let by_level =
+            arcs.chunk_by(|one, other| self.level_of[one.0.index()] == self.level_of[other.0.index()]);
+        let by_level: Vec<_> =
+            by_level.map(|arcs| (self.level_of[arcs[0].0.index()], arcs.to_vec())).collect();
+        by_level.into_iter().map(|(level, arcs)| (level, self.change(level, arcs))).collect()
+    }
+
+    fn change(&mut self, level: usize, arcs: Arcs) -> ChangeId {
         *self.change_numbers.entry(arcs).or_insert_with_key(|arcs| {
             self.changes.push(Change { level, arcs: arcs.clone(), leads_to: Vec::new() });
             self.changes.len() as ChangeId - 1

@@ -1,4 +1,5 @@
-//! Fair loops, found by shrinking a set until every marking left can meet every demand within it.
+//! Fair loops. A walk tries to meet every demand and return; a demand that it cannot meet shrinks
+//! the set in which loops may lie. So the many demands that do not matter cost nothing.
 
 use netwright_model::formula::{Debt, Fairness};
 use netwright_model::id::TransitionId;
@@ -7,30 +8,40 @@ use netwright_model::net::Marking;
 use super::forest::{EMPTY, Node};
 use super::{Motion, Space};
 use crate::matrix::Columns;
+use crate::predicates;
 use crate::race::Step;
-use crate::{Counterexample, Undecided};
+
+/// After this many walks have failed, every demand is tried on the set.
+const WALKS_BETWEEN_PASSES: usize = 8;
 
 /// Part of a set that holds all its fair loops, and the transitions that those may fire.
-pub struct Core {
-    pub set: Node,
+#[derive(Clone, PartialEq)]
+struct Core {
+    set: Node,
     transitions: Vec<TransitionId>,
 }
 
-/// A loop gives each place what it takes. So it fires nothing that raises a place which none of the
-/// others lowers, or the reverse.
-fn drop_one_way(columns: &Columns, transitions: &mut Vec<TransitionId>) {
-    let mut is_kept = vec![false; columns.effects.len()];
-    transitions.iter().for_each(|id| is_kept[id.index()] = true);
-    let mut places: Vec<usize> = (0..columns.raisers.len()).collect();
-    while let Some(place) = places.pop() {
-        let sides = [&columns.raisers[place], &columns.lowerers[place]];
-        if sides.iter().any(|side| !side.iter().any(|id| is_kept[id.index()])) {
-            for id in sides.into_iter().flatten().filter(|id| std::mem::take(&mut is_kept[id.index()])) {
-                places.extend(columns.effects[id.index()].iter().map(|(place, _)| place.index()));
-            }
-        }
-    }
-    transitions.retain(|id| is_kept[id.index()]);
+#[derive(Clone, Copy)]
+enum Demand<'f> {
+    Debt(&'f Debt),
+    Turn(&'f [TransitionId]),
+}
+
+/// A walk that is to become a loop.
+pub struct Round {
+    pub start: Marking,
+    here: Marking,
+    pub firings: Vec<TransitionId>,
+}
+
+enum Ending<'f> {
+    Closed,
+    NoWayBack,
+    Unmet(Demand<'f>),
+}
+
+fn demands(fairness: &Fairness) -> impl Iterator<Item = Demand<'_>> {
+    fairness.debts.iter().map(Demand::Debt).chain(fairness.turns.iter().map(|turn| Demand::Turn(turn)))
 }
 
 impl Core {
@@ -40,38 +51,68 @@ impl Core {
 }
 
 impl Space<'_, '_> {
-    /// Its set is empty if there is no fair loop. Otherwise one can be reached from anywhere in it.
-    pub(super) fn fair_core(&mut self, set: Node, fairness: &Fairness) -> Step<Core> {
-        let (mut core, columns) = (Core { set, transitions: self.all.clone() }, Columns::new(self.net));
-        loop {
-            self.trim(&mut core, &columns)?;
-            let before = core.set;
-            for debt in &fairness.debts {
-                let settled = self.settling(&core, debt)?;
-                core.set = self.leading_to(&core, settled)?;
+    /// Each walk that fails either shrinks the core or ends where it cannot return, so this ends.
+    pub(super) fn fair_loop(&mut self, set: Node, fairness: &Fairness) -> Step<Option<Round>> {
+        let mut core = Core { set, transitions: self.all.clone() };
+        let (mut trimmed, mut here) = (None, self.net.initial_marking());
+        for walks in 1_usize.. {
+            if trimmed.as_ref() != Some(&core) {
+                self.trim(&mut core, fairness)?;
+                trimmed = Some(core.clone());
             }
-            for turn in &fairness.turns {
-                let offering = self.enabling(turn, core.set)?;
-                if offering != EMPTY {
-                    let taking = self.firing(&core, turn)?;
-                    let hopeful = self.leading_to(&core, taking)?;
-                    let starved = self.diagrams.forest.difference(offering, hopeful)?;
-                    core.set = self.diagrams.forest.difference(core.set, starved)?;
-                }
+            if core.set == EMPTY {
+                break;
             }
-            if core.set == before {
-                return Ok(core);
+            if !self.diagrams.contains(core.set, &here) {
+                here = self.diagrams.pick(core.set);
             }
+            let mut round = Round { start: here.clone(), here, firings: Vec::new() };
+            match self.go_round(&mut round, &core, fairness)? {
+                Ending::Closed => return Ok(Some(round)),
+                Ending::NoWayBack => {}
+                Ending::Unmet(demand) => self.prune(&mut core, demand)?,
+            }
+            if walks.is_multiple_of(WALKS_BETWEEN_PASSES) {
+                demands(fairness).try_for_each(|demand| self.prune(&mut core, demand))?;
+            }
+            here = round.here;
         }
+        Ok(None)
+    }
+
+    /// Drops markings from which the demand cannot be met.
+    fn prune(&mut self, core: &mut Core, demand: Demand) -> Step {
+        let demanding = match demand {
+            Demand::Debt(debt) => self.diagrams.select(core.set, &debt.owed)?,
+            Demand::Turn(turn) => self.enabling(turn, core.set)?,
+        };
+        if demanding != EMPTY {
+            let meeting = self.meeting(core, demand)?;
+            let relation = self.relation(Motion::Backward, true, &core.transitions)?;
+            let hopeful = self.diagrams.closure(relation, meeting, core.set)?;
+            let starved = self.diagrams.forest.difference(demanding, hopeful)?;
+            core.set = self.diagrams.forest.difference(core.set, starved)?;
+        }
+        Ok(())
+    }
+
+    /// Where a debt is not owed, or one firing within the core meets the demand.
+    fn meeting(&mut self, core: &Core, demand: Demand) -> Step<Node> {
+        let (free, group) = match demand {
+            Demand::Debt(debt) => {
+                (self.diagrams.select(core.set, &debt.owed.clone().negated())?, &debt.paid_by[..])
+            }
+            Demand::Turn(turn) => (EMPTY, turn),
+        };
+        let firing = self.step(Motion::Backward, &core.among(group), core.set, core.set)?;
+        self.diagrams.forest.union(free, firing)
     }
 
     /// Drops markings and transitions until each marking has a successor.
-    fn trim(&mut self, core: &mut Core, columns: &Columns) -> Step {
+    fn trim(&mut self, core: &mut Core, fairness: &Fairness) -> Step {
         for round in 1_u64.. {
             if round.is_power_of_two() {
-                let mut enabled = self.enabled_in(&core.transitions, core.set)?.into_iter();
-                core.transitions.retain(|_| enabled.next() == Some(true));
-                drop_one_way(columns, &mut core.transitions);
+                self.narrow(core, fairness)?;
             }
             let going_on = self.step(Motion::Backward, &core.transitions, core.set, core.set)?;
             if std::mem::replace(&mut core.set, going_on) == going_on {
@@ -81,62 +122,62 @@ impl Space<'_, '_> {
         Ok(())
     }
 
-    /// Where one of the group fires without leaving the core.
-    fn firing(&mut self, core: &Core, group: &[TransitionId]) -> Step<Node> {
-        self.step(Motion::Backward, &core.among(group), core.set, core.set)
-    }
-
-    fn settling(&mut self, core: &Core, debt: &Debt) -> Step<Node> {
-        let free = self.diagrams.select(core.set, &debt.owed.clone().negated())?;
-        let paying = self.firing(core, &debt.paid_by)?;
-        self.diagrams.forest.union(free, paying)
-    }
-
-    fn leading_to(&mut self, core: &Core, set: Node) -> Step<Node> {
-        let relation = self.relation(Motion::Backward, true, &core.transitions)?;
-        self.diagrams.closure(relation, set, core.set)
-    }
-
-    /// Continues a trace that ends in the core with a fair loop. Where a round cannot be closed, it
-    /// has gone to a part of the core that it cannot leave, and the next round starts from there.
-    pub(super) fn add_loop(&mut self, found: &mut Counterexample, core: &Core, fairness: &Fairness) -> Step {
-        let mut here =
-            self.net.replay(&found.trace).map_err(|_| self.meter.give_up(Undecided::TraceDidNotReplay))?;
-        loop {
-            found.repeats_from = Some(found.trace.len());
-            let mut round = Round { start: here.clone(), here, firings: Vec::new() };
-            let is_closed = self.go_round(&mut round, core, fairness)?;
-            found.trace.extend(round.firings);
-            if is_closed {
-                return Ok(());
+    /// What can be dropped without following any run: transitions on no cycle, and then markings
+    /// with a demand that the others neither meet nor lift.
+    fn narrow(&mut self, core: &mut Core, fairness: &Fairness) -> Step {
+        while core.set != EMPTY {
+            self.keep_cyclic(core.set, &mut core.transitions)?;
+            let (before, count) = (core.set, core.transitions.len());
+            let mut enabled = self.enabled_in(&core.transitions, core.set)?.into_iter();
+            core.transitions.retain(|_| enabled.next() == Some(true));
+            if core.transitions.is_empty() {
+                core.set = EMPTY;
             }
-            here = round.here;
+            let Columns { raisers, lowerers, .. } = self.columns.get_or_init(|| Columns::new(self.net));
+            for debt in
+                fairness.debts.iter().filter(|debt| core.among(&debt.paid_by).is_empty()).collect::<Vec<_>>()
+            {
+                let mut may_lapse = false;
+                predicates::for_each_place(&debt.owed, &mut |place| {
+                    may_lapse |=
+                        [raisers, lowerers].iter().any(|side| !core.among(&side[place.index()]).is_empty());
+                });
+                if !may_lapse {
+                    core.set = self.diagrams.select(core.set, &debt.owed.clone().negated())?;
+                }
+            }
+            let untaken = fairness.turns.iter().filter(|turn| core.among(turn).is_empty());
+            let offering = self.enabling(&untaken.flatten().copied().collect::<Vec<_>>(), core.set)?;
+            core.set = self.diagrams.forest.difference(core.set, offering)?;
+            if (before, count) == (core.set, core.transitions.len()) {
+                break;
+            }
         }
+        Ok(())
     }
 
-    fn go_round(&mut self, round: &mut Round, core: &Core, fairness: &Fairness) -> Step<bool> {
+    fn go_round<'f>(&mut self, round: &mut Round, core: &Core, fairness: &'f Fairness) -> Step<Ending<'f>> {
         let start = self.diagrams.only(&round.start)?;
         loop {
             let fires = |group: &[TransitionId]| group.iter().any(|id| round.firings.contains(id));
             let markings = round.markings(self)?;
-            let is_owed = |debt: &Debt| markings.iter().all(|it| debt.owed.holds(&|place| it.tokens(place)));
-            let is_offered = |turn: &[TransitionId]| {
-                turn.iter().any(|&id| markings.iter().any(|it| it.enables(self.net.transition(id))))
+            let enables = |&id: &TransitionId| markings.iter().any(|it| it.enables(self.net.transition(id)));
+            let unmet = demands(fairness).find(|demand| match demand {
+                Demand::Debt(Debt { owed, paid_by }) => {
+                    markings.iter().all(|it| owed.holds(&|place| it.tokens(place))) && !fires(paid_by)
+                }
+                Demand::Turn(turn) => turn.iter().any(enables) && !fires(turn),
+            });
+            let (goal, group) = match unmet {
+                Some(demand @ Demand::Debt(debt)) => (self.meeting(core, demand)?, &debt.paid_by[..]),
+                Some(demand @ Demand::Turn(turn)) => (self.meeting(core, demand)?, turn),
+                None if round.firings.is_empty() => (core.set, &core.transitions[..]),
+                None if round.here == round.start => return Ok(Ending::Closed),
+                None => (start, &[][..]),
             };
-            let debt = fairness.debts.iter().find(|debt| !fires(&debt.paid_by) && is_owed(debt));
-            let turn = fairness.turns.iter().find(|turn| !fires(turn) && is_offered(turn));
-            let (goal, group) = match (debt, turn) {
-                (Some(debt), _) => (self.settling(core, debt)?, &debt.paid_by[..]),
-                (_, Some(turn)) => (self.firing(core, turn)?, &turn[..]),
-                _ if round.firings.is_empty() => (core.set, &core.transitions[..]),
-                _ if round.here == round.start => return Ok(true),
-                _ => (start, &[][..]),
+            let Some((firings, here)) = self.path(&round.here, goal, core.set)? else {
+                return Ok(unmet.map_or(Ending::NoWayBack, Ending::Unmet));
             };
-            let hopeful = self.closure(Motion::Backward, goal, core.set)?;
-            if !self.diagrams.contains(hopeful, &round.here) {
-                return Ok(false);
-            }
-            let (firings, here) = self.path(&round.here, goal, hopeful)?;
             round.firings.extend(firings);
             round.here = here;
             for &id in group.iter().filter(|&&id| round.here.enables(self.net.transition(id))) {
@@ -150,13 +191,6 @@ impl Space<'_, '_> {
             }
         }
     }
-}
-
-/// A walk that is to become a loop.
-struct Round {
-    start: Marking,
-    here: Marking,
-    firings: Vec<TransitionId>,
 }
 
 impl Round {

@@ -9,24 +9,31 @@ mod measure;
 pub mod order;
 mod paths;
 pub mod rehearse;
+mod retrace;
 mod saturate;
 mod seeds;
 mod select;
+mod shadow;
 mod temporal;
+
+use std::cell::OnceCell;
 
 use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::{Arc, Net};
 
+use crate::matrix::Columns;
 use crate::question::{Answer, Goal, Question, Temporal};
-use crate::race::{MILLISECOND, Meter, Step};
+use crate::race::{MILLISECOND, Meter, Quits, Step};
 use crate::reduction::Pools;
 use crate::{Bound, StateSpace};
 use events::RelationId;
 use forest::{EMPTY, Node};
+use levels::Footprint;
 use measure::Measure;
 use saturate::{ANYWHERE, Diagrams};
 
 const WORK_BEFORE_SEEDS: u64 = 100 * MILLISECOND;
+const MOST_TO_VISIT: u64 = 1 << 28;
 const LEAST_WORK_FOR_A_QUESTION: u64 = 300 * MILLISECOND;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,6 +53,9 @@ struct Space<'a, 'm> {
     /// By transition, once known.
     can_fire: Option<Vec<bool>>,
     all: Vec<TransitionId>,
+    /// By transition.
+    footprints: Vec<Footprint>,
+    columns: OnceCell<Columns>,
     relations: foldhash::HashMap<(Motion, bool, Vec<TransitionId>), RelationId>,
 }
 
@@ -72,20 +82,26 @@ pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], is_hinted: bool, meter: &Mete
     let mut questions: Vec<_> =
         meter.questions().filter(|(_, it)| is_whole || survives_pooling(it)).collect();
     questions.sort_by_key(|(_, question)| cost(question));
-    meter.need_finite();
+    meter.set_quits(Quits::IfOvertaken);
     meter.for_sake_of(&questions.iter().map(|(at, _)| *at).collect::<Vec<_>>(), || {
         let mut space = Space::explore(pools, levels, is_hinted, meter)?;
+        meter.set_quits(Quits::Never);
+        if is_whole {
+            meter.announce_diagram(space.diagrams.forest.has_more_than(space.reachable, MOST_TO_VISIT)?);
+        }
+        let mut ways_kept = vec![0; questions.iter().map(|(at, _)| at + 1).max().unwrap_or(0)];
         let budgets = meter.spent().max(LEAST_WORK_FOR_A_QUESTION)..=u64::MAX;
-        meter.in_turn(questions, budgets, |question| {
+        meter.in_turn(questions, budgets, |at, question| {
             space.tidy(&mut [])?;
-            space.answer(question).map(Some)
+            space.answer(question, &mut ways_kept[at]).map(Some)
         })
     })
 }
 
 /// Builds the diagram for one goal alone.
 pub fn find(net: &Net, levels: &[Vec<PlaceId>], goal: Goal, meter: &Meter) -> Step<Answer> {
-    Space::explore(&Pools::none(net), levels, false, meter)?.answer(Question::Reach { goal, traced: true })
+    Space::explore(&Pools::none(net), levels, false, meter)?
+        .answer(Question::Reach { goal, traced: true }, &mut 0)
 }
 
 impl<'a, 'm> Space<'a, 'm> {
@@ -95,7 +111,9 @@ impl<'a, 'm> Space<'a, 'm> {
         is_hinted: bool,
         meter: &'a Meter<'m>,
     ) -> Step<Self> {
-        let (net, diagrams) = (&pools.net, Diagrams::new(levels, meter));
+        let (net, mut diagrams) = (&pools.net, Diagrams::new(levels, meter));
+        let footprints =
+            net.transitions.iter().map(|it| diagrams.levels.footprint((&it.inputs, &it.outputs))).collect();
         let all = (0..net.transitions.len()).map(TransitionId::from).collect();
         let mut space = Self {
             meter,
@@ -105,6 +123,8 @@ impl<'a, 'm> Space<'a, 'm> {
             reachable: EMPTY,
             can_fire: None,
             all,
+            footprints,
+            columns: OnceCell::new(),
             relations: Default::default(),
         };
         let mut start = space.diagrams.only(&net.initial_marking())?;
@@ -167,7 +187,8 @@ impl<'a, 'm> Space<'a, 'm> {
         self.diagrams.which_are_held(set, transitions.iter().map(|&id| &self.net.transition(id).inputs[..]))
     }
 
-    fn answer(&mut self, question: Question) -> Step<Answer> {
+    /// `ways_kept` is how many ways of a `leads to` earlier attempts have shown to hold.
+    fn answer(&mut self, question: Question, ways_kept: &mut usize) -> Step<Answer> {
         Ok(match question {
             Question::Bounded => Answer::NoneExists,
             Question::Count => Answer::Space(StateSpace::Finite(
@@ -190,7 +211,7 @@ impl<'a, 'm> Space<'a, 'm> {
                 Some(_) if !traced => Answer::trace(Vec::new()),
                 Some(set) => Answer::trace(self.whole_trace(goal, set)?),
             },
-            Question::Temporal(claim) => Answer::of(self.counterexample(claim)?),
+            Question::Temporal(claim) => Answer::of(self.counterexample(claim, ways_kept)?),
         })
     }
 
@@ -224,7 +245,7 @@ impl<'a, 'm> Space<'a, 'm> {
 
     /// A trace to the set, with the moves put back that make the whole net meet the goal.
     fn whole_trace(&mut self, goal: Goal, set: Node) -> Step<Vec<TransitionId>> {
-        let (trace, end) = self.path(&self.net.initial_marking(), set, self.reachable)?;
+        let (trace, end) = self.known_path(&self.net.initial_marking(), set, self.reachable)?;
         if self.pools.members.len() == self.pools.whole.places.len() {
             return Ok(trace);
         }

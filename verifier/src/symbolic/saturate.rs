@@ -4,9 +4,9 @@
 use netwright_model::id::PlaceId;
 use netwright_model::net::Marking;
 
-use super::events::{BundleId, Event, Events, LinkId, NOTHING, RelationId};
+use super::events::{BundleId, Events, LinkId, NOTHING, RelationId};
 use super::forest::{Branch, EMPTY, FULL, Forest, Local, Node};
-use super::levels::{DISABLED, Levels, OVERFLOW};
+use super::levels::{DISABLED, Event, Levels, OVERFLOW};
 use crate::Undecided;
 use crate::race::{Meter, Step};
 
@@ -28,13 +28,28 @@ struct Draft {
     children: Vec<(Node, bool)>,
     used: Vec<Local>,
     queue: Vec<Local>,
+    /// Kept only for retracing.
+    log: Option<Vec<Growth>>,
+    is_closing: bool,
+}
+
+/// How a node came to have more markings.
+#[derive(Clone, Copy)]
+pub struct Growth {
+    pub from: Branch,
+    pub to: Local,
+    pub rest: LinkId,
+    pub added: Node,
+    /// If not, it is part of a firing that began on a higher level.
+    pub is_new_firing: bool,
 }
 
 impl Draft {
+    /// Says whether anything was new.
     #[inline]
-    fn add(&mut self, forest: &mut Forest, local: Local, more: Node) -> Step {
+    fn add(&mut self, forest: &mut Forest, local: Local, more: Node) -> Step<bool> {
         if more == EMPTY {
-            return Ok(());
+            return Ok(false);
         }
         if self.children.len() <= local as usize {
             self.children.resize(local as usize + 1, (EMPTY, false));
@@ -48,7 +63,7 @@ impl Draft {
         if *child != old && !std::mem::replace(is_queued, true) {
             self.queue.push(local);
         }
-        Ok(())
+        Ok(*child != old)
     }
 }
 
@@ -112,24 +127,29 @@ impl<'a, 'm> Diagrams<'a, 'm> {
     }
 
     #[inline]
-    fn narrowed(&self, within: Node, local: Local) -> Node {
+    pub fn narrowed(&self, within: Node, local: Local) -> Node {
         if within == ANYWHERE { ANYWHERE } else { self.forest.child(within, local) }
     }
 
     #[inline]
-    fn follow(&mut self, draft: &mut Draft, child: Node, (to, rest): (Local, LinkId), within: Node) -> Step {
+    fn follow(&mut self, draft: &mut Draft, from: Branch, (to, rest): (Local, LinkId), within: Node) -> Step {
         self.forest.meter.spend(30)?;
-        let below = self.image(child, rest, self.narrowed(within, to))?;
-        if to == OVERFLOW && below != EMPTY {
+        let added = self.image(from.1, rest, self.narrowed(within, to))?;
+        if to == OVERFLOW && added != EMPTY {
             return Err(self.forest.meter.give_up(Undecided::TokenOverflow));
         }
-        draft.add(&mut self.forest, to, below)
+        if draft.add(&mut self.forest, to, added)?
+            && let Some(log) = &mut draft.log
+        {
+            log.push(Growth { from, to, rest, added, is_new_firing: draft.is_closing });
+        }
+        Ok(())
     }
 
     #[inline]
-    fn follow_all(&mut self, draft: &mut Draft, (local, child): Branch, bundle: BundleId, within: Node) -> Step {
-        let mut moves = self.events.moves_from(&mut self.levels, bundle, local);
-        moves.try_for_each(|at| self.follow(draft, child, self.events.moves[at], within))
+    fn follow_all(&mut self, draft: &mut Draft, from: Branch, bundle: BundleId, within: Node) -> Step {
+        let mut moves = self.events.moves_from(&mut self.levels, bundle, from.0);
+        moves.try_for_each(|at| self.follow(draft, from, self.events.moves[at], within))
     }
 
     #[inline]
@@ -148,36 +168,52 @@ impl<'a, 'm> Diagrams<'a, 'm> {
     }
 
     fn new_image(&mut self, set: Node, chain: LinkId, within: Node) -> Step<Node> {
-        let (level, link) = (self.forest.level(set), self.events.link(chain));
+        let level = self.forest.level(set);
         let mut draft = self.drafts[level].take().unwrap_or_default();
+        self.grow(&mut draft, set, chain, within)?;
+        let result = self.finish(level, draft)?;
+        self.forest.remember([set, within, chain], result)
+    }
+
+    pub fn log_of_image(&mut self, set: Node, chain: LinkId, within: Node) -> Step<Vec<Growth>> {
+        let mut draft = Draft { log: Some(Vec::new()), ..Draft::default() };
+        self.grow(&mut draft, set, chain, within)?;
+        Ok(draft.log.unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn grow(&mut self, draft: &mut Draft, set: Node, chain: LinkId, within: Node) -> Step {
+        let (level, link) = (self.forest.level(set), self.events.link(chain));
         for at in self.forest.span(set) {
             let (local, child) = self.forest.branch(at);
             if (link.level as usize) < level {
-                self.follow(&mut draft, child, (local, chain), within)?;
+                self.follow(draft, (local, child), (local, chain), within)?;
             } else if let Some(bundle) = link.bundle() {
-                self.follow_all(&mut draft, (local, child), bundle, within)?;
-            } else if let to = self.levels.apply(link.change, local) && to != DISABLED {
-                self.follow(&mut draft, child, (to, link.next), within)?;
+                self.follow_all(draft, (local, child), bundle, within)?;
+            } else if let to = self.levels.apply(link.change, local)
+                && to != DISABLED
+            {
+                self.follow(draft, (local, child), (to, link.next), within)?;
             }
         }
         if let Some(bundle) = self.events.relations[link.closure as usize].by_level[level] {
+            draft.is_closing = true;
             // Newest first: following one line of firings to its end leaves fewer half-grown nodes.
             while let Some(local) = draft.queue.pop() {
                 draft.children[local as usize].1 = false;
                 for at in self.events.moves_from(&mut self.levels, bundle, local) {
                     let child = draft.children[local as usize].0;
-                    self.follow(&mut draft, child, self.events.moves[at], within)?;
+                    self.follow(draft, (local, child), self.events.moves[at], within)?;
                 }
                 self.account_for_levels()?;
             }
         }
-        let result = self.finish(level, draft)?;
-        self.forest.remember([set, within, chain], result)
+        Ok(())
     }
 
     /// A place that fills without end makes new local markings, but no new nodes.
     #[inline]
-    fn account_for_levels(&mut self) -> Step {
+    pub fn account_for_levels(&mut self) -> Step {
         if self.levels.bytes < self.forest.bytes_elsewhere {
             return Ok(());
         }

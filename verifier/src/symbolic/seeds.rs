@@ -8,7 +8,7 @@ use fastrand::Rng;
 use netwright_model::id::{PlaceId, TransitionId};
 use netwright_model::net::{Marking, Net};
 
-use crate::explicit::walk::Walker;
+use crate::explicit::walker::Walker;
 use crate::matrix::Columns;
 use crate::race::{MILLISECOND, Meter, Step};
 

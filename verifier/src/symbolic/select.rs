@@ -137,6 +137,12 @@ impl Diagrams<'_, '_> {
         marking
     }
 
+    pub fn marking(&self, locals: &[Local]) -> Marking {
+        let mut marking = Marking(vec![0; self.levels.level_of.len()]);
+        locals.iter().enumerate().for_each(|(level, &local)| self.write(level, local, &mut marking));
+        marking
+    }
+
     fn write(&self, level: usize, local: Local, marking: &mut Marking) {
         self.levels
             .marking(level, local)

@@ -5,16 +5,18 @@ use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
 
 use super::forest::{EMPTY, Node};
+use super::loops::Round;
 use super::saturate::ANYWHERE;
 use super::{Motion, Space};
 use crate::Counterexample;
 use crate::ctl::Sets;
-use crate::explicit::walk::Walker;
+use crate::explicit::walker::Walker;
 use crate::question::Temporal;
-use crate::race::Step;
+use crate::race::{MILLISECOND, Step};
 
 /// How many markings are tried as ones that most others lead back to.
 const HOMES: usize = 4;
+const WORK_FOR_A_RUN: u64 = 50 * MILLISECOND;
 
 type Found = Step<Option<Counterexample>>;
 
@@ -24,8 +26,14 @@ struct Home {
     behind: Node,
 }
 
+fn lasso(mut trace: Vec<TransitionId>, round: Option<Round>) -> Counterexample {
+    let repeats_from = round.is_some().then_some(trace.len());
+    trace.extend(round.into_iter().flat_map(|round| round.firings));
+    Counterexample { trace, repeats_from, way: None }
+}
+
 impl Space<'_, '_> {
-    pub(super) fn counterexample(&mut self, claim: Temporal) -> Found {
+    pub(super) fn counterexample(&mut self, claim: Temporal, ways_kept: &mut usize) -> Found {
         let start = self.net.initial_marking();
         match claim {
             Temporal::Ctl(formula) => {
@@ -42,13 +50,21 @@ impl Space<'_, '_> {
             Temporal::NoLoopWithin(predicate) => {
                 let anything = Fairness { may_rest: Predicate::FALSE, debts: Vec::new(), turns: Vec::new() };
                 let inside = self.satisfying(predicate)?;
-                let core = self.fair_core(inside, &anything)?;
-                let Some(mut found) = self.way_into(core.set, None)? else { return Ok(None) };
-                self.add_loop(&mut found, &core, &anything).map(|()| Some(found))
+                let Some(round) = self.fair_loop(inside, &anything)? else { return Ok(None) };
+                let entry = self.diagrams.only(&round.start)?;
+                let (trace, _) = self.known_path(&start, entry, self.reachable)?;
+                Ok(Some(lasso(trace, Some(round))))
             }
             Temporal::LeadsTo(ways, fairness) => {
-                let mut escapes = ways.iter().enumerate().map(|(at, way)| self.escape(at, way, fairness));
-                escapes.find_map(Result::transpose).transpose()
+                let mut ends = self.ends(fairness)?;
+                for (at, way) in ways.iter().enumerate().skip(*ways_kept) {
+                    self.tidy(&mut [&mut ends])?;
+                    if let Some(found) = self.escape(way, ends, fairness)? {
+                        return Ok(Some(Counterexample { way: Some(at), ..found }));
+                    }
+                    *ways_kept += 1;
+                }
+                Ok(None)
             }
         }
     }
@@ -57,7 +73,7 @@ impl Space<'_, '_> {
         if set == EMPTY {
             return Ok(None);
         }
-        let (trace, _) = self.path(&self.net.initial_marking(), set, self.reachable)?;
+        let (trace, _) = self.known_path(&self.net.initial_marking(), set, self.reachable)?;
         Ok(Some(Counterexample { trace, repeats_from: None, way }))
     }
 
@@ -75,7 +91,8 @@ impl Space<'_, '_> {
         let mut walker = Walker::new(self.net);
         walker.restart(&self.diagrams.pick(set), self.meter)?;
         walker.go_on_for(20 * self.all.len());
-        while walker.step(self.meter)? {}
+        let ends = self.meter.spent() + WORK_FOR_A_RUN;
+        while self.meter.spent() < ends && walker.step(self.meter)? {}
         Ok(walker.marking)
     }
 
@@ -140,30 +157,29 @@ impl Space<'_, '_> {
         Ok(None)
     }
 
+    /// Where a fair run may end.
+    fn ends(&mut self, fairness: &Fairness) -> Step<Node> {
+        let unpaid = fairness.debts.iter().map(|debt| debt.owed.clone().negated());
+        let resting = Predicate::All([fairness.may_rest.clone()].into_iter().chain(unpaid).collect());
+        let (resting, dead) = (self.satisfying(&resting)?, self.dead(self.reachable)?);
+        self.diagrams.forest.union(resting, dead)
+    }
+
     /// A fair run that passes the way's start and from there on avoids its goal.
-    fn escape(&mut self, at: usize, way: &Way, fairness: &Fairness) -> Found {
-        self.tidy(&mut [])?;
+    fn escape(&mut self, way: &Way, ends: Node, fairness: &Fairness) -> Found {
         let waiting = self.satisfying(&way.to.clone().negated())?;
         let starts = self.diagrams.select(waiting, &way.from)?;
         let waiting = self.closure(Motion::Forward, starts, waiting)?;
-        let unpaid = fairness.debts.iter().map(|debt| debt.owed.clone().negated());
-        let resting = Predicate::All([fairness.may_rest.clone()].into_iter().chain(unpaid).collect());
-        let (resting, dead) = (self.diagrams.select(waiting, &resting)?, self.dead(waiting)?);
-        let ends = self.diagrams.forest.union(resting, dead)?;
-        let core = (ends == EMPTY).then(|| self.fair_core(waiting, fairness)).transpose()?;
-        let trap = core.as_ref().map_or(ends, |core| core.set);
+        let (mut trap, mut round) = (self.diagrams.forest.intersection(waiting, ends)?, None);
+        if trap == EMPTY {
+            let Some(found) = self.fair_loop(waiting, fairness)? else { return Ok(None) };
+            (trap, round) = (self.diagrams.only(&found.start)?, Some(found));
+        }
         let doomed = self.closure(Motion::Backward, trap, waiting)?;
         let starts = self.diagrams.forest.intersection(starts, doomed)?;
-        if starts == EMPTY {
-            return Ok(None);
-        }
-        let (mut trace, start) = self.path(&self.net.initial_marking(), starts, self.reachable)?;
-        trace.extend(self.path(&start, trap, doomed)?.0);
-        let mut found = Counterexample { trace, repeats_from: None, way: Some(at) };
-        if let Some(core) = &core {
-            self.add_loop(&mut found, core, fairness)?;
-        }
-        Ok(Some(found))
+        let (mut trace, start) = self.known_path(&self.net.initial_marking(), starts, self.reachable)?;
+        trace.extend(self.known_path(&start, trap, doomed)?.0);
+        Ok(Some(lasso(trace, round)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every engine and reduction against a naive search, on seeded random nets.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
+mod large;
 mod limits;
 mod matrices;
 mod naive;
@@ -12,7 +13,6 @@ use std::ops::Range;
 use fastrand::Rng;
 use netwright_model::formula::Formula;
 use netwright_model::id::PlaceId;
-use netwright_model::net::{Arc, Net};
 use netwright_verifier::{
     Bound, Engine, Evidence, Job, Limits, Outcome, StateSpace, Undecided, Verdict, verify,
 };
@@ -81,7 +81,8 @@ fn try_engine(engine: Engine, count: u64, asked: &[Range<usize>], is_hinted: boo
         random.shuffle(&mut places);
         let levels: Vec<_> = places.chunks(random.usize(1..4)).map(<[_]>::to_vec).collect();
         for range in asked {
-            let count_states = promise != Promise::SomeVerdicts && ![Engine::Stubborn, Engine::Reduced].contains(&engine);
+            let count_states =
+                promise != Promise::SomeVerdicts && ![Engine::Stubborn, Engine::Reduced].contains(&engine);
             let job = Job { net: &net, formulas: &formulas[range.clone()], count_states, levels: &levels };
             let verdicts = compare(&naive, job, job.run(&using(engine)), promise, seed);
             range
@@ -186,56 +187,4 @@ fn an_unbounded_net_is_found_out_and_never_called_bounded() {
         }
     }
     assert!(unbounded > 50);
-}
-
-/// Small nets side by side, with too many markings for the first, plain search.
-fn large_net(random: &mut Rng) -> (Net, u64) {
-    let (mut whole, mut states) = (Net::default(), 1);
-    while states < 100_000 {
-        let part = random_net(random);
-        let size = Naive::explore(&part).map(|naive| u64::try_from(naive.counts().states).unwrap());
-        let Some(size) = size.filter(|size| (3..15).contains(size) && states * size < 400_000) else {
-            continue;
-        };
-        for mut transition in part.transitions {
-            let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs);
-            arcs.for_each(|Arc { place, .. }| *place = (place.index() + whole.places.len()).into());
-            whole.transitions.push(transition);
-        }
-        whole.places.extend(part.places);
-        states *= size;
-    }
-    (whole, states)
-}
-
-#[test]
-fn nothing_depends_on_the_number_of_threads() {
-    for seed in seeds(6) {
-        let random = &mut Rng::with_seed(seed);
-        let (net, states) = large_net(random);
-        let formulas = random_formulas(random, &net);
-        let mut holding = Vec::new();
-        for (engine, asked) in [(Engine::Auto, ALL), (Engine::Explicit, 0..LOCAL)] {
-            let [one, three] = [1, 3].map(|threads: usize| {
-                verify(
-                    &net,
-                    &formulas[asked.clone()],
-                    true,
-                    &Limits { threads: threads.try_into().ok(), ..using(engine) },
-                )
-            });
-            assert_eq!(
-                (&one.verdicts, &one.bounds, &one.state_space),
-                (&three.verdicts, &three.bounds, &three.state_space),
-                "seed {seed}"
-            );
-            assert!(
-                matches!(one.state_space, Some(Ok(StateSpace::Finite(it))) if it.states == states.into()),
-                "seed {seed}"
-            );
-            assert!(!one.verdicts.iter().any(|it| matches!(it, Verdict::Unknown(_))), "seed {seed}");
-            holding.push(one.verdicts[..LOCAL].iter().map(|it| *it == Verdict::Holds).collect::<Vec<_>>());
-        }
-        assert_eq!(holding[0], holding[1], "seed {seed}");
-    }
 }

@@ -1,0 +1,114 @@
+//! Nets made of many small ones, whose answers follow from those of their parts.
+
+use fastrand::Rng;
+use netwright_model::formula::{Formula, Predicate};
+use netwright_model::id::PlaceId;
+use netwright_model::net::{Arc, Net};
+use netwright_verifier::{Engine, Evidence, Job, Limits, StateSpace, Verdict, verify};
+
+use crate::naive::Naive;
+use crate::nets::{self, LOCAL, random_formulas, random_net};
+use crate::{ALL, seeds, using};
+
+fn append(whole: &mut Net, part: Net) {
+    for mut transition in part.transitions {
+        let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs);
+        arcs.for_each(|Arc { place, .. }| *place = (place.index() + whole.places.len()).into());
+        whole.transitions.push(transition);
+    }
+    whole.places.extend(part.places);
+}
+
+/// Small nets side by side, with too many markings for the first, plain search.
+fn large_net(random: &mut Rng) -> (Net, u64) {
+    let (mut whole, mut states) = (Net::default(), 1);
+    while states < 100_000 {
+        let part = random_net(random);
+        let size = Naive::explore(&part).map(|naive| u64::try_from(naive.counts().states).unwrap());
+        let Some(size) = size.filter(|size| (3..15).contains(size) && states * size < 400_000) else {
+            continue;
+        };
+        append(&mut whole, part);
+        states *= size;
+    }
+    (whole, states)
+}
+
+/// Many small nets side by side, each with a marking to reach. All take turns through one place.
+fn deep_goal(random: &mut Rng) -> (Net, Predicate) {
+    let mut whole = nets::net(&[1], &[]);
+    let mut goal = Vec::new();
+    while whole.transitions.len() < 600 {
+        let part = random_net(random);
+        if Naive::explore(&part).is_none_or(|naive| naive.counts().states > 30_u8.into()) {
+            continue;
+        }
+        let mut end = part.initial_marking();
+        for _ in 0..5 {
+            let next = random.choice(part.enabled(&end).collect::<Vec<_>>());
+            next.into_iter().for_each(|id| end.fire(part.transition(id)).unwrap());
+        }
+        goal.extend(
+            (whole.places.len()..).zip(end.0).map(|(at, tokens)| Predicate::AtLeast(at.into(), tokens)),
+        );
+        let (first, turn) = (whole.transitions.len(), Arc { place: 0.into(), weight: 1 });
+        append(&mut whole, part);
+        for transition in &mut whole.transitions[first..] {
+            transition.inputs.insert(0, turn);
+            transition.outputs.insert(0, turn);
+        }
+    }
+    (whole, Predicate::All(goal))
+}
+
+#[test]
+fn diagrams_give_traces_too_deep_for_any_search() {
+    for seed in seeds(4) {
+        let (net, goal) = deep_goal(&mut Rng::with_seed(seed));
+        let levels: Vec<_> = (0..net.places.len()).map(|at| vec![PlaceId::from(at)]).collect();
+        let job = Job {
+            net: &net,
+            formulas: &[Formula::Never(goal.clone())],
+            count_states: false,
+            levels: &levels,
+        };
+        let verdicts = job.run(&using(Engine::Symbolic)).verdicts;
+        let [Verdict::Violated(Evidence::Trace(found))] = &verdicts[..] else {
+            panic!("seed {seed}: {verdicts:?}")
+        };
+        let end = net.replay(&found.trace).unwrap();
+        assert!(found.trace.len() > 50 && goal.holds(&|place| end.tokens(place)), "seed {seed}");
+    }
+}
+
+#[test]
+fn nothing_depends_on_the_number_of_threads() {
+    for seed in seeds(6) {
+        let random = &mut Rng::with_seed(seed);
+        let (net, states) = large_net(random);
+        let formulas = random_formulas(random, &net);
+        let mut holding = Vec::new();
+        for (engine, asked) in [(Engine::Auto, ALL), (Engine::Explicit, 0..LOCAL)] {
+            let [one, three] = [1, 3].map(|threads: usize| {
+                verify(
+                    &net,
+                    &formulas[asked.clone()],
+                    true,
+                    &Limits { threads: threads.try_into().ok(), ..using(engine) },
+                )
+            });
+            assert_eq!(
+                (&one.verdicts, &one.bounds, &one.state_space),
+                (&three.verdicts, &three.bounds, &three.state_space),
+                "seed {seed}"
+            );
+            assert!(
+                matches!(one.state_space, Some(Ok(StateSpace::Finite(it))) if it.states == states.into()),
+                "seed {seed}"
+            );
+            assert!(!one.verdicts.iter().any(|it| matches!(it, Verdict::Unknown(_))), "seed {seed}");
+            holding.push(one.verdicts[..LOCAL].iter().map(|it| *it == Verdict::Holds).collect::<Vec<_>>());
+        }
+        assert_eq!(holding[0], holding[1], "seed {seed}");
+    }
+}
