@@ -1,5 +1,6 @@
 //! The door sample as a bundle, on `netwright-node`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use netwright_model::design::Design;
@@ -7,7 +8,7 @@ use netwright_model::site::Site;
 use netwright_runtime::bundle::{Bundle, CheckVerdict, Verdict};
 use netwright_runtime::driver::em4100::Framing;
 
-use crate::wiring::{Process, Wiring};
+use crate::wiring::{Process, Wiring, poll};
 
 pub const NODE: &str = env!("CARGO_BIN_EXE_netwright-node");
 pub const DOOR: &str = include_str!("../../../samples/door.ron");
@@ -47,6 +48,15 @@ impl Wiring {
     /// A door that stays unlocked for `time`.
     pub fn door(&self, time: &str) -> Bundle {
         bundle(&DOOR.replace("after 5s", &format!("after {time}")), self.site())
+    }
+
+    /// Returns once the node has taken them all.
+    pub fn show_strangers(&self, numbers: Range<u32>) {
+        for few in numbers.collect::<Vec<_>>().chunks(250) {
+            self.reader.send(&few.iter().flat_map(|&number| stranger(number)).collect::<Vec<_>>());
+            let last = format!("Refused card AB{:08X}", few[few.len() - 1]);
+            poll(&last, || self.status().log.iter().any(|line| line.text == last));
+        }
     }
 
     pub fn start_node(&self) -> Process {

@@ -1,22 +1,12 @@
 //! The record: what it holds, what it survives, and its cap.
 
 use std::fs;
-use std::ops::Range;
 
 use netwright_runtime::record::{Page, RecordError};
 
-use crate::door::stranger;
 use crate::wiring::{STAFF, Wiring};
 
 impl Wiring {
-    /// Returns once the node has taken them all.
-    pub fn show_strangers(&self, numbers: Range<u32>) {
-        for few in numbers.collect::<Vec<_>>().chunks(200) {
-            self.reader.send(&few.iter().flat_map(|&number| stranger(number)).collect::<Vec<_>>());
-            self.await_log(&format!("Refused card AB{:08X}", few[few.len() - 1]));
-        }
-    }
-
     pub fn pages(&self) -> Vec<Page> {
         let mut record = self.client.record().unwrap().unwrap();
         (0..=record.last()).map(|page| record.read(page).unwrap().0).collect()

@@ -50,9 +50,15 @@ impl Soak {
     fn live(&mut self) -> Life {
         let mut life = Life { born: now(), ..Life::default() };
         let mut node = Process(self.rig.command(NODE).spawn().unwrap());
-        // One life in five is cut short while the node starts.
-        let span = if self.random.u8(..5) == 0 { self.random.u64(..60) } else { self.random.u64(..1200) };
-        let (end, has_staff) = (Instant::now() + Duration::from_millis(span), self.random.bool());
+        // One life in five is cut short while the node starts. The others first get to greet the stick.
+        let is_short = self.random.u8(..5) == 0;
+        if !is_short {
+            let rig = &self.rig;
+            let command = rig.stick.wait_for(Duration::from_secs(2), |stick| rig.take_lock_command(stick));
+            life.unlocks += usize::from(command == Some(Unlocked));
+        }
+        let span = self.random.u64(..if is_short { 60 } else { 1500 });
+        let (end, has_staff) = (Instant::now() + Duration::from_millis(span), self.random.u8(..5) < 3);
         while Instant::now() < end {
             self.pause(span.clamp(1, 80));
             if !self.act(&mut life, has_staff) {
@@ -78,8 +84,8 @@ impl Soak {
                 let cards: Vec<_> = (self.strangers - count..self.strangers).flat_map(stranger).collect();
                 self.rig.reader.send(&cards);
             }
-            42..45 => self.rig.set_door(true),
-            45..60 => self.rig.set_door(false),
+            42..44 => self.rig.set_door(true),
+            44..60 => self.rig.set_door(false),
             60..66 => self.rig.reader.send(&noise),
             66..70 => self.rig.stick.send(&noise),
             70..74 => {
@@ -89,7 +95,7 @@ impl Soak {
             74.. if self.rig.connect().is_some() => {
                 let status = self.rig.client.next_status(life.seen.last(), Duration::from_millis(150));
                 life.seen.extend(status.unwrap());
-                return self.random.u8(..8) > 0;
+                return self.random.u8(..16) > 0;
             }
             _ => {}
         }
@@ -101,7 +107,7 @@ impl Soak {
         let rig = &self.rig;
         life.had_staff_card = true;
         rig.reader.send(&staff());
-        match self.random.u8(..6) {
+        match self.random.u8(..16) {
             0 => self.pause(6),
             1 => {
                 let command =
@@ -115,6 +121,7 @@ impl Soak {
 
     fn stay_down(&mut self) {
         self.mend();
+        self.rig.set_door(self.random.u8(..10) == 0);
         if self.random.u8(..3) == 0 {
             self.rig.reader.send(&staff());
         }
@@ -151,7 +158,7 @@ fn replay<'a>(pages: &'a [Page], program: &Program) -> Vec<(&'a Entry, Marking)>
 }
 
 #[test]
-#[ignore = "takes three minutes"]
+#[ignore = "takes four minutes"]
 fn a_node_that_is_killed_at_random_loses_no_committed_step_and_repeats_no_late_unlock() {
     let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
     let (kills, seed) = (setting("NETWRIGHT_KILLS", 200), setting("NETWRIGHT_SEED", 1));
@@ -160,6 +167,8 @@ fn a_node_that_is_killed_at_random_loses_no_committed_step_and_repeats_no_late_u
         DOOR.replace("after 5s", &format!("after {UNLOCKED_MILLIS}ms")).replace("after 2s", "after 100ms");
     let (door, node) = (bundle(&drawing, rig.site()), rig.start_node());
     rig.client.deploy(door.clone()).unwrap();
+    // The record begins with the run.
+    let first_line = rig.status().log.iter().find(|line| line.text.starts_with("started")).unwrap().number;
     drop(node);
     let mut soak = Soak { rig, random: fastrand::Rng::with_seed(seed), strangers: 0, unplugged: 0 };
     let mut lives = Vec::new();
@@ -199,8 +208,8 @@ fn a_node_that_is_killed_at_random_loses_no_committed_step_and_repeats_no_late_u
                 path[first - 1..end].iter().any(|it| it.1 == status.marking),
                 "life {number} lost a marking"
             );
-            for line in &status.log {
-                let kept = lines[line.number as usize - 1];
+            for line in status.log.iter().filter(|line| line.number >= first_line) {
+                let kept = lines[(line.number - first_line) as usize];
                 assert_eq!(
                     (&kept.source, &kept.text),
                     (&line.source, &line.text),
