@@ -86,11 +86,13 @@ fn large_machine() {
     window.press(Modifiers::COMMAND, Key::F);
     window.enter("state S1025 ");
     report("frame, 2,000 states, zoomed in", 101, |_| frame(&mut window));
-    drag(&mut window, "frame, 2,000 states, dragging one", "state S1025 of Large");
+    let views = [(None, "frame, 2,000 states, dragging one"), (Some(Key::F), "  with all in view")];
+    drag(&mut window, "state S1025 of Large", &views);
 }
 
-/// Each frame moves the state, and the one after the drop draws the whole diagram anew.
-fn drag(window: &mut Window, what: &str, state: &str) {
+/// Each frame moves the state, and the one after the drop draws the whole diagram anew. A key may
+/// change the view on the way.
+fn drag(window: &mut Window, state: &str, views: &[(Option<Key>, &str)]) {
     let button = |window: &Window, pos, pressed| {
         let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
         window.harness.event(Event::PointerButton { pos, button, pressed, modifiers });
@@ -100,13 +102,18 @@ fn drag(window: &mut Window, what: &str, state: &str) {
     window.harness.hover_at(pos);
     button(window, pos, true);
     window.settle();
-    report(what, 101, |round| {
-        let before = window.design().clone();
-        window.harness.hover_at(aside(round));
-        let time = frame(window);
-        assert!(*window.design() != before);
-        time
-    });
+    for &(key, what) in views {
+        key.into_iter().for_each(|key| window.press(Modifiers::NONE, key));
+        report(what, 101, |round| {
+            let before = window.design().clone();
+            window.harness.hover_at(aside(round));
+            let time = frame(window);
+            assert!(*window.design() != before);
+            time
+        });
+        window.harness.hover_at(aside(1));
+        window.settle();
+    }
     button(window, aside(0), false);
     window.harness.step();
     report("  the frame after the drop", 1, |_| frame(window));
@@ -123,7 +130,7 @@ fn tangled_machine() {
     let mut window = desk.open_sample("../app/tests/designs/car-park.ron");
     window.click("Exit");
     window.wait_for("state Greeting of Exit");
-    drag(&mut window, "frame, 36 states, dragging one", "state Greeting of Exit");
+    drag(&mut window, "state Greeting of Exit", &[(None, "frame, 36 states, dragging one")]);
 }
 
 fn main() {

@@ -93,6 +93,7 @@ impl Block {
 
     /// Names, with a remark under them.
     pub fn annotated(names: &str, remark: &str) -> Self {
+        let remark = if remark.is_empty() { "" } else { &format!("({remark})") };
         let lines =
             wrap(names, 0..names.len(), COLUMNS).into_iter().map(|line| [(&names[line], Ink::Trigger)]);
         let lines: Vec<_> = lines.chain([[(remark, Ink::Faint)]]).collect();

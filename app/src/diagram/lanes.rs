@@ -7,11 +7,10 @@ use netwright_model::id::{InstanceId, PlaceId, TransitionId};
 use netwright_model::net::Arc;
 use netwright_model::program::{PlaceKind, Program};
 
-use super::net::columns;
+use super::columns::columns;
 use super::{Font, Ink, Item, Scene, Shape, Text};
 
-/// An agent with more transitions than this gets a lane for each state, and a longer lane is cut,
-/// or its arcs would tangle.
+/// An agent with more transitions than this gets a lane for each state, and a longer lane is cut.
 const MOST_IN_ONE_LANE: usize = 6;
 const WIDTH: f32 = 790.0;
 const MARGIN: f32 = 20.0;

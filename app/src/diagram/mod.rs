@@ -4,6 +4,7 @@
 mod agents;
 mod arrange;
 mod carry;
+mod columns;
 mod geometry;
 mod goals;
 mod label;

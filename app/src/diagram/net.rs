@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
+use egui::emath::{Pos2, Rect, Vec2, vec2};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Net, Tokens};
 
@@ -14,21 +14,13 @@ use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, position};
 const PLACE: Vec2 = vec2(32.0, 32.0);
 const TRANSITION: Vec2 = vec2(14.0, 32.0);
 const NAME_COLUMNS: usize = 22;
-/// From one column to the next.
-const PITCH: f32 = 290.0;
-/// The height of a row, but for its name.
-const LEAST_ROW: f32 = 52.0;
-const ROUNDS: usize = 4;
-
-/// The places on one side of a column of transitions, from the top down.
-type Side = Vec<(PlaceId, Vec<Join>)>;
 
 /// The arcs between one place and one transition, each named by its position among those drawn.
-struct Join {
-    place: usize,
-    transition: usize,
-    takes: Tokens,
-    gives: Tokens,
+pub(super) struct Join {
+    pub place: usize,
+    pub transition: usize,
+    pub takes: Tokens,
+    pub gives: Tokens,
 }
 
 /// Some tools write no positions, and some write the same one for every node.
@@ -74,112 +66,15 @@ pub fn net(net: &Net) -> Scene {
     }
 }
 
-/// Some transitions in a column, with the places that they take from on the left and those that
-/// they fill on the right. A place that is both is drawn twice, so that no arc runs backwards.
-pub(super) fn columns(net: &Net, transitions: &[TransitionId], is_shown: impl Fn(PlaceId) -> bool) -> Scene {
-    let (transitions, sides) = untangled(net, transitions, is_shown);
-    let mut subjects: Vec<_> = transitions.iter().map(|&id| Subject::Transition(id)).collect();
-    let places = |side: &Side| side.iter().map(|(id, _)| Subject::Place(*id)).collect::<Vec<_>>();
-    // Each row is as high as its name needs, and each column is spread over the height of the longest.
-    let row = |subject: &Subject| {
-        LEAST_ROW + name_lines(net, *subject).len().max(2) as f32 * Font::Caption.line_height()
-    };
-    let length = |column: &[Subject]| column.iter().map(row).sum::<f32>();
-    let height = sides.iter().map(|side| length(&places(side))).fold(length(&subjects), f32::max);
-    let spread = |x: f32, column: &[Subject]| {
-        let (slack, mut top) = ((height - length(column)) / column.len() as f32, 0.0);
-        let place = |subject| {
-            let centre = pos2(x, top + slack / 2.0).round();
-            top += slack + row(subject);
-            centre
-        };
-        column.iter().map(place).collect::<Vec<_>>()
-    };
-    let (mut centres, mut items) = (spread(0.0, &subjects), Vec::new());
-    for (side, x) in sides.iter().zip([-PITCH, PITCH]) {
-        for ((id, joins), centre) in side.iter().zip(spread(x, &places(side))) {
-            let place = centres.len();
-            subjects.push(Subject::Place(*id));
-            centres.push(centre);
-            // Arcs leave and arrive level, and so pass above the names.
-            items.extend(joins.iter().map(|join| {
-                let bends = vec![pos2(0.68 * x, centre.y), pos2(0.32 * x, centres[join.transition].y)];
-                let along_edge = if join.takes > 0 { bends } else { bends.into_iter().rev().collect() };
-                Join { place, ..*join }.item(&centres, along_edge)
-            }));
-        }
-    }
-    items.extend(subjects.into_iter().zip(centres).map(|(subject, centre)| node_item(net, subject, centre)));
-    Scene { items }
-}
-
-/// The order with the fewest crossings that is found by moving each node level with those it joins.
-fn untangled(
-    net: &Net,
-    transitions: &[TransitionId],
-    is_shown: impl Fn(PlaceId) -> bool,
-) -> (Vec<TransitionId>, [Side; 2]) {
-    let next = |(order, sides): &(Vec<TransitionId>, [Side; 2]), weights: [f32; 2]| {
-        let mut pulls = vec![(0.0, 0.0); order.len()];
-        for (side, weight) in sides.iter().zip(weights) {
-            for (row, transition) in arcs(side) {
-                let (sum, count) = &mut pulls[transition];
-                (*sum, *count) = (*sum + weight * (row as f32 + 0.5) / side.len() as f32, *count + weight);
-            }
-        }
-        let mut order: Vec<_> = pulls.iter().map(|(sum, count)| sum / count).zip(order).collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let order: Vec<_> = order.into_iter().map(|(_, &id)| id).collect();
-        let sides = self::sides(net, &order, &is_shown);
-        (order, sides)
-    };
-    let mut orders = vec![(transitions.to_vec(), sides(net, transitions, &is_shown))];
-    for weights in [[1.0, 1.0], [1.0, 0.01], [0.01, 1.0]] {
-        for round in 0..ROUNDS {
-            orders.push(next(&orders[if round == 0 { 0 } else { orders.len() - 1 }], weights));
-        }
-    }
-    let crossings = |side: &Side| {
-        let arcs: Vec<_> = arcs(side).collect();
-        arcs.iter().map(|a| arcs.iter().filter(|b| a.0 < b.0 && a.1 > b.1).count()).sum::<usize>()
-    };
-    orders.into_iter().min_by_key(|(_, sides)| sides.iter().map(crossings).sum::<usize>()).unwrap_or_default()
-}
-
-/// The rows of each arc's place and transition.
-fn arcs(side: &Side) -> impl Iterator<Item = (usize, usize)> {
-    side.iter().enumerate().flat_map(|(row, (_, joins))| joins.iter().map(move |join| (row, join.transition)))
-}
-
-fn sides(net: &Net, transitions: &[TransitionId], is_shown: impl Fn(PlaceId) -> bool) -> [Side; 2] {
-    let mut sides: [BTreeMap<PlaceId, Vec<Join>>; 2] = Default::default();
-    for (transition, &id) in transitions.iter().enumerate() {
-        for (place, (takes, gives)) in weights(net, id).filter(|(place, _)| is_shown(*place)) {
-            for (side, (takes, gives)) in sides.iter_mut().zip([(takes, 0), (0, gives)]) {
-                if takes.max(gives) > 0 {
-                    side.entry(place).or_default().push(Join { place: 0, transition, takes, gives });
-                }
-            }
-        }
-    }
-    let mean_row =
-        |joins: &[Join]| joins.iter().map(|join| join.transition as f32).sum::<f32>() / joins.len() as f32;
-    sides.map(|side| {
-        let mut side = Side::from_iter(side);
-        side.sort_by(|(_, a), (_, b)| mean_row(a).total_cmp(&mean_row(b)));
-        side
-    })
-}
-
 /// What a transition takes from and gives to each place that it touches.
-fn weights(net: &Net, id: TransitionId) -> impl Iterator<Item = (PlaceId, (Tokens, Tokens))> {
+pub(super) fn weights(net: &Net, id: TransitionId) -> impl Iterator<Item = (PlaceId, (Tokens, Tokens))> {
     let (transition, mut weights) = (net.transition(id), BTreeMap::<PlaceId, (Tokens, Tokens)>::new());
     transition.inputs.iter().for_each(|arc| weights.entry(arc.place).or_default().0 = arc.weight);
     transition.outputs.iter().for_each(|arc| weights.entry(arc.place).or_default().1 = arc.weight);
     weights.into_iter().filter(|(_, weights)| *weights != (0, 0))
 }
 
-fn node_item(net: &Net, subject: Subject, centre: Pos2) -> Item {
+pub(super) fn node_item(net: &Net, subject: Subject, centre: Pos2) -> Item {
     let (mut shapes, ink) = match subject {
         Subject::Place(id) => {
             let circle = Shape::node(Rect::from_center_size(centre, PLACE), PLACE.x / 2.0);
@@ -201,7 +96,7 @@ pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
     if name.is_empty() { id } else { name }
 }
 
-fn name_lines(net: &Net, subject: Subject) -> Vec<&str> {
+pub(super) fn name_lines(net: &Net, subject: Subject) -> Vec<&str> {
     let name = match subject {
         Subject::Place(id) => shown_name(&net.place(id).name, &net.place(id).id),
         Subject::Transition(id) => shown_name(&net.transition(id).name, &net.transition(id).id),
@@ -218,7 +113,7 @@ impl Join {
     }
 
     /// One line, with a head at each end that tokens move towards.
-    fn item(&self, centres: &[Pos2], mut points: Vec<Pos2>) -> Item {
+    pub fn item(&self, centres: &[Pos2], mut points: Vec<Pos2>) -> Item {
         let (place, transition) = (centres[self.place], centres[self.transition]);
         if self.takes == 0 {
             points.reverse();
@@ -227,7 +122,7 @@ impl Join {
         let end = rim(Rect::from_center_size(transition, TRANSITION), *points.last().unwrap_or(&place));
         points.insert(0, place + leaving * PLACE.x / 2.0);
         points.push(end);
-        let points = rounded(&rounded(&points));
+        let points = rounded(&rounded(&rounded(&points)));
         let last = points.len() - 1;
 
         let mut shapes = Vec::new();

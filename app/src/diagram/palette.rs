@@ -47,7 +47,7 @@ impl Ink {
             Self::Canvas => (0xf7f8fa, 0x15171c),
             Self::Panel => (0xffffff, 0x1d2027),
             Self::Surface => (0xffffff, 0x262a33),
-            Self::Label => (0xebeef3, 0x20242c),
+            Self::Label => (0xebeef3, 0x292e38),
             Self::Raised => (0xeef0f4, 0x2b303a),
             Self::Rule => (0xdde1e8, 0x343a46),
             Self::Outline => (0x8791a2, 0x6f7a8d),

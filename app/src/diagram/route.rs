@@ -127,7 +127,8 @@ pub(super) fn route(ground: &Ground, requests: &[Request]) -> Vec<Route> {
 
 /// The direction from one box to the other and the one across it, the same for opposite arrows.
 fn axes(boxes: &[Rect], request: &Request) -> (Vec2, Vec2) {
-    let span = boxes[request.from.max(request.to)].center() - boxes[request.from.min(request.to)].center();
+    let [start, end] = sight([boxes[request.from.min(request.to)], boxes[request.from.max(request.to)]]);
+    let span = end - start;
     (span, if span == Vec2::ZERO { Vec2::Y } else { span.normalized().rot90() })
 }
 

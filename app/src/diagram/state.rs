@@ -66,7 +66,8 @@ impl<'a> Head<'a> {
     pub fn size(&self) -> Vec2 {
         let title = Font::Title.width(self.name).max(Font::Caption.width(&self.caption)) + 3.0 * PADDING;
         let (_, rows) = self.flow(0.0);
-        vec2(title.max(104.0).max(rows.x), self.title() + rows.y).ceil()
+        let rim = if self.has_double_rim && !self.rows.is_empty() { 4.0 } else { 0.0 };
+        vec2(title.max(104.0).max(rows.x), self.title() + rows.y + rim).ceil()
     }
 
     /// The height of a box's name and caption.

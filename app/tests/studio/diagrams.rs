@@ -3,7 +3,7 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use netwright_model::design::{Agent, Arrow, Design, Point, State};
 
-use crate::window::Desk;
+use crate::window::{Desk, Window};
 
 #[test]
 fn a_link_gets_bend_points_which_are_moved_saved_and_removed() {
@@ -37,7 +37,7 @@ fn a_protocol_is_edited_in_place_and_leaves_stored_positions_alone() {
     window.command("lay out automatically");
     assert_eq!(*window.design(), before);
 
-    let title = |window: &crate::window::Window, state| window.rect(state).center_top() + vec2(0.0, 14.0);
+    let title = |window: &Window, state| window.rect(state).center_top() + vec2(0.0, 14.0);
     window.drag(title(&window, "state Awarded of Kiosk"), title(&window, "state Collecting of Kiosk"));
     window.enter("after 1min");
     let row = window.rect("transition Awarded → Collecting of Kiosk");
@@ -49,7 +49,8 @@ fn a_protocol_is_edited_in_place_and_leaves_stored_positions_alone() {
     window.double_click(window.rect("message bid").center());
     window.enter("offer");
     assert!(window.design().agents[1].transitions[0].label.contains("reply offer("));
-    let places = |design: &Design| design.agents.iter().flat_map(|it| &it.states).map(|it| it.at).collect::<Vec<_>>();
+    let places =
+        |design: &Design| design.agents.iter().flat_map(|it| &it.states).map(|it| it.at).collect::<Vec<_>>();
     assert_eq!(places(window.design()), places(&before));
 }
 
@@ -62,25 +63,37 @@ fn in_a_large_machine_arrows_follow_a_drag_and_the_frame_follows_the_drop() {
         at: Some(Point((at % 6 * 240) as f32, (at / 6 * 200) as f32)),
         ..State::default()
     };
-    let arrow = |at| Arrow { from: name(at), to: Some(name(at + 1)), label: "after 1s".into(), ..Arrow::default() };
+    let arrow =
+        |at| Arrow { from: name(at), to: Some(name(at + 1)), label: "after 1s".into(), ..Arrow::default() };
     let frame = State { name: "Frame".into(), initial: name(23), ..State::default() };
     let (states, transitions) = ((0..24).map(state).chain([frame]).collect(), (0..23).map(arrow).collect());
     let agent = Agent { name: "Large".into(), initial: name(0), states, transitions, ..Agent::default() };
     let desk = Desk::new();
-    Design { agents: vec![agent], ..Design::default() }.save(&desk.path("large.ron"), &Default::default()).unwrap();
+    Design { agents: vec![agent], ..Design::default() }
+        .save(&desk.path("large.ron"), &Default::default())
+        .unwrap();
     let mut window = desk.open(Some(&desk.path("large.ron")));
     window.click("Large");
 
     let names = ["state S23 of Large", "transition S22 → S23 of Large", "state Frame of Large"];
-    let [state, label, frame] = names.map(|name| window.rect(name).center());
-    let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
-    window.harness.hover_at(state);
-    window.harness.event(button(state, true));
-    [10.0, 15.0, 24.0].into_iter().for_each(|down| window.harness.hover_at(state + vec2(0.0, down)));
+    let centres = |window: &Window| names.map(|name| window.rect(name).center());
+    let button = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    let start = centres(&window)[0];
+    window.harness.hover_at(start);
+    window.harness.event(button(start, true));
+    let [_, early, late] = [-20.0, -10.0, 20.0].map(|down| {
+        window.harness.hover_at(start + vec2(0.0, down));
+        window.settle();
+        centres(&window)
+    });
+    assert!(late[0].y > early[0].y + 20.0 && late[1].y > early[1].y + 8.0, "{early:?} {late:?}");
+    assert_eq!(late[2], early[2], "the whole diagram was drawn anew during the drag");
+    window.harness.event(button(start + vec2(0.0, 20.0), false));
     window.settle();
-    let during = names.map(|name| window.rect(name).center());
-    assert!(during[0].y > state.y + 15.0 && during[1].y > label.y + 5.0 && during[2] == frame, "{during:?}");
-    window.harness.event(button(state + vec2(0.0, 24.0), false));
-    window.settle();
-    assert!(window.rect(names[2]).center().y > frame.y + 15.0 && window.rect(names[0]).center() == during[0]);
+    assert!(centres(&window)[2].y > late[2].y + 20.0 && centres(&window)[0] == late[0]);
 }

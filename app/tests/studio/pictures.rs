@@ -1,7 +1,7 @@
 //! The manual's pictures, and one of every view of every sample. They are written only if
 //! `NETWRIGHT_PICTURES` names a folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::epaint::{Primitive, Vertex};
 use egui::{Color32, ColorImage, Key, Modifiers, Pos2, Rect, Theme, pos2};
@@ -137,36 +137,60 @@ fn the_tutorial_leads_from_the_start_page_to_a_running_node() {
     window.picture("studio");
 }
 
-/// `NETWRIGHT_VIEWS` narrows it to the pictures whose names hold all of some words.
-#[test]
-#[ignore = "only makes pictures to look at"]
-fn gallery() {
-    let samples = ["door", "gatekeeper", "airlock", "turnstiles", "night-watch", "lockers"];
-    let protocols = ["request", "query", "subscribe", "contract-net"];
-    let files = (samples.map(|it| (it, format!("{it}.ron"))).into_iter())
-        .chain(protocols.map(|it| (it, format!("../assets/protocols/{it}.ron"))))
-        .chain([("car-park", "../app/tests/designs/car-park.ron".to_owned())]);
+type Shoot<'a> = &'a dyn Fn(&mut Window, &str);
+
+/// Tours each file of a folder. `NETWRIGHT_VIEWS` narrows the pictures to those whose names hold all of some words.
+fn tour(folder: &str, prefix: &str, show: fn(&mut Window, Shoot)) {
     let wanted = std::env::var("NETWRIGHT_VIEWS").unwrap_or_default();
     let is_wanted = |name: &str| wanted.split_whitespace().all(|word| name.contains(word));
-    for (name, file) in files {
-        let desk = Desk::new();
-        let mut window = desk.open_sample(&file);
-        let shoot = |window: &mut Window, view: &str| {
+    for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder)).unwrap() {
+        let (path, desk) = (entry.unwrap().path(), Desk::new());
+        let file = path.file_name().unwrap().to_string_lossy();
+        let Some((name, "ron" | "pnml")) = file.split_once('.') else { continue };
+        show(&mut desk.open_sample(&path.to_string_lossy()), &|window, view| {
             for (theme, tone) in [(Theme::Light, "light"), (Theme::Dark, "dark")] {
-                if let Some(name) = Some(format!("{name}-{view}-{tone}")).filter(|it| is_wanted(it)) {
+                if let Some(name) = Some(format!("{prefix}{name}-{view}-{tone}")).filter(|it| is_wanted(it)) {
                     window.harness.ctx.set_theme(theme);
                     window.picture(&name);
                 }
             }
-        };
-        show_drawings(&mut window, shoot);
-        if samples.contains(&name) {
-            show_net_and_run(&mut window, shoot);
-        }
+        });
     }
 }
 
-fn show_drawings(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
+#[test]
+#[ignore = "only makes pictures to look at"]
+fn gallery_of_samples() {
+    tour("samples", "", |window, shoot| {
+        show_drawings(window, shoot);
+        show_net_and_run(window, shoot);
+    });
+}
+
+#[test]
+#[ignore = "only makes pictures to look at"]
+fn gallery_of_the_rest() {
+    tour("assets/protocols", "", show_drawings);
+    tour("app/tests/designs", "", show_drawings);
+    tour("samples/faulty", "faulty-", |window, shoot| {
+        window.click_at(
+            window.named(|name| name.ends_with(": violated") || name.ends_with(": warning")).center(),
+        );
+        shoot(window, "finding");
+        if window.shows("Play the counterexample") {
+            window.click("Play the counterexample");
+            (0..8).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
+            shoot(window, "counterexample");
+        }
+    });
+    tour("samples/nets", "net-", |window, shoot| {
+        shoot(window, "drawing");
+        window.click("Reachability");
+        shoot(window, "reachability");
+    });
+}
+
+fn show_drawings(window: &mut Window, shoot: Shoot) {
     shoot(window, "system");
     window.click("Show the agents as a protocol");
     shoot(window, "protocol");
@@ -181,7 +205,7 @@ fn show_drawings(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
     }
 }
 
-fn show_net_and_run(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
+fn show_net_and_run(window: &mut Window, shoot: Shoot) {
     let visit = |window: &mut Window, views: &[(&str, &str)]| {
         for (control, view) in views {
             window.click(control);
@@ -201,7 +225,7 @@ fn show_net_and_run(window: &mut Window, shoot: impl Fn(&mut Window, &str)) {
     window.press(Modifiers::NONE, Key::F6);
     window.wait_for("Wait 1s");
     window.click(if window.shows("staff 1") { "staff 1" } else { "Wait 1s" });
-    (0..20).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
+    (0..8).for_each(|_| window.press(Modifiers::NONE, Key::PageDown));
     shoot(window, "play");
     visit(window, &[("Steps", "steps")]);
     window.click("Matrices");

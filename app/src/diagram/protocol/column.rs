@@ -11,8 +11,8 @@ const INSET: f32 = 12.0;
 const GAP: f32 = 18.0;
 /// The least that an arrow keeps from the top and the bottom of a box.
 const CLEAR: f32 = 14.0;
-/// Below this, a plan or a machine that no arrow touches starts a new stack, if there is room beside.
-const FOLD: f32 = 380.0;
+/// A role that would be higher than this, with room beside it, goes on in further stacks.
+const MOST_HEIGHT: f32 = 800.0;
 
 pub struct Column<'a> {
     stops: &'a [Stop<'a>],
@@ -76,9 +76,13 @@ impl<'a> Column<'a> {
 
     /// Places the stops that are left, and returns the lowest level.
     pub fn finish(&mut self, has_room_beside: bool) -> f32 {
+        let rest: f32 = self.stops[self.boxes.len()..].iter().map(|stop| stop.size().y + GAP).sum();
+        let folds = has_room_beside && self.floor + rest > MOST_HEIGHT;
+        // Stacks of this height make the role about as wide as it is high.
+        let fold = (0.8 * (self.floor + rest) * self.width).sqrt();
         while let Some(next) = self.stops.get(self.boxes.len()) {
             self.close();
-            if has_room_beside && next.is_body() && self.floor > FOLD {
+            if folds && next.depth == 0 && self.floor > fold {
                 (self.aside, self.floor) = (self.aside + self.width - INSET, HEADER);
             }
             self.place_next();
@@ -113,7 +117,8 @@ impl<'a> Column<'a> {
         let mut items = Vec::new();
         for (at, (stop, rect)) in self.stops.iter().zip(&self.boxes).enumerate() {
             items.extend(stop.items(*rect, stop.end > at + 1));
-            if let Some((above, arrow)) = stop.reached_by {
+            if let Some((above, arrow)) = stop.reached_by.filter(|it| self.boxes[it.0].left() == rect.left())
+            {
                 let start = pos2(rect.center().x, self.boxes[above].bottom());
                 items.push(Item::wire(arrow, vec![start, rect.center_top()]));
             }

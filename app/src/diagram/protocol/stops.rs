@@ -146,7 +146,7 @@ impl<'a> Stop<'a> {
     }
 
     /// Whether it is a machine or a plan.
-    pub fn is_body(&self) -> bool {
+    fn is_body(&self) -> bool {
         !matches!(self.element, Element::State(..))
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use egui::emath::{Pos2, Rect, Vec2, vec2};
 use netwright_model::design::{Agent, Arrow, Design, Element, Link, Message, State};
 use netwright_model::id::{StateId, with_ids};
+use netwright_model::program::PlaceKind;
 
 use crate::diagram::geometry::{crosses, passes};
 use crate::diagram::*;
@@ -73,7 +74,11 @@ fn overlaps(scene: &Scene) -> Vec<String> {
 }
 
 fn crossings(scene: &Scene) -> usize {
-    pairs(&lines(scene)).filter(|(a, b)| crosses(a.1, b.1)).count()
+    // Arcs that share a node run together near it, which is no crossing.
+    let ends = |line: &[Pos2]| [line[0], line[line.len() - 1]];
+    let is_joined = |a, b| ends(a).iter().any(|end| ends(b).contains(end));
+    let lines: Vec<_> = lines(scene).into_iter().map(|(_, line)| (Rect::from_points(line), line)).collect();
+    pairs(&lines).filter(|(a, b)| a.0.intersects(b.0) && !is_joined(a.1, b.1) && crosses(a.1, b.1)).count()
 }
 
 fn zoom(scene: &Scene) -> f32 {
@@ -139,7 +144,7 @@ fn a_tangled_machine_is_laid_out_compactly_and_keeps_its_look_once_its_positions
 }
 
 #[test]
-fn a_nets_names_keep_apart_and_tell_its_places_apart() {
+fn a_nets_arcs_seldom_cross_and_its_names_keep_apart_and_differ() {
     for design in designs(&["samples"]) {
         let compiled = netwright_model::compile(&design).unwrap();
         let scene = program(&compiled, false);
@@ -150,9 +155,13 @@ fn a_nets_names_keep_apart_and_tell_its_places_apart() {
             let mut level = rects[at + 1..].iter().take_while(|it| it.top() <= rect.bottom());
             assert!(!level.any(|other| other.intersects(*rect)), "{} at {rect:?}", design.name);
         }
+        let transitions = scene.items.iter().filter(|it| matches!(it.subject, Some(Subject::Transition(_))));
+        assert!(crossings(&scene) <= transitions.count(), "{}", design.name);
         let mut names = HashSet::new();
-        let repeated: Vec<_> =
-            compiled.net.places.iter().map(|it| &it.name).filter(|it| !names.insert(*it)).collect();
+        // Each drawn element at fault has a place of its own, though their words may be the same.
+        let places =
+            compiled.net.places.iter().zip(&compiled.places).filter(|(_, it)| it.kind != PlaceKind::Fault);
+        let repeated: Vec<_> = places.map(|(place, _)| &place.name).filter(|it| !names.insert(*it)).collect();
         assert!(repeated.is_empty(), "{}: {repeated:?}", design.name);
     }
 }

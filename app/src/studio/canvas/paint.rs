@@ -37,6 +37,11 @@ impl Canvas {
                 self.sketch(ui, item, &mut sketch);
                 continue;
             }
+            // Without its words, a label's ground would only break its arrow.
+            let is_blank = Font::Code.size() * self.to_screen.scaling < SMALLEST_TEXT;
+            if is_blank && matches!(item.figure, Figure::Label { .. }) && emphasis.marks.is_empty() {
+                continue;
+            }
             self.backdrop(ui, item, &emphasis.marks);
             for shape in &item.shapes {
                 self.shape(ui, shape, &emphasis);

@@ -69,7 +69,9 @@ impl Source {
             };
         let work = match self.diagram {
             Diagram::System if agents.clone().any(|it| it.at.is_some()) => 0,
-            Diagram::System => agents.map(|it| 1 + 2 * it.devices.len()).sum::<usize>() + self.design.links.len(),
+            Diagram::System => {
+                agents.map(|it| 1 + 2 * it.devices.len()).sum::<usize>() + self.design.links.len()
+            }
             Diagram::Roles => agents.map(|it| it.transitions.len() / 10).sum(),
             Diagram::States(id) => self.design.agent(id).map_or(0, unplaced),
             Diagram::Goals(id) => {
@@ -94,7 +96,8 @@ impl Picture {
 
     /// Whether the element's stored position is its place on this diagram.
     pub fn places(&self, element: Element, item: &Item) -> bool {
-        self.is_placed() && (matches!(element, Element::State(..)) || !matches!(item.figure, Figure::Frame { .. }))
+        self.is_placed()
+            && (matches!(element, Element::State(..)) || !matches!(item.figure, Figure::Frame { .. }))
     }
 
     /// Takes on the design's positions, if this is a large machine.
@@ -140,9 +143,15 @@ impl Editor {
             old.diagram == self.diagram && old.captions == captions && old.design == self.design
         };
         match self.picture.take() {
-            Some(old) if is_current(&old.source) && (self.drag.is_some() || !old.is_patched) => return Some(old),
+            Some(old) if is_current(&old.source) && (self.drag.is_some() || !old.is_patched) => {
+                return Some(old);
+            }
             // Only the captions have changed, so the layout need not be found again.
-            Some(mut old) if old.source.diagram == Diagram::System && self.diagram == Diagram::System && old.source.design == self.design => {
+            Some(mut old)
+                if old.source.diagram == Diagram::System
+                    && self.diagram == Diagram::System
+                    && old.source.design == self.design =>
+            {
                 let mut placed = self.design.clone();
                 old.pin(&mut placed);
                 (old.scene, old.source.captions) = (diagram::system(&placed, &captions), captions);

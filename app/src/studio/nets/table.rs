@@ -11,7 +11,7 @@ use crate::studio::theme::colour;
 
 const CELL: Vec2 = vec2(34.0, 22.0);
 /// The most room for the rows' names on the left, and for the columns' on top.
-const HEADERS: Vec2 = vec2(290.0, 190.0);
+const HEADERS: Vec2 = vec2(320.0, 190.0);
 
 pub struct Table<'a> {
     pub rows: Vec<String>,

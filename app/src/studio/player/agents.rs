@@ -13,8 +13,9 @@ use crate::studio::nets::program;
 use crate::studio::overlay::Overlay;
 use crate::studio::widgets::placeholder;
 
-/// The first framing that is drawn at least this large is the one to begin with.
-const LEAST_ZOOM: f32 = 0.62;
+/// The framing to begin with is the first that is drawn at least this large.
+const LEAST_ZOOM_FOR_ALL: f32 = 0.72;
+const LEAST_ZOOM_FOR_ONE: f32 = 0.66;
 
 #[derive(Default)]
 pub struct Picture {
@@ -47,9 +48,9 @@ impl Scenes {
     fn best_for(&self, view: Vec2) -> Framing {
         let zoom = |scene: &Scene| zoom_to_fit(scene.bounds(), view);
         let alone = self.each.iter().map(zoom).fold(f32::INFINITY, f32::min);
-        if zoom(&self.all) >= LEAST_ZOOM {
+        if zoom(&self.all) >= LEAST_ZOOM_FOR_ALL {
             Framing::All
-        } else if alone >= LEAST_ZOOM.min(zoom(&self.protocol)) {
+        } else if alone >= LEAST_ZOOM_FOR_ONE.min(zoom(&self.protocol)) {
             Framing::Acting
         } else {
             Framing::Protocol

@@ -78,6 +78,7 @@ impl Player {
                         *instance,
                         *event,
                         words,
+                        if *at == position { Ink::AccentWash } else { Ink::Panel },
                     );
                     let told = match event {
                         Event::Send(to) => {
@@ -138,7 +139,8 @@ impl Chart<'_> {
         self.painter.galley(rect.min, galley, colour(self.ui, ink));
     }
 
-    fn event(&self, y: f32, instance: InstanceId, event: Event, words: &str) {
+    /// `band` is the ground of its row, with which plain words hide the lines behind them.
+    fn event(&self, y: f32, instance: InstanceId, event: Event, words: &str, band: Ink) {
         let (at, room, font) =
             (pos2(self.x(instance), y), self.area.width() - 16.0, FontId::proportional(11.5));
         let (words, ink, ground) = match event {
@@ -146,21 +148,16 @@ impl Chart<'_> {
                 let stroke = Stroke::new(1.4, colour(self.ui, Ink::Message));
                 let (start, tip) = (at + vec2(0.0, 7.0), pos2(self.x(to), y + 7.0));
                 let back = vec2(8.0 * (start.x - tip.x).signum(), 0.0);
+                let (middle, font) = (start.lerp(tip, 0.5) - vec2(0.0, 9.0), FontId::monospace(11.5));
+                self.words(middle, words, font, room, Ink::Message, Some((band, band)));
                 self.painter.line_segment([start, tip], stroke);
                 let head = vec![tip, tip + back + vec2(0.0, 3.5), tip + back - vec2(0.0, 3.5)];
                 self.painter.add(egui::Shape::convex_polygon(head, stroke.color, Stroke::NONE));
-                return self.words(
-                    start.lerp(tip, 0.5) - vec2(0.0, 9.0),
-                    words,
-                    FontId::monospace(11.5),
-                    room,
-                    Ink::Message,
-                    None,
-                );
+                return;
             }
             Event::Input => (format!("→ {words}"), Ink::Trigger, (Ink::Label, Ink::Label)),
             Event::Enter => (words.to_owned(), Ink::Text, (Ink::Surface, Ink::Outline)),
-            Event::Remark => (words.to_owned(), Ink::Faint, (Ink::Panel, Ink::Panel)),
+            Event::Remark => (words.to_owned(), Ink::Faint, (band, band)),
             Event::Trouble => (format!("✗ {words}"), Ink::Error, (Ink::ErrorWash, Ink::ErrorWash)),
         };
         self.words(at, &words, font, room, ink, Some(ground));

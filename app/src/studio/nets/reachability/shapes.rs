@@ -56,7 +56,9 @@ impl DisplayEdge<bool, Self, Directed, DefaultIx, Disc> for Curve {
         let (width, ink) = match (from.selected() || to.selected(), self.is_first) {
             (true, _) => (1.8, colour(draw, Ink::Accent)),
             (false, true) => (1.2, colour(draw, Ink::Wire)),
-            (false, false) => (1.0, colour(draw, Ink::Outline).lerp_to_gamma(colour(draw, Ink::Canvas), 0.4)),
+            (false, false) => {
+                (1.0, colour(draw, Ink::Outline).lerp_to_gamma(colour(draw, Ink::Canvas), 0.25))
+            }
         };
         let mut line = self.between(from.location(), to.location());
         (line.points, line.stroke) =
