@@ -11,7 +11,7 @@ use super::dock::{Pane, Screen};
 use super::document::Content;
 use super::live::Live;
 use super::menu_bar::menu_items;
-use super::nets::{Clicked, program};
+use super::nets::{Clicked, program, size};
 use super::overlay::Overlay;
 use super::player::{Source, Stage};
 use super::theme::colour;
@@ -105,11 +105,7 @@ impl Studio {
             (Pane::Controls, _) => page(ui, |ui| self.controls(ui, requests)),
             (Pane::Net, Content::Net(editor)) if self.screen == Screen::Design => {
                 widgets::toolbar(ui, |ui| {
-                    ui.weak(format!(
-                        "{} places, {} transitions",
-                        editor.net.places.len(),
-                        editor.net.transitions.len()
-                    ));
+                    ui.weak(size(&editor.net));
                     zoom_buttons(ui, true, requests);
                 });
                 let canvas = editor.drawing(ui, marking(checks, live, reads));

@@ -22,6 +22,7 @@ use super::canvas::{Camera, Canvas, Emphasis};
 use super::widgets::placeholder;
 use crate::analysis::Subject;
 use crate::diagram::{self, Item, Look, Mark, Scene, shown_name};
+use crate::report::counted;
 
 /// What each tab has worked out about one net. Nothing is worked out until its tab is opened.
 #[derive(Default)]
@@ -53,8 +54,7 @@ impl NetViews {
     }
 
     pub fn options(&mut self, ui: &mut Ui, subject: &Subject) {
-        let net = subject.net();
-        ui.weak(format!("{} places, {} transitions", net.places.len(), net.transitions.len()));
+        ui.weak(size(subject.net()));
         ui.add_space(10.0);
         if ui.checkbox(&mut self.bookkeeping, "Show bookkeeping").changed() {
             self.scene = None;
@@ -184,6 +184,14 @@ fn emphasis(
     let marks =
         is_selected.then_some(Mark::Selected).into_iter().chain(is_lit.then_some(Mark::Lit)).collect();
     Emphasis { marks, tokens, ..Emphasis::default() }
+}
+
+pub fn size(net: &Net) -> String {
+    format!(
+        "{}, {}",
+        counted(net.places.len() as u64, "place"),
+        counted(net.transitions.len() as u64, "transition")
+    )
 }
 
 pub fn program(subject: &Subject) -> Option<&Program> {
