@@ -47,7 +47,7 @@ pub(super) fn passes(line: &[Pos2], rect: Rect) -> bool {
     line.windows(2).any(|ends| clip([ends[0], ends[1]], rect).is_some())
 }
 
-pub(super) fn crosses(first: &[Pos2], second: &[Pos2]) -> bool {
+pub fn crosses(first: &[Pos2], second: &[Pos2]) -> bool {
     let splits = |line: &[Pos2], ends: &[Pos2]| {
         let (from, to) = (line[0], line[1]);
         let is_left = |at: Pos2| (to.x - from.x) * (at.y - from.y) < (to.y - from.y) * (at.x - from.x);

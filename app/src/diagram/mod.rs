@@ -28,7 +28,7 @@ use netwright_model::program::Program;
 
 pub use agents::{agents, together};
 pub use carry::carry;
-pub use geometry::rim;
+pub use geometry::{crosses, rim};
 pub use goals::goals;
 pub use lanes::{Look, program};
 pub use machine::machine;

@@ -6,14 +6,17 @@ use egui::emath::{Pos2, Rect, Vec2, vec2};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Net, Tokens};
 
-use super::arrange::{Edge, Flow, Node, arrange};
+use super::arrange::{Arrangement, Edge, Flow, Node, arrange};
 use super::geometry::rim;
 use super::label::wrap;
+use super::settle::{Body, Tie, settle};
 use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, position};
 
 const PLACE: Vec2 = vec2(32.0, 32.0);
 const TRANSITION: Vec2 = vec2(14.0, 32.0);
 const NAME_COLUMNS: usize = 22;
+/// A net with more nodes and arcs than this is laid out in layers.
+const MOST_TO_SETTLE: usize = 60;
 
 /// The arcs between one place and one transition, each named by its position among those drawn.
 pub(super) struct Join {
@@ -54,7 +57,10 @@ pub fn net(net: &Net) -> Scene {
         }));
     }
     let nodes: Vec<_> = subjects.iter().zip(&stored).map(node).collect();
-    let layout = arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right);
+    let layout = match is_placed || nodes.len() + joins.len() > MOST_TO_SETTLE {
+        true => arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right),
+        false => settled(net, &subjects, &nodes, &joins),
+    };
     let arcs = joins.iter().zip(layout.waypoints).map(|(join, waypoints)| {
         let subject = Subject::Arc(join.place.into(), (join.transition - net.places.len()).into());
         Item { subject: Some(subject), figure: Figure::Wire, ..join.item(&layout.centres, waypoints) }
@@ -64,6 +70,18 @@ pub fn net(net: &Net) -> Scene {
             .chain(subjects.iter().zip(&layout.centres).map(|(&it, &at)| node_item(net, it, at)))
             .collect(),
     }
+}
+
+/// With straight arcs, which keep clear of the names.
+fn settled(net: &Net, subjects: &[Subject], nodes: &[Node], joins: &[Join]) -> Arrangement {
+    let items: Vec<_> = subjects.iter().map(|&subject| node_item(net, subject, Pos2::ZERO)).collect();
+    let name = |item: &Item| item.bounds().with_min_y(item.rect.bottom() + 6.0);
+    let bodies: Vec<_> =
+        nodes.iter().zip(&items).map(|(&node, item)| Body { node, parts: vec![name(item)] }).collect();
+    let tie = |edge: Edge| Tie { edge, ends: [items[edge.from].rect, items[edge.to].rect] };
+    let ties: Vec<_> = joins.iter().map(Join::edge).map(tie).collect();
+    let first = net.places.iter().position(|place| place.initial > 0);
+    Arrangement { centres: settle(&bodies, &ties, first), waypoints: vec![Vec::new(); joins.len()] }
 }
 
 /// What a transition takes from and gives to each place that it touches.

@@ -78,8 +78,8 @@ impl<'a> Column<'a> {
     pub fn finish(&mut self, has_room_beside: bool) -> f32 {
         let rest: f32 = self.stops[self.boxes.len()..].iter().map(|stop| stop.size().y + GAP).sum();
         let folds = has_room_beside && self.floor + rest > MOST_HEIGHT;
-        // Stacks of this height make the role about as wide as it is high.
-        let fold = (0.8 * (self.floor + rest) * self.width).sqrt();
+        // Stacks of this height make the role about the shape of a screen.
+        let fold = (0.65 * (self.floor + rest) * self.width).sqrt();
         while let Some(next) = self.stops.get(self.boxes.len()) {
             self.close();
             if folds && next.depth == 0 && self.floor > fold {

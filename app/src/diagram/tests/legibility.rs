@@ -166,6 +166,15 @@ fn a_nets_arcs_seldom_cross_and_its_names_keep_apart_and_differ() {
     }
 }
 
+#[test]
+fn a_small_net_without_positions_has_no_crossing() {
+    for name in ["smart-house-1", "smart-house-2"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../samples/nets/{name}.pnml"));
+        let scene = net(&netwright_model::pnml::open(&path).unwrap());
+        assert_eq!(crossings(&scene), 0, "{name}");
+    }
+}
+
 /// Any state may lie in an earlier one, and send any message to any role.
 fn random_protocol(rng: &mut fastrand::Rng) -> Design {
     let roles = rng.usize(2..5);

@@ -6,13 +6,14 @@ use std::collections::BTreeSet;
 use egui::{Pos2, Vec2, pos2, vec2};
 
 use super::shapes::{Curve, RADIUS, View};
+use crate::diagram::crosses;
 
 /// The room that the first markings should fill.
 const SCREEN: Vec2 = vec2(760.0, 520.0);
 const LEAST_PITCH: Vec2 = vec2(2.0 * RADIUS + 5.0, 2.0 * RADIUS + 26.0);
 const MOST_PITCH: Vec2 = vec2(64.0, 130.0);
-/// In a larger graph than this, no edge looks for a way round the markings.
-const MOST_TO_AVOID: usize = 200;
+/// With more edges than this, none looks for a way round the markings.
+const MOST_TO_AVOID: usize = 300;
 
 pub struct Spot {
     pub depth: usize,
@@ -38,11 +39,20 @@ fn centres(spots: &[Spot], edges: &[(usize, usize)]) -> Vec<Pos2> {
     for &(from, to) in edges.iter().filter(|(from, to)| spots[*from].depth + 1 == spots[*to].depth) {
         parents[to].insert(from);
     }
-    let width = SCREEN.x.max(rows.iter().map(Vec::len).max().unwrap_or(0) as f32 * LEAST_PITCH.x);
+    let widest = rows.iter().map(Vec::len).max().unwrap_or(0) as f32;
+    // A long, thin graph is folded into strips that run down and up in turn.
+    let thin = widest * MOST_PITCH.x;
+    let strips =
+        (rows.len() as f32 * LEAST_PITCH.y * SCREEN.x / SCREEN.y / (thin + MOST_PITCH.x)).sqrt() as usize;
+    let is_folded = strips > 1 && rows.len() as f32 * LEAST_PITCH.y > 1.3 * SCREEN.y;
+    let (width, length) = match is_folded {
+        true => (thin, rows.len().div_ceil(strips)),
+        false => (SCREEN.x.max(widest * LEAST_PITCH.x), rows.len()),
+    };
     let height =
-        (width * SCREEN.y / SCREEN.x / rows.len() as f32).clamp(LEAST_PITCH.y, MOST_PITCH.y.max(width / 8.0));
+        (width * SCREEN.y / SCREEN.x / length as f32).clamp(LEAST_PITCH.y, MOST_PITCH.y.max(width / 8.0));
     let mut centres = vec![Pos2::ZERO; spots.len()];
-    for (depth, row) in rows.into_iter().enumerate() {
+    for row in rows {
         let wish = |at: usize| {
             parents[at].iter().map(|&it| centres[it].x).sum::<f32>() / parents[at].len().max(1) as f32
         };
@@ -51,8 +61,13 @@ fn centres(spots: &[Spot], edges: &[(usize, usize)]) -> Vec<Pos2> {
         let (wishes, pitch): (Vec<_>, _) =
             (row.iter().map(|it| it.0).collect(), (width / row.len() as f32).min(MOST_PITCH.x));
         for ((_, at), x) in row.into_iter().zip(spaced(&wishes, pitch, width)) {
-            centres[at] = pos2(x, depth as f32 * height);
+            centres[at].x = x;
         }
+    }
+    for (centre, spot) in centres.iter_mut().zip(spots) {
+        let (strip, row) = (spot.depth / length, spot.depth % length);
+        let (x, row) = if strip % 2 == 0 { (centre.x, row) } else { (-centre.x, length - 1 - row) };
+        *centre = pos2(x + strip as f32 * (width + MOST_PITCH.x), row as f32 * height);
     }
     centres
 }
@@ -78,18 +93,37 @@ fn spaced(wishes: &[f32], pitch: f32, width: f32) -> Vec<f32> {
 /// One curve stands for all the edges between two markings; the panel below lists them.
 fn curves(centres: &[Pos2], edges: &[(usize, usize)]) -> Vec<(usize, usize, Curve)> {
     let (all, mut drawn, mut reached) = (BTreeSet::from_iter(edges), BTreeSet::new(), BTreeSet::from([0]));
-    let mut curves = Vec::new();
-    for &(from, to) in edges.iter().filter(|(from, to)| drawn.insert((*from.min(to), *from.max(to)))) {
-        let (is_first, is_two_way) = (reached.insert(to), from != to && all.contains(&(to, from)));
-        let curve = |pulls| Curve { pulls, is_first, is_two_way };
-        let ways = ways(centres[to] - centres[from]).into_iter().map(curve);
-        let best = ways
-            .min_by_key(|way| if centres.len() > MOST_TO_AVOID { 0 } else { hits(way, centres, from, to) });
-        curves.extend(best.map(|curve| (from, to, curve)));
+    let distinct = edges.iter().filter(|(from, to)| drawn.insert((*from.min(to), *from.max(to))));
+    let mut distinct: Vec<_> = distinct.map(|&(from, to)| (from, to, reached.insert(to))).collect();
+    distinct.sort_by_key(|(.., is_first)| !is_first);
+    let (mut curves, mut strong) = (Vec::new(), Vec::<Vec<Pos2>>::new());
+    for &(from, to, is_first) in &distinct {
+        let is_two_way = from != to && all.contains(&(to, from));
+        let cost = |curve: &Curve| {
+            let line = points(curve, centres[from], centres[to], 8);
+            // Only a faint edge that goes back or along a row is worth a detour round the strong ones.
+            let crossed = strong
+                .iter()
+                .filter(|it| !is_first && centres[to].y <= centres[from].y && crosses(it, &line));
+            (hits(curve, centres, from, to), crossed.count().min(2))
+        };
+        let mut ways =
+            ways(centres[to] - centres[from]).into_iter().map(|pulls| Curve { pulls, is_first, is_two_way });
+        let Some(curve) = (if distinct.len() > MOST_TO_AVOID { ways.next() } else { ways.min_by_key(cost) })
+        else {
+            continue;
+        };
+        strong.extend(is_first.then(|| points(&curve, centres[from], centres[to], 8)));
+        curves.push((from, to, curve));
     }
     // The faint ones go behind.
-    curves.sort_by_key(|(.., curve)| curve.is_first);
+    curves.reverse();
     curves
+}
+
+fn points(curve: &Curve, from: Pos2, to: Pos2, steps: usize) -> Vec<Pos2> {
+    let line = curve.between(from, to);
+    (0..=steps).map(|step| line.sample(step as f32 / steps as f32)).collect()
 }
 
 /// Pulls for a curve across a span, the best first.
@@ -110,8 +144,7 @@ fn ways(span: Vec2) -> Vec<[Vec2; 2]> {
 
 /// How many other markings a curve runs through.
 fn hits(curve: &Curve, centres: &[Pos2], from: usize, to: usize) -> usize {
-    let line = curve.between(centres[from], centres[to]);
-    let points: Vec<_> = (0..=40).map(|step| line.sample(step as f32 / 40.0)).collect();
+    let points = points(curve, centres[from], centres[to], 40);
     let near = egui::Rect::from_points(&points).expand(RADIUS + 3.0);
     let others =
         centres.iter().enumerate().filter(|&(at, centre)| at != from && at != to && near.contains(*centre));
@@ -142,5 +175,13 @@ mod tests {
                 "{from} to {to}"
             );
         }
+    }
+
+    #[test]
+    fn a_long_chain_is_folded_to_suit_a_screen() {
+        let spots: Vec<_> = (0..40).map(|depth| Spot { depth, is_open: false }).collect();
+        let centres = centres(&spots, &(1..40).map(|to| (to - 1, to)).collect::<Vec<_>>());
+        assert!((SCREEN / egui::Rect::from_points(&centres).size()).min_elem() > 0.9);
+        assert!(centres.windows(2).all(|pair| (2.0 * RADIUS..150.0).contains(&pair[0].distance(pair[1]))));
     }
 }
