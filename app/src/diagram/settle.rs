@@ -12,6 +12,8 @@ use super::route::{LOOP_LENGTH, SPACING};
 
 /// Past this many boxes and arrows together, annealing takes longer than a person will wait.
 const MOST: usize = 160;
+/// The best of several starts is kept.
+const MOST_ATTEMPTS: usize = 6;
 /// A sweep picks up each box once. There are so many for each box, up to a limit.
 const SWEEPS: usize = 22;
 const MOST_SWEEPS: usize = 260;
@@ -27,7 +29,7 @@ const ASPECT: f32 = 1.25;
 
 const OVERLAP: f32 = 500.0;
 const THROUGH: f32 = 320.0;
-const CROSSING: f32 = 200.0;
+const CROSSING: f32 = 260.0;
 const SLANT: f32 = 14.0;
 
 pub(super) struct Body {
@@ -118,7 +120,7 @@ pub(super) fn settle(bodies: &[Body], ties: &[Tie], first: Option<usize>) -> Vec
         let cost = layout.anneal(&mut Rng::with_seed(seed));
         (cost, layout.centres)
     };
-    let attempts = (0..bodies.len().min(MOST / size) as u64).map(attempt);
+    let attempts = (0..bodies.len().min(MOST_ATTEMPTS).min(2 * MOST / size) as u64).map(attempt);
     attempts.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centres)| centres).unwrap_or_default()
 }
 
@@ -142,11 +144,11 @@ impl Layout<'_> {
         let (count, all) = (self.bodies.len(), Vec::from_iter(0..self.bodies.len() + self.bundles.len()));
         let side = 260.0 * (count as f32).sqrt();
         self.centres.fill_with(|| snapped(Pos2::new(rng.f32(), rng.f32()) * side));
-        self.prints = all.iter().map(|&at| self.print(at)).collect();
         let sweeps = (SWEEPS * count).min(MOST_SWEEPS);
         for sweep in 0..sweeps {
             let heat = HOTTEST * (COLDEST / HOTTEST).powf(sweep as f32 / sweeps as f32);
             self.hardness = (1.6 * (sweep + 1) as f32 / sweeps as f32).min(1.0).powi(2).max(0.05);
+            self.prints = all.iter().map(|&at| self.print(at)).collect();
             for body in 0..count {
                 let mut cost = self.cost(&self.owned[body], f32::INFINITY);
                 for _ in 0..TRIALS {
@@ -263,7 +265,10 @@ impl Layout<'_> {
             .iter()
             .fold((0.0, Vec2::splat(SPACING)), |(sum, most), label| (sum + breadth(label), most.max(*label)));
         let spread = (sum - breadth(&most)).max(0.0);
-        let rect = Rect::from_center_size(left.lerp(right, 0.5), most + across * spread).expand(4.0);
+        let rect = match bundle.labels[..] {
+            [label] if label == Vec2::ZERO => Rect::NOTHING,
+            _ => Rect::from_center_size(left.lerp(right, 0.5), most + across * spread).expand(4.0),
+        };
 
         let hits = |body: usize, end: Rect| {
             let parts = self.bodies[body].parts.iter().map(|it| it.translate(self.centres[body].to_vec2()));
@@ -279,7 +284,7 @@ impl Layout<'_> {
             // Arrows that fan out widely over a short way look like hairpins.
             + 0.8 * (0.7 * spread - length).max(0.0)
             + if across.min_elem() > 0.01 { SLANT } else { 0.0 }
-            + THROUGH * (hits(from, ends[0]) + hits(to, ends[1])) as f32;
+            + THROUGH * self.hardness * (hits(from, ends[0]) + hits(to, ends[1])) as f32;
         Print {
             rect,
             line: Some(line),

@@ -9,7 +9,7 @@ use crate::diagram::{self, Captions, Figure, Item, Scene};
 use crate::studio::background::Background;
 
 /// With more boxes and arrows than this to place, the window does not wait for the layout.
-const MOST_TO_WAIT_FOR: usize = 30;
+const MOST_TO_WAIT_FOR: usize = 24;
 /// With more states and transitions than this, a drag redraws only what it moves.
 const MOST_TO_REDRAW: usize = 40;
 

@@ -105,7 +105,7 @@ impl Chart<'_> {
 
     fn header(&self, top: f32, names: &[&str]) {
         let rect = Rect::from_x_y_ranges(self.area.x_range(), top..=top + HEADER);
-        self.painter.rect_filled(rect, 0.0, colour(self.ui, Ink::Panel));
+        self.painter.rect_filled(rect.with_min_y(top - ROW), 0.0, colour(self.ui, Ink::Panel));
         self.painter.hline(rect.x_range(), rect.bottom(), (1.0, colour(self.ui, Ink::Rule)));
         for (at, name) in names.iter().enumerate() {
             self.words(
