@@ -2,7 +2,7 @@
 
 use netwright_model::site::Ieee;
 
-pub(crate) struct Fields<'a>(pub &'a [u8]);
+pub struct Fields<'a>(pub &'a [u8]);
 
 impl<'a> Fields<'a> {
     pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
@@ -18,12 +18,20 @@ impl<'a> Fields<'a> {
         self.0.split_off_first().copied()
     }
 
+    pub fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.take(N)?.try_into().ok()
+    }
+
     pub fn u16(&mut self) -> Option<u16> {
-        Some(u16::from_le_bytes(self.take(2)?.try_into().ok()?))
+        self.array().map(u16::from_le_bytes)
+    }
+
+    pub fn u32(&mut self) -> Option<u32> {
+        self.array().map(u32::from_le_bytes)
     }
 
     pub fn ieee(&mut self) -> Option<Ieee> {
-        Some(Ieee(u64::from_le_bytes(self.take(8)?.try_into().ok()?)))
+        self.array().map(u64::from_le_bytes).map(Ieee)
     }
 
     /// Bytes that follow their one-byte length.
@@ -45,6 +53,12 @@ impl Field for u8 {
 }
 
 impl Field for u16 {
+    fn put(self, out: &mut Vec<u8>) {
+        out.extend(self.to_le_bytes());
+    }
+}
+
+impl Field for u32 {
     fn put(self, out: &mut Vec<u8>) {
         out.extend(self.to_le_bytes());
     }
@@ -80,6 +94,12 @@ pub(crate) use pack;
 
 pub(crate) fn xor(bytes: &[u8]) -> u8 {
     bytes.iter().fold(0, |sum, byte| sum ^ byte)
+}
+
+/// CRC-16 with the polynomial 1021, from FFFF. Bytes that end in their own, high byte first, give 0.
+pub(crate) fn crc16(bytes: &[u8]) -> u16 {
+    let step = |crc: u16, _| crc << 1 ^ ((crc >> 15) * 0x1021);
+    bytes.iter().fold(0xFFFF, |crc, byte| (0..8).fold(crc ^ u16::from(*byte) << 8, step))
 }
 
 #[cfg(test)]

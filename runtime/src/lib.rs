@@ -9,6 +9,7 @@ pub mod engine;
 mod fields;
 pub mod names;
 pub mod node;
+pub mod pairing;
 pub mod record;
 pub mod simulator;
 mod sleeper;

@@ -9,6 +9,7 @@ mod record;
 mod simulate;
 mod status;
 mod verify;
+mod zigbee;
 
 use std::error::Error;
 use std::io::Write;
@@ -65,6 +66,14 @@ enum Command {
     Answer(node::Answer),
     /// Work one of a node's emulated devices
     Act(node::Act),
+    /// List the serial ports
+    Ports(zigbee::Ports),
+    /// Say what is on a port, changing nothing on it
+    Probe(zigbee::Probe),
+    /// Form a new ZigBee network on a stick
+    Form(zigbee::Form),
+    /// Let devices join a stick's network, and list the roles that each fits
+    Pair(zigbee::Pair),
     /// Emulate a device on a pseudo-terminal, whose path is the first line printed
     #[command(subcommand)]
     Emulate(emulate::Emulate),
@@ -94,6 +103,10 @@ pub fn main() -> ExitCode {
         Some(Command::Service(command)) => command.run(),
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
+        Some(Command::Ports(command)) => command.run(),
+        Some(Command::Probe(command)) => command.run(),
+        Some(Command::Form(command)) => command.run(),
+        Some(Command::Pair(command)) => command.run(),
         Some(Command::Emulate(command)) => command.run(),
         Some(Command::Node(options)) => node::serve(options),
     };

@@ -93,6 +93,10 @@ fn role(role: &RoleStatus) -> Option<String> {
             format!("commanded {state}{}", if role.pending { " (not confirmed yet)" } else { "" })
         }),
         role.reported.map(|state| format!("reported {state}")),
+        role.readings
+            .iter()
+            .map(|(quantity, amount)| quantity.describe(*amount))
+            .reduce(|all, next| format!("{all}, {next}")),
         Some(format!("at {}", role.device.as_ref()?)),
         role.trouble.clone(),
     ];

@@ -3,10 +3,12 @@
 mod door;
 mod emulation;
 mod operating;
+mod pairing;
 mod ports;
 mod record;
 mod restarts;
 mod rig;
+mod roles;
 mod updates;
 mod verdicts;
 #[path = "../../../runtime/tests/node/wiring.rs"]

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+use super::Device;
+use crate::device::{DeviceKind, DeviceState};
 use crate::tag::hex_bytes;
 
 /// The address that a ZigBee device has for life, written with its high byte first.
@@ -15,11 +17,34 @@ pub struct Ieee(pub u64);
 #[error("`{0}` is not an IEEE address: write its eight bytes in hex, such as 00:12:4B:00:01:02:03:04")]
 pub struct BadIeee(String);
 
-/// One function of a ZigBee device.
+/// One endpoint of a ZigBee device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub ieee: Ieee,
     pub endpoint: u8,
+}
+
+/// An endpoint in one role. It may have others, as a thermometer has its battery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Function {
+    pub address: Address,
+    pub kind: DeviceKind,
+    /// If the endpoint is a relay: the role's state while that is on.
+    pub relay: Option<DeviceState>,
+}
+
+impl Function {
+    /// What binds a role to it in a site.
+    pub fn binding(self) -> Device {
+        let Address { ieee: address, endpoint } = self.address;
+        self.relay.map_or(Device::Zigbee { address, endpoint }, |on| Device::Relay { address, endpoint, on })
+    }
+
+    /// Two roles cannot be the same thing, or both command one endpoint.
+    pub fn clashes_with(self, other: Self) -> bool {
+        self.address == other.address
+            && (self.kind == other.kind || self.kind.is_actuator() && other.kind.is_actuator())
+    }
 }
 
 impl FromStr for Ieee {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::{Address, Calendar, Device, Site, TagList};
-use crate::device::DeviceKind;
+use super::{Address, Calendar, Device, Function, Site, TagList};
+use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
 use crate::tag::TagId;
@@ -19,7 +19,7 @@ const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     Reader { port: PathBuf, baud: u32 },
-    Zigbee { port: PathBuf, address: Address },
+    Zigbee { port: PathBuf, function: Function },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +41,8 @@ pub enum SiteProblem {
     Repeated(String),
     #[error("`{name}` is a {}, so its device must be written {}", kind.noun(), example(*kind))]
     WrongKind { name: String, kind: DeviceKind },
+    #[error("`{name}` is a {}, which is never {on}: `on` is its state while the relay is on", kind.noun())]
+    BadWiring { name: String, kind: DeviceKind, on: DeviceState },
     #[error("`{0}` and `{1}` are bound to the same device")]
     SharedDevice(String, String),
     #[error("the reader `{0}` is on the coordinator's port")]
@@ -74,11 +76,16 @@ impl Location {
         port
     }
 
-    pub fn address(&self) -> Option<Address> {
+    pub fn function(&self) -> Option<Function> {
         match self {
             Self::Reader { .. } => None,
-            Self::Zigbee { address, .. } => Some(*address),
+            Self::Zigbee { function, .. } => Some(*function),
         }
+    }
+
+    /// Whether two roles could not have both, if they are on one port.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.function().zip(other.function()).is_none_or(|(own, other)| own.clashes_with(other))
     }
 }
 
@@ -86,7 +93,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Reader { port, .. } => port.display().fmt(f),
-            Self::Zigbee { address, .. } => address.fmt(f),
+            Self::Zigbee { function, .. } => function.address.fmt(f),
         }
     }
 }
@@ -105,9 +112,8 @@ impl Site {
         for role in program.roles.iter().filter(|role| !self.emulates(&role.name)) {
             let problem = match self.locate(role, program) {
                 Ok(location) => {
-                    let is_same = |other: &Location| {
-                        (other.port(), other.address()) == (location.port(), location.address())
-                    };
+                    let is_same =
+                        |other: &Location| other.port() == location.port() && other.clashes_with(&location);
                     let sharer = found.iter().find(|(_, other)| is_same(other)).map(|(name, _)| *name);
                     found.push((&role.name, location));
                     sharer.map(|other| SiteProblem::SharedDevice(other.to_owned(), role.name.clone()))
@@ -138,12 +144,16 @@ impl Site {
                 }
                 Location::Reader { port: port.clone(), baud }
             }
-            (&Device::Zigbee { address, endpoint }, _) if kind != DeviceKind::TagReader => {
-                if !ENDPOINTS.contains(&endpoint) {
-                    return Err(SiteProblem::BadEndpoint(name, endpoint));
+            (&Device::Zigbee { address: ieee, endpoint }, _) if kind != DeviceKind::TagReader => self
+                .on_the_network(name, Function { address: Address { ieee, endpoint }, kind, relay: None })?,
+            (&Device::Relay { address: ieee, endpoint, on }, _) if kind.suits_a_relay() => {
+                if !kind.can_be(on) {
+                    return Err(SiteProblem::BadWiring { name, kind, on });
                 }
-                let port = self.coordinator.clone().ok_or(SiteProblem::NoCoordinator)?;
-                Location::Zigbee { port, address: Address { ieee: address, endpoint } }
+                self.on_the_network(
+                    name,
+                    Function { address: Address { ieee, endpoint }, kind, relay: Some(on) },
+                )?
             }
             _ => return Err(SiteProblem::WrongKind { name, kind }),
         };
@@ -153,6 +163,13 @@ impl Site {
         } else {
             Err(SiteProblem::RelativePort(location.port().into()))
         }
+    }
+
+    fn on_the_network(&self, name: String, function: Function) -> Result<Location, SiteProblem> {
+        if !ENDPOINTS.contains(&function.address.endpoint) {
+            return Err(SiteProblem::BadEndpoint(name, function.address.endpoint));
+        }
+        Ok(Location::Zigbee { port: self.coordinator.clone().ok_or(SiteProblem::NoCoordinator)?, function })
     }
 
     /// The program's schedules, or every problem with them.

@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use address::{Address, BadIeee, Ieee};
+pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{Location, SiteProblem};
 
 use crate::design::is_default;
+use crate::device::DeviceState;
 use crate::program::{Digest, Program};
 use crate::ron_file::{self, Format};
 use crate::tag::TagId;
@@ -63,6 +64,14 @@ pub enum Device {
         #[serde(default = "first_endpoint")]
         endpoint: u8,
     },
+    /// A ZigBee relay that works a lock, a siren or the like.
+    Relay {
+        address: Ieee,
+        #[serde(default = "first_endpoint")]
+        endpoint: u8,
+        /// The role's state while the relay is on. It has no default: a strike unlocks, and a magnet locks.
+        on: DeviceState,
+    },
     /// An emulator inside the node, beside the real devices.
     Emulated,
 }
@@ -80,6 +89,14 @@ pub struct Tag {
     pub id: TagId,
     #[serde(default, skip_serializing_if = "is_default")]
     pub holder: String,
+}
+
+/// As a site file has it.
+impl std::fmt::Display for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let on_one_line = ron::ser::PrettyConfig::new().compact_structs(true);
+        f.write_str(&ron::ser::to_string_pretty(self, on_one_line).map_err(|_| std::fmt::Error)?)
+    }
 }
 
 fn reader_baud() -> u32 {

@@ -3,6 +3,9 @@ use crate::design::Design;
 
 const SITE: &str = include_str!("../../../samples/door.site.ron");
 
+const LOCK: &str = "Zigbee(address: \"01:02:03:04:05:06:07:01";
+const CONTACT: &str = "Zigbee(address: \"01:02:03:04:05:06:07:02";
+
 fn door() -> Program {
     crate::compile(&Design::parse(include_str!("../../../samples/door.ron")).unwrap().0).unwrap()
 }
@@ -28,10 +31,14 @@ fn the_sample_site_fits_the_sample_door_and_survives_saving() {
 #[test]
 fn all_problems_come_at_once_with_near_names() {
     assert_eq!(
-        problems(&[("\"entrance\"", "\"entrence\""), ("07:02", "07:01"), ("\"staff\"", "\"Staff\"")]),
+        problems(&[
+            ("\"entrance\"", "\"entrence\""),
+            ("endpoint: 1", "endpoint: 0"),
+            ("\"staff\"", "\"Staff\"")
+        ]),
         [
             "the tag reader `entrance` is not in `roles`; is `entrence` a slip for it?",
-            "`lock` and `contact` are bound to the same device",
+            "`lock` has the endpoint 0; endpoints run from 1 to 240",
             "the list `staff` is not in `lists` (if it is meant to be empty, give it `tags: []`); is `Staff` a slip for it?",
         ]
     );
@@ -50,6 +57,8 @@ fn each_mistake_is_named_once() {
         ("YOUR-CARD-READER", "YOUR-ZIGBEE-STICK", "on the coordinator's port"),
         ("READER\"", "READER\", baud: 0", "baud rate 0"),
         ("endpoint: 1", "endpoint: 0", "endpoint 0"),
+        (LOCK, "Relay(on: On, address: \"01:02:03:04:05:06:07:01", "never on"),
+        (CONTACT, "Relay(on: Open, address: \"01:02:03:04:05:06:07:02", "must be written Zigbee("),
         ("lists: [", "lists: [(name: \"staff\", tags: []),", "`staff` is given more than once"),
         ("1F00644BB6", "00644BB6", "no reader can read 00644BB6"),
     ] {
@@ -62,4 +71,21 @@ fn each_mistake_is_named_once() {
 fn an_invented_site_has_a_readable_tag_in_each_list() {
     let door = door();
     assert_eq!(Site::invented_for(&door).lists_for(&door).unwrap()[0].tags.len(), 1);
+}
+
+#[test]
+fn an_endpoint_may_fill_several_roles_but_not_one_twice_and_obeys_only_one() {
+    let problems = |kinds: [&str; 2]| {
+        let devices = format!(r#"(name: "a", kind: {}), (name: "b", kind: {})"#, kinds[0], kinds[1]);
+        let design = format!(
+            r#"Design(version: 1, agents: [(name: "A", devices: [{devices}], initial: "S", states: [(name: "S")])])"#
+        );
+        let device = Device::Zigbee { address: Ieee(1), endpoint: 1 };
+        let roles = ["a", "b"].map(|name| Binding { name: name.to_owned(), device: device.clone() }).into();
+        let site = Site { coordinator: Some("/stick".into()), roles, ..Site::default() };
+        site.locations(&crate::compile(&Design::parse(&design).unwrap().0).unwrap()).err()
+    };
+    let shared = Some(vec![SiteProblem::SharedDevice("a".to_owned(), "b".to_owned())]);
+    assert_eq!([["Temperature", "Battery"], ["Plug", "Sensor"]].map(problems), [None, None]);
+    assert_eq!([["Smoke", "Smoke"], ["Light", "Dimmer"]].map(problems), [shared.clone(), shared]);
 }

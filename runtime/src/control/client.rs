@@ -19,6 +19,7 @@ use super::{
 use crate::{
     bundle::Bundle,
     node::{self, StoreError},
+    pairing::{Roster, Step},
     record::{Record, RecordError},
     threads,
 };
@@ -206,6 +207,15 @@ impl Client {
     pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
         match self.ask(&self.running()?, &Request::Operate { operation, unix_millis: node::unix_millis() })? {
             Response::Noted(line) => Ok(line),
+            _ => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// `None` unless the node runs, and has a coordinator on the port.
+    pub(crate) fn pair(&self, port: &Path, step: Step) -> Result<Option<Roster>, ClientError> {
+        let Some(stream) = self.home.connect() else { return Ok(None) };
+        match self.ask(&stream, &Request::Pair(port.to_owned(), step))? {
+            Response::Roster(roster) => Ok(roster.map(|roster| *roster)),
             _ => Err(ClientError::Misunderstood),
         }
     }

@@ -114,6 +114,11 @@ impl Home {
         self.root.join("nodes").join(&self.name.0)
     }
 
+    /// Where old ZigBee networks are saved, whichever node ran them.
+    pub fn backups(&self) -> PathBuf {
+        self.root.join("backups")
+    }
+
     pub(crate) fn socket(&self) -> PathBuf {
         self.folder().join("socket")
     }

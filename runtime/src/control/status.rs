@@ -4,7 +4,7 @@ use std::fmt;
 
 use netwright_model::{
     design::Element,
-    device::{DeviceKind, DeviceState},
+    device::{Amount, DeviceEvent, DeviceKind, DeviceState, Quantity},
     id::{InstanceId, MessageId},
     net::Marking,
     program::Digest,
@@ -33,6 +33,8 @@ pub struct Status {
     pub uptime_seconds: u64,
     /// How long the latest command waited for the disk to sync.
     pub sync_micros: u64,
+    /// How long the disk has taken to sync since the process started.
+    pub all_sync_micros: u64,
     pub agents: Vec<AgentStatus>,
     /// The states to light up, in a design with the same digest.
     pub active: Vec<Element>,
@@ -108,6 +110,8 @@ pub struct RoleStatus {
     pub trouble: Option<String>,
     pub commanded: Option<DeviceState>,
     pub reported: Option<DeviceState>,
+    #[serde(default)]
+    pub readings: Vec<(Quantity, Amount)>,
     /// Whether the device has yet to confirm the commanded state.
     pub pending: bool,
     /// Whether an emulated device has been told to stop answering.
@@ -125,7 +129,7 @@ pub struct LogLine {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Info,
@@ -159,6 +163,19 @@ pub enum Stimulus {
     Open,
     /// Close a contact's door
     Close,
+    /// Give a device a state, such as `detected`
+    Report { state: DeviceState },
+    /// Give a device a reading; name it if the device has several
+    Measure {
+        #[arg(allow_negative_numbers = true)]
+        amount: Amount,
+        quantity: Option<Quantity>,
+    },
+    /// Press a button, which sends `toggle`, `on` or `off`
+    Press {
+        #[arg(default_value = "toggle")]
+        event: DeviceEvent,
+    },
     /// Make a ZigBee device stop answering
     Silence,
     /// Make it answer again

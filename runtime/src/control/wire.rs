@@ -3,13 +3,17 @@
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
     os::unix::net::UnixStream,
+    path::PathBuf,
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Changes, LogLine, Operation, Status, Stimulus, Unconfirmed};
-use crate::bundle::Bundle;
+use crate::{
+    bundle::Bundle,
+    pairing::{Roster, Step},
+};
 
 const LONGEST_MESSAGE: u64 = 512 << 20;
 
@@ -32,6 +36,8 @@ pub enum Request {
         /// When it was sent.
         unix_millis: u64,
     },
+    /// For the coordinator on this port.
+    Pair(PathBuf, Step),
     Stop,
     /// As SIGTERM does.
     ShutDown,
@@ -52,6 +58,8 @@ pub enum Response {
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
     Preview(Option<Changes>),
+    /// `None` if the node has no coordinator on the port.
+    Roster(Option<Box<Roster>>),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.
     Noted(String),

@@ -1,16 +1,20 @@
 //! Device protocols. A driver does no I/O and reads no clock: bytes and time are arguments.
 
+pub(crate) mod coordinator;
 pub mod em4100;
+pub(crate) mod ezsp;
 pub mod zigbee;
-pub mod znp;
+pub(crate) mod znp;
 
-use std::time::Instant;
+use std::{collections::VecDeque, time::Instant};
 
 use netwright_model::{
-    device::{DeviceKind, DeviceState},
-    site::Address,
+    device::{Amount, DeviceEvent, DeviceState, Quantity},
+    site::Function,
     tag::TagId,
 };
+
+const QUEUE_LIMIT: usize = 64;
 
 /// Speaks to whatever is on one serial port.
 pub trait Driver: Send {
@@ -24,6 +28,10 @@ pub trait Driver: Send {
     fn wake(&mut self, now: Instant);
     /// When `wake` next has something to do.
     fn deadline(&self) -> Option<Instant>;
+    /// Whether nothing waits on what the port says next, so that it may be read a moment late.
+    fn only_listens(&self) -> bool {
+        false
+    }
     fn poll_signal(&mut self) -> Option<Signal>;
     fn poll_event(&mut self) -> Option<Event>;
 }
@@ -32,7 +40,12 @@ pub trait Driver: Send {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Signal {
     Bytes(Vec<u8>),
-    Pins { dtr: bool, rts: bool },
+    Pins {
+        dtr: bool,
+        rts: bool,
+    },
+    /// Until the port is next opened.
+    Baud(u32),
 }
 
 /// Pairs a command with its end.
@@ -42,9 +55,15 @@ pub struct Ticket(pub u64);
 #[derive(Clone, Debug)]
 pub enum Order {
     /// Follow exactly these devices from now on.
-    Watch(Vec<(Address, DeviceKind)>),
+    Watch(Vec<Function>),
     /// Bring an actuator to a state. This supersedes its earlier command, if that has not ended.
-    Command { device: Address, target: DeviceState, ticket: Ticket },
+    Command { device: Function, target: DeviceState, ticket: Ticket },
+    /// Read a device now, which also shows whether it is there.
+    Check(Function),
+    /// Interview the devices on the network, and from now on those that join it.
+    Survey,
+    /// For so many seconds.
+    PermitJoining(u8),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,8 +73,16 @@ pub enum Event {
     /// It cannot be used, for this reason, until its port has been opened again.
     Down(String),
     Arrived(TagId),
-    Online(Address, bool),
-    Reported(Address, DeviceState),
+    /// Comes before each `Up` of a coordinator.
+    Coordinator(coordinator::Coordinator),
+    /// Devices may join for so many seconds from now.
+    Joining(u8),
+    /// More is known of a device.
+    Interviewed(zigbee::Paired),
+    Online(Function, bool),
+    Reported(Function, DeviceState),
+    Measured(Function, Quantity, Option<Amount>),
+    Pressed(Function, DeviceEvent),
     Ended(Ticket, Result<(), Failure>),
     Warning(String),
 }
@@ -75,6 +102,16 @@ pub enum Failure {
     Superseded,
     #[error("the device has no such command")]
     Unsupported,
+    #[error("its number was missing or out of range")]
+    BadAmount,
+}
+
+/// Drops the oldest item of a full queue.
+pub(crate) fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
+    if queue.len() == QUEUE_LIMIT {
+        queue.pop_front();
+    }
+    queue.push_back(item);
 }
 
 /// The earliest of some deadlines.

@@ -1,192 +1,299 @@
-//! A lock or a contact on an emulated network. It reports only once it has been set up to.
+//! A device on an emulated network. It reports only once it has been set up to.
 
 use std::{
-    fmt,
+    collections::{BTreeMap, BTreeSet},
     time::{Duration, Instant},
 };
 
-use netwright_model::{device::DeviceState, site::Ieee};
+use netwright_model::{
+    device::{Amount, DeviceEvent, DeviceKind, DeviceState, Quantity},
+    site::{Address, Function, Ieee},
+};
 
+use super::mesh::Formed;
 use crate::{
-    driver::zigbee::{
-        Packet,
-        profile::Profile,
-        zcl::{self, Frame, lock, zone},
-        zdo,
+    driver::{
+        coordinator::Packet,
+        earliest,
+        zigbee::{
+            attribute::{self as at, Attribute, Fact},
+            profile,
+            zcl::{self, Frame, basic, lock, on_off, zone},
+            zdo::{self, Clusters},
+        },
     },
-    fields::{Fields, pack},
+    fields::pack,
 };
 
 pub const ENDPOINT: u8 = 1;
-const BOLT_TRAVEL: Duration = Duration::from_millis(150);
+const AWAKE_FOR: Duration = Duration::from_secs(2);
 
-/// A ZCL frame that the host sent to a device, whether or not the device was answering.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Received {
-    pub ieee: Ieee,
-    pub cluster: u16,
-    pub bytes: Vec<u8>,
-}
-
-impl Received {
-    /// The state asked for, if this is a command to a lock.
-    pub fn lock_command(&self) -> Option<DeviceState> {
-        match (self.cluster, Frame::decode(&self.bytes)?.command) {
-            (zcl::DOOR_LOCK, lock::LOCK) => Some(DeviceState::Locked),
-            (zcl::DOOR_LOCK, lock::UNLOCK) => Some(DeviceState::Unlocked),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Received {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} cluster {:04X}:", self.ieee, self.cluster)?;
-        self.bytes.iter().try_for_each(|byte| write!(f, " {byte:02X}"))?;
-        match self.lock_command() {
-            Some(DeviceState::Locked) => f.write_str(" (lock)"),
-            Some(_) => f.write_str(" (unlock)"),
-            None => Ok(()),
-        }
-    }
+/// The ways in which real devices differ from the well-behaved one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Quirks {
+    /// It hears nothing until it has something to say.
+    pub sleeps: bool,
+    /// It falls asleep after so many answers, however many questions follow.
+    pub answers_per_waking: Option<u32>,
+    pub never_describes_its_node: bool,
+    pub enrolments_ignored: u32,
+    /// Each report or press arrives so many more times.
+    pub repeats: usize,
+    /// A motion sensor that has the occupancy cluster, and is no zone.
+    pub senses_occupancy: bool,
 }
 
 pub struct Device {
     pub ieee: Ieee,
     pub short: u16,
-    pub profile: Profile,
-    pub state: DeviceState,
+    pub kind: DeviceKind,
+    pub quirks: Quirks,
+    /// The network that it joined, and whether that is the coordinator's.
+    pub home: Option<Formed>,
+    pub has_joined: bool,
     pub answers: bool,
+    /// By cluster and id: the type, and the value as it follows the type on the wire.
+    pub(super) values: BTreeMap<(u16, u16), (u8, Vec<u8>)>,
+    pub(super) bound: BTreeSet<u16>,
+    /// The longest pause between each attribute's reports, and when the next is due.
+    pub(super) reporting: BTreeMap<(u16, u16), (Duration, Instant)>,
     /// Where the bolt is going, and when it gets there.
-    pub moving: Option<(DeviceState, Instant)>,
-    host: Ieee,
-    /// For a lock, that it is bound to the host; for a contact, that it has the host's address.
-    knows_host: bool,
-    /// For a lock, that reporting is configured; for a contact, that it is enrolled.
-    reports: bool,
+    pub(super) moving: Option<(u8, Instant)>,
+    pub(super) sounds_until: Option<Instant>,
+    /// It has said something of its own accord, and is awake from the next tick.
+    is_waking: bool,
+    awake_until: Option<Instant>,
+    pub(super) answers_left: Option<u32>,
     sequence: u8,
+    pub(super) outbox: Vec<Packet>,
 }
 
 impl Device {
-    pub fn new(ieee: Ieee, short: u16, profile: Profile, host: Ieee) -> Self {
-        let state = match profile {
-            Profile::Lock => DeviceState::Locked,
-            Profile::Contact => DeviceState::Closed,
-        };
-        Self {
+    pub fn new(ieee: Ieee, short: u16, kind: DeviceKind, quirks: Quirks) -> Self {
+        let (
+            values,
+            bound,
+            reporting,
+            moving,
+            sounds_until,
+            is_waking,
+            awake_until,
+            answers_left,
+            sequence,
+            outbox,
+        ) = Default::default();
+        let mut device = Self {
             ieee,
             short,
-            profile,
-            state,
+            kind,
+            quirks,
+            home: None,
+            has_joined: false,
             answers: true,
-            moving: None,
-            host,
-            knows_host: false,
-            reports: false,
-            sequence: 0,
+            values,
+            bound,
+            reporting,
+            moving,
+            sounds_until,
+            is_waking,
+            awake_until,
+            answers_left,
+            sequence,
+            outbox,
+        };
+        let text = |text: &str| (zcl::TEXT, pack![text.len() as u8, text.as_bytes()]);
+        device.values.insert((zcl::BASIC, basic::MAKER), text("Netwright"));
+        device.values.insert((zcl::BASIC, basic::MODEL), text(&format!("Emulated {}", kind.noun())));
+        let battery = (!kind.is_actuator()).then_some(&at::CHARGE);
+        for attribute in device.attributes().iter().chain(battery).chain([&at::ZCL_VERSION]) {
+            device.set(attribute, usual(attribute));
+        }
+        if let Some(zone_type) = profile::zone_type(kind).filter(|_| !quirks.senses_occupancy) {
+            device.set(&at::ZONE_TYPE, zone_type.into());
+            device.set(&at::ENROLLED, 0.0);
+            device.values.insert((zcl::IAS_ZONE, zone::HOST_ADDRESS), (zcl::IEEE, vec![0; 8]));
+        }
+        device
+    }
+
+    pub fn function(&self) -> Function {
+        Function { address: Address { ieee: self.ieee, endpoint: ENDPOINT }, kind: self.kind, relay: None }
+    }
+
+    fn attributes(&self) -> &'static [Attribute] {
+        match self.kind {
+            DeviceKind::Motion if self.quirks.senses_occupancy => &[at::OCCUPANCY],
+            DeviceKind::Motion => &[at::ZONE],
+            _ => profile::attributes(self.function()),
         }
     }
 
-    fn packet(&self, frame: &Frame) -> Packet {
-        Packet {
+    pub(super) fn clusters(&self) -> Clusters {
+        let served: BTreeSet<u16> = self.values.keys().map(|(cluster, _)| *cluster).collect();
+        let used = (self.kind == DeviceKind::Button).then_some(zcl::ON_OFF);
+        Clusters { served: served.into_iter().collect(), used: used.into_iter().collect() }
+    }
+
+    pub(super) fn get(&self, attribute: &Attribute) -> Option<f64> {
+        let (kind, bytes) = self.values.get(&(attribute.cluster, attribute.id))?;
+        zcl::Typed { kind: *kind, bytes }.number()
+    }
+
+    pub(super) fn set(&mut self, attribute: &Attribute, raw: f64) {
+        self.store(
+            (attribute.cluster, attribute.id),
+            (attribute.kind, zcl::encode_number(attribute.kind, raw)),
+        );
+    }
+
+    pub(super) fn store(&mut self, key: (u16, u16), value: (u8, Vec<u8>)) {
+        if self.values.insert(key, value.clone()).is_none_or(|old| old == value) {
+            return;
+        }
+        if key == (at::ZONE.cluster, at::ZONE.id) && self.get(&at::ENROLLED) == Some(1.0) {
+            // The status, then the extended status, the zone and the delay.
+            self.say(zcl::IAS_ZONE, true, zone::STATUS_CHANGED, pack![&value.1[..], [0, 1], 0u16]);
+        } else if self.reporting.contains_key(&key) {
+            self.report(key);
+        }
+    }
+
+    fn report(&mut self, (cluster, id): (u16, u16)) {
+        if let Some((kind, value)) = self.values.get(&(cluster, id)).filter(|_| self.bound.contains(&cluster))
+        {
+            self.say(cluster, true, zcl::REPORT, pack![id, *kind, &value[..]]);
+        }
+    }
+
+    fn say(&mut self, cluster: u16, from_server: bool, command: zcl::Command, payload: Vec<u8>) {
+        self.sequence = self.sequence.wrapping_add(1);
+        let payload = Frame { from_server, ..Frame::request(self.sequence, command, payload) }.encode();
+        let packet = Packet { peer: self.short, endpoint: ENDPOINT, cluster, payload };
+        self.outbox.extend(std::iter::repeat_n(packet, 1 + self.quirks.repeats));
+        self.wake_up();
+    }
+
+    pub fn check_in(&mut self) {
+        let frame = Frame {
+            manufacturer: Some(0x1234),
+            wants_default_response: false,
+            ..Frame::request(0, zcl::REPORT, [])
+        };
+        self.outbox.push(Packet {
             peer: self.short,
             endpoint: ENDPOINT,
-            cluster: self.profile.cluster(),
+            cluster: zcl::BASIC,
             payload: frame.encode(),
-        }
+        });
+        self.wake_up();
     }
 
-    /// The state as the wire has it: the attribute's type and value.
-    fn typed_state(&self) -> Vec<u8> {
-        match self.state {
-            DeviceState::Locked => vec![zcl::ENUM_8, lock::LOCKED],
-            DeviceState::Unlocked => vec![zcl::ENUM_8, lock::UNLOCKED],
-            DeviceState::Open => pack![zcl::BITMAP_16, 1u16],
-            DeviceState::Closed => pack![zcl::BITMAP_16, 0u16],
-            _ => vec![zcl::ENUM_8, lock::NOT_FULLY_LOCKED],
-        }
+    fn wake_up(&mut self) {
+        self.is_waking = true;
     }
 
-    /// Gives the report, if there is one to send.
-    pub fn change_to(&mut self, state: DeviceState) -> Option<Packet> {
-        let changed = std::mem::replace(&mut self.state, state) != state;
-        if !(changed && self.answers && self.knows_host && self.reports) {
-            return None;
-        }
-        let value = self.typed_state();
-        let (command, payload) = match self.profile {
-            Profile::Lock => (zcl::REPORT, pack![lock::STATE, &value[..]]),
-            // The status, then the extended status, the zone and the delay.
-            Profile::Contact => (zone::STATUS_CHANGED, pack![&value[1..], [0, 1], 0u16]),
-        };
+    pub fn announce(&mut self) {
         self.sequence = self.sequence.wrapping_add(1);
-        Some(self.packet(&Frame { from_server: true, ..Frame::request(self.sequence, command, payload) }))
+        let payload = pack![self.sequence, self.short, self.ieee, self.capabilities()];
+        self.outbox.push(zdo::request(self.short, zdo::ANNOUNCE, payload));
+        self.wake_up();
     }
 
-    pub fn answer_zdo(&mut self, request: &Packet) -> Option<Packet> {
-        let mut body = Fields(&request.payload);
-        let sequence = body.u8()?;
-        let addresses = pack![sequence, 0u8, self.ieee, self.short];
-        let payload = match request.cluster {
-            zdo::FIND_SHORT if body.ieee()? == self.ieee => addresses,
-            zdo::FIND_IEEE if body.u16()? == self.short => addresses,
-            zdo::BIND => {
-                let (source, endpoint, cluster) = (body.ieee()?, body.u8()?, body.u16()?);
-                let is_own = (source, endpoint, cluster) == (self.ieee, ENDPOINT, self.profile.cluster());
-                self.knows_host |=
-                    is_own && self.profile == Profile::Lock && body.skip(1)?.ieee()? == self.host;
-                vec![sequence, if is_own { 0 } else { 0x82 }]
-            }
-            _ => return None,
-        };
-        Some(Packet {
-            peer: self.short,
-            endpoint: zdo::ENDPOINT,
-            cluster: request.cluster + zdo::ANSWER,
-            payload,
-        })
+    pub(super) fn capabilities(&self) -> u8 {
+        if self.quirks.sleeps { 0x80 } else { 0x86 | zdo::LISTENS }
     }
 
-    pub fn answer_zcl(&mut self, packet: &Packet, now: Instant) -> Option<Packet> {
-        let frame = Frame::decode(&packet.payload).filter(|_| packet.endpoint == ENDPOINT)?;
-        let answer = match (self.profile, frame.command) {
-            _ if packet.cluster != self.profile.cluster() => {
-                frame.default_response(zcl::UNSUPPORTED_CLUSTER)?
-            }
-            (_, zcl::READ) => frame.answer(zcl::READ_RESPONSE, self.read(Fields(&frame.payload))),
-            (Profile::Lock, zcl::CONFIGURE_REPORTING) => {
-                self.reports |= frame.payload.starts_with(&pack![0u8, lock::STATE, zcl::ENUM_8]);
-                frame.answer(zcl::CONFIGURE_RESPONSE, [zcl::SUCCESS])
-            }
-            (Profile::Lock, command @ (lock::LOCK | lock::UNLOCK)) => {
-                let target = if command == lock::LOCK { DeviceState::Locked } else { DeviceState::Unlocked };
-                self.moving = Some((target, now + BOLT_TRAVEL));
-                frame.answer(command, [zcl::SUCCESS])
-            }
-            (Profile::Contact, zcl::WRITE) => {
-                self.knows_host = frame.payload == pack![zone::HOST_ADDRESS, zcl::IEEE, self.host];
-                frame.answer(zcl::WRITE_RESPONSE, [zcl::SUCCESS])
-            }
-            (Profile::Contact, zone::ENROL_RESPONSE) => {
-                self.reports = self.knows_host && frame.payload.first() == Some(&zcl::SUCCESS);
-                frame.default_response(zcl::SUCCESS)?
-            }
-            _ => frame.default_response(zcl::UNSUPPORTED_COMMAND)?,
-        };
-        Some(Packet { cluster: packet.cluster, ..self.packet(&answer) })
+    pub fn is_awake(&self, now: Instant) -> bool {
+        !self.quirks.sleeps
+            || self.answers_left != Some(0) && self.awake_until.is_some_and(|until| now < until)
     }
 
-    fn read(&self, mut ids: Fields) -> Vec<u8> {
-        let record = |id: u16| match (self.profile, id) {
-            (Profile::Lock, lock::STATE) | (Profile::Contact, zone::STATUS) => {
-                pack![id, zcl::SUCCESS, &self.typed_state()[..]]
-            }
-            (Profile::Contact, zone::ENROLLED) => {
-                pack![id, zcl::SUCCESS, zcl::ENUM_8, u8::from(self.reports)]
-            }
-            _ => pack![id, zcl::UNSUPPORTED_ATTRIBUTE],
-        };
-        // No more than fit in one radio frame.
-        std::iter::from_fn(|| ids.u16()).take(12).flat_map(record).collect()
+    /// As after a factory reset, but for what it measures.
+    pub fn forget_network(&mut self) {
+        (self.home, self.has_joined, self.bound, self.reporting) = Default::default();
+        self.values.entry((at::ENROLLED.cluster, at::ENROLLED.id)).and_modify(|(_, value)| *value = vec![0]);
     }
+
+    pub fn state(&self) -> Option<DeviceState> {
+        let state = |attribute: &Attribute| match attribute.fact(self.get(attribute))? {
+            Fact::State(state) => Some(profile::in_role(self.function(), state)),
+            Fact::Reading(..) => None,
+        };
+        let siren = if self.sounds_until.is_some() { DeviceState::On } else { DeviceState::Off };
+        self.attributes().iter().find_map(state).or((self.kind == DeviceKind::Siren).then_some(siren))
+    }
+
+    /// `None` if it has no such state. The same goes for the next two.
+    pub fn change_to(&mut self, state: DeviceState) -> Option<()> {
+        let raw = match state {
+            DeviceState::Jammed => lock::NOT_FULLY_LOCKED,
+            DeviceState::Locked => lock::LOCKED,
+            DeviceState::Unlocked => lock::UNLOCKED,
+            _ => u8::from(Some(&state) != self.kind.reports().first()),
+        };
+        self.set(self.attributes().first().filter(|_| self.kind.reports().contains(&state))?, raw.into());
+        Some(())
+    }
+
+    /// Without a quantity, its first reading.
+    pub fn measure(&mut self, quantity: Option<Quantity>, amount: Amount) -> Option<()> {
+        let quantity = quantity.or(self.kind.readings().first().copied())?;
+        let mut all = self.attributes().iter().chain([&at::CHARGE]);
+        let attribute =
+            all.find(|it| it.fact(None) == Some(Fact::Reading(quantity, None)) && self.get(it).is_some())?;
+        let (least, most) = match attribute.kind {
+            zcl::UNSIGNED_8 => (0.0, 254.0),
+            zcl::UNSIGNED_16 => (0.0, 65534.0),
+            zcl::SIGNED_16 => (-32767.0, 32767.0),
+            _ => (f32::MIN.into(), f32::MAX.into()),
+        };
+        self.set(attribute, attribute.raw(amount).clamp(least, most));
+        Some(())
+    }
+
+    pub fn press(&mut self, press: DeviceEvent) -> Option<()> {
+        let command = match press {
+            _ if !self.kind.events().contains(&press) => return None,
+            DeviceEvent::On => on_off::ON,
+            DeviceEvent::Off => on_off::OFF,
+            _ => on_off::TOGGLE,
+        };
+        self.wake_up();
+        if self.bound.contains(&zcl::ON_OFF) {
+            self.say(zcl::ON_OFF, false, command, Vec::new());
+        }
+        Some(())
+    }
+
+    pub fn tick(&mut self, now: Instant) {
+        if let Some((bolt, _)) = self.moving.take_if(|(_, at)| *at <= now) {
+            self.set(&at::BOLT, bolt.into());
+        }
+        self.sounds_until.take_if(|until| *until <= now);
+        let due = self.reporting.iter_mut().filter(|(_, (_, at))| *at <= now).map(|(key, (pause, at))| {
+            *at = now + *pause;
+            *key
+        });
+        due.collect::<Vec<_>>().into_iter().for_each(|key| self.report(key));
+        if std::mem::take(&mut self.is_waking) {
+            (self.awake_until, self.answers_left) = (Some(now + AWAKE_FOR), self.quirks.answers_per_waking);
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        let reports = self.reporting.values().map(|(_, at)| Some(*at));
+        earliest(reports.chain([self.moving.map(|(_, at)| at), self.sounds_until]))
+    }
+}
+
+/// The value that a new device has, as on the wire.
+fn usual(attribute: &Attribute) -> f64 {
+    let amount = match attribute.fact(None) {
+        Some(Fact::Reading(Quantity::Temperature | Quantity::Setpoint, _)) => 20.0,
+        Some(Fact::Reading(Quantity::Humidity, _)) => 45.0,
+        Some(Fact::Reading(Quantity::Charge | Quantity::Level | Quantity::Illuminance, _)) => 100.0,
+        _ if *attribute == at::BOLT => lock::LOCKED.into(),
+        _ => 0.0,
+    };
+    attribute.raw(Amount::new(amount).unwrap_or_default())
 }

@@ -1,19 +1,26 @@
 //! Devices in software. They speak the real wire protocols, so the drivers cannot tell them from
 //! hardware. Like the drivers, they do no I/O and read no clock; [`Pty`] gives one a port.
 
+mod answers;
 mod device;
+mod ezsp;
+mod mesh;
 mod pty;
 mod reader;
 mod stick;
+mod znp;
 
 use std::time::Instant;
 
-pub use device::Received;
+pub use device::Quirks;
+#[cfg(test)]
+pub(crate) use mesh::News;
+pub use mesh::Received;
 pub use pty::Pty;
 pub use reader::Reader;
-pub use stick::Stick;
+pub use stick::{Make, Mishap, Stick};
 
-use netwright_model::{site::Ieee, tag::TagId};
+use netwright_model::{device::DeviceKind, site::Ieee, tag::TagId};
 
 pub trait Emulator: Send + 'static {
     fn receive(&mut self, bytes: &[u8], now: Instant);
@@ -27,6 +34,8 @@ pub trait Emulator: Send + 'static {
 pub enum EmulatorError {
     #[error("{0} is not an EM4100 id, which has 10 hex digits")]
     NotEm4100(TagId),
-    #[error("no emulated {0} has the address {1}")]
-    NoSuchDevice(&'static str, Ieee),
+    #[error("no emulated device has the address {0}")]
+    NoSuchDevice(Ieee),
+    #[error("that cannot be done to a {}", .0.noun())]
+    Cannot(DeviceKind),
 }

@@ -25,7 +25,7 @@ impl Node {
         if run.stopped {
             return Some(status);
         }
-        status.sync_micros = self.sync_micros;
+        (status.sync_micros, status.all_sync_micros) = (self.sync_micros, self.store.sync_micros());
         status.uptime_seconds = run.uptime().as_secs();
         status.condition = match (&self.task, run.fault.clone()) {
             (Some(Task::Exiting { .. }), _) => Condition::Stopping,
@@ -42,8 +42,11 @@ impl Node {
             }
             (role.commanded, role.reported, role.pending) =
                 (run.commanded(id), slot.reported, slot.job.is_some());
-            let emulated = hardware.emulation.as_ref().filter(|_| role.emulated).zip(slot.location.address());
-            role.silenced = emulated.is_some_and(|(emulation, address)| emulation.is_silenced(address));
+            let emulated =
+                hardware.emulation.as_ref().filter(|_| role.emulated).zip(slot.location.function());
+            role.readings =
+                slot.readings.iter().filter_map(|(quantity, amount)| Some((*quantity, (*amount)?))).collect();
+            role.silenced = emulated.is_some_and(|(emulation, it)| emulation.is_silenced(it.address));
         }
         Some(status)
     }
@@ -99,6 +102,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         emulated: bundle.emulated,
         uptime_seconds: 0,
         sync_micros: 0,
+        all_sync_micros: 0,
         agents: program.agents.iter().map(|agent| describe_agent(agent, program, &snapshot)).collect(),
         active: program.active_states(&snapshot.marking),
         marking: snapshot.marking,
@@ -147,6 +151,7 @@ fn unbound(role: &Role, emulated: bool) -> RoleStatus {
         trouble: None,
         commanded: None,
         reported: None,
+        readings: Vec::new(),
         pending: false,
         silenced: false,
     }

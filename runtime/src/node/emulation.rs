@@ -5,13 +5,13 @@ use std::io;
 use netwright_model::{
     device::DeviceKind,
     program::Role,
-    site::{Address, Location, READER_BAUD},
+    site::{Address, Function, Location, READER_BAUD},
 };
 
 use crate::{
     control::Stimulus,
     driver::em4100::Framing,
-    emulator::{Pty, Reader, Stick},
+    emulator::{EmulatorError, Pty, Quirks, Reader, Stick},
 };
 
 pub struct Emulation {
@@ -21,7 +21,7 @@ pub struct Emulation {
 
 enum Filler {
     Reader(Pty<Reader>),
-    OnStick(Address),
+    OnStick(Function),
 }
 
 impl Emulation {
@@ -31,9 +31,7 @@ impl Emulation {
         for role in wanted {
             let filler = match role.kind {
                 DeviceKind::TagReader => Filler::Reader(Pty::start(Reader::new(Framing::Rdm6300))?),
-                DeviceKind::Lock => Filler::OnStick(stick.add_lock()),
-                DeviceKind::Contact => Filler::OnStick(stick.add_contact()),
-                other => return Err(io::Error::other(format!("there is none for a {}", other.noun()))),
+                kind => Filler::OnStick(stick.add(kind, Quirks::default())),
             };
             roles.push((role.name.clone(), role.kind, filler));
         }
@@ -49,8 +47,8 @@ impl Emulation {
     pub fn locations(&self) -> Vec<Location> {
         let location = |(_, _, filler): &(_, _, Filler)| match filler {
             Filler::Reader(reader) => Location::Reader { port: reader.path().to_owned(), baud: READER_BAUD },
-            Filler::OnStick(address) => {
-                Location::Zigbee { port: self.stick.path().to_owned(), address: *address }
+            Filler::OnStick(function) => {
+                Location::Zigbee { port: self.stick.path().to_owned(), function: *function }
             }
         };
         self.roles.iter().map(location).collect()
@@ -72,14 +70,16 @@ impl Emulation {
             (Filler::Reader(reader), Stimulus::Show { tag }) => {
                 reader.with(|reader, now| reader.show(tag, now))
             }
-            (Filler::OnStick(at), Stimulus::Open | Stimulus::Close) if *kind == DeviceKind::Contact => {
-                self.stick.with(|stick, _| stick.set_door(at.ieee, *stimulus == Stimulus::Open))
+            (Filler::Reader(_), _) => Err(EmulatorError::Cannot(*kind)),
+            (Filler::OnStick(at), _) => {
+                self.stick.with(|stick, _| stick.stimulate(at.address.ieee, stimulus))
             }
-            (Filler::OnStick(at), Stimulus::Silence | Stimulus::Answer) => {
-                self.stick.with(|stick, _| stick.set_answering(at.ieee, *stimulus == Stimulus::Answer))
-            }
-            _ => return Err(format!("that cannot be done to `{role}`, which is a {}", kind.noun())),
         };
-        done.map_err(|error| error.to_string())
+        done.map_err(|error| match error {
+            EmulatorError::Cannot(_) => {
+                format!("that cannot be done to `{role}`, which is a {}", kind.noun())
+            }
+            other => other.to_string(),
+        })
     }
 }

@@ -2,26 +2,20 @@
 
 use std::{sync::mpsc::Sender, time::Instant};
 
-use netwright_model::{
-    device::{DeviceKind, DeviceState},
-    id::{RoleId, with_ids},
-    program::Role,
-    site::{Address, Location},
-};
+use netwright_model::{device::DeviceState, id::RoleId, program::Role, site::Location};
 
 use super::{
     Input,
     emulation::Emulation,
-    journal::Journal,
     line::Port,
-    lines::{Health, LineId, Lines},
+    lines::{Health, Lines},
     slot::Slot,
 };
 use crate::{
     bundle::{BadBundle, Bundle, bullets},
-    control::{Level, Unconfirmed},
-    driver::{Event, Failure, Order, Ticket, earliest, expire},
-    engine::{CommandId, Event as News},
+    control::{Stimulus, Unconfirmed},
+    driver::{Order, Ticket, earliest, expire},
+    engine::CommandId,
 };
 
 /// The devices of a deployment that is on its way. Their ports are opened beside those in use.
@@ -80,10 +74,11 @@ impl Hardware {
         let mut slots: Vec<Slot> = Vec::new();
         for (role, location) in bundle.program.roles.iter().zip(locations) {
             let line = self.lines.request(&Port::of(&location))?;
-            if let Some(other) = slots.iter().find(|other| other.is_at(line, location.address())) {
+            let slot = Slot::new(role, location, line);
+            if let Some(other) = slots.iter().find(|other| other.clashes_with(&slot)) {
                 return Err(format!("`{}` and `{}` are bound to the same device", other.name, role.name));
             }
-            slots.push(Slot::new(role, location, line));
+            slots.push(slot);
         }
         Ok(Plan { slots, emulation, emulated: !bundle.emulated_roles().is_empty() })
     }
@@ -107,7 +102,7 @@ impl Hardware {
 
     /// Asks the plan's actuators that are not in use yet to answer.
     pub fn greet(&mut self, plan: &Plan, roles: &[Role]) {
-        let is_new = |new: &Slot| !self.slots.iter().any(|old| old.is_at(new.line, new.location.address()));
+        let is_new = |new: &Slot| !self.slots.iter().any(|old| old.has_the_device_of(new));
         let new = roles.iter().zip(&plan.slots).filter(|(_, slot)| slot.safe.is_some() && is_new(slot));
         self.newcomers = new.map(|(role, slot)| Slot::new(role, slot.location.clone(), slot.line)).collect();
         self.watch();
@@ -115,13 +110,12 @@ impl Hardware {
 
     /// Those that were greeted and have not answered.
     pub fn silent(&self) -> impl Iterator<Item = &Slot> {
-        self.newcomers.iter().filter(|slot| !slot.online)
+        self.newcomers.iter().filter(|slot| slot.online != Some(true))
     }
 
-    /// Whether a slot's device is the one at `location`, and of this kind.
-    pub fn holds(&self, slot: &Slot, location: &Location, kind: DeviceKind) -> bool {
-        let is_there = |line| slot.is_at(line, location.address());
-        slot.kind == kind && self.lines.find(&Port::of(location)).is_some_and(is_there)
+    /// Whether a slot's device is the one at `location`.
+    pub fn holds(&self, slot: &Slot, location: &Location) -> bool {
+        self.lines.find(&Port::of(location)).is_some_and(|line| slot.is_at(line, location.function()))
     }
 
     /// Switches to the plan's devices, and sends those left out to their safe states.
@@ -134,11 +128,10 @@ impl Hardware {
         let mut moved = Vec::new();
         for (index, slot) in self.slots.iter_mut().enumerate() {
             self.lines.retune(slot.line, &Port::of(&slot.location));
-            let kept = before
-                .iter()
-                .position(|old| old.kind == slot.kind && old.is_at(slot.line, slot.location.address()));
+            let kept = before.iter().position(|old| old.has_the_device_of(slot));
             if let Some(old) = kept.map(|kept| &before[kept]) {
-                (slot.online, slot.reported) = (old.online, old.reported);
+                (slot.online, slot.reported, slot.readings) =
+                    (old.online, old.reported, old.readings.clone());
             }
             let job = before.get_mut(index).and_then(|old| old.job.take()).filter(|_| carries_on);
             if carries_on && kept == Some(index) {
@@ -147,9 +140,8 @@ impl Hardware {
                 moved.push((RoleId::from(index), job.and_then(|job| job.command)));
             }
         }
-        let is_kept = |old: &Slot| {
-            self.slots.iter().any(|new| new.kind == old.kind && new.is_at(old.line, old.location.address()))
-        };
+        // An actuator that is taken over in another role obeys that role alone.
+        let is_kept = |old: &Slot| self.slots.iter().any(|new| new.clashes_with(old));
         self.retired = before.into_iter().filter(|old| old.safe.is_some() && !is_kept(old)).collect();
         if plan.emulation.is_some() || !plan.emulated {
             self.spare_emulation = std::mem::replace(&mut self.emulation, plan.emulation);
@@ -174,7 +166,7 @@ impl Hardware {
         for id in self.lines.ids() {
             let on_line =
                 self.slots.iter().chain(&self.retired).chain(&self.newcomers).filter(|slot| slot.line == id);
-            let devices = on_line.filter_map(|slot| Some((slot.location.address()?, slot.kind)));
+            let devices = on_line.filter_map(|slot| slot.location.function());
             self.lines.order(id, Order::Watch(devices.collect()));
         }
     }
@@ -202,94 +194,28 @@ impl Hardware {
         self.slots.iter().chain(&self.retired).filter_map(Slot::unconfirmed).collect()
     }
 
-    /// What the devices are already known to report, for a program that has just been bound.
-    pub fn known_states(&self) -> Vec<News> {
-        with_ids(&self.slots).filter_map(|(role, slot)| Some(News::Reported(role, slot.reported?))).collect()
+    pub fn stimulate(&self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
+        self.emulation.as_ref().ok_or("the node runs no emulated devices")?.stimulate(role, stimulus)?;
+        // So that nobody has to wait minutes to see what the design makes of it.
+        let silenced = self.slots.iter().find(|slot| slot.name == role && *stimulus == Stimulus::Silence);
+        if let Some((line, function)) = silenced.and_then(|slot| Some((slot.line, slot.location.function()?)))
+        {
+            self.lines.order(line, Order::Check(function));
+        }
+        Ok(())
     }
 
     pub fn is_online(&self, slot: &Slot) -> bool {
         self.lines.health(slot.line) == Some(&Health::Up)
-            && (slot.online || slot.location.address().is_none())
+            && slot.online.unwrap_or(slot.location.function().is_none())
     }
 
     /// The slot of which `is_it` holds, and its role if the running program has it.
-    fn find(&mut self, is_it: impl Fn(&Slot) -> bool) -> Option<(Option<RoleId>, &mut Slot)> {
+    pub(super) fn find(&mut self, is_it: impl Fn(&Slot) -> bool) -> Option<(Option<RoleId>, &mut Slot)> {
         let current = self.slots.iter_mut().enumerate().map(|(index, slot)| (Some(index.into()), slot));
         current
             .chain(self.retired.iter_mut().chain(&mut self.newcomers).map(|slot| (None, slot)))
             .find(|(_, slot)| is_it(slot))
-    }
-
-    pub fn follow(
-        &mut self,
-        line: LineId,
-        event: Event,
-        journal: &mut Journal,
-        now: Instant,
-    ) -> Option<News> {
-        let at = |address: Option<Address>| move |slot: &Slot| slot.is_at(line, address);
-        match event {
-            Event::Up => {
-                if let Some(Health::Down(_)) = self.lines.set_health(line, Health::Up) {
-                    journal.note(Level::Info, &self.lines.path(line), "working again");
-                }
-            }
-            Event::Down(reason) => {
-                self.lines.set_health(line, Health::Down(reason.clone()))?;
-                journal.note(Level::Warning, &self.lines.path(line), reason);
-            }
-            Event::Warning(text) => journal.note(Level::Warning, &self.lines.path(line), text),
-            Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
-            Event::Online(address, online) => {
-                let (_, slot) = self.find(at(Some(address)))?;
-                slot.online = online;
-                let (level, text) =
-                    if online { (Level::Info, "online") } else { (Level::Warning, "offline") };
-                journal.note(level, &slot.name, text);
-            }
-            Event::Reported(address, state) => {
-                let (role, slot) = self.find(at(Some(address)))?;
-                if slot.reported.replace(state) != Some(state) {
-                    journal.note(Level::Info, &slot.name, format!("reports {state}"));
-                    return Some(News::Reported(role?, state));
-                }
-            }
-            Event::Ended(ticket, result) => return self.ended(ticket, result, journal, now),
-        }
-        None
-    }
-
-    fn ended(
-        &mut self,
-        ticket: Ticket,
-        result: Result<(), Failure>,
-        journal: &mut Journal,
-        now: Instant,
-    ) -> Option<News> {
-        let (_, slot) = self.find(|slot| slot.job.as_ref().is_some_and(|job| job.ticket == ticket))?;
-        let mut job = slot.job.take()?;
-        let news = job.command.map(|command| News::Ended { command, done: result.is_ok() });
-        match (result, job.command) {
-            (Ok(()), None) if job.failures > 0 => {
-                journal.note(Level::Info, &slot.name, format!("{} at last", job.target))
-            }
-            (Ok(()), _) => {}
-            (Err(failure), Some(_)) => {
-                journal.note(Level::Warning, &slot.name, format!("not {}: {failure}", job.target))
-            }
-            (Err(failure), None) => {
-                if job.failures == 0 {
-                    journal.note(
-                        Level::Alert,
-                        &slot.name,
-                        format!("not {}: {failure}; trying again", job.target),
-                    );
-                }
-                job.retry_later(now);
-                slot.job = Some(job);
-            }
-        }
-        news
     }
 
     pub fn wake(&mut self, now: Instant) {

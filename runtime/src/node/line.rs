@@ -2,8 +2,8 @@
 
 use std::{
     io::{self, ErrorKind, Read, Write},
-    path::PathBuf,
-    sync::mpsc::{self, Receiver, Sender, TryRecvError},
+    path::{Path, PathBuf},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -12,10 +12,13 @@ use mio::Waker;
 use netwright_model::site::Location;
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
-use super::freshness::Moment;
+use super::{
+    freshness::Moment,
+    usb::{Identity, ports},
+};
 use crate::{
     backoff::Backoff,
-    driver::{Driver, Event, Order, Signal, earliest, em4100, expire, zigbee::Network, znp},
+    driver::{Driver, Event, Order, Signal, coordinator, earliest, em4100, expire, zigbee::Network},
     sleeper::Sleeper,
 };
 
@@ -24,10 +27,14 @@ const WRITE_WITHIN: Duration = Duration::from_secs(1);
 /// A port that never falls silent still leaves time for orders.
 const READS_IN_A_TURN: usize = 16;
 
+/// Waking costs more than a report does. While reports come faster than this, they are read in batches.
+const NAP: Duration = Duration::from_millis(25);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
     Em4100,
-    Znp,
+    /// Of either make.
+    Coordinator,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,11 +46,16 @@ pub struct Port {
 
 impl Port {
     pub fn of(location: &Location) -> Self {
-        let (baud, protocol) = match location {
-            Location::Reader { baud, .. } => (*baud, Protocol::Em4100),
-            Location::Zigbee { .. } => (znp::BAUD, Protocol::Znp),
-        };
-        Self { path: location.port().to_owned(), baud, protocol }
+        match location {
+            Location::Reader { port, baud } => {
+                Self { path: port.clone(), baud: *baud, protocol: Protocol::Em4100 }
+            }
+            Location::Zigbee { port, .. } => Self::of_coordinator(port),
+        }
+    }
+
+    pub fn of_coordinator(path: &Path) -> Self {
+        Self { path: path.to_owned(), baud: coordinator::BAUD, protocol: Protocol::Coordinator }
     }
 
     /// Whether both paths lead to one device, as a link in /dev/serial/by-id and its target do.
@@ -108,19 +120,30 @@ impl Line {
     pub fn start(port: Port, report: impl Fn(Event, Moment) + Send + 'static) -> io::Result<Self> {
         let driver: Box<dyn Driver> = match port.protocol {
             Protocol::Em4100 => Box::new(em4100::Reader::default()),
-            Protocol::Znp => Box::new(Network::new(znp::Znp::default())),
+            Protocol::Coordinator => Box::new(Network::default()),
         };
+        Self::with_driver(port, driver, report)
+    }
+
+    pub fn with_driver(
+        port: Port,
+        driver: Box<dyn Driver>,
+        report: impl Fn(Event, Moment) + Send + 'static,
+    ) -> io::Result<Self> {
         let (sleeper, waker) = Sleeper::new()?;
         let (instructions, inbox) = mpsc::channel();
         let pauses = Backoff::up_to(LONGEST_PAUSE);
         let worker = Worker {
             port,
             driver,
+            identity: None,
             serial: None,
             reopen_at: Some(Instant::now()),
             pauses,
             sleeper,
             dry_at: Moment::now(),
+            reported_at: None,
+            is_busy: false,
             report,
         };
         let thread = thread::Builder::new().name("line".to_owned()).spawn(move || worker.run(&inbox))?;
@@ -151,28 +174,36 @@ impl Drop for Line {
 struct Worker<R> {
     port: Port,
     driver: Box<dyn Driver>,
+    /// Of the USB device that was on the port. From then on it is looked for, and not the path.
+    identity: Option<Identity>,
     serial: Option<TTYPort>,
     reopen_at: Option<Instant>,
     pauses: Backoff,
     sleeper: Sleeper,
     /// When the port last had nothing more to read.
     dry_at: Moment,
+    /// When a device last reported, and whether that was soon after another.
+    reported_at: Option<Instant>,
+    is_busy: bool,
     report: R,
 }
 
 impl<R: Fn(Event, Moment)> Worker<R> {
     fn run(mut self, inbox: &Receiver<Instruction>) {
+        let mut nap = Duration::ZERO;
         loop {
             // Orders come first, so that no reply from the port sends a superseded command.
-            match inbox.try_recv() {
+            match inbox.recv_timeout(std::mem::take(&mut nap)) {
                 Ok(Instruction::Order(order)) => self.driver.order(order, Instant::now()),
                 Ok(Instruction::Use(port)) => self.adopt(port),
-                Ok(Instruction::Close) | Err(TryRecvError::Disconnected) => return self.close(),
-                Err(TryRecvError::Empty) => {
-                    if self.turn() {
-                        let look = self.serial.as_ref().map(|_| self.dry_at.next_look());
-                        self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at, look]));
-                    }
+                Ok(Instruction::Close) | Err(RecvTimeoutError::Disconnected) => return self.close(),
+                Err(RecvTimeoutError::Timeout) if !self.turn() => {}
+                Err(RecvTimeoutError::Timeout) if self.is_busy && self.driver.only_listens() => {
+                    (nap, self.is_busy) = (NAP, false);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let look = self.serial.as_ref().map(|_| self.dry_at.next_look());
+                    self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at, look]));
                 }
             }
         }
@@ -191,6 +222,10 @@ impl<R: Fn(Event, Moment)> Worker<R> {
             match event {
                 Event::Up => self.pauses.reset(),
                 Event::Down(_) => self.pause(),
+                Event::Reported(..) | Event::Measured(..) => {
+                    self.is_busy =
+                        self.reported_at.replace(Instant::now()).is_some_and(|last| last.elapsed() < NAP);
+                }
                 _ => {}
             }
             (self.report)(event, since);
@@ -204,9 +239,10 @@ impl<R: Fn(Event, Moment)> Worker<R> {
 
     fn open(&mut self) {
         self.dry_at = Moment::now();
+        let opened = self.find_and_open();
         let watched =
             |serial: TTYPort| self.sleeper.watch(&serial).map(|()| serial).map_err(|error| error.to_string());
-        match self.port.open().and_then(watched) {
+        match opened.and_then(watched) {
             Ok(serial) => {
                 self.serial = Some(serial);
                 self.driver.opened(Instant::now());
@@ -216,6 +252,20 @@ impl<R: Fn(Event, Moment)> Worker<R> {
                 (self.report)(Event::Down(reason), self.dry_at);
             }
         }
+    }
+
+    fn find_and_open(&mut self) -> Result<TTYPort, String> {
+        if let Some(identity) = &self.identity {
+            let path = identity
+                .find(&ports())
+                .ok_or("the USB device that was on it is gone: is it plugged in?")?
+                .to_owned();
+            return Port { path, ..self.port.clone() }.open();
+        }
+        let serial = self.port.open()?;
+        let device = self.port.path.canonicalize().ok().filter(|device| !device.starts_with("/dev/pts"));
+        self.identity = device.and_then(|device| Identity::of(&device, &ports()));
+        Ok(serial)
     }
 
     fn exchange(&mut self) -> io::Result<bool> {
@@ -242,6 +292,8 @@ impl<R: Fn(Event, Moment)> Worker<R> {
         while let Some(signal) = self.driver.poll_signal() {
             match signal {
                 Signal::Bytes(bytes) => serial.write_all(&bytes)?,
+                // A port that cannot have this speed has no stick that does.
+                Signal::Baud(baud) => drop(serial.set_baud_rate(baud)),
                 // Not every port has these pins.
                 Signal::Pins { dtr, rts } => {
                     drop((serial.write_data_terminal_ready(dtr), serial.write_request_to_send(rts)));
@@ -257,6 +309,8 @@ impl<R: Fn(Event, Moment)> Worker<R> {
         }
         self.port = port;
         if self.serial.is_none() {
+            // A deployment may be there to replace the device.
+            self.identity = None;
             self.reopen_at = Some(Instant::now());
         }
     }

@@ -1,12 +1,17 @@
 //! The node's open ports. One that a new site shares with the old stays open through the change.
 
-use std::{collections::BTreeMap, sync::mpsc::Sender};
+use std::{collections::BTreeMap, path::Path, sync::mpsc::Sender, time::Instant};
+
+use netwright_model::site::Ieee;
 
 use super::{
     Input,
-    line::{Line, Port},
+    line::{Line, Port, Protocol},
 };
-use crate::driver::Order;
+use crate::{
+    driver::{Event, Order},
+    pairing::{Keeper, Roster, Step},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LineId(u64);
@@ -22,6 +27,7 @@ struct Open {
     port: Port,
     health: Health,
     line: Line,
+    keeper: Keeper,
 }
 
 pub struct Lines {
@@ -58,7 +64,10 @@ impl Lines {
         let (id, inputs) = (LineId(self.started), self.inputs.clone());
         let report = move |event, since| drop(inputs.send(Input::Device(id, event, since)));
         let line = Line::start(port.clone(), report).map_err(|error| format!("{path}: {error}"))?;
-        self.open.insert(id, Open { port: port.clone(), health: Health::Starting, line });
+        self.open.insert(
+            id,
+            Open { port: port.clone(), health: Health::Starting, line, keeper: Keeper::default() },
+        );
         self.started += 1;
         Ok(id)
     }
@@ -93,6 +102,19 @@ impl Lines {
         if let Some(open) = self.open.get(&id) {
             open.line.order(order);
         }
+    }
+
+    /// Gives the device that has joined, if the event tells of one.
+    pub fn note(&mut self, id: LineId, event: &Event, now: Instant) -> Option<Ieee> {
+        self.open.get_mut(&id)?.keeper.follow(event, now)
+    }
+
+    /// `None` unless a coordinator's line is on the port.
+    pub fn pair(&self, port: &Path, step: Step, now: Instant) -> Option<Roster> {
+        let open = self.open.get(&self.find(&Port::of_coordinator(port))?)?;
+        let open = Some(open).filter(|open| open.port.protocol == Protocol::Coordinator)?;
+        step.order().into_iter().for_each(|order| open.line.order(order));
+        Some(open.keeper.roster(now))
     }
 
     pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {

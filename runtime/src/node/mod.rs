@@ -8,8 +8,9 @@ mod disk;
 mod emulation;
 mod freshness;
 mod hardware;
+mod hearing;
 mod journal;
-mod line;
+pub(crate) mod line;
 mod lines;
 mod preview;
 mod requests;
@@ -20,6 +21,7 @@ mod slot;
 mod steps;
 mod store;
 mod succession;
+pub(crate) mod usb;
 mod watchdog;
 
 use std::{
@@ -128,7 +130,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         // Unlike any revision that a client saw before a restart.
         revision: unix_millis() * 1000,
         watchers: Vec::new(),
-        responder: Responder::default(),
+        responder: Responder::new(),
         next_save: Instant::now(),
         sync_micros: 0,
         awake: Moment::now(),
@@ -190,7 +192,7 @@ impl Node {
             match input {
                 Some(Input::Device(line, event, since)) => {
                     self.revision += 1;
-                    if let Some(news) = self.hardware.follow(line, event, &mut self.journal, now) {
+                    for news in self.hardware.follow(line, event, &mut self.journal, now) {
                         self.tell_unless_stale(news, since);
                     }
                 }

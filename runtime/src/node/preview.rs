@@ -35,7 +35,7 @@ impl Node {
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
         let mut moves = Vec::new();
         for ((id, role), location) in with_ids::<RoleId, _>(&next.bundle.program.roles).zip(&locations) {
-            let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location, role.kind)).next();
+            let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location)).next();
             // A run that carries on leaves the actuators that it keeps alone.
             if ends_run || kept.is_none_or(|slot| slot.name != role.name) {
                 let job = self.hardware.slots.get(id.index()).and_then(|slot| slot.job.as_ref());
@@ -63,7 +63,7 @@ fn movement(role: &str, slot: Option<&Slot>, to: Option<DeviceState>) -> Option<
     // One that is on its way elsewhere will move, wherever it is now.
     let heading =
         slot.and_then(|slot| slot.job.as_ref()).map(|job| job.target).filter(|target| *target != to);
-    let from = heading.or(slot.and_then(|slot| slot.reported)).unwrap_or(DeviceState::Unknown);
+    let from = heading.or(slot.and_then(Slot::position)).unwrap_or(DeviceState::Unknown);
     (from != to).then(|| Move { role: role.to_owned(), from, to })
 }
 

@@ -82,6 +82,11 @@ impl Node {
                 Err("the node stood still, and this reached it too late: give it again".to_owned())
             }
             Request::Operate { operation, .. } => self.operate(&operation).map(Response::Noted),
+            // Asked many times a second, and so not worth a write to the disk.
+            Request::Pair(port, step) => {
+                let roster = self.hardware.lines.pair(&port, step, now).map(Box::new);
+                return self.responder.respond(caller, Response::Roster(roster));
+            }
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
@@ -116,7 +121,7 @@ impl Node {
 
     fn stimulate(&mut self, role: &str, stimulus: &Stimulus) -> Result<(), String> {
         self.revision += 1;
-        self.hardware.emulation.as_ref().ok_or("the node runs no emulated devices")?.stimulate(role, stimulus)
+        self.hardware.stimulate(role, stimulus)
     }
 
     fn begin_deployment(&mut self, bundle: Box<Bundle>, caller: Caller) {

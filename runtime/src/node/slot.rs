@@ -1,11 +1,14 @@
 //! One role's device, as the node knows it, and the order that it is working on.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use netwright_model::{
-    device::{DeviceKind, DeviceState},
+    device::{Amount, DeviceKind, DeviceState, Quantity},
     program::Role,
-    site::{Address, Location},
+    site::{Function, Location},
 };
 
 use super::lines::{LineId, Lines};
@@ -26,8 +29,13 @@ pub struct Slot {
     pub safe: Option<DeviceState>,
     pub location: Location,
     pub line: LineId,
-    pub online: bool,
+    pub heeded: Vec<Quantity>,
+    /// `None` for a reader, and until the driver knows.
+    pub online: Option<bool>,
+    /// What the program was last told.
+    pub told_offline: Option<bool>,
     pub reported: Option<DeviceState>,
+    pub readings: BTreeMap<Quantity, Option<Amount>>,
     pub job: Option<Job>,
 }
 
@@ -43,12 +51,27 @@ pub struct Job {
 
 impl Slot {
     pub fn new(role: &Role, location: Location, line: LineId) -> Self {
-        let (name, kind, safe) = (role.name.clone(), role.kind, role.safe);
-        Self { name, kind, safe, location, line, online: false, reported: None, job: None }
+        let (name, kind, safe, heeded) = (role.name.clone(), role.kind, role.safe, role.heeded.clone());
+        let (online, told_offline, reported, readings, job) = Default::default();
+        Self { name, kind, safe, location, line, heeded, online, told_offline, reported, readings, job }
     }
 
-    pub fn is_at(&self, line: LineId, address: Option<Address>) -> bool {
-        self.line == line && self.location.address() == address
+    pub fn is_at(&self, line: LineId, function: Option<Function>) -> bool {
+        self.line == line && self.location.function() == function
+    }
+
+    pub fn has_the_device_of(&self, other: &Self) -> bool {
+        self.is_at(other.line, other.location.function())
+    }
+
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.line == other.line && self.location.clashes_with(&other.location)
+    }
+
+    /// Its reported state, with its dial's amount while it is on.
+    pub fn position(&self) -> Option<DeviceState> {
+        let amount = self.kind.dial().and_then(|dial| *self.readings.get(&dial.quantity)?);
+        amount.filter(|_| self.reported != Some(DeviceState::Off)).map(DeviceState::At).or(self.reported)
     }
 
     pub fn begin(&mut self, target: DeviceState, command: Option<CommandId>, ticket: Ticket, lines: &Lines) {
@@ -58,7 +81,7 @@ impl Slot {
     }
 
     pub fn send(&self, lines: &Lines) {
-        if let (Some(job), Some(device)) = (&self.job, self.location.address()) {
+        if let (Some(job), Some(device)) = (&self.job, self.location.function()) {
             lines.order(self.line, Order::Command { device, target: job.target, ticket: job.ticket });
         }
     }

@@ -119,12 +119,42 @@ impl RunPanel {
                 ui.button("Close the door").clicked().then_some(Stimulus::Close)
             }
             DeviceKind::Contact => ui.button("Open the door").clicked().then_some(Stimulus::Open),
-            _ => {
-                let toggled = ui.checkbox(&mut { role.silenced }, "Make it fail to answer").changed();
-                toggled.then_some(if role.silenced { Stimulus::Answer } else { Stimulus::Silence })
-            }
+            _ => levers(ui, role),
         }
     }
+}
+
+/// Works an emulated ZigBee device.
+fn levers(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
+    let (kind, mut stimulus) = (role.kind, None);
+    ui.horizontal_wrapped(|ui| {
+        for &state in kind.reports().iter().filter(|_| !kind.is_actuator()) {
+            if ui.selectable_label(role.reported == Some(state), state.word()).clicked() {
+                stimulus = Some(Stimulus::Report { state });
+            }
+        }
+        for &event in kind.events() {
+            if ui.button(event.word()).clicked() {
+                stimulus = Some(Stimulus::Press { event });
+            }
+        }
+        for &(quantity, amount) in
+            role.readings.iter().filter(|(it, _)| kind.dial().is_none_or(|dial| dial.quantity != *it))
+        {
+            let mut number = amount.get();
+            if ui
+                .add(egui::DragValue::new(&mut number).suffix(quantity.unit()).update_while_editing(false))
+                .changed()
+            {
+                stimulus = number
+                    .try_into()
+                    .ok()
+                    .map(|amount| Stimulus::Measure { amount, quantity: Some(quantity) });
+            }
+        }
+    });
+    let toggled = ui.checkbox(&mut { role.silenced }, "Make it fail to answer").changed();
+    stimulus.or(toggled.then_some(if role.silenced { Stimulus::Answer } else { Stimulus::Silence }))
 }
 
 impl Cards {
@@ -175,8 +205,11 @@ pub fn device_state(role: &RoleStatus) -> String {
     match (role.commanded, role.reported) {
         (Some(commanded), _) if role.pending => format!("told to be {commanded}"),
         _ if !role.online => "offline".to_owned(),
-        (_, Some(reported)) => reported.to_string(),
-        (_, None) => "ready".to_owned(),
+        (_, None) if role.readings.is_empty() => "ready".to_owned(),
+        (_, reported) => {
+            let readings = role.readings.iter().map(|(quantity, amount)| quantity.describe(*amount));
+            reported.iter().map(ToString::to_string).chain(readings).collect::<Vec<_>>().join(", ")
+        }
     }
 }
 

@@ -1,279 +1,286 @@
 //! A ZigBee network, above any make of coordinator. Devices are known by IEEE address; their short
 //! addresses are looked up, and followed when they change.
 
+mod addresses;
+pub(crate) mod attribute;
+mod chores;
 mod command;
 mod device;
+mod hearing;
+mod interview;
+mod lull;
 pub(crate) mod profile;
-mod radio;
+mod setup;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod zcl;
 pub(crate) mod zdo;
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
+    ops::RangeFrom,
     time::{Duration, Instant},
 };
 
-use device::{Device, Route};
-use netwright_model::site::{Address, Ieee};
-use profile::Profile;
-pub use radio::{Coordinator, Delivery, HOST_ENDPOINT, Packet, RadioError, RadioEvent, SendId};
+use addresses::Addresses;
+use chores::Route;
+use device::Device;
+use interview::Interview;
+pub use interview::{Paired, Stage};
+use lull::Lull;
+use netwright_model::{
+    device::DeviceKind,
+    site::{Address, Function, Ieee},
+};
 
-use super::{Driver, Event, Failure, Order, Signal, earliest, expire};
+use super::{
+    Driver, Event, Failure, Order, Signal,
+    coordinator::{Packet, Radio, SendId},
+    earliest, push_bounded,
+};
 
 /// Every command ends within this time.
 pub const LONGEST_COMMAND: Duration = command::SEND_WITHIN.saturating_add(command::CONFIRM_WITHIN);
-/// How long a frame is kept while its sender is asked who it is.
-const STRANGER_KEPT: Duration = Duration::from_secs(30);
-const ASK_STRANGERS_EVERY: Duration = Duration::from_secs(3);
-const QUEUE_LIMIT: usize = 64;
+/// A coordinator holds a question for a sleeper in one of its few buffers. Most are left for the others.
+const MOST_FOR_SLEEPERS: usize = 3;
+const MOST_QUESTIONS: usize = 64;
+/// Ids from here up are for packets whose fate nobody waits for.
+const UNHEEDED: u8 = 128;
 
-pub struct Network<C> {
-    coordinator: C,
+#[derive(Default)]
+pub struct Network {
+    radio: Radio,
     /// The coordinator's own address, while it runs.
     host: Option<Ieee>,
-    devices: BTreeMap<Address, Device>,
-    shorts: BTreeMap<Ieee, u16>,
-    /// Frames from short addresses that are being looked up.
-    from_strangers: VecDeque<(Packet, Instant)>,
-    ask_strangers_at: Option<Instant>,
+    devices: BTreeMap<Function, Device>,
+    interviews: BTreeMap<Ieee, Interview>,
+    /// The routers that have been asked for their neighbours, once there has been a survey.
+    surveyed: Option<BTreeSet<u16>>,
+    addresses: Addresses,
     /// Replies and look-ups. Commands are never queued.
     outbox: VecDeque<Packet>,
-    next_send: SendId,
+    last_send: SendId,
+    sequence: u8,
     events: VecDeque<Event>,
+    lull: Option<Lull>,
 }
 
-impl<C: Coordinator> Network<C> {
-    pub fn new(coordinator: C) -> Self {
-        Self {
-            coordinator,
-            host: None,
-            devices: BTreeMap::new(),
-            shorts: BTreeMap::new(),
-            from_strangers: VecDeque::new(),
-            ask_strangers_at: None,
-            outbox: VecDeque::new(),
-            next_send: SendId::default(),
-            events: VecDeque::new(),
-        }
+fn from_first_of(ieee: Ieee) -> RangeFrom<Function> {
+    Function { address: Address { ieee, endpoint: 0 }, kind: DeviceKind::TagReader, relay: None }..
+}
+
+impl Network {
+    fn functions(&mut self, ieee: Ieee) -> impl Iterator<Item = &mut Device> {
+        let later = self.devices.range_mut(from_first_of(ieee)).map(|(_, device)| device);
+        later.take_while(move |device| device.function.address.ieee == ieee)
     }
 
     fn advance(&mut self, now: Instant) {
-        while let Some(event) = self.coordinator.poll_event() {
+        self.lull.take_if(|lull| lull.until.is_some_and(|at| at <= now));
+        while let Some(event) = self.radio.poll_event() {
+            self.lull.take_if(|_| !Lull::outlasts(&event));
             self.follow(event, now);
         }
-        if expire(&mut self.ask_strangers_at, now) {
-            self.ask_strangers(now);
+        if let Some([lost, unanswered]) = self.addresses.wake(now) {
+            let warning =
+                |short| format!("the device at {short:04X} did not say who it is, so what it sent is lost");
+            self.events.extend(lost.into_iter().map(warning).map(Event::Warning));
+            unanswered
+                .into_iter()
+                .for_each(|short| push_bounded(&mut self.outbox, zdo::find_ieee(self.sequence, short)));
         }
         // Before anything is sent, so that a command whose time is up never leaves.
-        self.devices.values_mut().for_each(|device| device.wake(now));
-        while self.coordinator.can_send()
-            && let Some(packet) = self.next_packet(now)
+        if self.lull.is_none() {
+            self.devices.values_mut().for_each(|device| device.wake(now));
+            self.follow_interviews(now);
+        }
+        if self.radio.can_send()
+            && let Some((packet, id)) = self.next_packet(now)
         {
-            self.coordinator.send(packet, self.next_send, now);
-            self.next_send.0 = self.next_send.0.wrapping_add(1);
+            self.radio.send(packet, id, now);
+            self.sequence = self.sequence.wrapping_add(1);
         }
-        self.collect_events();
-    }
-
-    fn collect_events(&mut self) {
-        self.events.extend(self.devices.values_mut().flat_map(|device| device.events.drain(..)));
-    }
-
-    fn next_packet(&mut self, now: Instant) -> Option<Packet> {
-        let (host, send) = (self.host?, self.next_send);
-        let route = |address: &Address| Route { short: self.shorts.get(&address.ieee).copied(), host, send };
-        (self.devices.iter_mut().find_map(|(address, device)| device.next_for_command(route(address), now)))
-            .or_else(|| self.outbox.pop_front())
-            .or_else(|| {
-                self.devices.iter_mut().find_map(|(at, device)| device.next_for_chore(route(at), now))
-            })
-    }
-
-    fn follow(&mut self, event: RadioEvent, now: Instant) {
-        match event {
-            RadioEvent::Up(host) => {
-                self.host = Some(host);
-                self.devices.values_mut().for_each(Device::set_up);
-                self.events.push_back(Event::Up);
-            }
-            RadioEvent::Restarting => {
-                self.events.push_back(Event::Warning("the coordinator restarted by itself".to_owned()));
-                self.forget_network();
-            }
-            RadioEvent::Failed(error) => {
-                self.events.push_back(Event::Down(error.to_string()));
-                self.forget_network();
-            }
-            RadioEvent::Sent(send, delivery) => {
-                self.devices.values_mut().for_each(|device| device.sent(send, delivery, now));
-            }
-            RadioEvent::Joined { short, ieee } => self.joined(short, ieee, now),
-            RadioEvent::Left(ieee) => {
-                self.shorts.remove(&ieee);
-                self.endpoints(ieee).for_each(|device| device.set_online(false));
-            }
-            RadioEvent::Received { packet, .. } if packet.endpoint == zdo::ENDPOINT => {
-                self.take_zdo(&packet, now)
-            }
-            RadioEvent::Received { packet, broadcast } => {
-                let Some(frame) = zcl::Frame::decode(&packet.payload) else { return };
-                if let Some(reply) = profile::reply_to(packet.cluster, &frame).filter(|_| !broadcast) {
-                    push_bounded(&mut self.outbox, Packet { payload: reply.encode(), ..packet });
-                }
-                self.take_zcl(packet, now);
-            }
+        if self.lull.is_some() {
+            return;
+        }
+        self.lull = self.find_lull();
+        for device in self.devices.values_mut().filter(|device| !device.setup.events.is_empty()) {
+            let is_wanted = |event: &Event| !device.is_guest || matches!(event, Event::Warning(_));
+            self.events.extend(device.setup.events.drain(..).filter(is_wanted));
         }
     }
 
-    fn forget_network(&mut self) {
-        self.host = None;
-        self.shorts.clear();
-        self.outbox.clear();
-        self.from_strangers.clear();
-        self.devices.values_mut().for_each(|device| device.set_online(false));
-    }
-
-    fn endpoints(&mut self, ieee: Ieee) -> impl Iterator<Item = &mut Device> {
-        let all = Address { ieee, endpoint: 0 }..=Address { ieee, endpoint: u8::MAX };
-        self.devices.range_mut(all).map(|(_, device)| device)
-    }
-
-    fn ieee_of(&self, short: u16) -> Option<Ieee> {
-        self.shorts.iter().find_map(|(ieee, known)| (*known == short).then_some(*ieee))
-    }
-
-    fn joined(&mut self, short: u16, ieee: Ieee, now: Instant) {
-        self.endpoints(ieee).for_each(Device::set_up);
-        self.learn(short, ieee, now);
-    }
-
-    fn learn(&mut self, short: u16, ieee: Ieee, now: Instant) {
-        self.shorts.retain(|_, known| *known != short);
-        self.shorts.insert(ieee, short);
-        self.endpoints(ieee).for_each(Device::address_found);
-        let (theirs, others) = self.from_strangers.drain(..).partition(|(packet, _)| packet.peer == short);
-        self.from_strangers = others;
-        for (packet, _) in theirs {
-            self.take_zcl(packet, now);
-        }
-    }
-
-    /// A sleeping sensor may miss the question who it is, and its frame may be an opened door.
-    fn ask_strangers(&mut self, now: Instant) {
-        let (old, recent): (VecDeque<_>, _) =
-            self.from_strangers.drain(..).partition(|(_, at)| now - *at >= STRANGER_KEPT);
-        self.from_strangers = recent;
-        for short in old.iter().map(|(packet, _)| packet.peer).collect::<BTreeSet<_>>() {
-            self.events.push_back(Event::Warning(format!(
-                "the device at {short:04X} did not say who it is, so what it sent is lost"
-            )));
-        }
-        for short in self.from_strangers.iter().map(|(packet, _)| packet.peer).collect::<BTreeSet<_>>() {
-            push_bounded(&mut self.outbox, zdo::find_ieee(self.next_send.0, short));
-            self.ask_strangers_at = Some(now + ASK_STRANGERS_EVERY);
-        }
-    }
-
-    fn take_zdo(&mut self, packet: &Packet, now: Instant) {
-        match zdo::parse(packet) {
-            Some(zdo::Message::Announced { short, ieee }) => self.joined(short, ieee, now),
-            Some(zdo::Message::Found { short, ieee }) => self.learn(short, ieee, now),
-            Some(zdo::Message::Bound { sequence, status }) => {
-                let Some(ieee) = self.ieee_of(packet.peer) else { return };
-                self.endpoints(ieee).for_each(|device| device.bound(sequence, status));
+    fn follow_interviews(&mut self, now: Instant) {
+        for (&ieee, interview) in &mut self.interviews {
+            let fate = interview.chores.wake(now);
+            interview.meet(fate);
+            for function in interview.take_setups() {
+                self.devices
+                    .entry(function)
+                    .or_insert_with(|| Device::new(function, true, now))
+                    .setup
+                    .chores
+                    .heard(now);
             }
-            None => {}
+            let own = self
+                .devices
+                .range(from_first_of(ieee))
+                .take_while(|(function, _)| function.address.ieee == ieee);
+            let guests = own.filter(|(_, device)| device.is_guest).map(|(_, device)| &device.setup.chores);
+            let stage = match guests
+                .filter(|chores| !chores.are_as_good_as_done())
+                .map(|it| it.is_awake(now))
+                .max()
+            {
+                Some(true) => Stage::Answering,
+                Some(false) => Stage::Asleep,
+                None => Stage::Done,
+            };
+            self.events.extend(interview.take_news(stage).map(Event::Interviewed));
+        }
+        if !self.interviews.is_empty() {
+            let is_spent =
+                |device: &Device| device.setup.events.is_empty() && device.setup.chores.are_as_good_as_done();
+            self.devices.retain(|_, device| !(device.is_guest && is_spent(device)));
         }
     }
 
-    fn take_zcl(&mut self, packet: Packet, now: Instant) {
-        let Some(ieee) = self.ieee_of(packet.peer) else {
-            push_bounded(&mut self.outbox, zdo::find_ieee(self.next_send.0, packet.peer));
-            self.ask_strangers_at.get_or_insert(now + ASK_STRANGERS_EVERY);
-            return push_bounded(&mut self.from_strangers, (packet, now));
+    fn next_packet(&mut self, now: Instant) -> Option<(Packet, SendId)> {
+        if self.lull.is_some() {
+            return self.host.and_then(|_| self.next_reply());
+        }
+        let (host, sequence, send) = (self.host?, self.sequence, self.free_id()?);
+        let route = |ieee: Ieee| Route { short: self.addresses.short_of(ieee), host, send, sequence };
+        let mut commanded = self.devices.values_mut().filter(|device| device.is_commanded());
+        let mut packet =
+            commanded.find_map(|device| device.next_for_command(route(device.function.address.ieee), now));
+        if packet.is_none() && !self.outbox.is_empty() {
+            return self.next_reply();
+        }
+        let all = self
+            .devices
+            .values()
+            .map(|it| &it.setup.chores)
+            .chain(self.interviews.values().map(|it| &it.chores));
+        let (asked, waiting) = all.fold((0, 0), |(asked, waiting), chores| {
+            (
+                asked + usize::from(chores.awaited().is_some()),
+                waiting + usize::from(chores.is_waiting_on_a_sleeper()),
+            )
+        });
+        let has_room = waiting < MOST_FOR_SLEEPERS;
+        for of_actuators in [true, false] {
+            let is_in_turn = |device: &&mut Device| {
+                device.function.kind.is_actuator() == of_actuators
+                    && device.setup.chores.is_ready()
+                    && (asked < MOST_QUESTIONS || device.is_commanded())
+            };
+            packet = packet.or_else(|| {
+                self.devices.values_mut().filter(is_in_turn).find_map(|device| {
+                    let may_wait = has_room || device.setup.is_prompt();
+                    device.setup.chores.ask(route(device.function.address.ieee), may_wait, now)
+                })
+            });
+        }
+        let mut interviews = self.interviews.iter_mut().filter(|_| asked < MOST_QUESTIONS);
+        let packet = packet
+            .or_else(|| interviews.find_map(|(ieee, it)| it.chores.ask(route(*ieee), has_room, now)))?;
+        self.last_send = send;
+        Some((packet, send))
+    }
+
+    fn next_reply(&mut self) -> Option<(Packet, SendId)> {
+        Some((self.outbox.pop_front()?, SendId(UNHEEDED | self.sequence)))
+    }
+
+    /// An id comes round again within seconds on a busy network, but a sleeper's packet keeps its own for longer.
+    fn free_id(&self) -> Option<SendId> {
+        let is_awaited = |id: &SendId| {
+            self.devices.values().any(|device| device.awaits(*id))
+                || self.interviews.values().any(|interview| interview.chores.awaited() == Some(*id))
         };
-        let Some(frame) = zcl::Frame::decode(&packet.payload) else { return };
-        for device in self.endpoints(ieee) {
-            device.heard();
-            if device.address.endpoint == packet.endpoint && device.profile.cluster() == packet.cluster {
-                device.receive(&frame, now);
-            }
+        (1..=UNHEEDED).map(|step| SendId((self.last_send.0 + step) % UNHEEDED)).find(|id| !is_awaited(id))
+    }
+
+    /// Another stick may come in its place, on whose network the short addresses mean other devices.
+    fn forget_network(&mut self) {
+        (self.host, self.addresses) = Default::default();
+        self.outbox.clear();
+    }
+
+    fn watch(&mut self, wanted: &[Function], now: Instant) {
+        let wanted: BTreeSet<Function> = wanted.iter().copied().collect();
+        for (_, mut device) in
+            self.devices.extract_if(.., |function, device| device.is_guest == wanted.contains(function))
+        {
+            device.end_command(Err(Failure::Superseded), now);
+            self.events.extend(device.setup.events);
+        }
+        for function in wanted {
+            self.devices.entry(function).or_insert_with(|| Device::new(function, false, now));
         }
     }
 }
 
-/// Drops the oldest item of a full queue.
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
-    if queue.len() == QUEUE_LIMIT {
-        queue.pop_front();
-    }
-    queue.push_back(item);
-}
-
-impl<C: Coordinator> Driver for Network<C> {
+impl Driver for Network {
     fn opened(&mut self, now: Instant) {
-        self.coordinator.opened(now);
+        self.radio.opened(now);
     }
 
     fn closed(&mut self) {
-        self.coordinator.closed();
+        self.radio.closed();
         self.forget_network();
-        self.collect_events();
     }
 
     fn receive(&mut self, bytes: &[u8], now: Instant) {
-        self.coordinator.receive(bytes, now);
+        self.radio.receive(bytes, now);
         self.advance(now);
     }
 
     fn order(&mut self, order: Order, now: Instant) {
+        self.lull = None;
         match order {
-            Order::Watch(wanted) => {
-                let mut before = std::mem::take(&mut self.devices);
-                for (address, kind) in wanted {
-                    let Some(profile) = Profile::of(kind) else { continue };
-                    let is_same = before.get(&address).is_some_and(|device| device.profile == profile);
-                    let kept = if is_same { before.remove(&address) } else { None };
-                    self.devices
-                        .entry(address)
-                        .or_insert(kept.unwrap_or_else(|| Device::new(address, profile)));
-                }
-                for mut device in before.into_values() {
-                    device.end_command(Err(Failure::Superseded));
-                    self.events.extend(device.events);
-                }
-            }
-            Order::Command { device, target, ticket } => match self.devices.get_mut(&device) {
+            Order::Watch(wanted) => self.watch(&wanted, now),
+            Order::Command { device: function, target, ticket } => match self.devices.get_mut(&function) {
                 Some(device) => {
-                    device.command(target, ticket, now);
-                    if !self.shorts.contains_key(&device.address.ieee) {
-                        device.stop_resting();
+                    device.command(target, Some(ticket), now);
+                    if self.addresses.short_of(function.address.ieee).is_none() {
+                        device.setup.check();
                     }
                 }
                 None => self.events.push_back(Event::Ended(ticket, Err(Failure::Unsupported))),
             },
+            Order::Check(function) => {
+                _ = self.devices.entry(function).and_modify(|device| device.setup.check())
+            }
+            Order::Survey => self.survey(),
+            Order::PermitJoining(seconds) => {
+                self.surveyed.get_or_insert_default();
+                self.radio.permit_joining(seconds, now);
+            }
         }
         self.advance(now);
     }
 
     fn wake(&mut self, now: Instant) {
-        self.coordinator.wake(now);
+        self.radio.wake(now);
         self.advance(now);
     }
 
     fn deadline(&self) -> Option<Instant> {
-        earliest(
-            self.devices
-                .values()
-                .map(Device::deadline)
-                .chain([self.coordinator.deadline(), self.ask_strangers_at]),
-        )
+        let interviews = self.interviews.values().map(|interview| interview.chores.deadline());
+        let own = [self.radio.deadline(), self.addresses.ask_strangers_at];
+        let devices =
+            self.lull.map_or_else(|| earliest(self.devices.values().map(Device::deadline)), |it| it.until);
+        earliest(interviews.chain(own).chain([devices]))
+    }
+
+    fn only_listens(&self) -> bool {
+        self.lull.is_some() && self.outbox.is_empty() && self.radio.can_send()
     }
 
     fn poll_signal(&mut self) -> Option<Signal> {
-        self.coordinator.poll_signal()
+        self.radio.poll_signal()
     }
 
     fn poll_event(&mut self) -> Option<Event> {

@@ -1,131 +1,161 @@
-//! What each kind of device is in ZCL: its cluster, how it is set up, and what its frames mean.
+//! What each kind of device is in ZCL: its attributes, its commands, and the endpoints that fit it.
 
 use netwright_model::{
-    device::{DeviceKind, DeviceState},
-    site::Ieee,
+    device::{DeviceEvent, DeviceKind, DeviceState},
+    site::{Address, Function},
 };
 
-use super::zcl::{self, Command, Frame, lock, zone};
+use super::{
+    attribute::{self as at, Attribute},
+    zcl::{self, Command, Frame, lock, on_off, zone},
+    zdo::Clusters,
+};
 use crate::fields::pack;
 
-/// Seconds between a lock's reports when nothing changes.
-const LONGEST_SILENCE: u16 = 3600;
 /// Success, and a zone id. The host tells zones apart by address, so all have the same id.
-const ENROLMENT: [u8; 2] = [zcl::SUCCESS, 1];
+pub const ENROLMENT: [u8; 2] = [zcl::SUCCESS, 1];
+/// A siren falls silent after so many seconds, unless it is told again.
+const SOUND_FOR: u16 = 60;
+/// For a burglar, with the strobe, at its loudest.
+const LOUD: u8 = 0x17;
+const HEAT: f64 = 4.0;
 
-/// One question in setting a device up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chore {
-    FindAddress,
-    Bind,
-    ConfigureReporting,
-    WriteHostAddress,
-    Enrol,
-    CheckEnrolled,
-    ReadState,
-}
-
-impl Chore {
-    /// What the device failed to do, if it refuses.
-    pub fn purpose(self) -> &'static str {
-        match self {
-            Self::FindAddress => "give its address",
-            Self::Bind | Self::ConfigureReporting => "agree to report changes",
-            Self::WriteHostAddress | Self::Enrol | Self::CheckEnrolled => "enrol with the coordinator",
-            Self::ReadState => "give its state (is it that kind of device, on that endpoint?)",
-        }
+/// What a role follows, the one that shows that the device is there first. A motion sensor has just
+/// one of its two.
+pub fn attributes(function: Function) -> &'static [Attribute] {
+    match function.kind {
+        _ if function.relay.is_some() => &[at::SWITCH],
+        DeviceKind::TagReader => &[],
+        DeviceKind::Lock => &[at::BOLT],
+        DeviceKind::Contact | DeviceKind::Smoke | DeviceKind::Leak => &[at::ZONE],
+        DeviceKind::Motion => &[at::ZONE, at::OCCUPANCY],
+        DeviceKind::Button => &[at::ZCL_VERSION],
+        DeviceKind::Light | DeviceKind::Plug => &[at::SWITCH],
+        DeviceKind::Dimmer => &[at::SWITCH, at::LEVEL],
+        DeviceKind::Siren => &[at::LONGEST_WARNING],
+        DeviceKind::Thermostat => &[at::MODE, at::SETPOINT, at::ROOM],
+        DeviceKind::Temperature => &[at::TEMPERATURE],
+        DeviceKind::Humidity => &[at::HUMIDITY],
+        DeviceKind::Illuminance => &[at::ILLUMINANCE],
+        DeviceKind::Battery => &[at::CHARGE],
+        DeviceKind::Sensor => &[at::INPUT],
+        DeviceKind::Output => &[at::OUTPUT],
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Profile {
-    Lock,
-    Contact,
+pub fn zone_type(kind: DeviceKind) -> Option<u16> {
+    match kind {
+        DeviceKind::Contact => Some(zone::CONTACT),
+        DeviceKind::Motion => Some(zone::MOTION),
+        DeviceKind::Smoke => Some(zone::FIRE),
+        DeviceKind::Leak => Some(zone::WATER),
+        _ => None,
+    }
 }
 
-impl Profile {
-    pub fn of(kind: DeviceKind) -> Option<Self> {
-        match kind {
-            DeviceKind::Lock => Some(Self::Lock),
-            DeviceKind::Contact => Some(Self::Contact),
-            _ => None,
+/// Every role that an endpoint can fill. A zone whose type is not known fits none.
+pub fn fits(address: Address, clusters: &Clusters, its_zone: Option<u16>) -> Vec<Function> {
+    let is_served = |attribute: &Attribute| clusters.served.contains(&attribute.cluster);
+    let is_fit = |function: &Function| match function.kind {
+        DeviceKind::TagReader => false,
+        DeviceKind::Button => clusters.used.contains(&zcl::ON_OFF),
+        DeviceKind::Motion if is_served(&at::OCCUPANCY) => true,
+        kind if zone_type(kind).is_some() => zone_type(kind) == its_zone,
+        _ => attributes(*function).iter().all(is_served),
+    };
+    let relays = [
+        (DeviceKind::Lock, DeviceState::Unlocked),
+        (DeviceKind::Lock, DeviceState::Locked),
+        (DeviceKind::Siren, DeviceState::On),
+    ];
+    let ways =
+        DeviceKind::ALL.map(|kind| (kind, None)).into_iter().chain(relays.map(|(kind, on)| (kind, Some(on))));
+    ways.map(|(kind, relay)| Function { address, kind, relay }).filter(is_fit).collect()
+}
+
+/// The role's word for a state on the wire.
+pub fn in_role(function: Function, state: DeviceState) -> DeviceState {
+    let when_off = |on| function.kind.commands().iter().map(|(_, state)| *state).find(|state| *state != on);
+    match (function.kind, function.relay, state) {
+        (_, Some(on), DeviceState::On) => on,
+        (_, Some(on), DeviceState::Off) => when_off(on).unwrap_or(DeviceState::Unknown),
+        (DeviceKind::Contact, _, DeviceState::Detected) => DeviceState::Open,
+        (DeviceKind::Contact, _, DeviceState::Clear) => DeviceState::Closed,
+        _ => state,
+    }
+}
+
+/// One frame that brings an actuator to a state.
+#[derive(Clone)]
+pub struct Move {
+    pub cluster: u16,
+    pub command: Command,
+    pub payload: Vec<u8>,
+    /// What shows that it was carried out: each attribute, with the values that will do as the wire has them.
+    pub proofs: Vec<(&'static Attribute, std::ops::RangeInclusive<f64>)>,
+}
+
+/// `None` for a state that the role cannot be told to be in. A toggle is never sent, since a repeat undoes it.
+pub fn move_to(function: Function, target: DeviceState) -> Option<Move> {
+    let near = |attribute: &'static Attribute, raw: f64, slack: f64| (attribute, raw - slack..=raw + slack);
+    let is = |attribute, raw| near(attribute, raw, 0.0);
+    let switch = |is_on: bool| {
+        (if is_on { on_off::ON } else { on_off::OFF }, Vec::new(), vec![is(&at::SWITCH, is_on.into())])
+    };
+    let (command, payload, proofs) = match (function.kind, target) {
+        (kind, _) if !kind.can_be(target) => return None,
+        _ if function.relay.is_some() => switch(function.relay == Some(target)),
+        // The payload is an empty PIN.
+        (_, DeviceState::Locked) => (lock::LOCK, vec![0], vec![is(&at::BOLT, lock::LOCKED.into())]),
+        (_, DeviceState::Unlocked) => (lock::UNLOCK, vec![0], vec![is(&at::BOLT, lock::UNLOCKED.into())]),
+        (DeviceKind::Siren, DeviceState::On) => {
+            (zcl::START_WARNING, pack![LOUD, SOUND_FOR, [50, 1]], Vec::new())
         }
-    }
-
-    pub fn cluster(self) -> u16 {
-        match self {
-            Self::Lock => zcl::DOOR_LOCK,
-            Self::Contact => zcl::IAS_ZONE,
+        (DeviceKind::Siren, _) => (zcl::START_WARNING, vec![0; 5], Vec::new()),
+        (DeviceKind::Dimmer, DeviceState::At(level)) => {
+            let raw = at::LEVEL.raw(level);
+            (
+                zcl::MOVE_TO_LEVEL,
+                pack![raw as u8, 0u16],
+                vec![near(&at::LEVEL, raw, 3.0), is(&at::SWITCH, 1.0)],
+            )
         }
-    }
-
-    /// The state is read last, so that no change falls between the read and the first report.
-    pub fn setup(self) -> &'static [Chore] {
-        use Chore::*;
-        match self {
-            Self::Lock => &[Bind, ConfigureReporting, ReadState],
-            Self::Contact => &[Bind, WriteHostAddress, Enrol, CheckEnrolled, ReadState],
+        (DeviceKind::Thermostat, DeviceState::At(setpoint)) => {
+            let raw = at::SETPOINT.raw(setpoint);
+            // Many round to half a degree.
+            let proofs = vec![near(&at::SETPOINT, raw, 50.0), (&at::MODE, 1.0..=f64::MAX)];
+            (zcl::WRITE, [at::SETPOINT.record(raw), at::MODE.record(HEAT)].concat(), proofs)
         }
-    }
-
-    fn state_attribute(self) -> u16 {
-        match self {
-            Self::Lock => lock::STATE,
-            Self::Contact => zone::STATUS,
+        (DeviceKind::Thermostat, DeviceState::On) => {
+            (zcl::WRITE, at::MODE.record(HEAT), vec![(&at::MODE, 1.0..=f64::MAX)])
         }
-    }
-
-    pub fn read_state(self, sequence: u8) -> Frame {
-        Frame::request(sequence, zcl::READ, pack![self.state_attribute()])
-    }
-
-    /// `None` for a chore that is not done in ZCL.
-    pub fn question(self, chore: Chore, sequence: u8, host: Ieee) -> Option<Frame> {
-        let (command, payload) = match chore {
-            Chore::FindAddress | Chore::Bind => return None,
-            Chore::ReadState => return Some(self.read_state(sequence)),
-            Chore::ConfigureReporting => {
-                (zcl::CONFIGURE_REPORTING, pack![0u8, lock::STATE, zcl::ENUM_8, 0u16, LONGEST_SILENCE])
-            }
-            Chore::WriteHostAddress => (zcl::WRITE, pack![zone::HOST_ADDRESS, zcl::IEEE, host]),
-            Chore::Enrol => (zone::ENROL_RESPONSE, ENROLMENT.to_vec()),
-            Chore::CheckEnrolled => (zcl::READ, pack![zone::ENROLLED]),
-        };
-        Some(Frame::request(sequence, command, payload))
-    }
-
-    pub fn command_for(self, target: DeviceState) -> Option<Command> {
-        match (self, target) {
-            (Self::Lock, DeviceState::Locked) => Some(lock::LOCK),
-            (Self::Lock, DeviceState::Unlocked) => Some(lock::UNLOCK),
-            _ => None,
+        (DeviceKind::Thermostat, _) => (zcl::WRITE, at::MODE.record(0.0), vec![is(&at::MODE, 0.0)]),
+        (_, DeviceState::At(value)) => {
+            let slack = value.get().abs() * 1e-6 + f64::from(f32::MIN_POSITIVE);
+            (zcl::WRITE, at::OUTPUT.record(value.get()), vec![near(&at::OUTPUT, value.get(), slack)])
         }
-    }
+        (_, state) => switch(state == DeviceState::On),
+    };
+    let cluster = proofs.first().map_or(zcl::WARNING_DEVICE, |(attribute, _)| attribute.cluster);
+    Some(Move { cluster, command, payload, proofs })
+}
 
-    /// Whether the frame answers one of the host's, and so carries the host's sequence number.
-    pub fn is_answer(self, frame: &Frame) -> bool {
-        match frame.command {
-            zcl::READ_RESPONSE | zcl::WRITE_RESPONSE | zcl::CONFIGURE_RESPONSE | zcl::DEFAULT_RESPONSE => {
-                true
-            }
-            lock::LOCK | lock::UNLOCK => self == Self::Lock,
-            _ => false,
-        }
+pub fn press_in(cluster: u16, frame: &Frame) -> Option<DeviceEvent> {
+    match frame.command {
+        _ if cluster != zcl::ON_OFF || frame.from_server => None,
+        on_off::OFF => Some(DeviceEvent::Off),
+        on_off::ON => Some(DeviceEvent::On),
+        on_off::TOGGLE => Some(DeviceEvent::Toggle),
+        _ => None,
     }
+}
 
-    pub fn state_in(self, frame: &Frame) -> Option<DeviceState> {
-        let value = match (self, frame.command) {
-            (Self::Contact, zone::STATUS_CHANGED) => &frame.payload,
-            _ => frame.attribute(self.state_attribute())?,
-        };
-        match (self, *value.first()?) {
-            (Self::Lock, lock::NOT_FULLY_LOCKED) => Some(DeviceState::Jammed),
-            (Self::Lock, lock::LOCKED) => Some(DeviceState::Locked),
-            (Self::Lock, lock::UNLOCKED) => Some(DeviceState::Unlocked),
-            (Self::Lock, _) => None,
-            (Self::Contact, status) if status & zone::ALARMS == 0 => Some(DeviceState::Closed),
-            (Self::Contact, _) => Some(DeviceState::Open),
-        }
+/// Whether the frame answers one of the host's, and so carries the host's sequence number.
+pub fn is_answer(cluster: u16, frame: &Frame) -> bool {
+    match frame.command {
+        zcl::READ_RESPONSE | zcl::WRITE_RESPONSE | zcl::CONFIGURE_RESPONSE | zcl::DEFAULT_RESPONSE => true,
+        lock::LOCK | lock::UNLOCK => cluster == zcl::DOOR_LOCK,
+        _ => false,
     }
 }
 

@@ -1,6 +1,9 @@
 //! ZNP frames: `FE length command:2 data checksum`.
 
-use crate::fields::{pack, xor};
+use crate::{
+    driver::coordinator::Frame,
+    fields::{pack, xor},
+};
 
 const START: u8 = 0xFE;
 const LONGEST_DATA: usize = 250;
@@ -9,14 +12,22 @@ const LONGEST_DATA: usize = 250;
 pub mod id {
     pub const PING: u16 = 0x2101;
     pub const VERSION: u16 = 0x2102;
+    pub const NV_CREATE: u16 = 0x2107;
     pub const NV_READ: u16 = 0x211C;
+    pub const NV_WRITE: u16 = 0x211D;
+    pub const TABLE_LENGTH: u16 = 0x2132;
+    pub const TABLE_READ: u16 = 0x2133;
     pub const ADD_ENDPOINT: u16 = 0x2400;
     pub const SEND: u16 = 0x2401;
     pub const SEND_LONG: u16 = 0x2402;
+    pub const PERMIT_JOINING: u16 = 0x2536;
     pub const RAW_ZDO: u16 = 0x253E;
     pub const FIND_ROUTE: u16 = 0x2545;
+    pub const CHECK_ROUTE: u16 = 0x2546;
+    pub const READ_SETTING: u16 = 0x2604;
     pub const DEVICE_INFO: u16 = 0x2700;
     pub const COMMISSION: u16 = 0x2F05;
+    pub const CHANNELS: u16 = 0x2F08;
     pub const RESET: u16 = 0x4100;
     pub const RESTARTED: u16 = 0x4180;
     pub const SEND_CONFIRMED: u16 = 0x4480;
@@ -34,17 +45,8 @@ pub mod id {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub id: u16,
-    pub data: Vec<u8>,
-}
-
 impl Frame {
-    pub fn new(id: u16, data: impl Into<Vec<u8>>) -> Self {
-        Self { id, data: data.into() }
-    }
-
+    /// As ZNP frames it.
     pub fn encode(&self) -> Vec<u8> {
         let body = pack![self.data.len() as u8, self.id.to_be_bytes(), &self.data[..]];
         pack![START, &body[..], xor(&body)]

@@ -1,0 +1,190 @@
+//! `netwright ports`, `probe`, `form` and `pair`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use netwright_model::site::Function;
+use netwright_runtime::pairing::{self, Forming, Paired, PairingError, Probed, Roster, Session, Stage};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::node::Named;
+use super::{Ending, say};
+use crate::analysis::Standing;
+
+/// Once the network has closed, `pair` ends when nothing has been learned for so long.
+const QUIET: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+pub struct Ports {
+    /// Print a JSON list
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+pub struct Probe {
+    port: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    node: Named,
+}
+
+#[derive(Args)]
+pub struct Form {
+    port: PathBuf,
+    /// From 11 to 26
+    #[arg(long, default_value_t = 15)]
+    channel: u8,
+    /// Destroy the network that the stick holds, after saving it. Its devices must be paired again
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(Args)]
+pub struct Pair {
+    port: PathBuf,
+    /// How long devices may join. With 0, only those on the network are listed
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u8).range(..=i64::from(pairing::LONGEST_JOINING)))]
+    seconds: u8,
+    /// Print one JSON object, at the end
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    node: Named,
+}
+
+impl Ports {
+    pub fn run(self) -> Ending {
+        let ports = pairing::ports();
+        let line = |port: &pairing::PortInfo| {
+            let usb = port.usb_id.map(|[vendor, product]| format!("  USB {vendor:04X}:{product:04X}"));
+            let product = port.product.as_ref().map(|name| format!("  {}", name.escape_debug()));
+            format!("{}{}{}", port.path.display(), usb.unwrap_or_default(), product.unwrap_or_default())
+        };
+        match self.json {
+            true => say(serde_json::to_string(&ports)?),
+            false if ports.is_empty() => eprintln!("There are no serial ports."),
+            false => ports.iter().map(line).for_each(say),
+        }
+        Ok(Standing::Holds)
+    }
+}
+
+impl Probe {
+    pub fn run(self) -> Ending {
+        let probed = pairing::probe(&self.port, &self.node.client()?)?;
+        match &probed {
+            _ if self.json => say(serde_json::to_string(&probed)?),
+            Probed::Coordinator(coordinator) => say(coordinator),
+            Probed::Unknown => say("Nothing answers. An EM4100 reader never does, since it only transmits."),
+        }
+        Ok(if probed == Probed::Unknown { Standing::Unknown } else { Standing::Holds })
+    }
+}
+
+impl Form {
+    pub fn run(self) -> Ending {
+        let backups = netwright_runtime::control::Home::of(Default::default())?.backups();
+        let formed = match pairing::form(
+            &self.port,
+            &Forming { channel: self.channel, replaces: self.replace, backups },
+        ) {
+            Err(error @ PairingError::HoldsNetwork(_)) => {
+                return Err(
+                    format!("{error}: `netwright pair` adopts it, and `--replace` destroys it").into()
+                );
+            }
+            formed => formed?,
+        };
+        match (formed.backup, formed.lacks_key) {
+            (Some(path), false) => {
+                say(format!("The old network is saved in {}. Its keys are in that file.", path.display()))
+            }
+            (Some(path), true) => {
+                say(format!("The stick would not give out its key. The rest is saved in {}.", path.display()))
+            }
+            (None, _) => {}
+        }
+        say(format!("Formed: {}", formed.coordinator));
+        Ok(Standing::Holds)
+    }
+}
+
+impl Pair {
+    pub fn run(self) -> Ending {
+        let session = Session::open(&self.port, &self.node.client()?)?;
+        // So that the network is closed on the way out. A second signal ends the program at once.
+        let is_interrupted = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_interrupted))?;
+            signal_hook::flag::register(signal, Arc::clone(&is_interrupted))?;
+        }
+        let mut roster =
+            if self.seconds > 0 { session.permit_joining(self.seconds)? } else { session.roster()? };
+        let tell = |text: String| {
+            if !self.json {
+                say(text)
+            }
+        };
+        let holder = if session.is_through_node() { ", held by the node" } else { "" };
+        roster.coordinator.iter().for_each(|coordinator| tell(format!("{coordinator}{holder}")));
+        if self.seconds > 0 {
+            tell(format!("Devices may join for {} s. Put each in its pairing mode.", self.seconds));
+        }
+        let (mut shown, mut warned, mut changed) = (BTreeMap::new(), roster.warnings.clone(), Instant::now());
+        loop {
+            for device in roster.devices.iter().filter(|device| device.stage != Stage::Answering) {
+                let text = describe(device);
+                if shown.insert(device.address, text.clone()).as_ref() != Some(&text) {
+                    tell(text);
+                }
+            }
+            roster
+                .warnings
+                .iter()
+                .filter(|it| !warned.contains(it))
+                .for_each(|it| eprintln!("warning: {it}"));
+            if let Some(trouble) = &roster.trouble {
+                return Err(format!("{}: {trouble}", self.port.display()).into());
+            }
+            if is_interrupted.load(Ordering::Relaxed) || is_over(&roster) && changed.elapsed() >= QUIET {
+                break;
+            }
+            let next = session.next_roster(&roster, QUIET / 8)?;
+            if next.devices != roster.devices {
+                changed = Instant::now();
+            }
+            warned = std::mem::replace(&mut roster, next).warnings;
+        }
+        if self.json {
+            say(serde_json::json!({"coordinator": roster.coordinator, "devices": roster.devices}));
+        } else if roster.devices.is_empty() {
+            say("No devices were found.");
+        }
+        Ok(Standing::Holds)
+    }
+}
+
+fn is_over(roster: &Roster) -> bool {
+    roster.joining_seconds == 0 && roster.devices.iter().all(|device| device.stage != Stage::Answering)
+}
+
+/// With what a site file says for each role that it fits.
+fn describe(device: &Paired) -> String {
+    let names: String = device.maker.iter().chain(&device.model).map(|name| format!(" {name}")).collect();
+    let remark = match device.stage {
+        Stage::Asleep => " does not answer: press its button to wake it",
+        Stage::Left => " has left",
+        _ if device.fits.is_empty() => " fits no role",
+        _ => "",
+    };
+    let fit = |fit: &Function| format!("\n    {:<12} {}", format!("{:?}", fit.kind), fit.binding());
+    let fits: String = device.fits.iter().filter(|_| device.stage != Stage::Left).map(fit).collect();
+    format!("\n{}{names}{remark}{fits}", device.address)
+}

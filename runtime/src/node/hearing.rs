@@ -1,0 +1,137 @@
+//! Turns drivers' events into the program's inputs, and lines of the log.
+
+use std::time::Instant;
+
+use netwright_model::{id::with_ids, site::Function};
+
+use super::{
+    hardware::Hardware,
+    journal::Journal,
+    lines::{Health, LineId},
+    slot::Slot,
+};
+use crate::{
+    control::Level,
+    driver::{Event, Failure, Ticket},
+    engine::Event as News,
+};
+
+impl Hardware {
+    /// What is already known of the devices, for a program that has just been bound.
+    pub fn known_states(&mut self) -> Vec<News> {
+        self.slots.iter_mut().for_each(|slot| slot.told_offline = None);
+        let mut news = self.changes_of_reach();
+        for (role, slot) in with_ids(&self.slots) {
+            news.extend(slot.reported.map(|state| News::Reported(role, state)));
+            let heeded = slot.readings.iter().filter(|(quantity, _)| slot.heeded.contains(quantity));
+            news.extend(heeded.map(|(quantity, amount)| News::Measured(role, *quantity, *amount)));
+        }
+        news
+    }
+
+    /// Of a sleeper that has not been heard yet, the program believes what it did before.
+    fn changes_of_reach(&mut self) -> Vec<News> {
+        let change = |(index, slot): (usize, &mut Slot)| {
+            let is_offline = match (self.lines.health(slot.line)?, slot.online) {
+                (Health::Starting, _) => return None,
+                (Health::Down(_), _) => true,
+                (Health::Up, Some(online)) => !online,
+                (Health::Up, None) if slot.location.function().is_some() => {
+                    slot.told_offline.and(Some(false))?
+                }
+                (Health::Up, None) => false,
+            };
+            (slot.told_offline.replace(is_offline) != Some(is_offline))
+                .then_some(News::Offline(index.into(), is_offline))
+        };
+        self.slots.iter_mut().enumerate().filter_map(change).collect()
+    }
+
+    pub fn follow(&mut self, line: LineId, event: Event, journal: &mut Journal, now: Instant) -> Vec<News> {
+        if let Some(ieee) = self.lines.note(line, &event, now) {
+            journal.note(Level::Info, &self.lines.path(line), format!("{ieee} has joined"));
+        }
+        let changes_reach = matches!(event, Event::Up | Event::Down(_) | Event::Online(..));
+        let news = self.news_of(line, event, journal, now);
+        if changes_reach { self.changes_of_reach() } else { news.into_iter().collect() }
+    }
+
+    fn news_of(&mut self, line: LineId, event: Event, journal: &mut Journal, now: Instant) -> Option<News> {
+        let at = |function: Option<Function>| move |slot: &Slot| slot.is_at(line, function);
+        match event {
+            Event::Up => {
+                if let Some(Health::Down(_)) = self.lines.set_health(line, Health::Up) {
+                    journal.note(Level::Info, &self.lines.path(line), "working again");
+                }
+            }
+            Event::Down(reason) => {
+                self.lines.set_health(line, Health::Down(reason.clone()))?;
+                journal.note(Level::Warning, &self.lines.path(line), reason);
+            }
+            Event::Warning(text) => journal.note(Level::Warning, &self.lines.path(line), text),
+            Event::Joining(seconds @ 1..) => {
+                journal.note(Level::Info, &self.lines.path(line), format!("devices may join for {seconds} s"))
+            }
+            Event::Coordinator(_) | Event::Joining(_) | Event::Interviewed(_) => {}
+            Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
+            Event::Pressed(function, press) => {
+                return Some(News::Pressed(self.find(at(Some(function)))?.0?, press));
+            }
+            Event::Online(function, online) => {
+                let (_, slot) = self.find(at(Some(function)))?;
+                slot.online = Some(online);
+                let (level, text) =
+                    if online { (Level::Info, "online") } else { (Level::Warning, "offline") };
+                journal.note(level, &slot.name, text);
+            }
+            Event::Reported(function, state) => {
+                let (role, slot) = self.find(at(Some(function)))?;
+                if slot.reported.replace(state) != Some(state) {
+                    journal.note(Level::Info, &slot.name, format!("reports {state}"));
+                    return Some(News::Reported(role?, state));
+                }
+            }
+            Event::Measured(function, quantity, amount) => {
+                let (role, slot) = self.find(at(Some(function)))?;
+                if slot.readings.insert(quantity, amount) != Some(amount) && slot.heeded.contains(&quantity) {
+                    return Some(News::Measured(role?, quantity, amount));
+                }
+            }
+            Event::Ended(ticket, result) => return self.ended(ticket, result, journal, now),
+        }
+        None
+    }
+
+    fn ended(
+        &mut self,
+        ticket: Ticket,
+        result: Result<(), Failure>,
+        journal: &mut Journal,
+        now: Instant,
+    ) -> Option<News> {
+        let (_, slot) = self.find(|slot| slot.job.as_ref().is_some_and(|job| job.ticket == ticket))?;
+        let mut job = slot.job.take()?;
+        let news = job.command.map(|command| News::Ended { command, done: result.is_ok() });
+        match (result, job.command) {
+            (Ok(()), None) if job.failures > 0 => {
+                journal.note(Level::Info, &slot.name, format!("{} at last", job.target))
+            }
+            (Ok(()), _) => {}
+            (Err(failure), Some(_)) => {
+                journal.note(Level::Warning, &slot.name, format!("not {}: {failure}", job.target))
+            }
+            (Err(failure), None) => {
+                if job.failures == 0 {
+                    journal.note(
+                        Level::Alert,
+                        &slot.name,
+                        format!("not {}: {failure}; trying again", job.target),
+                    );
+                }
+                job.retry_later(now);
+                slot.job = Some(job);
+            }
+        }
+        news
+    }
+}

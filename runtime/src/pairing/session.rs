@@ -1,0 +1,127 @@
+//! A coordinator that is open for pairing, here or in the node that holds its port.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{Keeper, PairingError, RadioError, Roster, Step};
+use crate::{
+    control::Client,
+    node::line::{Line, Port},
+};
+
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+/// The driver gives a stick up sooner than either.
+const START_WITHIN: Duration = Duration::from_secs(180);
+const PERMIT_WITHIN: Duration = Duration::from_secs(30);
+
+/// It can be shared between threads. Dropping it closes the network to joining, if it was the one to
+/// open it, and lets go of the port.
+pub struct Session {
+    port: PathBuf,
+    holder: Holder,
+    has_permitted: AtomicBool,
+}
+
+enum Holder {
+    Here(Line, Arc<Mutex<Keeper>>),
+    Node(Client),
+}
+
+impl Session {
+    /// Starts the coordinator on the network that it holds, and begins to list that network's devices.
+    /// A blank stick is refused; see [`form`](super::form).
+    ///
+    /// If `node` runs and holds the port, all goes through it, and its design carries on undisturbed.
+    /// Otherwise the session holds the port, so drop it before deploying.
+    pub fn open(port: &Path, node: &Client) -> Result<Self, PairingError> {
+        let port = std::path::absolute(port)?;
+        let holder = if node.pair(&port, Step::Look)?.is_some() {
+            Holder::Node(node.clone())
+        } else {
+            let keeper = Arc::new(Mutex::new(Keeper::default()));
+            let shared = Arc::clone(&keeper);
+            let follow = move |event, _| {
+                _ = shared.lock().unwrap_or_else(PoisonError::into_inner).follow(&event, Instant::now())
+            };
+            Holder::Here(Line::start(Port::of_coordinator(&port), follow)?, keeper)
+        };
+        let session = Self { port, holder, has_permitted: AtomicBool::new(false) };
+        session.running_until(START_WITHIN, "start", |roster| roster.coordinator.is_some())?;
+        session.take(Step::Survey)?;
+        Ok(session)
+    }
+
+    pub fn is_through_node(&self) -> bool {
+        matches!(self.holder, Holder::Node(_))
+    }
+
+    /// Lets devices join for so many seconds, at most [`LONGEST_JOINING`](super::LONGEST_JOINING); 0
+    /// closes the network. Returns once the coordinator has agreed.
+    pub fn permit_joining(&self, seconds: u8) -> Result<Roster, PairingError> {
+        self.has_permitted.store(seconds > 0, Relaxed);
+        let before = self.take(Step::PermitJoining(seconds))?.permits;
+        self.running_until(PERMIT_WITHIN, "let devices join", |roster| roster.permits != before)
+    }
+
+    /// What is known now.
+    pub fn roster(&self) -> Result<Roster, PairingError> {
+        self.take(Step::Look)
+    }
+
+    /// Waits until the roster differs from `seen`, or for `patience`, and gives it then.
+    pub fn next_roster(&self, seen: &Roster, patience: Duration) -> Result<Roster, PairingError> {
+        self.until(patience, |roster| roster != seen)
+    }
+
+    /// Gives the roster from just before the step.
+    fn take(&self, step: Step) -> Result<Roster, PairingError> {
+        match &self.holder {
+            Holder::Node(node) => node.pair(&self.port, step)?.ok_or(PairingError::Released),
+            Holder::Here(line, keeper) => {
+                let roster = keeper.lock().unwrap_or_else(PoisonError::into_inner).roster(Instant::now());
+                step.order().into_iter().for_each(|order| line.order(order));
+                Ok(roster)
+            }
+        }
+    }
+
+    fn until(&self, patience: Duration, is_enough: impl Fn(&Roster) -> bool) -> Result<Roster, PairingError> {
+        let began = Instant::now();
+        loop {
+            let roster = self.roster()?;
+            if is_enough(&roster) || began.elapsed() >= patience {
+                return Ok(roster);
+            }
+            thread::sleep(LOOK_EVERY);
+        }
+    }
+
+    fn running_until(
+        &self,
+        patience: Duration,
+        purpose: &'static str,
+        is_enough: impl Fn(&Roster) -> bool,
+    ) -> Result<Roster, PairingError> {
+        let roster = self.until(patience, |roster| is_enough(roster) || roster.trouble.is_some())?;
+        match roster.trouble.clone() {
+            Some(reason) => Err(PairingError::Port { port: self.port.clone(), reason }),
+            None if is_enough(&roster) => Ok(roster),
+            None => Err(RadioError::Stalled(purpose).into()),
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.has_permitted.load(Relaxed) {
+            let _ = self.permit_joining(0);
+        }
+    }
+}
