@@ -1,6 +1,6 @@
 //! Reads the Model Checking Contest's files of reachability, bound and CTL formulas.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use roxmltree::Node;
@@ -37,12 +37,17 @@ pub fn parse(text: &str, net: &Net) -> Result<Vec<ContestFormula>, Cause> {
         places: with_ids(&net.places).map(|(id, place)| (place.id.as_str(), id)).collect(),
         transitions: net.transitions.iter().map(|it| (it.id.as_str(), it)).collect(),
     };
-    let read = |property: Node| {
+    let mut ids = HashSet::new();
+    let read = |property| {
         let part = |name| {
             child(property, name).ok_or_else(|| refuse(property, &format!("this <property> has no <{name}>")))
         };
         let [body] = operands(part("formula")?)?;
-        Ok(ContestFormula { id: words(part("id")?).to_owned(), formula: reader.formula(body)? })
+        let id = words(part("id")?);
+        if !ids.insert(id) {
+            return Err(refuse(property, &format!("an earlier <property> has the id `{id}` too")));
+        }
+        Ok(ContestFormula { id: id.to_owned(), formula: reader.formula(body)? })
     };
     root.children().filter(|node| is(*node, "property")).map(read).collect()
 }

@@ -4,7 +4,7 @@
 //! value in standard form. Only where `wanted` differs from `base` does the text change.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::tree::{INDENT, Item, Node, Shape};
 
@@ -54,6 +54,7 @@ impl Merger<'_> {
         let indent = self.indent_at(typed.span.start);
         if !alike
             || !lined_up
+            || outgrows_its_line(typed, wanted)
             || typed.shape == Shape::Scalar
             || self.slice(typed.inside.start, typed.inside.end).is_empty()
         {
@@ -70,6 +71,8 @@ impl Merger<'_> {
                     let (old, mut chunk) = (&typed.items[at], chunks[at].clone());
                     let value = match base_value {
                         Some(base_value) => self.node(&old.value, base_value, &item.value),
+                        // An empty list, which the standard form leaves out, may hold comments.
+                        None if old.value.items.is_empty() => self.node(&old.value, &old.value, &item.value),
                         None => self.fresh(item.value.pretty(&deeper)),
                     };
                     chunk.body = format!("{}{value}", self.slice(old.start, old.value.span.start));
@@ -101,6 +104,18 @@ impl Merger<'_> {
                 }
             }
             keep_typed_order(&mut merged);
+        } else if base.items.iter().any(|item| id_of(item).is_some()) {
+            // A tag that leaves a list leaves its comments, which may be about its neighbours too.
+            let kept: HashSet<_> = merged.iter().filter_map(|(at, _)| *at).collect();
+            let dropped =
+                chunks.iter().enumerate().filter(|(at, chunk)| !kept.contains(at) && has_comment(chunk));
+            let remarks: Vec<_> = dropped
+                .map(|(at, chunk)| (Some(at), Chunk { body: String::new(), ..chunk.clone() }))
+                .collect();
+            if !remarks.is_empty() {
+                merged.extend(remarks);
+                keep_typed_order(&mut merged);
+            }
         }
         join(typed, merged.into_iter().map(|(_, chunk)| chunk).collect(), end, tall)
     }
@@ -125,6 +140,18 @@ impl Merger<'_> {
         }
         (chunks, self.slice(cursor, typed.inside.end))
     }
+}
+
+/// An item with an `id`, such as a tag, is the same item just while that is the same.
+fn id_of<'a>(item: &Item<'a>) -> Option<&'a str> {
+    item.value.items.first().filter(|field| field.key == Some("id")).map(|field| field.value.text)
+}
+
+/// Thousands of tags may be imported into a list that was typed on one line.
+fn outgrows_its_line(typed: &Node, wanted: &Node) -> bool {
+    wanted.items.get(typed.items.len()).is_some_and(|item| id_of(item).is_some())
+        && !typed.text.contains('\n')
+        && !typed.text.contains("/*")
 }
 
 fn has_comment(chunk: &Chunk) -> bool {
@@ -192,11 +219,15 @@ fn origins<'a>(typed: &Node, base: &'a Node, wanted: &Node) -> Vec<Option<(usize
 fn pair_list_items(base: &Node, wanted: &Node) -> Vec<Option<usize>> {
     let mut unused: HashMap<&str, VecDeque<usize>> = HashMap::new();
     for (at, item) in base.items.iter().enumerate() {
-        unused.entry(item.value.text).or_default().push_back(at);
+        unused.entry(id_of(item).unwrap_or(item.value.text)).or_default().push_back(at);
     }
-    let mut pairs: Vec<_> =
-        wanted.items.iter().map(|item| unused.get_mut(item.value.text)?.pop_front()).collect();
+    let mut pairs: Vec<_> = wanted
+        .items
+        .iter()
+        .map(|item| unused.get_mut(id_of(item).unwrap_or(item.value.text))?.pop_front())
+        .collect();
     let mut leftovers: Vec<usize> = unused.into_values().flatten().collect();
+    leftovers.retain(|&at| id_of(&base.items[at]).is_none());
     let mut candidates = Vec::new();
     for (index, item) in wanted.items.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
         for &at in &leftovers {

@@ -58,6 +58,13 @@ fn comments_move_with_their_element() {
 }
 
 #[test]
+fn a_comment_in_an_empty_list_outlives_its_first_item() {
+    let typed = "Design(version: 1, lists: [\n    // \"staff\",\n])";
+    let text = saved(typed, |design| design.lists.push("guests".to_owned()));
+    assert!(text.contains("// \"staff\",") && text.contains("\"guests\""), "{text}");
+}
+
+#[test]
 fn random_edits_lose_no_comment_and_no_meaning() {
     let mut random = fastrand::Rng::with_seed(2);
     for round in 0..300 {
