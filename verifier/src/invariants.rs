@@ -65,6 +65,13 @@ pub(crate) fn some_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<
     Ok(found)
 }
 
+/// Place invariants whose weights may be negative, or as many as turn up within the budget.
+pub(crate) fn basis_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<Vector<PlaceId>>> {
+    let mut table = Table::new(&place_rows(net), net.transitions.len());
+    meter.within(budget, || table.eliminate(Kind::Basis, meter))?;
+    Ok(table.solutions())
+}
+
 fn place_rows(net: &Net) -> Vec<Vector> {
     let mut rows = vec![Vec::new(); net.places.len()];
     for (at, transition) in net.transitions.iter().enumerate() {
@@ -80,7 +87,7 @@ fn solve<Id: From<usize>>(
     columns: usize,
     limits: &Limits,
 ) -> Result<Invariants<Id>, Undecided> {
-    let race = Race::new(&[], limits);
+    let race = Race::new(&[], limits, &drop);
     let attempt = |kind, budget| {
         let mut table = Table::new(rows, columns);
         race.alone(Engine::Structural, |meter| meter.within(budget, || table.eliminate(kind, meter)))??;

@@ -101,10 +101,20 @@ pub fn verify(net: &Net, formulas: &[Formula], count_states: bool, limits: &Limi
 
 impl Job<'_> {
     pub fn run(self, limits: &Limits) -> Outcome {
+        self.run_showing(limits, None)
+    }
+
+    /// During a long run, `show` is now and then given all that has been decided.
+    pub fn run_showing(self, limits: &Limits, show: Option<&(dyn Fn(Outcome) + Sync)>) -> Outcome {
         let questions = question::split(self);
-        let race = race::Race::new(&questions, limits);
+        let show = |results| _ = show.map(|show| show(self.outcome(results)));
+        let race = race::Race::new(&questions, limits, &show);
         plan::run(self, &race);
-        let mut outcome = question::assemble(self, race.results());
+        self.outcome(race.results())
+    }
+
+    fn outcome(self, results: race::Results) -> Outcome {
+        let mut outcome = question::assemble(self, results);
         for (verdict, formula) in outcome.verdicts.iter_mut().zip(self.formulas) {
             if matches!(verdict, Verdict::Violated(Evidence::Trace(found)) if !evidence::confirms(self.net, formula, found))
             {

@@ -49,6 +49,8 @@ pub enum Undecided {
     Time(Duration),
     #[error("the memory limit of {0} MB was reached")]
     Memory(u64),
+    #[error("it is still being checked")]
+    Running,
     #[error("the search was cancelled")]
     Cancelled,
     #[error("the net is unbounded, and its first {0} markings do not decide this")]

@@ -57,9 +57,8 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
     let mut lanes = Vec::new();
     if uses(Engine::Explicit) {
         let threads = if engine == Engine::Explicit { race.threads() } else { 1 };
-        let share = if job.levels.is_empty() { 100 } else { 300 };
-        lanes.push(Lane::new(Engine::Explicit, share, move |meter| {
-            meter.set_quits(Quits::IfVast);
+        lanes.push(Lane::new(Engine::Explicit, 400, move |meter| {
+            meter.set_quits(Quits::IfVast { is_bounded: facts.bounds.iter().all(Option::is_some) });
             match search::needs_graph(meter) || meter.is_unbounded() {
                 true => search::run(net, meter),
                 false => sweep::run(net, facts, threads, meter),

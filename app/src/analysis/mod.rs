@@ -16,7 +16,7 @@ use netwright_model::contest_formulas::ContestFormula;
 use netwright_model::design::Element;
 use netwright_model::problem::nearest;
 use netwright_model::program::{CheckKind, Severity};
-use netwright_verifier::{Bound, Engine, Job, Limits, StateSpace, Undecided, Verdict};
+use netwright_verifier::{Bound, Engine, Job, Limits, Outcome, StateSpace, Undecided, Verdict};
 
 pub use invariants::{Invariant, InvariantList, Invariants};
 pub use remedy::{Remedy, remedies};
@@ -123,10 +123,17 @@ impl Analysis {
     }
 }
 
+type Show<'a> = dyn Fn(Analysis) + Sync + 'a;
+
 impl Subject {
     /// Runs every check, and counts the markings.
     pub fn analyse(&self, limits: &Limits) -> Analysis {
-        self.run(self.questions(), true, limits)
+        self.run(&self.questions(), true, limits, None)
+    }
+
+    /// The same; while it takes long, `show` now and then gets what has been decided.
+    pub fn analyse_showing(&self, limits: &Limits, show: &Show) -> Analysis {
+        self.run(&self.questions(), true, limits, Some(show))
     }
 
     /// Runs only the named checks, of which `state-space` is one, and the formulas.
@@ -145,27 +152,39 @@ impl Subject {
         }
         questions.retain(|question| ids.contains(&question.id));
         questions.extend(formulas.iter().map(Question::from));
-        Ok(self.run(questions, ids.iter().any(|id| id == CheckKind::STATE_SPACE), limits))
+        Ok(self.run(&questions, ids.iter().any(|id| id == CheckKind::STATE_SPACE), limits, None))
     }
 
-    fn run(&self, questions: Vec<Question>, count_states: bool, limits: &Limits) -> Analysis {
+    fn run(
+        &self,
+        questions: &[Question],
+        count_states: bool,
+        limits: &Limits,
+        show: Option<&Show>,
+    ) -> Analysis {
         let started = Instant::now();
         let formulas: Vec<_> = questions.iter().map(|question| question.formula.clone()).collect();
         let levels = match self {
             Self::Design { program, .. } => program.levels(),
             Self::Net(_) => Vec::new(),
         };
-        let outcome = Job { net: self.net(), formulas: &formulas, count_states, levels: &levels }.run(limits);
-        let answers = questions.into_iter().zip(outcome.verdicts).zip(outcome.bounds);
-        Analysis {
-            findings: answers
-                .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
-                .collect(),
-            state_space: outcome.state_space,
-            markings_visited: outcome.markings_visited,
-            methods: outcome.methods,
-            invariants: None,
-            elapsed: started.elapsed(),
-        }
+        let explain = |outcome: Outcome| {
+            let answers = questions.iter().cloned().zip(outcome.verdicts).zip(outcome.bounds);
+            Analysis {
+                findings: answers
+                    .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
+                    .collect(),
+                state_space: outcome.state_space,
+                markings_visited: outcome.markings_visited,
+                methods: outcome.methods,
+                invariants: None,
+                elapsed: started.elapsed(),
+            }
+        };
+        let job = Job { net: self.net(), formulas: &formulas, count_states, levels: &levels };
+        explain(match show {
+            Some(show) => job.run_showing(limits, Some(&|so_far| show(explain(so_far)))),
+            None => job.run(limits),
+        })
     }
 }

@@ -11,7 +11,7 @@ use netwright_model::pnml;
 use netwright_model::problem::Problem;
 use netwright_model::program::{Check, Program, Severity};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Bound, Evidence, Verdict};
+use netwright_verifier::{Bound, Evidence, Undecided, Verdict};
 
 use super::explain::Violation;
 use super::{Finding, Story, plain};
@@ -31,6 +31,7 @@ pub enum LoadError {
     Problems(String),
 }
 
+#[derive(Clone)]
 pub struct Question<'a> {
     pub id: String,
     pub claim: &'a str,
@@ -99,6 +100,7 @@ impl Subject {
         let (mut story, mut elements) = (None, Vec::new());
         let explanation = match (&verdict, self, question.check) {
             (Verdict::Holds, ..) => String::new(),
+            (Verdict::Unknown(Undecided::Running), ..) => "Still being checked.".to_owned(),
             (Verdict::Unknown(reason), ..) => format!("Undecided: {reason}."),
             (Verdict::Violated(evidence), Self::Design { design, program }, Some(check)) => {
                 let explained = Violation { design, program, check }.explain(evidence);

@@ -22,7 +22,7 @@ fn verdict(holds: bool) -> &'static str {
 }
 
 const COMPLETE: [&str; 3] = ["auto", "explicit", "symbolic"];
-const PARTIAL: [&str; 3] = ["structural", "stubborn", "random"];
+const PARTIAL: [&str; 4] = ["structural", "stubborn", "reduced", "random"];
 
 /// Gives how many verdicts there were. `unknown` passes only where the run is not `complete`.
 fn compare(folder: &Path, row: &Row, options: &[&str], complete: bool) -> usize {

@@ -133,6 +133,7 @@ fn a_bad_formula_is_refused_with_its_cause() {
             "<globally> is not supported",
         ),
         ("<negation/>", "must hold exactly 1"),
+        ("<true/></formula></property><property><id>f0</id><formula><true/>", "has the id `f0` too"),
         (&format!("{}<true/>{}", "<negation>".repeat(110), "</negation>".repeat(110)), "deep"),
     ] {
         let ran = with_formulas(&[formula]);
@@ -166,4 +167,26 @@ fn a_design_with_too_many_markings_to_visit_is_decided_and_told() {
         (1, vec!["never-stuck", "query-ends"]),
         "{report}"
     );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_process_keeps_to_its_memory_limit() {
+    let mut verifying = std::process::Command::new(env!("CARGO_BIN_EXE_netwright"));
+    verifying.arg("verify").arg(sample("nets/smart-house-2.pnml")).stdout(std::process::Stdio::piped());
+    let mut child = verifying
+        .args(["--check", "state-space", "--engine", "symbolic", "--memory", "100"])
+        .spawn()
+        .unwrap();
+    let mut peak_kb = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        peak_kb = peak.map_or(peak_kb, |it| it.trim().parse().unwrap());
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(3));
+    assert!(String::from_utf8(ended.stdout).unwrap().contains("memory limit of 100 MB"));
+    assert!((30 * 1024..=110 * 1024).contains(&peak_kb), "{peak_kb} kB");
 }

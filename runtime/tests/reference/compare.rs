@@ -114,8 +114,8 @@ fn part(element: Element) -> Part {
 /// A small design is settled by the plain search alone, so the methods for large ones are asked too.
 fn other_engines_agree(program: &Program, formulas: &[Formula], expected: &[Verdict]) -> Result<(), String> {
     let job = Job { net: &program.net, formulas, count_states: false, levels: &program.levels() };
-    for engine in [Engine::Symbolic, Engine::Stubborn, Engine::Structural] {
-        // The last two may leave a question open, so a limit costs only a comparison.
+    for engine in [Engine::Symbolic, Engine::Stubborn, Engine::Reduced, Engine::Structural] {
+        // The last three may leave a question open, so a limit costs only a comparison.
         let time = (engine != Engine::Symbolic).then_some(Duration::from_millis(20));
         let found = job.run(&Limits { engine, time, ..Limits::default() }).verdicts;
         for ((check, expected), found) in program.checks.iter().zip(expected).zip(found) {

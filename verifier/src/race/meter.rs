@@ -22,7 +22,10 @@ pub type Step<T = ()> = Result<T, Halt>;
 #[derive(Clone, Copy)]
 pub enum Quits {
     Never,
-    IfVast,
+    /// Unless the net is known to be bounded, a search may yet show that it is not.
+    IfVast {
+        is_bounded: bool,
+    },
     /// If the net is unbounded, or another diagram was complete in half the time.
     IfOvertaken,
 }
@@ -93,6 +96,7 @@ impl<'a> Meter<'a> {
         board.end_round_if_all_wait();
         self.heat.turn.notify_all();
         self.take_turn(board, self.allowance.get());
+        self.race.show_new_answers();
     }
 
     #[inline]
@@ -290,10 +294,16 @@ impl<'a> Meter<'a> {
     }
 
     /// Tells the others that this lane has a diagram of all the markings.
-    pub fn announce_diagram(&self, is_vast: bool) {
-        let news = &mut lock(&self.race.board).pending_news;
-        news.explored_at.get_or_insert(self.allowance.get());
-        news.is_vast = is_vast;
+    pub fn announce_diagram(&self) {
+        lock(&self.race.board).pending_news.explored_at.get_or_insert(self.allowance.get());
+    }
+
+    pub fn is_vast(&self) -> bool {
+        self.news.get().is_vast
+    }
+
+    pub fn announce_vast(&self) {
+        lock(&self.race.board).pending_news.is_vast = true;
     }
 
     pub fn set_quits(&self, quits: Quits) {
@@ -304,7 +314,7 @@ impl<'a> Meter<'a> {
         let News { is_unbounded, explored_at, is_vast } = self.news.get();
         match self.quits.get() {
             Quits::Never => false,
-            Quits::IfVast => is_vast,
+            Quits::IfVast { is_bounded } => is_vast && (is_bounded || explored_at.is_some()),
             Quits::IfOvertaken => is_unbounded || explored_at.is_some_and(|at| self.allowance.get() > 2 * at),
         }
     }

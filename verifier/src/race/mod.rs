@@ -9,7 +9,7 @@ mod meter;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use memory::Memory;
 pub use meter::{Meter, Quits, Step};
@@ -23,6 +23,7 @@ pub const MILLISECOND: u64 = 1_000_000;
 const STACK_BYTES: usize = 256 << 20;
 
 const MOST_THREADS: usize = 64;
+const TIME_BETWEEN_SHOWINGS: Duration = Duration::from_millis(500);
 
 pub struct Lane<'a> {
     method: Engine,
@@ -31,11 +32,16 @@ pub struct Lane<'a> {
     run: Box<dyn FnOnce(&Meter) -> Step + Send + 'a>,
 }
 
+type Show<'a> = dyn Fn(Results) + Sync + 'a;
+
 pub struct Race<'a> {
     pub questions: &'a [Question<'a>],
     pub limits: &'a Limits,
     started: Instant,
     board: Mutex<Board>,
+    show: &'a Show<'a>,
+    /// When answers were last shown, and how many.
+    shown: Mutex<(Instant, Option<usize>)>,
 }
 
 #[derive(Default)]
@@ -122,9 +128,16 @@ impl Board {
 }
 
 impl<'a> Race<'a> {
-    pub fn new(questions: &'a [Question<'a>], limits: &'a Limits) -> Self {
+    pub fn new(questions: &'a [Question<'a>], limits: &'a Limits, show: &'a Show) -> Self {
         let board = Board { answers: vec![None; questions.len()], ..Board::default() };
-        Self { questions, limits, started: Instant::now(), board: Mutex::new(board) }
+        Self {
+            questions,
+            limits,
+            started: Instant::now(),
+            board: Mutex::new(board),
+            show,
+            shown: Mutex::new((Instant::now(), None)),
+        }
     }
 
     pub fn threads(&self) -> usize {
@@ -178,8 +191,19 @@ impl<'a> Race<'a> {
         }
     }
 
-    pub fn results(self) -> Results {
-        let board = self.board.into_inner().unwrap_or_else(PoisonError::into_inner);
+    fn show_new_answers(&self) {
+        let Ok(mut shown) = self.shown.try_lock() else { return };
+        if shown.0.elapsed() >= TIME_BETWEEN_SHOWINGS {
+            let answered = Some(lock(&self.board).answers.iter().flatten().count());
+            if answered > shown.1 {
+                (self.show)(Results { reason: Undecided::Running, ..self.results() });
+            }
+            *shown = (Instant::now(), answered);
+        }
+    }
+
+    pub fn results(&self) -> Results {
+        let board = lock(&self.board);
         let rank = |reason: &Undecided| match reason {
             Undecided::TraceDidNotReplay => 0,
             Undecided::Cancelled => 1,
@@ -190,10 +214,10 @@ impl<'a> Race<'a> {
             _ => 6,
         };
         Results {
-            answers: board.answers,
-            reason: board.reasons.into_iter().min_by_key(rank).unwrap_or(Undecided::BeyondEngine),
+            answers: board.answers.clone(),
+            reason: board.reasons.iter().copied().min_by_key(rank).unwrap_or(Undecided::BeyondEngine),
             markings: board.markings,
-            methods: board.methods,
+            methods: board.methods.clone(),
         }
     }
 }

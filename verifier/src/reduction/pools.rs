@@ -5,6 +5,7 @@
 //! reachable markings of the net are exactly those of the pooled net, with each pool's tokens spread
 //! over its places in every possible way.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use netwright_model::formula::Predicate;
@@ -17,7 +18,7 @@ use crate::{Undecided, predicates};
 pub struct Pools<'a> {
     pub whole: &'a Net,
     /// A place for each pool, and all the transitions; a move within a pool changes nothing here.
-    pub net: Net,
+    pub net: Cow<'a, Net>,
     pub members: Vec<Vec<PlaceId>>,
     pool_of: Vec<PlaceId>,
 }
@@ -83,25 +84,31 @@ impl<'a> Pools<'a> {
     /// Each place in a pool of its own.
     pub fn none(whole: &'a Net) -> Self {
         let pool_of: Vec<PlaceId> = (0..whole.places.len()).map(PlaceId::from).collect();
-        Self { whole, net: whole.clone(), members: pool_of.iter().map(|&it| vec![it]).collect(), pool_of }
+        Self {
+            whole,
+            net: Cow::Borrowed(whole),
+            members: pool_of.iter().map(|&it| vec![it]).collect(),
+            pool_of,
+        }
     }
 
     fn new(whole: &'a Net, leaders: &[usize]) -> Option<Self> {
-        let mut pools = Self { whole, net: Net::default(), members: Vec::new(), pool_of: Vec::new() };
+        let mut pools = Self { whole, net: Cow::default(), members: Vec::new(), pool_of: Vec::new() };
         let mut numbers = HashMap::new();
         for ((id, place), leader) in with_ids(&whole.places).zip(leaders) {
             let pool = *numbers.entry(leader).or_insert_with(|| {
                 pools.members.push(Vec::new());
-                pools.net.places.push(Place::default());
+                pools.net.to_mut().places.push(Place::default());
                 pools.members.len() - 1
             });
             pools.members[pool].push(id);
             pools.pool_of.push(pool.into());
-            pools.net.places[pool].initial = pools.net.places[pool].initial.checked_add(place.initial)?;
+            let initial = &mut pools.net.to_mut().places[pool].initial;
+            *initial = initial.checked_add(place.initial)?;
         }
         for transition in &whole.transitions {
             let (inputs, outputs) = (pools.arcs(&transition.inputs)?, pools.arcs(&transition.outputs)?);
-            pools.net.transitions.push(Transition { inputs, outputs, ..Transition::default() });
+            pools.net.to_mut().transitions.push(Transition { inputs, outputs, ..Transition::default() });
         }
         Some(pools)
     }

@@ -24,6 +24,7 @@ pub struct Equation<'a> {
     made: HashSet<usize>,
     /// While set, only choices with one alternative left are made.
     is_probing: bool,
+    was_cut_short: bool,
     sums: HashMap<Vec<(Variable, i128)>, Variable>,
 }
 
@@ -49,7 +50,15 @@ impl<'a> Equation<'a> {
             let change = simplex.add_sum(row);
             let _ = simplex.limit(change, Side::Lower, -i128::from(tokens), 0);
         }
-        Self { net, start, simplex, made: HashSet::new(), is_probing: false, sums: HashMap::new() }
+        Self {
+            net,
+            start,
+            simplex,
+            made: HashSet::new(),
+            is_probing: false,
+            was_cut_short: false,
+            sums: HashMap::new(),
+        }
     }
 
     /// Whether no firings, in any proportion, add to this sum without taking from any place.
@@ -61,13 +70,15 @@ impl<'a> Equation<'a> {
     }
 
     pub fn refutes(&mut self, predicate: &Predicate, meter: &Meter) -> Step<bool> {
-        if self.simplex.has_overflowed() {
+        // A long search leaves rows so dense that they slow the next one down.
+        if self.simplex.has_overflowed() || self.was_cut_short {
             *self = Self::new(self.net, self.start.clone());
         }
         let condition = self.translate(predicate, true);
         let is_refuted = self.refutes_by_probing(&condition, meter);
         self.simplex.undo(0);
         self.made.clear();
+        self.was_cut_short = is_refuted.is_err();
         is_refuted
     }
 

@@ -12,7 +12,7 @@ const WORK_FOR_INVARIANTS: u64 = 60 * MILLISECOND;
 pub struct Facts {
     /// The most tokens that each place can hold, where an invariant says so.
     pub bounds: Vec<Option<Tokens>>,
-    /// The places of each invariant, smallest first. Any one's tokens follow from the others'.
+    /// The places of each invariant, the most telling first. Any one's tokens follow from the others'.
     pub supports: Vec<Vec<PlaceId>>,
     /// Sets of places that hold one token between them.
     one_token: Vec<Vec<PlaceId>>,
@@ -35,6 +35,12 @@ impl Facts {
                 facts.one_token.push(support.clone());
             }
             facts.supports.push(support);
+        }
+        // Where tokens are made or lost, only differences between places stay the same.
+        if facts.bounds.contains(&None) {
+            let mut basis = invariants::basis_of_places(net, WORK_FOR_INVARIANTS / 4, meter)?;
+            basis.sort_by_key(Vec::len);
+            facts.supports.extend(basis.iter().map(|it| it.iter().map(|(place, _)| *place).collect()));
         }
         Ok(facts)
     }

@@ -6,11 +6,15 @@ use crate::pages::Pages;
 /// Two nodes and an operation, which is never zero.
 pub type Key = [u32; 3];
 type Entry = [u32; 4];
+/// Entries with the same home, newest first. They fill one line of the processor's cache.
+type Line = [Entry; 4];
 
-const FIRST_SLOTS: usize = 1 << 10;
+const FIRST_LINES: usize = 1 << 8;
+/// So many fit in the processor's own cache.
+const LINES_AT_HAND: usize = 1 << 14;
 
 pub struct Cache {
-    entries: Pages<Entry>,
+    lines: Pages<Line>,
     added: usize,
 }
 
@@ -24,36 +28,50 @@ fn hash([one, other, operation]: Key) -> u32 {
     ((nodes.rotate_left(26) ^ u64::from(operation)).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32
 }
 
+#[inline]
+fn insert(lines: &mut [Line], entry @ [key @ .., _]: Entry) {
+    let line = &mut lines[slot(hash(key), lines.len())];
+    *line = [entry, line[0], line[1], line[2]];
+}
+
 impl Cache {
     pub fn new() -> Self {
-        Self { entries: Pages::zeroed(FIRST_SLOTS), added: 0 }
+        Self { lines: Pages::zeroed(FIRST_LINES), added: 0 }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..])
+        size_of_val(&self.lines[..])
     }
 
     #[inline]
     pub fn recall(&self, key: Key) -> Option<Node> {
-        let [known @ .., result] = self.entries[slot(hash(key), self.entries.len())];
-        (known == key).then_some(result)
+        let lines = &self.lines[..];
+        lines[slot(hash(key), lines.len())]
+            .iter()
+            .find_map(|&[known @ .., result]| (known == key).then_some(result))
+    }
+
+    /// Reading lines ahead of their use lets the processor wait for several at once.
+    #[inline]
+    pub fn touch(&self, keys: impl Iterator<Item = Key>) {
+        let lines = &self.lines[..];
+        if lines.len() > LINES_AT_HAND {
+            std::hint::black_box(keys.fold(0, |all, key| all ^ lines[slot(hash(key), lines.len())][0][0]));
+        }
     }
 
     /// Says whether the cache would now be better twice the size.
     #[inline]
     pub fn remember(&mut self, key: Key, result: Node) -> bool {
-        let (hash, entry, slots) = (hash(key), [key[0], key[1], key[2], result], self.entries.len());
-        self.entries[slot(hash, slots)] = entry;
-        self.added = (self.added + 1) & (slots / 4 - 1);
-        self.added == 0
+        insert(&mut self.lines, [key[0], key[1], key[2], result]);
+        self.added += 1;
+        self.added & (2 * self.lines.len() - 1) == 0
     }
 
     pub fn grow(&mut self) {
-        let mut larger = Pages::zeroed(2 * self.entries.len());
-        for &entry @ [key @ .., _] in self.entries.iter().filter(|entry| entry[2] != 0) {
-            let at = slot(hash(key), larger.len());
-            larger[at] = entry;
-        }
-        self.entries = larger;
+        let mut larger = Pages::zeroed(2 * self.lines.len());
+        let entries = self.lines.iter().flat_map(|line| line.iter().rev());
+        entries.filter(|entry| entry[2] != 0).for_each(|&entry| insert(&mut larger, entry));
+        self.lines = larger;
     }
 }

@@ -32,7 +32,7 @@ pub struct Forest<'a, 'm> {
     /// Open addressing: a hash, and the node.
     unique: Pages<[u32; 2]>,
     nodes: usize,
-    cache: Cache,
+    pub cache: Cache,
     /// The branches of nodes that are being built.
     pub stack: Vec<Branch>,
     next_account: usize,
@@ -41,6 +41,7 @@ pub struct Forest<'a, 'm> {
 }
 
 const FIRST_SLOTS: usize = 1 << 10;
+const MOST_TO_VISIT: f32 = 3e8;
 
 fn mix(hash: u64, (one, other): (u32, u32)) -> u64 {
     (hash.rotate_left(26) ^ (u64::from(one) << 32 | u64::from(other))).wrapping_mul(0x9E37_79B9_7F4A_7C15)
@@ -152,6 +153,7 @@ impl<'a, 'm> Forest<'a, 'm> {
                 larger[at] = [hash, node];
             }
             self.unique = larger;
+            self.announce_if_vast()?;
         }
         self.meter.hold(self.bytes())
     }
@@ -255,15 +257,22 @@ impl<'a, 'm> Forest<'a, 'm> {
         Ok(layers)
     }
 
-    pub fn has_more_than(&self, set: Node, markings: u64) -> Step<bool> {
-        let mut sizes = foldhash::HashMap::from_iter([(FULL, 1)]);
-        for layer in self.layers(set)?.into_iter().skip(1) {
-            self.meter.spend(layer.iter().map(|&node| 20 * self.span(node).len()).sum())?;
-            let size =
-                |node| self.branches(node).iter().map(|(_, child)| sizes[child]).fold(0, u64::saturating_add);
-            sizes = layer.into_iter().map(|node| (node, size(node))).collect();
+    /// Every node is part of what can be reached, so a large one shows that a visit to all is hopeless.
+    pub fn announce_if_vast(&self) -> Step {
+        if self.meter.is_vast() {
+            return Ok(());
         }
-        Ok(sizes.values().any(|&size| size > markings))
+        self.meter.hold(self.bytes() + self.cells.len() * size_of::<f32>())?;
+        let (mut sizes, mut node) = (vec![1_f32; self.cells.len()], FULL as usize + 1);
+        while node < self.cells.len() {
+            sizes[node] = self.branches(node as Node).iter().map(|&(_, child)| sizes[child as usize]).sum();
+            if sizes[node] > MOST_TO_VISIT {
+                self.meter.announce_vast();
+                break;
+            }
+            node = self.span(node as Node).end;
+        }
+        self.meter.spend(2 * node)
     }
 
     pub fn is_worth_tidying(&self) -> bool {

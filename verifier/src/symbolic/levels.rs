@@ -1,8 +1,10 @@
 //! What a diagram's levels mean. Each stands for some places, and numbers their markings as they turn up.
 
-use std::rc::Rc;
+use std::hash::BuildHasher;
 
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashMapExt};
+use hashbrown::HashTable;
 use netwright_model::id::PlaceId;
 use netwright_model::net::{Arc, Marking, Tokens};
 
@@ -15,7 +17,7 @@ pub const OVERFLOW: Local = Local::MAX - 1;
 const UNKNOWN: Local = Local::MAX - 2;
 
 /// The places that hold tokens, in order.
-type Tokenised = Rc<[(PlaceId, Tokens)]>;
+type Tokenised = [(PlaceId, Tokens)];
 /// For some places of one level, in order: the tokens taken, and then the tokens given.
 type Arcs = Vec<(PlaceId, Tokens, Tokens)>;
 pub type ChangeId = u32;
@@ -32,8 +34,30 @@ struct Change {
 
 #[derive(Default)]
 struct Level {
-    markings: Vec<Tokenised>,
-    numbers: HashMap<Tokenised, Local>,
+    /// The markings one after another, and where each ends.
+    entries: Vec<(PlaceId, Tokens)>,
+    ends: Vec<usize>,
+    /// With each number its marking's hash, so that growing reads no marking.
+    numbers: HashTable<(u32, Local)>,
+}
+
+fn hash(marking: &Tokenised) -> u32 {
+    FixedState::default().hash_one(marking) as u32
+}
+
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Level {
+    fn marking(&self, local: Local) -> &Tokenised {
+        let start = local.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.entries[start..self.ends[local as usize]]
+    }
+
+    fn find(&self, marking: &Tokenised) -> Option<Local> {
+        self.numbers.find(widened(hash(marking)), |&(_, local)| self.marking(local) == marking).map(|it| it.1)
+    }
 }
 
 pub struct Levels {
@@ -65,7 +89,7 @@ impl Levels {
 
     /// How many local markings the level has met.
     pub fn markings(&self, level: usize) -> usize {
-        self.levels[level].markings.len()
+        self.levels[level].ends.len()
     }
 
     pub fn changes(&self) -> usize {
@@ -73,7 +97,7 @@ impl Levels {
     }
 
     pub fn marking(&self, level: usize, local: Local) -> &[(PlaceId, Tokens)] {
-        &self.levels[level].markings[local as usize]
+        self.levels[level].marking(local)
     }
 
     pub fn tokens(&self, local: Local, place: PlaceId) -> Tokens {
@@ -87,7 +111,7 @@ impl Levels {
     }
 
     pub fn known_local(&self, level: usize, marking: &Marking) -> Option<Local> {
-        self.levels[level].numbers.get(&self.part(level, marking)[..]).copied()
+        self.levels[level].find(&self.part(level, marking))
     }
 
     fn part(&self, level: usize, marking: &Marking) -> Vec<(PlaceId, Tokens)> {
@@ -99,12 +123,15 @@ impl Levels {
     }
 
     fn number(&mut self, level: usize, marking: &[(PlaceId, Tokens)]) -> Local {
-        let Level { markings, numbers } = &mut self.levels[level];
-        numbers.get(marking).copied().unwrap_or_else(|| {
-            self.bytes += 140 + size_of_val(marking);
-            markings.push(marking.into());
-            numbers.insert(markings[markings.len() - 1].clone(), markings.len() as Local - 1);
-            markings.len() as Local - 1
+        let level = &mut self.levels[level];
+        level.find(marking).unwrap_or_else(|| {
+            let (hash, local) = (hash(marking), level.ends.len() as Local);
+            // A draft has a place for it too, and the table may be about to double.
+            self.bytes += 56 + size_of_val(marking);
+            level.entries.extend(marking);
+            level.ends.push(level.entries.len());
+            level.numbers.insert_unique(widened(hash), (hash, local), |it| widened(it.0));
+            local
         })
     }
 
@@ -152,10 +179,12 @@ impl Levels {
     /// The same as `apply`, for a caller that will not ask again.
     pub fn work_out(&mut self, change: ChangeId, local: Local) -> Local {
         let Change { level, arcs, .. } = &self.changes[change as usize];
-        if arcs.iter().any(|&(place, taken, _)| self.tokens(local, place) < taken) {
+        let before = self.marking(*level, local);
+        let has = |place, taken| before.iter().any(|entry| entry.0 == place && entry.1 >= taken);
+        if arcs.iter().any(|&(place, taken, _)| taken > 0 && !has(place, taken)) {
             return DISABLED;
         }
-        let mut marking = self.marking(*level, local).to_vec();
+        let mut marking = before.to_vec();
         for &(place, taken, given) in arcs {
             let at = marking.binary_search_by_key(&place, |entry| entry.0).unwrap_or_else(|at| {
                 marking.insert(at, (place, 0));

@@ -33,7 +33,6 @@ use measure::Measure;
 use saturate::{ANYWHERE, Diagrams};
 
 const WORK_BEFORE_SEEDS: u64 = 100 * MILLISECOND;
-const MOST_TO_VISIT: u64 = 1 << 28;
 const LEAST_WORK_FOR_A_QUESTION: u64 = 300 * MILLISECOND;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,8 +85,9 @@ pub fn run(pools: &Pools, levels: &[Vec<PlaceId>], is_hinted: bool, meter: &Mete
     meter.for_sake_of(&questions.iter().map(|(at, _)| *at).collect::<Vec<_>>(), || {
         let mut space = Space::explore(pools, levels, is_hinted, meter)?;
         meter.set_quits(Quits::Never);
+        space.diagrams.forest.announce_if_vast()?;
         if is_whole {
-            meter.announce_diagram(space.diagrams.forest.has_more_than(space.reachable, MOST_TO_VISIT)?);
+            meter.announce_diagram();
         }
         let mut ways_kept = vec![0; questions.iter().map(|(at, _)| at + 1).max().unwrap_or(0)];
         let budgets = meter.spent().max(LEAST_WORK_FOR_A_QUESTION)..=u64::MAX;
@@ -111,7 +111,7 @@ impl<'a, 'm> Space<'a, 'm> {
         is_hinted: bool,
         meter: &'a Meter<'m>,
     ) -> Step<Self> {
-        let (net, mut diagrams) = (&pools.net, Diagrams::new(levels, meter));
+        let (net, mut diagrams) = (&*pools.net, Diagrams::new(levels, meter));
         let footprints =
             net.transitions.iter().map(|it| diagrams.levels.footprint((&it.inputs, &it.outputs))).collect();
         let all = (0..net.transitions.len()).map(TransitionId::from).collect();

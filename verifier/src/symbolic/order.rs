@@ -3,6 +3,8 @@
 //! Places that a transition or an invariant ties together should lie close, and transitions should
 //! reach up as little as they can.
 
+use std::collections::BinaryHeap;
+
 use fastrand::Rng;
 use netwright_model::id::PlaceId;
 use netwright_model::net::Net;
@@ -14,7 +16,8 @@ use crate::structural::Facts;
 pub type Order = Vec<Vec<PlaceId>>;
 
 const WORK_FOR_ORDER: u64 = 200 * MILLISECOND;
-const STARTS: usize = 12;
+const STARTS: usize = 14;
+const LARGEST_CLOSE_TIE: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
@@ -59,7 +62,11 @@ pub fn choose(net: &Net, facts: &Facts, style: Style, meter: &Meter) -> Step<Ord
         .iter()
         .map(|it| it.inputs.iter().chain(&it.outputs).map(|arc| unit_of[arc.place.index()]).collect());
     let touched: Vec<Vec<usize>> = touched.collect();
-    let invariants = facts.supports.iter().take(2 * net.places.len());
+    // A barrier among n parts makes n² invariants, which would drown the ties that matter.
+    let mut is_covered = vec![false; net.places.len()];
+    let invariants = facts.supports.iter().filter(|support| {
+        support.iter().filter(|place| !std::mem::replace(&mut is_covered[place.index()], true)).count() > 0
+    });
     let invariants = invariants.map(|it| (it.iter().map(|place| unit_of[place.index()]).collect(), 1));
     let ties = Ties::new(units.len(), touched.iter().map(|it| (it.clone(), 1)).chain(invariants));
     let mut best =
@@ -131,14 +138,12 @@ impl Ties {
         let (mut best, mut random) = ((self.cost(&given), given.clone()), Rng::with_seed(0));
         meter.within(WORK_FOR_ORDER, || {
             for start in 0..STARTS.min(given.len()) {
-                let mut order = if start == 0 {
-                    given.clone()
-                } else {
-                    self.outward(random.usize(..given.len()), start % 2 == 0)
+                let first = random.usize(..given.len());
+                let mut order = match start {
+                    1 => given.clone(),
+                    _ if start % 4 == 0 => self.by_closeness(first, meter)?,
+                    _ => self.pull_together(self.outward(first, start % 2 == 0), meter)?,
                 };
-                if start > 0 {
-                    self.pull_together(&mut order, meter)?;
-                }
                 let mut cost = self.cost(&order);
                 loop {
                     if cost < best.0 {
@@ -154,6 +159,31 @@ impl Ties {
             Ok(())
         })?;
         Ok(best.1)
+    }
+
+    /// Next comes the unit that is most closely tied to those before it. A large tie, such as that
+    /// of a broadcast, says little about who belongs beside whom.
+    fn by_closeness(&self, first: usize, meter: &Meter) -> Step<Vec<usize>> {
+        let (mut order, mut closeness) = (Vec::new(), vec![Some(0); self.of_unit.len()]);
+        let mut queue: BinaryHeap<_> =
+            (0..closeness.len()).map(|unit| (usize::from(unit == first), 0, unit)).collect();
+        while let Some((.., unit)) = queue.pop() {
+            if closeness[unit].take().is_none() {
+                continue;
+            }
+            order.push(unit);
+            let ties = self.of_unit[unit].iter().map(|&tie| &self.ties[tie].0);
+            for tie in ties.filter(|tie| tie.len() <= LARGEST_CLOSE_TIE) {
+                meter.spend(40 * tie.len())?;
+                for &other in tie {
+                    if let Some(closeness) = &mut closeness[other] {
+                        *closeness += (LARGEST_CLOSE_TIE / tie.len()).pow(2);
+                        queue.push((*closeness, order.len(), other));
+                    }
+                }
+            }
+        }
+        Ok(order)
     }
 
     /// Breadth first or depth first.
@@ -175,10 +205,10 @@ impl Ties {
     }
 
     /// Moves every unit, again and again, to the middle of its ties.
-    fn pull_together(&self, order: &mut [usize], meter: &Meter) -> Step {
+    fn pull_together(&self, mut order: Vec<usize>, meter: &Meter) -> Step<Vec<usize>> {
         for _ in 0..40 {
             meter.spend(4 * self.size() + 30 * order.len())?;
-            let position = positions(order);
+            let position = positions(&order);
             let middle = |(tie, _): &(Vec<usize>, u64)| {
                 tie.iter().map(|&unit| position[unit] as f64).sum::<f64>() / tie.len() as f64
             };
@@ -195,7 +225,7 @@ impl Ties {
             let pulls: Vec<f64> = self.of_unit.iter().enumerate().map(pull).collect();
             order.sort_by(|&one, &other| pulls[one].total_cmp(&pulls[other]));
         }
-        Ok(())
+        Ok(order)
     }
 
     /// Takes each unit out in turn, and puts it back where it costs least.

@@ -184,6 +184,10 @@ impl<'a, 'm> Diagrams<'a, 'm> {
     #[inline(always)]
     fn grow(&mut self, draft: &mut Draft, set: Node, chain: LinkId, within: Node) -> Step {
         let (level, link) = (self.forest.level(set), self.events.link(chain));
+        if (link.level as usize) < level {
+            let key = |&(local, child): &Branch| [child, self.narrowed(within, local), chain];
+            self.forest.cache.touch(self.forest.branches(set).iter().map(key));
+        }
         for at in self.forest.span(set) {
             let (local, child) = self.forest.branch(at);
             if (link.level as usize) < level {

@@ -81,6 +81,34 @@ fn diagrams_give_traces_too_deep_for_any_search() {
     }
 }
 
+/// Transitions that start alike on the top level are split in every way by the switches that they read.
+#[test]
+fn diagrams_agree_where_many_transitions_read_many_switches() {
+    let (switches, readers, random) = (12, 24, &mut Rng::with_seed(0));
+    let (first, top) = (readers, readers + 2 * switches);
+    let mut sides = Vec::new();
+    for off in (first..top).step_by(2) {
+        sides.push((vec![(off, 1), (top, 1)], vec![(off + 1, 1), (top, 1)]));
+    }
+    for result in 0..readers {
+        let read = (first..top)
+            .step_by(2)
+            .filter_map(|off| Some((off + random.usize(..8), 1)).filter(|it| it.0 < off + 2));
+        let read: Vec<_> = read.collect();
+        sides.push(([&read[..], &[(top, 1)]].concat(), [&[(result, 1)], &read[..]].concat()));
+    }
+    let initial: Vec<_> = (0..=top).map(|at| u64::from(at >= first && at % 2 == 0)).collect();
+    let net = nets::net(
+        &initial,
+        &sides.iter().map(|(inputs, outputs)| (&inputs[..], &outputs[..])).collect::<Vec<_>>(),
+    );
+    let levels: Vec<_> = (0..=top).map(|at| vec![PlaceId::from(at)]).collect();
+    let job = Job { net: &net, formulas: &[], count_states: true, levels: &levels };
+    let [visited, counted] =
+        [Engine::Explicit, Engine::Symbolic].map(|it| job.run(&using(it)).state_space.unwrap().unwrap());
+    assert_eq!(visited, counted);
+}
+
 #[test]
 fn nothing_depends_on_the_number_of_threads() {
     for seed in seeds(6) {

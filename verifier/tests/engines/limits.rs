@@ -1,11 +1,12 @@
 //! Limits end in `unknown`, with the reason.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use netwright_model::formula::{Formula, Predicate};
 use netwright_model::net::{Net, Tokens};
-use netwright_verifier::{Engine, Evidence, Limits, Undecided, Verdict, verify};
+use netwright_verifier::{Engine, Evidence, Job, Limits, Outcome, Undecided, Verdict, verify};
 
 use crate::nets::net;
 use crate::using;
@@ -48,6 +49,20 @@ fn a_violation_found_before_a_limit_stands() {
         );
         assert_eq!(outcome.state_space, Some(Err(Undecided::Memory(2))));
     }
+}
+
+#[test]
+fn a_long_run_shows_what_it_has_decided() {
+    let formulas = [Formula::Never(Predicate::AtLeast(1.into(), 6)), Formula::NoLoopWithin(Predicate::TRUE)];
+    let (limits, shown) = (Limits { memory_mb: 8192, ..Limits::default() }, OnceLock::new());
+    let show = |so_far: Outcome| {
+        shown.get_or_init(|| so_far.verdicts);
+        limits.stop.store(true, Ordering::Relaxed);
+    };
+    let job = Job { net: &long_count(), formulas: &formulas, count_states: false, levels: &[] };
+    let first = job.run_showing(&limits, Some(&show)).verdicts.remove(0);
+    assert!(matches!(first, Verdict::Violated(_)));
+    assert_eq!(shown.get().unwrap()[..], [first, Verdict::Unknown(Undecided::Running)]);
 }
 
 #[test]

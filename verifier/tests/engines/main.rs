@@ -130,6 +130,27 @@ fn diagrams_agree_in_any_order() {
 }
 
 #[test]
+fn fair_loops_are_found_exactly_where_there_are_some() {
+    let mut violated = [0; 2];
+    for seed in seeds(3000) {
+        let random = &mut Rng::with_seed(seed);
+        let net = nets::machines(random);
+        let suits = |it: &Naive| {
+            it.counts().states < 20_u8.into() && it.violation(&net, &Formula::DeadlockFree).is_none()
+        };
+        let Some(naive) = Naive::explore(&net).filter(suits) else { continue };
+        let formulas = [(); 8].map(|()| nets::random_leads_to(random, &net));
+        let levels: Vec<_> = (0..net.places.len()).map(|at| vec![PlaceId::from(at)]).collect();
+        let job = Job { net: &net, formulas: &formulas, count_states: false, levels: &levels };
+        for engine in [Engine::Explicit, Engine::Symbolic] {
+            let verdicts = compare(&naive, job, job.run(&using(engine)), Promise::EveryVerdict, seed);
+            verdicts.into_iter().flatten().for_each(|it| violated[usize::from(it)] += 1);
+        }
+    }
+    assert!(violated.iter().all(|&count| count > 1000), "{violated:?}");
+}
+
+#[test]
 fn diagrams_agree_when_places_are_pooled() {
     assert_varied(
         &try_engine(Engine::Symbolic, 600, &[0..1, 1..2, 2..7, ALL], false, Promise::EveryVerdict),

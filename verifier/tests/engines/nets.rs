@@ -27,7 +27,7 @@ pub fn random_net(random: &mut Rng) -> Net {
 
 /// Tokens that move about in a few machines, which sometimes move together. Such nets have
 /// invariants, places to pool, and steps that are independent.
-fn machines(random: &mut Rng) -> Net {
+pub fn machines(random: &mut Rng) -> Net {
     let (count, size) = (random.usize(1..4), random.usize(2..5));
     let initial: Vec<_> = (0..count * size)
         .map(|at| if at % size == 0 { random.u64(2..6) / 2 } else { (random.u8(..12) == 0).into() })
@@ -98,6 +98,21 @@ fn random_ctl(random: &mut Rng, net: &Net, depth: u32) -> Ctl {
         4 => Ctl::SomeUntil([one, other].into()),
         _ => Ctl::EveryUntil([other, one].into()),
     }
+}
+
+/// A claim that only a loop can refute, with many small demands on that loop.
+pub fn random_leads_to(random: &mut Rng, net: &Net) -> Formula {
+    let group = |random: &mut Rng| {
+        (0..random.usize(1..3)).map(|_| random.usize(..net.transitions.len()).into()).collect()
+    };
+    let debt = |random: &mut Rng| Debt { owed: random_predicate(random, net), paid_by: group(random) };
+    let debts = (0..random.usize(..4)).map(|_| debt(random)).collect();
+    let turns = (0..random.usize(..5)).map(|_| group(random)).collect();
+    let to = random_predicate(random, net).and(random_predicate(random, net));
+    Formula::LeadsTo(
+        vec![Way { from: Predicate::TRUE, to }],
+        Fairness { may_rest: Predicate::FALSE, debts, turns },
+    )
 }
 
 /// One of each kind. The first `LOCAL` can be decided a marking at a time.

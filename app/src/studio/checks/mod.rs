@@ -2,7 +2,6 @@
 
 mod finding;
 mod list;
-mod long;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -60,7 +59,7 @@ enum Progress {
         subject: Subject,
         digest: Option<Digest>,
         analysis: Option<Arc<Analysis>>,
-        /// Until then, the analysis has only what was quickly decided.
+        /// Until then, the analysis has only what has been decided so far.
         is_final: bool,
     },
 }
@@ -110,6 +109,10 @@ impl Checks {
     /// Starts again if the content has changed in more than its layout, and then returns true.
     pub fn follow(&mut self, ctx: &Context, content: &Content) -> bool {
         let mut restarted = false;
+        // This spares a large design two copies in each frame of a drag.
+        if let (Some((Drawn::Design(last), _)), Content::Design(editor)) = (&mut self.seen, content) {
+            last.take_layout(&editor.design);
+        }
         if !self.seen.as_ref().is_some_and(|(last, _)| last.is(content)) {
             let drawn = Drawn::of(content);
             let meaning = drawn.bare();
@@ -159,7 +162,7 @@ impl Checks {
             };
             report(None, false);
             let limits = Limits { stop: reporter.stop.clone(), ..own };
-            report(Some(long::analyse(&subject, &limits, |so_far| report(Some(so_far), false))), true);
+            report(Some(subject.analyse_showing(&limits, &|so_far| report(Some(so_far), false))), true);
         };
         self.job =
             Some(Job { work: Background::start(ctx, work), started: Instant::now(), limits, reading: None });
