@@ -13,8 +13,8 @@ use super::{Figure, Item, Scene, position};
 
 /// How far round the arrows that are redrawn other things are looked out for.
 const NEIGHBOURHOOD: f32 = 200.0;
-/// With more arrows than this to redraw, each goes straight.
-const MOST_TO_WEIGH: usize = 12;
+/// With more pairs than this of an arrow to redraw and a box near it, each arrow goes straight.
+const MOST_TO_WEIGH: usize = 500;
 
 /// Makes the picture of `drawn` one of `agent`, which differs from it only in positions, and gives
 /// `drawn` those. A frame keeps its size, and no other arrow makes way, until [`machine`](super::machine)
@@ -107,8 +107,8 @@ fn redraw(scene: &mut Scene, id: AgentId, agent: &Agent, bent: Vec<(ArrowId, [St
         requests.push(request(ends, arrow, &label));
         labels.push((Some(Element::Arrow(id, *at)), label));
     }
-    let is_hasty = bent.len() > MOST_TO_WEIGH;
-    boxes.extend(scene.items.iter().filter(|_| !is_hasty).filter(is_in_the_way).map(|item| item.rect));
+    boxes.extend(scene.items.iter().filter(is_in_the_way).map(|item| item.rect));
+    let is_hasty = bent.len() * boxes.len() > MOST_TO_WEIGH;
     let drawn = arrows(route(&Ground { boxes: &boxes, lines: &[], is_hasty }, &requests), labels);
     let key = |item: &Item| (item.subject, item.figure == Figure::Wire);
     let mut drawn: HashMap<_, _> = drawn.into_iter().map(|item| (key(&item), item)).collect();

@@ -36,18 +36,35 @@ impl Design {
     /// The same design with no positions and no notes: two that agree in this have the same verdicts.
     pub fn bare(&self) -> Self {
         let mut design = Self { notes: BTreeMap::new(), ..self.clone() };
-        // Not by way of `positions`, whose keys are too slow to make in every frame of a drag.
-        for agent in &mut design.agents {
-            agent.at = None;
-            agent.devices.iter_mut().for_each(|it| it.at = None);
-            agent.states.iter_mut().for_each(|it| it.at = None);
-            agent.goals.iter_mut().for_each(|it| it.at = None);
-            agent.plans.iter_mut().for_each(|it| it.at = None);
-            agent.transitions.iter_mut().for_each(|it| (it.bend, it.via) = (None, Vec::new()));
-        }
-        design.resources.iter_mut().for_each(|it| it.at = None);
-        design.links.iter_mut().for_each(|it| (it.bend, it.via) = (None, Vec::new()));
+        design.take_layout(&Self::default());
         design
+    }
+
+    /// Gives each element the position of the one at its index in another design. Unlike
+    /// `positions`, this is quick enough for every frame of a drag.
+    pub fn take_layout(&mut self, other: &Self) {
+        fn pairs<'a, T>(
+            own: &'a mut [T],
+            others: &'a [T],
+        ) -> impl Iterator<Item = (&'a mut T, Option<&'a T>)> {
+            own.iter_mut().enumerate().map(|(at, it)| (it, others.get(at)))
+        }
+        let nobody = Agent::default();
+        for (agent, other) in pairs(&mut self.agents, &other.agents) {
+            let other = other.unwrap_or(&nobody);
+            agent.at = other.at;
+            pairs(&mut agent.devices, &other.devices).for_each(|(it, to)| it.at = to.and_then(|to| to.at));
+            pairs(&mut agent.states, &other.states).for_each(|(it, to)| it.at = to.and_then(|to| to.at));
+            pairs(&mut agent.goals, &other.goals).for_each(|(it, to)| it.at = to.and_then(|to| to.at));
+            pairs(&mut agent.plans, &other.plans).for_each(|(it, to)| it.at = to.and_then(|to| to.at));
+            for (arrow, to) in pairs(&mut agent.transitions, &other.transitions) {
+                (arrow.bend, arrow.via) = to.map(|to| (to.bend, to.via.clone())).unwrap_or_default();
+            }
+        }
+        pairs(&mut self.resources, &other.resources).for_each(|(it, to)| it.at = to.and_then(|to| to.at));
+        for (link, to) in pairs(&mut self.links, &other.links) {
+            (link.bend, link.via) = to.map(|to| (to.bend, to.via.clone())).unwrap_or_default();
+        }
     }
 
     /// Every stored position, under a key made of names so that it survives reordering by hand.

@@ -158,7 +158,8 @@ impl Editor {
                 return Some(old);
             }
             Some(mut old) if self.drag.is_some() && old.source.diagram == self.diagram => {
-                if old.catch_up(&self.design).is_some() && is_current(&old.source) {
+                old.catch_up(&self.design);
+                if is_current(&old.source) {
                     return Some(old);
                 }
             }
