@@ -33,6 +33,8 @@ pub struct Scenario {
 pub enum Step {
     /// A reader, and the tag shown to it.
     Show(String, TagId),
+    /// A reader, and the tag taken away from it.
+    Remove(String, TagId),
     /// A device, and the state that it now has.
     Report(String, DeviceState),
     /// A device, one of its readings, and the value that this now has.

@@ -45,6 +45,11 @@ pub fn read_bytes(path: &Path, limit_mb: u64) -> Result<Vec<u8>, Cause> {
     if bytes.len() as u64 > limit { Err(Cause::TooLarge(limit_mb)) } else { Ok(bytes) }
 }
 
+/// As UTF-8, unless it has another byte-order mark.
+pub fn read(path: &Path, limit_mb: u64) -> Result<String, Cause> {
+    decode(&read_bytes(path, limit_mb)?, encoding_rs::UTF_8)
+}
+
 /// A byte-order mark overrides `encoding`.
 pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Cause> {
     let (text, used, damaged) = encoding.decode(bytes);

@@ -8,18 +8,27 @@ use std::{io, thread};
 use clap::{Args, Parser, Subcommand};
 use netwright_model::device::DeviceKind;
 use netwright_model::site::Function;
+use netwright_model::tag::TagId;
 use netwright_runtime::control::Stimulus;
 use netwright_runtime::driver::em4100::Framing;
-use netwright_runtime::emulator::{Make, Mishap, Pty, Quirks, Reader, Stick};
+use netwright_runtime::driver::r200::Dialect;
+use netwright_runtime::emulator::{Glitch, Make, Mishap, Model, Pty, Quirks, Reader, Stick};
 
 use super::{Ending, say};
 
 #[derive(Subcommand)]
 pub enum Emulate {
-    /// A 125 kHz reader. Type `show ID` to show it a card
+    /// A 125 kHz reader. Type `show ID` to show it a card, or `help`
     Em4100 {
         #[arg(long, value_enum, default_value_t)]
         framing: Framing,
+    },
+    /// A 13.56 MHz reader. Type `show ID` to show it a card, or `help`
+    Pn532,
+    /// A UHF reader. Type `show ID` to show it a tag, or `help`
+    R200 {
+        #[arg(long, value_enum, default_value_t)]
+        dialect: Dialect,
     },
     /// A Z-Stack stick with ZigBee devices. Type `help` for what can be done to them
     Znp(Network),
@@ -64,6 +73,28 @@ enum Typed {
     Device(Stimulus),
 }
 
+#[derive(Parser)]
+#[command(multicall = true, disable_help_flag = true)]
+enum AtReader {
+    /// Hold a tag to it for a moment
+    Show { tag: TagId },
+    /// Leave a tag on it
+    Hold { tag: TagId },
+    /// Take away one tag that is held, or all
+    Remove { tag: Option<TagId> },
+    #[command(flatten)]
+    Glitch(Glitch),
+}
+
+/// `None` once help has been printed.
+fn understand<'a, T: Parser>(words: impl Iterator<Item = &'a str>) -> Result<Option<T>, Box<dyn Error>> {
+    match T::try_parse_from(words) {
+        Ok(typed) => Ok(Some(typed)),
+        Err(help) if !help.use_stderr() => Ok(help.print().map(|()| None)?),
+        Err(error) => Err(error.to_string().trim().trim_start_matches("error: ").into()),
+    }
+}
+
 fn name(kind: DeviceKind) -> String {
     format!("{kind:?}").to_lowercase()
 }
@@ -79,20 +110,29 @@ type Obeyed = Result<(), Box<dyn Error>>;
 impl Emulate {
     pub fn run(self) -> Ending {
         match self {
-            Self::Em4100 { framing } => reader(framing),
+            Self::Em4100 { framing } => reader(Model::Em4100(framing)),
+            Self::Pn532 => reader(Model::Pn532),
+            Self::R200 { dialect } => reader(Model::R200(dialect)),
             Self::Znp(network) => stick(Make::Znp, network),
             Self::Ezsp { version, network } => stick(Make::Ezsp(version), network),
         }
     }
 }
 
-fn reader(framing: Framing) -> Ending {
-    let pty = Pty::start(Reader::new(framing))?;
+fn reader(model: Model) -> Ending {
+    let pty = Pty::start(Reader::new(model))?;
     say(pty.path().display());
     obey(|line| {
-        let tag =
-            line.strip_prefix("show ").ok_or("type `show` and a card's id, such as 1F00644BB6")?.parse()?;
-        Ok(pty.with(|reader, now| reader.show(&tag, now))?)
+        let Some(typed) = understand(line.splitn(2, ' '))? else { return Ok(()) };
+        Ok(pty.with(|reader, now| match typed {
+            AtReader::Show { tag } => reader.show(&tag, now),
+            AtReader::Hold { tag } => reader.hold(&tag, now),
+            AtReader::Remove { tag } => {
+                reader.remove(tag.as_ref());
+                Ok(())
+            }
+            AtReader::Glitch(glitch) => reader.suffer(glitch, now),
+        })?)
     })
 }
 
@@ -121,10 +161,7 @@ fn stick(make: Make, network: Network) -> Ending {
 fn work(stick: &mut Stick, devices: &mut Vec<Function>, line: &str) -> Obeyed {
     let mut words = line.split_whitespace().peekable();
     let named = words.next_if(|word| kind(word).is_ok()).map(kind).transpose()?;
-    let typed = match Typed::try_parse_from(words) {
-        Err(help) if !help.use_stderr() => return Ok(help.print()?),
-        typed => typed.map_err(|error| error.to_string().trim().trim_start_matches("error: ").to_owned())?,
-    };
+    let Some(typed) = understand(words)? else { return Ok(()) };
     let act = |stick: &mut Stick, device: &Function| match &typed {
         Typed::Device(stimulus) => stick.stimulate(device.address.ieee, stimulus),
         Typed::Leave => stick.dismiss(device.address.ieee),

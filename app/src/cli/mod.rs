@@ -8,6 +8,7 @@ mod protocol;
 mod record;
 mod simulate;
 mod status;
+mod tags;
 mod verify;
 mod zigbee;
 
@@ -66,6 +67,9 @@ enum Command {
     Answer(node::Answer),
     /// Work one of a node's emulated devices
     Act(node::Act),
+    /// List, add, revoke, import and enrol a site's tags
+    #[command(subcommand)]
+    Tags(tags::Tags),
     /// List the serial ports
     Ports(zigbee::Ports),
     /// Say what is on a port, changing nothing on it
@@ -103,6 +107,7 @@ pub fn main() -> ExitCode {
         Some(Command::Service(command)) => command.run(),
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
+        Some(Command::Tags(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),

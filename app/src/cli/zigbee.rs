@@ -82,7 +82,10 @@ impl Probe {
         match &probed {
             _ if self.json => say(serde_json::to_string(&probed)?),
             Probed::Coordinator(coordinator) => say(coordinator),
-            Probed::Unknown => say("Nothing answers. An EM4100 reader never does, since it only transmits."),
+            Probed::Reader(reader) => say(reader),
+            Probed::Unknown => {
+                say("Nothing answers. If it is an EM4100 reader, hold a card to it and probe again.")
+            }
         }
         Ok(if probed == Probed::Unknown { Standing::Unknown } else { Standing::Holds })
     }

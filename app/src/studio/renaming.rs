@@ -106,7 +106,7 @@ impl Renaming {
     fn in_step(&self, step: &mut Step, design: &Design) {
         match (step, self.element) {
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
-            | (Step::Silence(name) | Step::Mend(name), Element::Device(..))
+            | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
             (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),

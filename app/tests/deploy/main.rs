@@ -9,6 +9,7 @@ mod record;
 mod restarts;
 mod rig;
 mod roles;
+mod tags;
 mod updates;
 mod verdicts;
 #[path = "../../../runtime/tests/node/wiring.rs"]

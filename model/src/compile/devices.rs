@@ -8,7 +8,7 @@ use crate::device::{DeviceEvent, DeviceState};
 use crate::expr::Expr;
 use crate::id::{DeviceId, with_ids};
 use crate::program::{Input, NoteKind, Source, VariableId, Work};
-use crate::resolve::{Action, RegionId, Trigger};
+use crate::resolve::{Action, Arrow, RegionId, Trigger};
 use crate::value::Value;
 
 impl Compiler<'_> {
@@ -108,9 +108,13 @@ impl Compiler<'_> {
 
     fn take_event(&mut self, id: DeviceId, event: DeviceEvent) {
         let (name, role, word) = (self.role_name(id), self.own().devices[id.index()].role, event.word());
-        let (noun, cause) = match event.has_tag() {
-            true => (format!("the tag at {name}"), format!("A tag is shown at {name}")),
-            false => (format!("`{word}` from {name}"), format!("{name} sends `{word}`")),
+        let is_named = |arrow: &Arrow| arrow.trigger == Trigger::Device(id, Some(event));
+        let (noun, cause) = match event {
+            DeviceEvent::Arrived => (format!("the tag at {name}"), format!("A tag is shown at {name}")),
+            // Most designs do not care, and should not have a step and a line in the log for it.
+            DeviceEvent::Left if !self.behaviour().arrows.iter().any(is_named) => return,
+            DeviceEvent::Left => (format!("the tag that left {name}"), format!("A tag leaves {name}")),
+            _ => (format!("`{word}` from {name}"), format!("{name} sends `{word}`")),
         };
         let step =
             self.offer_event(None, &noun, &[Trigger::Device(id, Some(event)), Trigger::Device(id, None)]);

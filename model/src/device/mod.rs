@@ -58,6 +58,8 @@ pub enum DeviceState {
 pub enum DeviceEvent {
     /// Its field is the tag.
     Arrived,
+    /// The same tag has been taken away.
+    Left,
     On,
     Off,
     Toggle,
@@ -189,6 +191,7 @@ impl DeviceEvent {
     pub fn word(self) -> &'static str {
         match self {
             Self::Arrived => "arrived",
+            Self::Left => "left",
             Self::On => "on",
             Self::Off => "off",
             Self::Toggle => "toggle",
@@ -196,7 +199,7 @@ impl DeviceEvent {
     }
 
     pub fn has_tag(self) -> bool {
-        self == Self::Arrived
+        matches!(self, Self::Arrived | Self::Left)
     }
 }
 

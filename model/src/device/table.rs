@@ -52,7 +52,9 @@ impl DeviceKind {
 
     pub(super) fn row(self) -> &'static Row {
         match self {
-            Self::TagReader => &Row { noun: "tag reader", events: &[DeviceEvent::Arrived], ..NOTHING },
+            Self::TagReader => {
+                &Row { noun: "tag reader", events: &[DeviceEvent::Arrived, DeviceEvent::Left], ..NOTHING }
+            }
             Self::Lock => &Row {
                 noun: "lock",
                 reports: &[Locked, Unlocked, Jammed],

@@ -38,7 +38,7 @@ pub fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 /// Gives the value, and the text to pass to [`write`] later.
 pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
     let read = || {
-        let text = text_file::decode(&text_file::read_bytes(path, LIMIT_MB)?, encoding_rs::UTF_8)?;
+        let text = text_file::read(path, LIMIT_MB)?;
         Ok((parse(&text)?, text))
     };
     read().map_err(|cause: Cause| cause.in_file(path))

@@ -3,6 +3,7 @@
 //! Whether a schedule is on is a function of the moment alone, so a clock that jumps cannot leave
 //! it wrong.
 
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use jiff::civil::{Date, DateTime, Time};
@@ -50,12 +51,13 @@ pub enum BadCalendar {
     Holiday(String),
 }
 
-/// A program's schedules, in its order.
+/// A program's schedules, in its order, and the days after which tags expire.
 #[derive(Clone, Debug)]
 pub struct Calendar {
     pub zone: TimeZone,
     pub(super) holidays: Vec<Holiday>,
     pub(super) schedules: Vec<Vec<Hours>>,
+    pub(super) last_days: BTreeSet<Date>,
 }
 
 impl Hours {
@@ -130,7 +132,11 @@ impl From<Holiday> for String {
 
 impl Calendar {
     pub fn is_empty(&self) -> bool {
-        self.schedules.is_empty()
+        self.schedules.is_empty() && self.last_days.is_empty()
+    }
+
+    pub fn date(&self, at: Timestamp) -> Date {
+        self.zone.to_datetime(at).date()
     }
 
     /// The periods that begin from the day before `at` to `days_ahead` after it.
@@ -140,7 +146,7 @@ impl Calendar {
         at: Timestamp,
         days_ahead: i64,
     ) -> impl Iterator<Item = Range<Timestamp>> + 'a {
-        let today = self.zone.to_datetime(at).date();
+        let today = self.date(at);
         (-1..=days_ahead).filter_map(move |days| today.checked_add(days.days()).ok()).flat_map(move |date| {
             let is_holiday = self.holidays.iter().any(|holiday| holiday.0.contains(&date));
             let day = if is_holiday { HOLIDAY } else { date.weekday().to_monday_zero_offset() as usize };
@@ -176,15 +182,18 @@ impl Calendar {
         self.schedules.iter().map(is_on).collect()
     }
 
-    /// No schedule changes after `at` and before this. `None` if there are no schedules.
+    /// No schedule changes and no tag expires after `at` and before this. `None` if none ever will.
     pub fn next_look(&self, at: Timestamp) -> Option<Timestamp> {
         let ends = self
             .schedules
             .iter()
             .flat_map(|hours| self.periods(hours, at, 2))
             .flat_map(|period| [period.start, period.end]);
-        let tomorrow = at.checked_add(SignedDuration::from_hours(24)).ok().filter(|_| !self.is_empty());
-        ends.filter(|&end| end > at).chain(tomorrow).min()
+        let tomorrow =
+            at.checked_add(SignedDuration::from_hours(24)).ok().filter(|_| !self.schedules.is_empty());
+        let last_day = self.last_days.range(self.date(at)..).next();
+        let expiry = last_day.and_then(|day| self.moment(day.tomorrow().ok()?.into()));
+        ends.chain(expiry).filter(|&end| end > at).chain(tomorrow).min()
     }
 }
 
@@ -196,6 +205,7 @@ mod tests {
         Calendar {
             zone: TimeZone::get("Europe/Berlin").unwrap(),
             holidays: holidays.iter().map(|text| Holiday::try_from(text.to_string()).unwrap()).collect(),
+            last_days: BTreeSet::new(),
             schedules: vec![hours.iter().map(|text| Hours::try_from(text.to_string()).unwrap()).collect()],
         }
     }

@@ -1,24 +1,24 @@
 //! Whether a site supplies what a program needs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::{Address, Calendar, Device, Function, Site, TagList};
+use super::{Address, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
-use crate::tag::TagId;
 
-const EM4100_BYTES: usize = 5;
+const UHF_POWERS: std::ops::RangeInclusive<u8> = 5..=26;
 const BAUDS: std::ops::RangeInclusive<u32> = 300..=1_000_000;
 const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
 
 /// Where the device that fills a role is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
-    Reader { port: PathBuf, baud: u32 },
+    Reader { port: PathBuf, reader: Reader },
     Zigbee { port: PathBuf, function: Function },
 }
 
@@ -33,7 +33,7 @@ pub enum SiteProblem {
     MissingList { name: String, near: Option<String> },
     #[error("the schedule `{name}` is not in `schedules`{}", hint(near))]
     MissingSchedule { name: String, near: Option<String> },
-    #[error("there are schedules, but no `time_zone`: give one such as \"Europe/Berlin\"")]
+    #[error("there are schedules or expiry dates, but no `time_zone`: give one such as \"Europe/Berlin\"")]
     NoTimeZone,
     #[error("`{0}` is not a time zone such as \"Europe/Berlin\"")]
     BadTimeZone(String),
@@ -55,8 +55,10 @@ pub enum SiteProblem {
     BadBaud(String, u32),
     #[error("`{0}` has the endpoint {1}; endpoints run from 1 to 240")]
     BadEndpoint(String, u8),
-    #[error("no reader can read {tag}, in the list `{list}`: an EM4100 id has 10 hex digits, not all zero")]
-    UnreadableTag { list: String, tag: TagId },
+    #[error("`{0}` has the power {1}; UHF readers take 5 to 26 dBm")]
+    BadPower(String, u8),
+    #[error("in the list `{0}`, {1}")]
+    UnreadableTag(String, Unreadable),
 }
 
 fn hint(near: &Option<String>) -> String {
@@ -65,7 +67,7 @@ fn hint(near: &Option<String>) -> String {
 
 fn example(kind: DeviceKind) -> &'static str {
     match kind {
-        DeviceKind::TagReader => "Em4100(port: \"…\")",
+        DeviceKind::TagReader => "Em4100(port: \"…\"), Pn532(port: \"…\") or R200(port: \"…\", region: …)",
         _ => "Zigbee(address: \"…\")",
     }
 }
@@ -135,16 +137,20 @@ impl Site {
         let missing = |near| SiteProblem::Unbound { name: name.clone(), kind, near };
         let binding = only(&self.roles, |binding| &binding.name, &name, is_wanted, missing)?;
         let location = match (&binding.device, kind) {
-            (&Device::Em4100 { ref port, baud }, DeviceKind::TagReader) => {
-                if !BAUDS.contains(&baud) {
+            (device, DeviceKind::TagReader) => match device.reader() {
+                None => return Err(SiteProblem::WrongKind { name, kind }),
+                Some((_, Reader::Em4100 { baud })) if !BAUDS.contains(&baud) => {
                     return Err(SiteProblem::BadBaud(name, baud));
                 }
-                if self.coordinator.as_ref() == Some(port) {
+                Some((_, Reader::R200 { power, .. })) if !UHF_POWERS.contains(&power) => {
+                    return Err(SiteProblem::BadPower(name, power));
+                }
+                Some((port, _)) if self.coordinator.as_deref() == Some(port) => {
                     return Err(SiteProblem::ReaderOnCoordinator(name));
                 }
-                Location::Reader { port: port.clone(), baud }
-            }
-            (&Device::Zigbee { address: ieee, endpoint }, _) if kind != DeviceKind::TagReader => self
+                Some((port, reader)) => Location::Reader { port: port.to_owned(), reader },
+            },
+            (&Device::Zigbee { address: ieee, endpoint }, _) => self
                 .on_the_network(name, Function { address: Address { ieee, endpoint }, kind, relay: None })?,
             (&Device::Relay { address: ieee, endpoint, on }, _) if kind.suits_a_relay() => {
                 if !kind.can_be(on) {
@@ -183,17 +189,18 @@ impl Site {
                 Err(problem) => problems.push(problem),
             }
         }
+        let last_days: BTreeSet<_> = self.entries().filter_map(|tag| tag.expires).collect();
         let zone = match &self.time_zone {
             Some(name) => TimeZone::get(name.trim())
                 .ok()
                 .filter(|zone| !zone.is_unknown())
                 .ok_or_else(|| SiteProblem::BadTimeZone(name.clone())),
-            None if program.schedules.is_empty() => Ok(TimeZone::UTC),
+            None if program.schedules.is_empty() && last_days.is_empty() => Ok(TimeZone::UTC),
             None => Err(SiteProblem::NoTimeZone),
         };
         match zone {
             Ok(zone) if problems.is_empty() => {
-                Ok(Calendar { zone, holidays: self.holidays.clone(), schedules })
+                Ok(Calendar { zone, holidays: self.holidays.clone(), schedules, last_days })
             }
             zone => Err(problems.into_iter().chain(zone.err()).collect()),
         }
@@ -207,14 +214,10 @@ impl Site {
             let missing = |near| SiteProblem::MissingList { name: name.clone(), near };
             match only(&self.lists, |list| &list.name, name, is_wanted, missing) {
                 Ok(list) => {
-                    let is_unreadable = |id: &[u8]| id.len() != EM4100_BYTES || id == [0; EM4100_BYTES];
-                    let unreadable = list.tags.iter().filter(|tag| is_unreadable(tag.id.bytes()));
-                    problems.extend(
-                        unreadable.map(|tag| SiteProblem::UnreadableTag {
-                            list: name.clone(),
-                            tag: tag.id.clone(),
-                        }),
-                    );
+                    let (readers, in_use) =
+                        (self.reader_kinds(), list.tags.iter().filter(|tag| !tag.revoked));
+                    let unreadable = in_use.filter_map(|tag| Unreadable::by(&readers, &tag.id));
+                    problems.extend(unreadable.map(|it| SiteProblem::UnreadableTag(name.clone(), it)));
                     lists.push(list);
                 }
                 Err(problem) => problems.push(problem),

@@ -5,6 +5,8 @@
 mod address;
 mod calendar;
 mod fit;
+mod reader;
+mod tags;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,8 @@ use serde::{Deserialize, Serialize};
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{Location, SiteProblem};
+pub use reader::{Reader, ReaderKind, Region};
+pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
 
 use crate::design::is_default;
 use crate::device::DeviceState;
@@ -35,7 +39,7 @@ pub struct Site {
     pub roles: Vec<Binding>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lists: Vec<TagList>,
-    /// Such as `Europe/Berlin`; needed only with schedules.
+    /// Such as `Europe/Berlin`; needed only with schedules or expiry dates.
     #[serde(default, skip_serializing_if = "is_default")]
     pub time_zone: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -59,6 +63,17 @@ pub enum Device {
         #[serde(default = "reader_baud")]
         baud: u32,
     },
+    Pn532 {
+        port: PathBuf,
+    },
+    /// Or an M100.
+    R200 {
+        port: PathBuf,
+        region: Region,
+        /// In dBm.
+        #[serde(default = "uhf_power")]
+        power: u8,
+    },
     Zigbee {
         address: Ieee,
         #[serde(default = "first_endpoint")]
@@ -76,21 +91,6 @@ pub enum Device {
     Emulated,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TagList {
-    pub name: String,
-    pub tags: Vec<Tag>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Tag {
-    pub id: TagId,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub holder: String,
-}
-
 /// As a site file has it.
 impl std::fmt::Display for Device {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -101,6 +101,10 @@ impl std::fmt::Display for Device {
 
 fn reader_baud() -> u32 {
     READER_BAUD
+}
+
+fn uhf_power() -> u8 {
+    reader::UHF_POWER
 }
 
 fn first_endpoint() -> u8 {
@@ -145,7 +149,10 @@ impl Site {
     pub fn invented_for(program: &Program) -> Self {
         let list = |(name, number): (&String, u32)| {
             let id = TagId::from_bytes(&[&[0xE0], &number.to_be_bytes()[..]].concat());
-            TagList { name: name.clone(), tags: vec![Tag { id, holder: format!("Card {number}") }] }
+            TagList {
+                name: name.clone(),
+                tags: vec![Tag { holder: format!("Card {number}"), ..Tag::new(id) }],
+            }
         };
         let schedule = |name: &String| Schedule { name: name.clone(), hours: Hours::of_an_office() };
         Self {

@@ -89,3 +89,22 @@ fn an_endpoint_may_fill_several_roles_but_not_one_twice_and_obeys_only_one() {
     assert_eq!([["Temperature", "Battery"], ["Plug", "Sensor"]].map(problems), [None, None]);
     assert_eq!([["Smoke", "Smoke"], ["Light", "Dimmer"]].map(problems), [shared.clone(), shared]);
 }
+
+#[test]
+fn tags_must_suit_the_sites_readers_unless_they_are_revoked() {
+    let (nfc, uhf) = (("Em4100(", "Pn532("), ("Em4100(", "R200(region: Us, power: 27, "));
+    let tags = [("1F00644BB6", "04112233"), ("0500207B32\"", "0500207B32\", revoked: true")];
+    assert_eq!(problems(&[nfc, tags[0], tags[1]]), [""; 0]);
+    assert_eq!(
+        problems(&[nfc, tags[0]]),
+        [
+            "in the list `staff`, no reader can read 0500207B32: a PN532 id has 8, 14 or 20 hex digits, not all zero"
+        ]
+    );
+    assert_eq!(
+        problems(&[uhf, tags[0], tags[1]]),
+        ["`entrance` has the power 27; UHF readers take 5 to 26 dBm"]
+    );
+    let no_region = ron_file::parse::<Site>(&SITE.replace("Em4100(", "R200("));
+    assert!(no_region.unwrap_err().to_string().contains("region"));
+}

@@ -1,6 +1,7 @@
 //! Talks to one node, and starts it when it is needed.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io::{self, ErrorKind},
     os::unix::net::UnixStream,
@@ -9,6 +10,8 @@ use std::{
     thread,
     time::{Duration, Instant},
 };
+
+use netwright_model::tag::TagId;
 
 use super::{
     Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Operation, Status, Stimulus, Unconfirmed,
@@ -19,7 +22,7 @@ use super::{
 use crate::{
     bundle::Bundle,
     node::{self, StoreError},
-    pairing::{Roster, Step},
+    pairing::{Heard, Listening, Roster, Step},
     record::{Record, RecordError},
     threads,
 };
@@ -218,6 +221,31 @@ impl Client {
             Response::Roster(roster) => Ok(roster.map(|roster| *roster)),
             _ => Err(ClientError::Misunderstood),
         }
+    }
+
+    /// `None` unless the node runs, and has a reader on the port.
+    pub(crate) fn listen(&self, port: &Path, step: Listening) -> Result<Option<Heard>, ClientError> {
+        let Some(stream) = self.home.connect() else { return Ok(None) };
+        match self.ask(&stream, &Request::Listen(port.to_owned(), step))? {
+            Response::Heard(heard) => Ok(heard),
+            _ => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Marks tags as revoked in the site that the node has, whether or not it runs. Says whether that
+    /// site had any of them unrevoked.
+    pub fn revoke(&self, ids: &BTreeSet<TagId>) -> Result<bool, ClientError> {
+        match self.read(&Request::Revoke(ids.clone()))? {
+            Some(Response::Revoked(had_any)) => Ok(had_any),
+            None => Ok(false),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// A client for each of the user's nodes, this one first.
+    pub fn with_siblings(&self) -> Result<Vec<Self>, ClientError> {
+        let others = self.home.siblings()?.into_iter().map(|home| Self { home, ..self.clone() });
+        Ok(std::iter::once(self.clone()).chain(others).collect())
     }
 
     fn running(&self) -> Result<UnixStream, ClientError> {

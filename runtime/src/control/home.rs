@@ -114,6 +114,19 @@ impl Home {
         self.root.join("nodes").join(&self.name.0)
     }
 
+    /// The other nodes that have a folder beside this one's.
+    pub(crate) fn siblings(&self) -> Result<Vec<Self>, HomeError> {
+        let folder = self.root.join("nodes");
+        let entries = match folder.read_dir() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(in_file(&folder))?,
+        };
+        let names = entries.iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let homes =
+            names.filter(|name| *name != self.name).map(|name| Self { root: self.root.clone(), name });
+        Ok(homes.filter(|home| home.store().exists()).collect())
+    }
+
     /// Where old ZigBee networks are saved, whichever node ran them.
     pub fn backups(&self) -> PathBuf {
         self.root.join("backups")

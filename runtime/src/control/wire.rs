@@ -1,18 +1,20 @@
 //! The socket's messages: on each connection one request and one response, each a line of JSON.
 
 use std::{
+    collections::BTreeSet,
     io::{self, BufRead, BufReader, Read, Write},
     os::unix::net::UnixStream,
     path::PathBuf,
     time::Duration,
 };
 
+use netwright_model::tag::TagId;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Changes, LogLine, Operation, Status, Stimulus, Unconfirmed};
 use crate::{
     bundle::Bundle,
-    pairing::{Roster, Step},
+    pairing::{Heard, Listening, Roster, Step},
 };
 
 const LONGEST_MESSAGE: u64 = 512 << 20;
@@ -38,6 +40,9 @@ pub enum Request {
     },
     /// For the coordinator on this port.
     Pair(PathBuf, Step),
+    /// For the reader on this port.
+    Listen(PathBuf, Listening),
+    Revoke(BTreeSet<TagId>),
     Stop,
     /// As SIGTERM does.
     ShutDown,
@@ -60,6 +65,10 @@ pub enum Response {
     Preview(Option<Changes>),
     /// `None` if the node has no coordinator on the port.
     Roster(Option<Box<Roster>>),
+    /// `None` if the node has no reader on the port.
+    Heard(Option<Heard>),
+    /// Whether its site had any of the tags unrevoked.
+    Revoked(bool),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.
     Noted(String),

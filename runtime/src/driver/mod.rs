@@ -3,6 +3,9 @@
 pub(crate) mod coordinator;
 pub mod em4100;
 pub(crate) mod ezsp;
+pub mod pn532;
+pub mod r200;
+pub mod reader;
 pub mod zigbee;
 pub(crate) mod znp;
 
@@ -73,6 +76,8 @@ pub enum Event {
     /// It cannot be used, for this reason, until its port has been opened again.
     Down(String),
     Arrived(TagId),
+    /// Follows each `Arrived`, once.
+    Left(TagId),
     /// Comes before each `Up` of a coordinator.
     Coordinator(coordinator::Coordinator),
     /// Devices may join for so many seconds from now.

@@ -17,10 +17,14 @@ pub use device::Quirks;
 pub(crate) use mesh::News;
 pub use mesh::Received;
 pub use pty::Pty;
-pub use reader::Reader;
+pub use reader::{Glitch, Model, Reader};
 pub use stick::{Make, Mishap, Stick};
 
-use netwright_model::{device::DeviceKind, site::Ieee, tag::TagId};
+use netwright_model::{
+    device::DeviceKind,
+    site::{Ieee, ReaderKind},
+    tag::TagId,
+};
 
 pub trait Emulator: Send + 'static {
     fn receive(&mut self, bytes: &[u8], now: Instant);
@@ -32,8 +36,10 @@ pub trait Emulator: Send + 'static {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EmulatorError {
-    #[error("{0} is not an EM4100 id, which has 10 hex digits")]
-    NotEm4100(TagId),
+    #[error("this reader cannot read {0}: {ids}, not all zero", ids = .1.describe_ids())]
+    Unreadable(TagId, ReaderKind),
+    #[error("only a PN532 reads phones")]
+    NoPhones,
     #[error("no emulated device has the address {0}")]
     NoSuchDevice(Ieee),
     #[error("that cannot be done to a {}", .0.noun())]

@@ -42,9 +42,15 @@ pub struct SiteData {
 
 impl SiteData {
     pub fn of(site: &Site, program: &Program, at: jiff::Timestamp) -> Result<Self, Vec<SiteProblem>> {
-        let tags = |list: &TagList| list.tags.iter().map(|tag| tag.id.clone()).collect();
-        let schedules = site.calendar_for(program)?.states(at);
-        Ok(Self { lists: site.lists_for(program)?.into_iter().map(tags).collect(), schedules })
+        let calendar = site.calendar_for(program)?;
+        let lapsed = site.lapsed(calendar.date(at));
+        let tags = |list: &TagList| {
+            list.tags.iter().map(|tag| &tag.id).filter(|id| !lapsed.contains_key(id)).cloned().collect()
+        };
+        Ok(Self {
+            lists: site.lists_for(program)?.into_iter().map(tags).collect(),
+            schedules: calendar.states(at),
+        })
     }
 }
 
@@ -60,6 +66,7 @@ pub struct Asked {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     TagShown(RoleId, TagId),
+    TagLeft(RoleId, TagId),
     Pressed(RoleId, DeviceEvent),
     Reported(RoleId, DeviceState),
     /// Without an amount, the reading is missing from now on.
@@ -166,6 +173,10 @@ impl Engine {
                 run.fields = vec![Value::Tag(tag)];
                 Some(Input::Happened(role, DeviceEvent::Arrived))
             }
+            Event::TagLeft(role, tag) => {
+                run.fields = vec![Value::Tag(tag)];
+                Some(Input::Happened(role, DeviceEvent::Left))
+            }
             Event::Pressed(role, event) => Some(Input::Happened(role, event)).filter(|_| !event.has_tag()),
             Event::Measured(role, quantity, amount) => run.readings.get_mut(role.index()).map(|readings| {
                 _ = match amount {
@@ -223,6 +234,12 @@ impl Engine {
         self.run.lists = lists;
         self.take(Input::SiteChanged);
         Ok(())
+    }
+
+    /// The same, unless they are as it has them. Says whether they were not.
+    pub fn update_lists(&mut self, lists: Vec<Vec<TagId>>, now: Millis) -> bool {
+        list_values(self.program(), lists.clone()).is_ok_and(|values| values != self.run.lists)
+            && self.set_lists(lists, now).is_ok()
     }
 
     fn take(&mut self, input: Input) {

@@ -54,8 +54,9 @@ impl Node {
 
 /// Answers for a node that is not running. Only for the holder of its lock.
 pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreError> {
-    let store = Store::open(home)?;
+    let mut store = Store::open(home)?;
     match request {
+        Request::Revoke(ids) => super::cards::revoke_in(&mut store, ids).map(Response::Revoked),
         Request::Recall(wanted) => look_up(&store, *wanted),
         _ => {
             let mut log = store.log()?;

@@ -5,13 +5,12 @@ use std::io;
 use netwright_model::{
     device::DeviceKind,
     program::Role,
-    site::{Address, Function, Location, READER_BAUD},
+    site::{self, Address, Function, Location, Site},
 };
 
 use crate::{
     control::Stimulus,
-    driver::em4100::Framing,
-    emulator::{EmulatorError, Pty, Quirks, Reader, Stick},
+    emulator::{EmulatorError, Model, Pty, Quirks, Reader, Stick},
 };
 
 pub struct Emulation {
@@ -25,12 +24,14 @@ enum Filler {
 }
 
 impl Emulation {
-    pub fn start(wanted: &[&Role]) -> io::Result<Self> {
+    pub fn start(wanted: &[&Role], site: &Site) -> io::Result<Self> {
         let mut stick = Stick::with_network();
         let mut roles = Vec::new();
         for role in wanted {
             let filler = match role.kind {
-                DeviceKind::TagReader => Filler::Reader(Pty::start(Reader::new(Framing::Rdm6300))?),
+                DeviceKind::TagReader => {
+                    Filler::Reader(Pty::start(Reader::new(Model::of(site.reader_to_emulate(&role.name))))?)
+                }
                 kind => Filler::OnStick(stick.add(kind, Quirks::default())),
             };
             roles.push((role.name.clone(), role.kind, filler));
@@ -39,14 +40,21 @@ impl Emulation {
     }
 
     /// Whether it has just these roles, so that an open door can stay open over an update.
-    pub fn fits(&self, wanted: &[&Role]) -> bool {
+    pub fn fits(&self, wanted: &[&Role], site: &Site) -> bool {
         let own = self.roles.iter().map(|(name, kind, _)| (name, *kind));
-        own.eq(wanted.iter().map(|role| (&role.name, role.kind)))
+        let suits = |(name, _, filler): &(String, _, Filler)| match filler {
+            Filler::Reader(reader) => reader.with(|it, _| it.model().kind()) == site.reader_to_emulate(name),
+            Filler::OnStick(_) => true,
+        };
+        own.eq(wanted.iter().map(|role| (&role.name, role.kind))) && self.roles.iter().all(suits)
     }
 
     pub fn locations(&self) -> Vec<Location> {
         let location = |(_, _, filler): &(_, _, Filler)| match filler {
-            Filler::Reader(reader) => Location::Reader { port: reader.path().to_owned(), baud: READER_BAUD },
+            Filler::Reader(reader) => Location::Reader {
+                port: reader.path().to_owned(),
+                reader: site::Reader::emulated(reader.with(|it, _| it.model().kind())),
+            },
             Filler::OnStick(function) => {
                 Location::Zigbee { port: self.stick.path().to_owned(), function: *function }
             }

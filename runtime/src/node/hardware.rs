@@ -57,7 +57,8 @@ impl Hardware {
     /// Where a bundle's roles would be; `None` if on emulators that do not exist yet.
     pub fn locations(&self, bundle: &Bundle) -> Result<Option<Vec<Location>>, BadBundle> {
         let roles = bundle.emulated_roles();
-        let running = self.emulation.as_ref().filter(|it| it.fits(&roles)).map(Emulation::locations);
+        let running =
+            self.emulation.as_ref().filter(|it| it.fits(&roles, &bundle.site)).map(Emulation::locations);
         running.or(roles.is_empty().then(Vec::new)).map(|emulated| mix(bundle, emulated)).transpose()
     }
 
@@ -66,7 +67,7 @@ impl Hardware {
         let (locations, emulation) = match self.locations(bundle).map_err(|error| error.to_string())? {
             Some(locations) => (locations, None),
             None => {
-                let emulation = Emulation::start(&bundle.emulated_roles())
+                let emulation = Emulation::start(&bundle.emulated_roles(), &bundle.site)
                     .map_err(|error| format!("the emulators could not start: {error}"))?;
                 (mix(bundle, emulation.locations()).map_err(|error| error.to_string())?, Some(emulation))
             }

@@ -74,6 +74,7 @@ impl Hardware {
             }
             Event::Coordinator(_) | Event::Joining(_) | Event::Interviewed(_) => {}
             Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
+            Event::Left(tag) => return Some(News::TagLeft(self.find(at(None))?.0?, tag)),
             Event::Pressed(function, press) => {
                 return Some(News::Pressed(self.find(at(Some(function)))?.0?, press));
             }

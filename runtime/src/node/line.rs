@@ -9,7 +9,7 @@ use std::{
 };
 
 use mio::Waker;
-use netwright_model::site::Location;
+use netwright_model::site::{Location, Reader};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
 use super::{
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     backoff::Backoff,
-    driver::{Driver, Event, Order, Signal, coordinator, earliest, em4100, expire, zigbee::Network},
+    driver::{Driver, Event, Order, Signal, coordinator, earliest, expire, reader, zigbee::Network},
     sleeper::Sleeper,
 };
 
@@ -28,13 +28,31 @@ const WRITE_WITHIN: Duration = Duration::from_secs(1);
 const READS_IN_A_TURN: usize = 16;
 
 /// Waking costs more than a report does. While reports come faster than this, they are read in batches.
-const NAP: Duration = Duration::from_millis(25);
+/// Any longer, and an EZSP stick would spend its time waiting for acknowledgements.
+const NAP: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
-    Em4100,
+    Reader(Reader),
     /// Of either make.
     Coordinator,
+}
+
+impl Protocol {
+    /// Whatever its settings.
+    pub fn noun(self) -> String {
+        match self {
+            Self::Reader(reader) => format!("{} reader", reader.kind()),
+            Self::Coordinator => "coordinator".to_owned(),
+        }
+    }
+
+    fn driver(self) -> Box<dyn Driver> {
+        match self {
+            Self::Reader(reader) => Box::new(reader::Reader::new(reader)),
+            Self::Coordinator => Box::new(Network::default()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,11 +65,13 @@ pub struct Port {
 impl Port {
     pub fn of(location: &Location) -> Self {
         match location {
-            Location::Reader { port, baud } => {
-                Self { path: port.clone(), baud: *baud, protocol: Protocol::Em4100 }
-            }
+            Location::Reader { port, reader } => Self::of_reader(port, *reader),
             Location::Zigbee { port, .. } => Self::of_coordinator(port),
         }
+    }
+
+    pub fn of_reader(path: &Path, reader: Reader) -> Self {
+        Self { path: path.to_owned(), baud: reader.baud(), protocol: Protocol::Reader(reader) }
     }
 
     pub fn of_coordinator(path: &Path) -> Self {
@@ -118,10 +138,7 @@ impl Line {
     /// `report` hears `Up` or `Down` after every attempt to open the port, and with each event the
     /// earliest moment at which it can have happened.
     pub fn start(port: Port, report: impl Fn(Event, Moment) + Send + 'static) -> io::Result<Self> {
-        let driver: Box<dyn Driver> = match port.protocol {
-            Protocol::Em4100 => Box::new(em4100::Reader::default()),
-            Protocol::Coordinator => Box::new(Network::default()),
-        };
+        let driver = port.protocol.driver();
         Self::with_driver(port, driver, report)
     }
 
@@ -304,8 +321,9 @@ impl<R: Fn(Event, Moment)> Worker<R> {
     }
 
     fn adopt(&mut self, port: Port) {
-        if port.baud != self.port.baud {
+        if port.protocol != self.port.protocol {
             self.close();
+            self.driver = port.protocol.driver();
         }
         self.port = port;
         if self.serial.is_none() {
@@ -335,7 +353,7 @@ mod tests {
 
     #[test]
     fn a_denied_port_names_the_group_that_owns_it() {
-        let port = Port { path: "/dev/null".into(), baud: 9600, protocol: Protocol::Em4100 };
+        let port = Port::of_reader(Path::new("/dev/null"), Reader::Pn532);
         let denied = serialport::Error::new(serialport::ErrorKind::Io(ErrorKind::PermissionDenied), "");
         assert!(port.explain(&denied).contains(&format!("join the group `{}`", port.group().unwrap())));
     }

@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, path::Path, sync::mpsc::Sender, time::Instant};
 
 use netwright_model::site::Ieee;
 
+use netwright_model::site::Reader;
+
 use super::{
     Input,
     line::{Line, Port, Protocol},
@@ -49,9 +51,10 @@ impl Lines {
     pub fn request(&mut self, port: &Port) -> Result<LineId, String> {
         let path = port.path.display();
         if let Some((id, open)) = self.find(port).and_then(|id| Some((id, self.open.get_mut(&id)?))) {
-            if open.port.protocol != port.protocol {
+            let (old, new) = (open.port.protocol.noun(), port.protocol.noun());
+            if old != new {
                 return Err(format!(
-                    "{path} cannot be both a reader and a coordinator: if the running design has it as the \
+                    "{path} cannot be both the {old} and the {new}: if the running design has it as the \
                      other, stop the node first"
                 ));
             }
@@ -115,6 +118,16 @@ impl Lines {
         let open = Some(open).filter(|open| open.port.protocol == Protocol::Coordinator)?;
         step.order().into_iter().for_each(|order| open.line.order(order));
         Some(open.keeper.roster(now))
+    }
+
+    /// `None` unless a reader's line is on the port.
+    pub fn reader(&self, port: &Path) -> Option<(LineId, Reader)> {
+        let id = self.find(&Port::of_coordinator(port))?;
+        if let Protocol::Reader(reader) = self.open.get(&id)?.port.protocol {
+            Some((id, reader))
+        } else {
+            None
+        }
     }
 
     pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {

@@ -3,6 +3,7 @@
 //! One thread owns the program and takes inputs in order of arrival. Each port, the socket and the
 //! signals have threads that only feed it, and all of them sleep while nothing happens.
 
+mod cards;
 mod describe;
 mod disk;
 mod emulation;
@@ -92,6 +93,7 @@ struct Node {
     store: Store,
     journal: Journal,
     hardware: Hardware,
+    cards: cards::Cards,
     /// The latest run, which may have ended.
     run: Option<Run>,
     task: Option<Task>,
@@ -125,6 +127,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         detached: options.detached,
         journal: Journal::new(store.log()?, store.alerts()?),
         hardware: Hardware::new(sender.clone()),
+        cards: cards::Cards::default(),
         run: store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress)),
         task: None,
         // Unlike any revision that a client saw before a restart.
@@ -190,6 +193,7 @@ impl Node {
             self.catch_up();
             self.hardware.wake(now);
             match input {
+                Some(Input::Device(line, event, since)) if !self.admits(line, &event, since, now) => {}
                 Some(Input::Device(line, event, since)) => {
                     self.revision += 1;
                     for news in self.hardware.follow(line, event, &mut self.journal, now) {

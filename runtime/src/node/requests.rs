@@ -87,6 +87,13 @@ impl Node {
                 let roster = self.hardware.lines.pair(&port, step, now).map(Box::new);
                 return self.responder.respond(caller, Response::Roster(roster));
             }
+            Request::Listen(port, step) => {
+                let heard = self.listen(&port, step, now);
+                return self.responder.respond(caller, heard.map_or_else(Response::Refused, Response::Heard));
+            }
+            Request::Revoke(ids) => {
+                self.revoke(&ids).map(Response::Revoked).map_err(|error| error.to_string())
+            }
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }

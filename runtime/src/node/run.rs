@@ -1,15 +1,16 @@
 //! One run of a deployed program: the engine, and the clock that it is given.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeMap, BTreeSet, VecDeque},
     time::{Duration, Instant},
 };
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use netwright_model::{
     device::DeviceState,
     id::{RoleId, with_ids},
-    site::Calendar,
+    site::{Calendar, Lapse},
+    tag::TagId,
     value::Value,
 };
 
@@ -18,7 +19,7 @@ use crate::{
     bundle::{BadBundle, Bundle},
     control::{Operation, Sent, Unconfirmed},
     driver::earliest,
-    engine::{CommandId, Engine, Event, Learned, Millis, Snapshot, Unfit},
+    engine::{CommandId, Engine, Event, Learned, Millis, SiteData, Snapshot, Unfit},
     names,
 };
 
@@ -45,8 +46,11 @@ pub struct Run {
     pub recorded: Vec<Option<Value>>,
     pub state: State,
     pub clock: Clock,
-    /// Present in a live run that has schedules.
+    /// Present in a live run that has schedules or expiry dates.
     calendar: Option<Calendar>,
+    /// The day for which the engine's lists and `lapsed` hold.
+    today: Option<Date>,
+    pub lapsed: BTreeMap<TagId, Lapse>,
 }
 
 pub enum State {
@@ -91,6 +95,8 @@ impl Run {
             state,
             clock,
             calendar: None,
+            today: None,
+            lapsed: BTreeMap::new(),
         }
     }
 
@@ -113,7 +119,10 @@ impl Run {
             state,
             clock,
             calendar,
+            today: None,
+            lapsed: BTreeMap::new(),
         };
+        run.follow_tags(Timestamp::now());
         run.follow_calendar();
         Ok(run)
     }
@@ -122,14 +131,34 @@ impl Run {
         matches!(self.state, State::Live(_))
     }
 
-    /// Says whether a schedule has changed. The time of day is read anew, wherever it has jumped to.
+    /// Says whether a schedule or a list has changed. The time of day is read anew, wherever it has jumped to.
     fn follow_calendar(&mut self) -> bool {
+        let now = Timestamp::now();
+        let is_new_day = self.calendar.as_ref().is_some_and(|it| Some(it.date(now)) != self.today);
+        let has_expired = is_new_day && self.follow_tags(now);
         let (State::Live(engine), Some(calendar)) = (&mut self.state, &self.calendar) else { return false };
-        let states = calendar.states(Timestamp::now());
+        let states = calendar.states(now);
         let has_changed = states != engine.schedules();
         if has_changed {
             engine.handle(Event::Schedules(states), self.clock.now());
         }
+        has_changed || has_expired
+    }
+
+    /// Takes the tags that open nothing out of the agents' lists, and says whether those changed.
+    fn follow_tags(&mut self, now: Timestamp) -> bool {
+        self.today = self.calendar.as_ref().map(|calendar| calendar.date(now));
+        // Without a calendar no tag has a last day.
+        self.lapsed = self.bundle.site.lapsed(self.today.unwrap_or(Date::MAX));
+        let State::Live(engine) = &mut self.state else { return false };
+        SiteData::of(&self.bundle.site, &self.bundle.program, now)
+            .is_ok_and(|data| engine.update_lists(data.lists, self.clock.now()))
+    }
+
+    /// Says whether its site had any of them unrevoked.
+    pub fn revoke(&mut self, ids: &BTreeSet<TagId>) -> bool {
+        let has_changed = self.bundle.site.revoke(ids);
+        self.follow_tags(Timestamp::now());
         has_changed
     }
 

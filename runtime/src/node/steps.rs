@@ -92,7 +92,7 @@ impl Run {
         }
     }
 
-    fn card(&self, id: &TagId) -> Card {
+    pub fn card(&self, id: &TagId) -> Card {
         let mut tags = self.bundle.site.lists.iter().flat_map(|list| &list.tags);
         let named = tags.find(|tag| tag.id == *id && !tag.holder.is_empty());
         Card { id: id.clone(), holder: named.map(|tag| plain(&tag.holder)).unwrap_or_default() }

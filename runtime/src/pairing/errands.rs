@@ -13,26 +13,29 @@ use jiff::Timestamp;
 use netwright_model::site::Ieee;
 use serde::Serialize;
 
-use super::{Coordinator, Firmware, NetworkId, PairingError, RadioError, Step};
+use super::{Coordinator, Firmware, FoundReader, NetworkId, PairingError, RadioError, Step, readers};
 use crate::{
     control::Client,
     driver::{
         Event,
         coordinator::{Backup, Errand, Key, NewNetwork, Talk},
+        reader::Search,
     },
     node::line::{Line, Port},
 };
 
 pub const CHANNELS: RangeInclusive<u8> = 11..=26;
 
-/// As JSON it has a `kind`: `znp`, `ezsp` or `unknown`.
+/// As JSON it has a `kind`: `znp`, `ezsp`, `em4100`, `pn532`, `r200` or `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Probed {
-    /// Nothing answered. An EM4100 reader never does.
+    /// Nothing answered. An EM4100 reader speaks only when it is shown a card.
     Unknown,
     #[serde(untagged)]
     Coordinator(Coordinator),
+    #[serde(untagged)]
+    Reader(FoundReader),
 }
 
 /// An explicit order to form a network.
@@ -76,8 +79,8 @@ where
     }
 }
 
-/// Says what is on a port. It changes nothing that a stick stores, and starts no radio; an EZSP stick
-/// is restarted, since nothing else makes it talk. A silent port takes about 12 s.
+/// Says what is on a port. It changes nothing that a stick or a reader stores, and starts no radio; an EZSP stick
+/// is restarted, since nothing else makes it talk. A silent port takes about 18 s.
 ///
 /// If `node` holds the port as its coordinator's, the node is asked instead.
 pub fn probe(port: &Path, node: &Client) -> Result<Probed, PairingError> {
@@ -86,8 +89,16 @@ pub fn probe(port: &Path, node: &Client) -> Result<Probed, PairingError> {
     {
         return Ok(Probed::Coordinator(coordinator));
     }
+    if let Some((_, heard)) = readers::holder(&std::path::absolute(port)?, node)? {
+        return Ok(Probed::Reader(heard.reader));
+    }
+    if let Some(reader) = readers::search(port, Search::Quick)? {
+        return Ok(Probed::Reader(reader));
+    }
     match run(port, |firmware, talk| async move { firmware.identify(&talk).await }) {
-        Err(PairingError::Radio(RadioError::Silent)) => Ok(Probed::Unknown),
+        Err(PairingError::Radio(RadioError::Silent)) => {
+            Ok(readers::search(port, Search::Thorough)?.map_or(Probed::Unknown, Probed::Reader))
+        }
         found => found.map(Probed::Coordinator),
     }
 }

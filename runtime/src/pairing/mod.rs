@@ -19,12 +19,15 @@
 //! ```
 
 mod errands;
+mod readers;
 mod roster;
 mod session;
 
 use std::{io, path::PathBuf};
 
 pub use errands::{CHANNELS, Formed, Forming, Probed, form, probe};
+pub use readers::await_tag;
+pub(crate) use readers::{Heard, Listening};
 pub use roster::Roster;
 pub(crate) use roster::{Keeper, Step};
 pub use session::Session;
@@ -33,6 +36,7 @@ use crate::control::ClientError;
 pub use crate::{
     driver::{
         coordinator::{Coordinator, Firmware, LONGEST_JOINING, NetworkId, RadioError},
+        reader::FoundReader,
         zigbee::{Paired, Stage},
     },
     node::usb::{PortInfo, ports},
@@ -49,6 +53,8 @@ pub enum PairingError {
     Node(#[from] ClientError),
     #[error("the node has let go of the port")]
     Released,
+    #[error("more than one tag was read: take the others out of the reader's reach")]
+    SeveralTags,
     #[error("the stick holds a network, {0}, and was left as it is")]
     HoldsNetwork(NetworkId),
     #[error("ZigBee has the channels 11 to 26, and no {0}")]

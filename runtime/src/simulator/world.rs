@@ -63,7 +63,7 @@ pub enum Happening {
 #[derive(Clone)]
 pub struct World {
     pub(super) engine: Engine,
-    site: Arc<(Calendar, SiteData)>,
+    site: Arc<(Calendar, Site)>,
     start: Timestamp,
     seed: Option<u64>,
     now: Millis,
@@ -85,9 +85,9 @@ impl World {
         let start = calendar.moment(local).ok_or(StepError::OutsideTheCalendar)?;
         let data = SiteData::of(site, &program, start).map_err(StepError::Site)?;
         let devices = vec![Device::NEW; program.roles.len()];
-        let mut engine = Engine::unstarted(program, data.clone(), &Learned::new(), 0)?;
+        let mut engine = Engine::unstarted(program, data, &Learned::new(), 0)?;
         scenario.seed.into_iter().for_each(|seed| engine.shuffle(seed));
-        let (site, happenings) = (Arc::new((calendar, data)), Vec::new());
+        let (site, happenings) = (Arc::new((calendar, site.clone())), Vec::new());
         let mut world = Self {
             engine,
             site,
@@ -202,10 +202,15 @@ impl World {
         }
         self.settle();
         match step {
-            Step::Show(reader, tag) => self.tell(Event::TagShown(
-                role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?,
-                tag.clone(),
-            )),
+            Step::Show(reader, tag) | Step::Remove(reader, tag) => {
+                let role = role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?;
+                if matches!(step, Step::Remove(..)) {
+                    self.tell(Event::TagLeft(role, tag.clone()));
+                // As on a node, the design never hears of a revoked or expired tag.
+                } else if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
+                    self.tell(Event::TagShown(role, tag.clone()));
+                }
+            }
             Step::Report(device, state) => {
                 self.report(role(device, &|kind| kind.reports().contains(state))?, *state)
             }
@@ -321,16 +326,22 @@ impl World {
         if self.engine.fire_next_timer(now) {
             self.collect();
         } else if !self.move_a_device() {
+            if self.site_data().is_ok_and(|data| self.engine.update_lists(data.lists, now)) {
+                return self.collect();
+            }
             self.tell(Event::Schedules(self.calendar().states(self.moment())));
             self.plan_next_look();
         }
     }
 
+    fn site_data(&self) -> Result<SiteData, StepError> {
+        SiteData::of(&self.site.1, self.engine.program(), self.moment()).map_err(StepError::Site)
+    }
+
     fn restart(&mut self, down: Millis) -> Result<(), StepError> {
         self.now = self.now.saturating_add(down);
         self.devices.iter_mut().for_each(|device| device.order = None);
-        let schedules = self.calendar().states(self.moment());
-        let data = SiteData { schedules, ..self.site.1.clone() };
+        let data = self.site_data()?;
         self.engine =
             Engine::resume(Arc::clone(self.engine.program()), data, self.engine.snapshot(), self.now)?;
         self.seed.into_iter().for_each(|seed| self.engine.shuffle(seed.wrapping_add(self.now)));

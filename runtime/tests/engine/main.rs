@@ -7,3 +7,4 @@ mod run;
 mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]
 mod sketch;
+mod tags;

@@ -180,7 +180,8 @@ impl Run<'_> {
                 let meaning = if role.kind == DeviceKind::Contact { Input::Contact } else { Input::Reported };
                 (Event::Reported(id, state), input(meaning(state.word())))
             }));
-            events.extend(dice.any(role.kind.events().iter().copied()).map(|event| match event.has_tag() {
+            let momentary = role.kind.events().iter().copied().filter(|event| event.word() != "left");
+            events.extend(dice.any(momentary).map(|event| match event.has_tag() {
                 true => {
                     (Event::TagShown(id, TagId::from_bytes(&[byte])), input(Input::Arrived(Val::Tag(byte))))
                 }

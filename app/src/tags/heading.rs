@@ -1,0 +1,60 @@
+//! What a column of a sheet of tags holds, by its heading.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Column {
+    Tag,
+    /// Just `ID`, which beside a column of tags is somebody's staff number.
+    Id,
+    Holder,
+    FirstName,
+    LastName,
+    Groups,
+    Expires,
+    /// `yes` revokes.
+    Revoked,
+    /// `no` revokes.
+    Active,
+    /// A first day, which a site cannot keep.
+    Starts,
+}
+
+const TAGS: [&str; 7] = ["tag", "card", "badge", "fob", "keyfob", "rfid", "nfc"];
+const TAG_ENDINGS: [&str; 9] = ["", "s", "id", "uid", "number", "no", "code", "tag", "card"];
+
+impl Column {
+    pub fn of(heading: &str) -> Option<Self> {
+        // Without a remark such as `(hex)`.
+        let heading = heading.split(['(', '[']).next().unwrap_or_default();
+        let name: String =
+            heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let is_tag = |tag: &&str| name.strip_prefix(tag).is_some_and(|ending| TAG_ENDINGS.contains(&ending));
+        Some(match &name[..] {
+            "uid" | "epc" => Self::Tag,
+            _ if TAGS.iter().any(is_tag) => Self::Tag,
+            "id" => Self::Id,
+            "holder" | "cardholder" | "holdername" | "name" | "fullname" => Self::Holder,
+            "firstname" | "givenname" => Self::FirstName,
+            "lastname" | "surname" | "familyname" => Self::LastName,
+            "group" | "groups" | "list" | "lists" | "accessgroup" | "accessgroups" => Self::Groups,
+            // A column that limits a tag must not be passed over, so these are taken broadly.
+            _ if has(&["revoke", "blocked", "disabled", "inactive"]) || name == "lost" => Self::Revoked,
+            _ if has(&["expir", "until", "validto", "validthr", "enddate", "lastday"]) => Self::Expires,
+            "active" | "enabled" | "valid" | "status" | "state" | "cardstatus" | "tagstatus" => Self::Active,
+            "validfrom" | "activefrom" => Self::Starts,
+            _ => return None,
+        })
+    }
+
+    /// Whether a cell of `Revoked` or `Active` revokes its tag. `None` if that is unclear.
+    pub fn revokes(self, cell: &str) -> Option<bool> {
+        match &cell.to_lowercase()[..] {
+            "yes" | "y" | "true" | "1" | "x" => Some(self == Self::Revoked),
+            "no" | "n" | "false" | "0" => Some(self == Self::Active),
+            "revoked" | "lost" | "stolen" | "blocked" | "disabled" | "inactive" => Some(true),
+            "active" | "valid" | "enabled" | "ok" => Some(false),
+            "" if self == Self::Revoked => Some(false),
+            _ => None,
+        }
+    }
+}

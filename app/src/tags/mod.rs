@@ -1,0 +1,244 @@
+//! Keeping a site's tags. The studio and the command line both use this. Every call blocks.
+//!
+//! Each edit reads the site's file, changes it, and saves it with its comments, or else leaves it as
+//! it was. A revocation reaches the user's nodes at once. All that could let somebody in waits for
+//! the next deployment.
+
+mod dates;
+mod edit;
+mod heading;
+mod sheet;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+pub use dates::{BadDate, DateOrder, Expiry};
+pub use edit::Details;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use netwright_model::ron_file;
+use netwright_model::site::{Site, Unreadable};
+use netwright_model::tag::TagId;
+use netwright_model::text_file::{self, Cause, FileError};
+use netwright_runtime::bundle::bullets;
+use netwright_runtime::control::{Client, NodeName};
+use netwright_runtime::pairing::{self, PairingError};
+pub use sheet::BadLine;
+
+const SHEET_LIMIT_MB: u64 = 8;
+const LINES_NAMED: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TagError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Reader(#[from] PairingError),
+    #[error("{0}")]
+    Unreadable(Unreadable),
+    #[error("{0} needs a group{known}", known = choice(.1))]
+    NoGroup(TagId, Vec<String>),
+    #[error("{0} is not in the site")]
+    Unknown(TagId),
+    #[error("{0} is in the site already{holder}", holder = held_by(.1))]
+    Taken(TagId, String),
+    #[error("{0} is revoked. If it is to work again, remove `revoked: true` from the site's file")]
+    Revoked(TagId),
+    #[error("the site has no reader{}{}", .0.as_ref().map(|role| format!(" `{role}`")).unwrap_or_default(), choice(.1))]
+    NoReader(Option<String>, Vec<String>),
+    #[error("say which reader is meant{}", choice(.0))]
+    WhichReader(Vec<String>),
+    #[error("nothing was imported from {}:{}{}", path.display(), bullets(&lines[..lines.len().min(LINES_NAMED)]), more(lines))]
+    Sheet { path: PathBuf, lines: Vec<BadLine> },
+}
+
+fn choice(names: &[String]) -> String {
+    if names.is_empty() { String::new() } else { format!("; the site has {}", names.join(", ")) }
+}
+
+fn held_by(holder: &str) -> String {
+    if holder.is_empty() { String::new() } else { format!(", held by {}", holder.escape_debug()) }
+}
+
+fn more(lines: &[BadLine]) -> String {
+    let hidden = lines.len().saturating_sub(LINES_NAMED);
+    if hidden == 0 { String::new() } else { format!("\n  and {hidden} more") }
+}
+
+/// What an edit did. It displays as a few lines for the user.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub added: usize,
+    pub changed: usize,
+    pub unchanged: usize,
+    /// Those that the edit names and that are revoked now, whether or not they were before.
+    pub revoked: BTreeSet<TagId>,
+    pub new_groups: Vec<String>,
+    /// The site needed a time zone for its first expiry date, and was given this machine's.
+    pub time_zone: Option<String>,
+    pub ignored_columns: Vec<String>,
+    /// The nodes that have just stopped taking a tag.
+    pub told: Vec<NodeName>,
+    /// Why a node could not be told, so that a revoked tag may still work there. The file was saved.
+    pub untold: Vec<String>,
+    /// Whether something has changed that only a deployment takes to a node.
+    pub needs_deploying: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Import {
+    /// For the rows that name none.
+    pub groups: Vec<String>,
+    /// Needed only if the file has dates such as 03/04/2027, and none that settles the matter.
+    pub dates: Option<DateOrder>,
+}
+
+/// Adds a tag, or gives the same holder's tag more groups or another expiry date.
+pub fn add(site: &Path, id: &TagId, details: &Details) -> Result<Outcome, TagError> {
+    edit(site, |editor| editor.add(id, details))
+}
+
+/// The tags stay in the site, marked. `node` and the user's other nodes refuse them from now on,
+/// whether they are running or resume later.
+pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
+    Ok(edit(site, |editor| ids.iter().try_for_each(|id| editor.revoke(id)))?.tell(node))
+}
+
+/// Merges a spreadsheet's CSV into the site, or if any line is bad, nothing of it. It removes no
+/// tag and lifts no revocation, and an empty cell leaves what the site has.
+pub fn import(site: &Path, csv: &Path, options: &Import, node: &Client) -> Result<Outcome, TagError> {
+    let text = text_file::read(csv, SHEET_LIMIT_MB).map_err(|cause| cause.in_file(csv))?;
+    let outcome = edit(site, |editor| {
+        let sheet = sheet::read(&text, editor.readers(), options.dates);
+        let mut lines = sheet.problems;
+        for row in &sheet.rows {
+            let problem = editor.merge(row, &options.groups).err();
+            lines.extend(problem.map(|error| BadLine { line: row.line, problem: error.to_string() }));
+        }
+        editor.outcome.ignored_columns = sheet.ignored;
+        lines.sort_by_key(|it| it.line);
+        if lines.is_empty() { Ok(()) } else { Err(TagError::Sheet { path: csv.to_owned(), lines }) }
+    })?;
+    Ok(outcome.tell(node))
+}
+
+/// "Show a card now": the next tag at the reader in a role, or at the site's only one. See
+/// [`pairing::await_tag`] for `keeps_waiting`. Nothing is saved, and that showing opens nothing.
+pub fn await_card(
+    site: &Site,
+    role: Option<&str>,
+    node: &Client,
+    keeps_waiting: impl FnMut() -> bool,
+) -> Result<Option<TagId>, TagError> {
+    let names = || site.readers().map(|(name, ..)| name.to_owned()).collect();
+    let meant: Vec<_> = site.readers().filter(|(name, ..)| role.is_none_or(|role| role == *name)).collect();
+    match meant[..] {
+        [(_, port, reader)] => Ok(pairing::await_tag(port, reader, node, keeps_waiting)?),
+        [] => Err(TagError::NoReader(role.map(str::to_owned), names())),
+        _ => Err(TagError::WhichReader(names())),
+    }
+}
+
+/// Waits for a card and adds it. A card that the site has already is refused, since at a door in
+/// use it may be a passer-by's. `None` if the wait was called off.
+pub fn enrol(
+    site: &Path,
+    role: Option<&str>,
+    details: &Details,
+    node: &Client,
+    keeps_waiting: impl FnMut() -> bool,
+) -> Result<Option<(TagId, Outcome)>, TagError> {
+    let Some(id) = await_card(&Site::open(site)?, role, node, keeps_waiting)? else { return Ok(None) };
+    let outcome = edit(site, |editor| editor.add_new(&id, details))?;
+    Ok(Some((id, outcome)))
+}
+
+/// The date by which the site's tags expire.
+pub fn today(site: &Site) -> Date {
+    let zone = site.time_zone.as_ref().and_then(|name| TimeZone::get(name.trim()).ok());
+    zone.unwrap_or_else(TimeZone::system).to_datetime(jiff::Timestamp::now()).date()
+}
+
+fn edit(
+    path: &Path,
+    change: impl FnOnce(&mut edit::Editor) -> Result<(), TagError>,
+) -> Result<Outcome, TagError> {
+    // Of two edits at once, the later would undo the earlier. Saving replaces the file, so its folder is locked.
+    let lock = || {
+        let folder = File::open(path.canonicalize()?.with_file_name(""))?;
+        folder.lock().map(|()| folder)
+    };
+    let _lock = lock().map_err(|error| Cause::Io(error).in_file(path))?;
+    let (before, text) = ron_file::read::<Site>(path)?;
+    let mut editor = edit::Editor::new(&before);
+    change(&mut editor)?;
+    let (after, outcome) = editor.finish();
+    if after != before {
+        let text = ron_file::to_text(&after, &text).map_err(|cause| cause.in_file(path))?;
+        if text.len() as u64 > ron_file::LIMIT_MB << 20 {
+            return Err(Cause::TooLarge(ron_file::LIMIT_MB).in_file(path).into());
+        }
+        text_file::write(path, text)?;
+    }
+    Ok(outcome)
+}
+
+impl Outcome {
+    fn tell(mut self, node: &Client) -> Self {
+        if self.revoked.is_empty() {
+            return self;
+        }
+        let nodes = node.with_siblings().map_err(|error| self.untold.push(error.to_string()));
+        for node in nodes.unwrap_or_default() {
+            let name = node.home().name();
+            match node.revoke(&self.revoked) {
+                Ok(had_any) => self.told.extend(had_any.then(|| name.clone())),
+                Err(error) => self.untold.push(format!("`{name}`: {error}")),
+            }
+        }
+        self
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted = |names: &[String]| -> String {
+            names.iter().map(|name| format!("`{}`", name.escape_debug())).collect::<Vec<_>>().join(", ")
+        };
+        write!(f, "{} added, {} changed, {} unchanged.", self.added, self.changed, self.unchanged)?;
+        if !self.revoked.is_empty() {
+            write!(f, " {} of them revoked.", self.revoked.len())?;
+        }
+        if !self.new_groups.is_empty() {
+            write!(
+                f,
+                "\nNew groups: {}. A group opens nothing until a design uses it.",
+                quoted(&self.new_groups)
+            )?;
+        }
+        if !self.ignored_columns.is_empty() {
+            write!(f, "\nThese columns were not read: {}.", quoted(&self.ignored_columns))?;
+        }
+        if let Some(zone) = &self.time_zone {
+            write!(f, "\nTags expire at midnight in {zone}, which is now the site's `time_zone`.")?;
+        }
+        self.told
+            .iter()
+            .try_for_each(|name| write!(f, "\nThe node `{name}` refuses what is revoked from now on."))?;
+        if !self.untold.is_empty() {
+            write!(
+                f,
+                "\nA revoked tag may still work, since a node could not be told:{}",
+                bullets(&self.untold)
+            )?;
+        }
+        if self.needs_deploying {
+            write!(f, "\nDeploy the design to take this to a node. No agent is restarted for it.")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+//! Reads a CSV of tags as a spreadsheet saves it.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fmt;
+
+use netwright_model::site::ReaderKind;
+use netwright_model::tag::TagId;
+
+use super::heading::Column;
+use super::{DateOrder, Details, Expiry};
+
+const HEADINGS_WITHIN_ROWS: usize = 30;
+/// A spreadsheet keeps no more of a number.
+const SIGNIFICANT_DIGITS: usize = 15;
+const USUAL_UHF_DIGITS: usize = 24;
+const KEEP_AS_TEXT: &str =
+    "Type the id again in a column formatted as text, with colons, as in 05:00:20:7B:32";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadLine {
+    pub line: u64,
+    pub problem: String,
+}
+
+impl fmt::Display for BadLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.problem)
+    }
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    /// One for each tag.
+    pub rows: Vec<Row>,
+    pub ignored: Vec<String>,
+    pub problems: Vec<BadLine>,
+}
+
+pub struct Row {
+    pub line: u64,
+    pub id: TagId,
+    pub details: Details,
+    pub revoked: bool,
+}
+
+struct Record {
+    line: u64,
+    cells: csv::StringRecord,
+}
+
+struct Layout<'a> {
+    columns: BTreeMap<Column, usize>,
+    headings: &'a csv::StringRecord,
+}
+
+/// Without the empty ones.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
+    // Text in memory, with rows of any length, gives the reader nothing to fail on.
+    reader.from_reader(text.as_bytes()).into_records().flatten().filter_map(move |cells| {
+        let start = cells.position()?;
+        let blank_lines =
+            text.get(start.byte() as usize..)?.bytes().take_while(|byte| *byte == b'\n').count();
+        let line = start.line() + blank_lines as u64;
+        cells.iter().any(|cell| !cell.is_empty()).then_some(Record { line, cells })
+    })
+}
+
+/// The delimiter and row that give the most known headings. A title such as `Cards` comes before them.
+fn find_headings(text: &str) -> Option<(u8, usize)> {
+    let rows = |delimiter| records(text, delimiter).take(HEADINGS_WITHIN_ROWS).enumerate();
+    let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+        rows(delimiter).filter_map(move |(index, Record { cells, .. })| {
+            let known: Vec<_> = cells.iter().filter_map(Column::of).collect();
+            let is_data =
+                cells.iter().any(|cell| cell.parse::<TagId>().is_ok_and(|id| id.bytes().len() >= 4));
+            let has_ids = known.iter().any(|column| matches!(column, Column::Tag | Column::Id));
+            (has_ids && !is_data).then_some(((known.len(), index, cells.len()), delimiter))
+        })
+    });
+    candidates.max_by_key(|(rank, _)| *rank).map(|((_, index, _), delimiter)| (delimiter, index))
+}
+
+pub fn read(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>) -> Sheet {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    read_rows(&text, readers, dates)
+        .unwrap_or_else(|problem| Sheet { problems: vec![problem], ..Sheet::default() })
+}
+
+fn read_rows(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>) -> Result<Sheet, BadLine> {
+    let bad = |line, problem: &str| BadLine { line, problem: problem.to_owned() };
+    let no_headings = || bad(1, "there is no row of headings, such as `id,holder,groups,expires`");
+    let (delimiter, at) = find_headings(text).ok_or_else(no_headings)?;
+    let all: Vec<_> = records(text, delimiter).skip(at).collect();
+    let (headings, records) = all.split_first().ok_or_else(no_headings)?;
+    let layout = Layout::of(&headings.cells).map_err(|problem| bad(headings.line, &problem))?;
+    let last = records.last().ok_or_else(|| bad(headings.line, "there are no tags below the headings"))?;
+    if text.matches('"').count() % 2 == 1 && last.cells.as_slice().contains('\n') {
+        return Err(bad(last.line, "a quotation mark is never closed"));
+    }
+    let column =
+        |column| records.iter().map(move |record| (record, column)).map(|(it, at)| layout.cell(it, at));
+    if column(Column::Tag).all(|id| id.len() == 10 && id.starts_with("00") && is_decimal(id)) {
+        let problem = "these look like the decimal numbers printed on cards, which are not their ids. Enrol \
+                       the cards by showing them; or if these are hex ids, write them with colons";
+        return Err(bad(records[0].line, problem));
+    }
+    let dates = dates.or_else(|| DateOrder::of(column(Column::Expires)));
+    let (mut sheet, mut seen) = (Sheet { ignored: layout.ignored(), ..Sheet::default() }, BTreeMap::new());
+    for record in records {
+        let taken = layout.row(record, readers, dates).and_then(|row| match seen.entry(row.id.clone()) {
+            Entry::Occupied(first) => Row::absorb(&mut sheet.rows[*first.get()], row),
+            Entry::Vacant(place) => {
+                place.insert(sheet.rows.len());
+                sheet.rows.push(row);
+                Ok(())
+            }
+        });
+        sheet.problems.extend(taken.err().map(|problem| BadLine { line: record.line, problem }));
+    }
+    Ok(sheet)
+}
+
+impl Row {
+    /// A tag may have a row for each of its groups.
+    fn absorb(&mut self, other: Self) -> Result<(), String> {
+        let (own, more) = (&mut self.details, other.details);
+        if (&own.holder, own.expires, self.revoked) != (&more.holder, more.expires, other.revoked) {
+            return Err(format!("{} is also on line {}, with other details", self.id, self.line));
+        }
+        own.groups.extend(more.groups);
+        Ok(())
+    }
+}
+
+impl<'a> Layout<'a> {
+    fn of(headings: &'a csv::StringRecord) -> Result<Self, String> {
+        let mut columns = BTreeMap::new();
+        for (at, heading) in headings.iter().enumerate() {
+            if let Some(earlier) = Column::of(heading).and_then(|column| columns.insert(column, at)) {
+                let [earlier, heading] = [&headings[earlier], heading].map(str::escape_debug);
+                return Err(format!(
+                    "the columns `{earlier}` and `{heading}` mean the same: remove or rename one"
+                ));
+            }
+        }
+        if let Some(at) = columns.remove(&Column::Id) {
+            columns.entry(Column::Tag).or_insert(at);
+        }
+        if columns.contains_key(&Column::Starts) {
+            return Err(
+                "a tag has no first day: it works once it is deployed. Remove that column, and the rows \
+                        that are not due yet"
+                    .to_owned(),
+            );
+        }
+        Ok(Self { columns, headings })
+    }
+
+    fn ignored(&self) -> Vec<String> {
+        let is_read = |at: &usize| self.columns.values().any(|column| column == at);
+        let unread = self.headings.iter().enumerate().filter(|(at, name)| !is_read(at) && !name.is_empty());
+        unread.map(|(_, name)| name.to_owned()).collect()
+    }
+
+    fn cell<'r>(&self, record: &'r Record, column: Column) -> &'r str {
+        self.columns.get(&column).and_then(|at| record.cells.get(*at)).unwrap_or_default()
+    }
+
+    fn row(&self, record: &Record, readers: &[ReaderKind], dates: Option<DateOrder>) -> Result<Row, String> {
+        let cell = |column| self.cell(record, column);
+        if record.cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
+            return Err(
+                "it has more cells than there are headings: put a cell with a comma in quotes".to_owned()
+            );
+        }
+        let id = id_in(cell(Column::Tag), readers)?;
+        let names = [Column::FirstName, Column::Holder, Column::LastName].map(cell);
+        let names = if names[0].is_empty() || names[2].is_empty() { names } else { [names[0], "", names[2]] };
+        let holder = names.iter().flat_map(|name| name.split_whitespace()).collect::<Vec<_>>().join(" ");
+        let groups =
+            cell(Column::Groups).split([',', ';', '|', '\n']).map(str::trim).filter(|it| !it.is_empty());
+        let expires = Some(cell(Column::Expires)).filter(|text| !text.is_empty());
+        let expires =
+            expires.map(|text| Expiry::read(text, dates)).transpose().map_err(|error| error.to_string())?;
+        let mut revoked = false;
+        for column in [Column::Revoked, Column::Active] {
+            let Some(&at) = self.columns.get(&column) else { continue };
+            let [text, heading] = [cell(column), &self.headings[at]].map(str::escape_debug);
+            revoked |= column
+                .revokes(cell(column))
+                .ok_or(format!("`{text}` under `{heading}` is neither yes nor no"))?;
+        }
+        let details = Details { holder, groups: groups.map(str::to_owned).collect(), expires };
+        Ok(Row { line: record.line, id, details, revoked })
+    }
+}
+
+fn is_decimal(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn id_in(cell: &str, readers: &[ReaderKind]) -> Result<TagId, String> {
+    // The two ways to tell a spreadsheet that this is text.
+    let guarded = cell.strip_prefix('\'').or_else(|| cell.strip_prefix("=\"")?.strip_suffix('"'));
+    let (text, shown) = (guarded.unwrap_or(cell), cell.escape_debug());
+    if text.is_empty() {
+        return Err("it has no id".to_owned());
+    }
+    match (mangling(text, readers).filter(|_| guarded.is_none()), text.parse()) {
+        (Some(how), _) => Err(format!("`{shown}` {how}. {KEEP_AS_TEXT}")),
+        (None, Ok(id)) => Ok(id),
+        (None, Err(_)) => Err(format!("`{shown}` is not a tag's id, which is hex digits such as 1F00644BB6")),
+    }
+}
+
+/// What a spreadsheet may have done to an id that it took for a number. A guess would let in another card.
+fn mangling(text: &str, readers: &[ReaderKind]) -> Option<&'static str> {
+    if !is_decimal(text) {
+        let is_number =
+            text.replace(',', ".").parse::<f64>().is_ok() || is_decimal(&text.replace([',', '.'], ""));
+        return (is_number && text.contains(['+', '.', ',']))
+            .then_some("is a number that a spreadsheet has rewritten");
+    }
+    let usual_lengths = |kind: &ReaderKind| match kind {
+        ReaderKind::Em4100 => &[10][..],
+        ReaderKind::Pn532 => &[8, 14, 20],
+        ReaderKind::R200 => &[USUAL_UHF_DIGITS],
+    };
+    let is_whole = readers.iter().flat_map(usual_lengths).any(|length| *length == text.len());
+    let may_be_em4100 = readers.contains(&ReaderKind::Em4100) && text.len() < 10;
+    if text.starts_with('0') {
+        None
+    } else if text.len() > SIGNIFICANT_DIGITS
+        && text.bytes().skip(SIGNIFICANT_DIGITS).all(|byte| byte == b'0')
+    {
+        Some("may have been rounded by a spreadsheet")
+    } else {
+        (!is_whole || may_be_em4100)
+            .then_some("may have lost its leading zeros in a spreadsheet, or be a decimal number")
+    }
+}

@@ -1,0 +1,133 @@
+//! Finding a tag reader, and waiting for a tag on it, here or in the node that holds its port.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::{Duration, Instant},
+};
+
+use netwright_model::{site::Reader, tag::TagId};
+use serde::{Deserialize, Serialize};
+
+use super::{FoundReader, PairingError};
+use crate::{
+    control::Client,
+    driver::{
+        Event,
+        reader::{Prober, Search},
+    },
+    node::line::{Line, Port},
+};
+
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+/// After the first tag, any other within a UHF reader's reach has shown itself in this time.
+const OTHERS_WITHIN: Duration = Duration::from_millis(300);
+
+/// What a client asks of a node about a reader. The number tells clients apart.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Listening {
+    Look,
+    /// For a short while, the reader's tags go to this client and not to the design.
+    Renew(u64),
+    End(u64),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Heard {
+    pub reader: FoundReader,
+    /// `None` while the reader starts.
+    pub readiness: Option<Result<(), String>>,
+    pub tags: Vec<TagId>,
+}
+
+enum Ear {
+    Here { _line: Line, events: Receiver<Event>, heard: Heard },
+    Node { node: Client, port: PathBuf, client: u64 },
+}
+
+impl Ear {
+    fn open(port: &Path, reader: Reader, node: &Client) -> Result<Self, PairingError> {
+        let port = std::path::absolute(port)?;
+        if let Some((node, _)) = holder(&port, node)? {
+            return Ok(Self::Node { node, port, client: fastrand::u64(..) });
+        }
+        let (sender, events) = mpsc::channel();
+        let _line = Line::start(Port::of_reader(&port, reader), move |event, _| drop(sender.send(event)))?;
+        let heard = Heard { reader: FoundReader::of(reader, None), readiness: None, tags: Vec::new() };
+        Ok(Self::Here { _line, events, heard })
+    }
+
+    fn hear(&mut self) -> Result<Heard, PairingError> {
+        match self {
+            Self::Node { node, port, client } => {
+                node.listen(port, Listening::Renew(*client))?.ok_or(PairingError::Released)
+            }
+            Self::Here { events, heard, .. } => {
+                for event in events.try_iter() {
+                    match event {
+                        Event::Up => heard.readiness = Some(Ok(())),
+                        Event::Down(reason) => heard.readiness = Some(Err(reason)),
+                        Event::Arrived(tag) if !heard.tags.contains(&tag) => heard.tags.push(tag),
+                        _ => {}
+                    }
+                }
+                Ok(heard.clone())
+            }
+        }
+    }
+}
+
+impl Drop for Ear {
+    fn drop(&mut self) {
+        if let Self::Node { node, port, client } = self {
+            let _ = node.listen(port, Listening::End(*client));
+        }
+    }
+}
+
+/// The node that has a reader on the port: this one, or another of the same user.
+pub(super) fn holder(port: &Path, node: &Client) -> Result<Option<(Client, Heard)>, PairingError> {
+    for node in node.with_siblings()? {
+        if let Some(heard) = node.listen(port, Listening::Look)? {
+            return Ok(Some((node, heard)));
+        }
+    }
+    Ok(None)
+}
+
+/// "Show a card now": waits for the next tag on a reader, and gives `None` if it is called off first.
+///
+/// `keeps_waiting` is called about 20 times a second, beginning once the reader listens, which is the
+/// moment to ask for the card. If a node holds the port, the tag is taken from it: its design never
+/// hears of that showing, so it opens nothing.
+pub fn await_tag(
+    port: &Path,
+    reader: Reader,
+    node: &Client,
+    mut keeps_waiting: impl FnMut() -> bool,
+) -> Result<Option<TagId>, PairingError> {
+    let (mut ear, mut first_at) = (Ear::open(port, reader, node)?, None);
+    loop {
+        let Heard { readiness, tags, .. } = ear.hear()?;
+        match (&tags[..], readiness) {
+            ([_, _, ..], _) => return Err(PairingError::SeveralTags),
+            ([tag], _) if first_at.get_or_insert_with(Instant::now).elapsed() >= OTHERS_WITHIN => {
+                return Ok(Some(tag.clone()));
+            }
+            ([], Some(Err(reason))) => return Err(PairingError::Port { port: port.to_owned(), reason }),
+            ([], Some(Ok(()))) if !keeps_waiting() => return Ok(None),
+            _ => thread::sleep(LOOK_EVERY),
+        }
+    }
+}
+
+pub(super) fn search(port: &Path, search: Search) -> Result<Option<FoundReader>, PairingError> {
+    let ((prober, found), (sender, events)) = (Prober::new(search), mpsc::channel());
+    let report = move |event, _| drop(sender.send(event));
+    let _line = Line::with_driver(Port::of_reader(port, Reader::Pn532), Box::new(prober), report)?;
+    match events.recv() {
+        Ok(Event::Down(reason)) => Err(PairingError::Port { port: port.to_owned(), reason }),
+        _ => Ok(found.try_recv().ok()),
+    }
+}
