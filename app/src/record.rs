@@ -1,7 +1,9 @@
 //! A node's record in words: for a terminal, a spreadsheet and the studio.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -11,6 +13,7 @@ use netwright_runtime::control::Level;
 use netwright_runtime::record::{Entry, Head, Record, RecordError, Remark};
 
 use crate::export::text_cell;
+use crate::output;
 
 const COLUMNS: [&str; 11] =
     ["time", "design", "program", "emulated", "input", "card", "holder", "states", "beliefs", "level", "log"];
@@ -113,6 +116,11 @@ impl Told<'_> {
         Some(self.cause()).filter(|cause| !cause.is_empty()).into_iter().chain(self.lines()).collect()
     }
 
+    /// That of its gravest line.
+    pub fn level(self) -> Level {
+        self.entry.lines.iter().map(|line| line.level).max().unwrap_or(Level::Info)
+    }
+
     fn states(self) -> Vec<String> {
         let program = self.program;
         let notes = self.entry.fired.iter().flat_map(|&id| &program.firing(id).notes);
@@ -139,13 +147,10 @@ impl Told<'_> {
             });
             Some(format!("{} = {value}", name?))
         };
-        let has = |level| entry.lines.iter().any(|line| line.level == level);
-        let level = if has(Level::Alert) {
-            "alert"
-        } else if has(Level::Warning) {
-            "warning"
-        } else {
-            ""
+        let level = match self.level() {
+            Level::Info => "",
+            Level::Warning => "warning",
+            Level::Alert => "alert",
         };
         // A spreadsheet would take an id, a digest or a holder such as `007` for a number.
         let word =
@@ -194,7 +199,18 @@ impl Filter {
         Ok(lost)
     }
 
-    pub fn write_csv(&self, record: &mut Record, mut out: impl Write) -> io::Result<Vec<RecordError>> {
+    /// Writes the wanted entries as CSV. Leaves either the old file or the whole new one.
+    pub fn export(&self, record: &mut Record, path: &Path) -> io::Result<Vec<RecordError>> {
+        output::choose(path, Path::new(""), &[("csv", ())]).map_err(io::Error::other)?;
+        let mut write = || {
+            let mut file = AtomicWriteFile::open(path)?;
+            let lost = self.write_csv(record, &mut file)?;
+            file.commit().map(|()| lost)
+        };
+        write().map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+    }
+
+    fn write_csv(&self, record: &mut Record, mut out: impl Write) -> io::Result<Vec<RecordError>> {
         // Without the mark, Excel does not take the file for UTF-8.
         out.write_all("\u{FEFF}".as_bytes())?;
         // Nor may a spreadsheet that splits at semicolons find a formula inside a cell.

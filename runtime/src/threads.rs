@@ -11,11 +11,7 @@ static UNJOINED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let mut unjoined = UNJOINED.lock().unwrap_or_else(PoisonError::into_inner);
-    join_finished(&mut unjoined);
+    unjoined.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
     unjoined.push(Builder::new().name(name.to_owned()).spawn(work)?);
     Ok(())
-}
-
-pub(crate) fn join_finished<T>(threads: &mut Vec<JoinHandle<T>>) {
-    threads.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
 }

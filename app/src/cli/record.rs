@@ -1,16 +1,14 @@
 //! `netwright record`: what happened on a node, on the terminal or as CSV.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
 use clap::Args;
 use netwright_runtime::record::{self as kept, KEPT_MB, RecordError};
 
 use super::node::Named;
 use super::{Ending, say, status};
 use crate::analysis::Standing;
-use crate::output;
 use crate::record::{BadTime, Filter, local, span};
 
 #[derive(Args)]
@@ -60,10 +58,7 @@ impl Record {
             return Err("--to is before --from: give their dates too".into());
         }
         let lost = match &self.output {
-            Some(path) => {
-                output::choose(path, Path::new(""), &[("csv", ())])?;
-                export(&filter, &mut record, path).map_err(|error| format!("{}: {error}", path.display()))?
-            }
+            Some(path) => filter.export(&mut record, path)?,
             None => match print(&filter, &mut record) {
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => Vec::new(),
                 printed => printed?,
@@ -72,12 +67,6 @@ impl Record {
         lost.iter().for_each(|error| eprintln!("warning: a page is left out: {error}"));
         Ok(if lost.is_empty() { Standing::Holds } else { Standing::Unknown })
     }
-}
-
-fn export(filter: &Filter, record: &mut kept::Record, path: &Path) -> io::Result<Vec<RecordError>> {
-    let mut file = AtomicWriteFile::open(path)?;
-    let lost = filter.write_csv(record, &mut file)?;
-    file.commit().map(|()| lost)
 }
 
 fn print(filter: &Filter, record: &mut kept::Record) -> io::Result<Vec<RecordError>> {

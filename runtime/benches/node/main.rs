@@ -1,6 +1,6 @@
 //! The node's latency, load, memory and start, with its record on. Linux only.
 //!
-//! `cargo bench -p netwright-runtime --bench node` takes about five minutes. Add `-- latency`, `-- devices` or
+//! `cargo bench -p netwright-runtime --bench node` takes about eight minutes. Add `-- latency`, `-- devices` or
 //! `-- memory` for one part. The store is under `$TMPDIR`, which should be on a disk.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark may panic")]
 
@@ -16,6 +16,7 @@ use door::{NODE, bundle, staff};
 use netwright_model::device::DeviceState::{Locked, Unlocked};
 use netwright_model::site::{Binding, Device};
 use netwright_runtime::control::Condition;
+use netwright_runtime::emulator::Make;
 use wiring::{PATIENCE, Process, Wiring, door_state, let_pass, send_signal};
 
 const CARDS: usize = 500;
@@ -88,8 +89,8 @@ fn latency() {
 }
 
 /// Every report is a change, fires transitions and comes at a moment of its own.
-fn devices() {
-    let rig = Wiring::new();
+fn devices(make: Make) {
+    let rig = Wiring::with_stick(make);
     let contacts: Vec<_> = rig.stick.with(|stick, _| (0..DEVICES).map(|_| stick.add_contact()).collect());
     let mut site = rig.site();
     site.roles.extend(contacts.iter().zip(1..).map(|(at, number)| Binding {
@@ -111,7 +112,7 @@ fn devices() {
         }
         let share = (cpu_seconds(&node) - used) / began.elapsed().as_secs_f64() * 100.0;
         println!(
-            "{DEVICES} devices, once a second{what}: {share:.2} % of a core, {:.1} MB",
+            "{DEVICES} devices on {make:?}, once a second{what}: {share:.2} % of a core, {:.1} MB",
             megabytes(&node, "VmRSS")
         );
     };
@@ -147,7 +148,7 @@ fn memory_and_start() {
     println!("At most {peak:.1} MB resident. On disk: the store {store:.1} MB, the archive {archive:.1} MB");
 
     for (signal, after) in [("TERM", "a shutdown"), ("KILL", "a kill")] {
-        let mut times = Vec::new();
+        let (mut times, mut own) = (Vec::new(), Vec::new());
         for _ in 0..STARTS {
             rig.await_door("Locked");
             assert!(send_signal(signal, node.0.id()));
@@ -158,16 +159,23 @@ fn memory_and_start() {
                 assert!(began.elapsed() < PATIENCE);
                 let_pass(Duration::from_micros(200));
             }
-            assert_eq!(rig.status().condition, Condition::Running);
-            times.push(began.elapsed());
+            let (status, took) = (rig.status(), began.elapsed());
+            assert_eq!(status.condition, Condition::Running);
+            times.push(took);
+            own.push(took - Duration::from_micros(status.all_sync_micros));
         }
         spread(&format!("Start after {after}, until the status says running"), times);
+        spread("The same, apart from the syncs", own);
     }
 }
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in [("latency", latency as fn()), ("devices", devices), ("memory", memory_and_start)] {
+    for (name, part) in [
+        ("latency", latency as fn()),
+        ("devices", || [Make::Znp, Make::Ezsp(13)].into_iter().for_each(devices)),
+        ("memory", memory_and_start),
+    ] {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             part();
         }

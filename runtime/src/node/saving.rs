@@ -16,7 +16,7 @@ use super::{
 use crate::{control::Level, driver::earliest, engine::Event, record::Entry};
 
 /// The longest that a step waits for its write.
-const SAVE_EVERY: Duration = Duration::from_millis(100);
+const SAVE_EVERY: Duration = Duration::from_millis(250);
 
 impl Node {
     /// Takes what the agents have just done, and lets its commands leave once it is written.

@@ -3,8 +3,12 @@
 use std::{
     io,
     os::unix::net::{UnixListener, UnixStream},
-    sync::{Arc, atomic::AtomicBool, mpsc::Sender},
-    thread::{self, JoinHandle},
+    sync::{
+        Arc,
+        atomic::AtomicBool,
+        mpsc::{self, Receiver, Sender, SyncSender},
+    },
+    thread,
     time::Duration,
 };
 
@@ -22,23 +26,30 @@ use crate::{
 const CLIENT_PATIENCE: Duration = Duration::from_secs(10);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// A client that waits for its response.
-pub struct Caller(UnixStream);
+/// A client's thread, which waits for the response. It drops the second part once it has written the first.
+pub struct Caller(SyncSender<(Response, Sender<()>)>);
 
-/// Responses on their way out. Dropping it waits for them, so that an exit cuts none off.
-#[derive(Default)]
-pub struct Responder(Vec<JoinHandle<io::Result<()>>>);
+/// Dropping it waits for the responses that are on their way out, so that an exit cuts none off.
+pub struct Responder {
+    writing: Option<Sender<()>>,
+    written: Receiver<()>,
+}
 
 impl Responder {
-    pub fn respond(&mut self, Caller(stream): Caller, response: Response) {
-        threads::join_finished(&mut self.0);
-        self.0.extend(thread::Builder::new().spawn(move || wire::send(&stream, &response)));
+    pub fn new() -> Self {
+        let (writing, written) = mpsc::channel();
+        Self { writing: Some(writing), written }
+    }
+
+    pub fn respond(&self, Caller(caller): Caller, response: Response) {
+        drop(self.writing.clone().map(|writing| caller.send((response, writing))));
     }
 }
 
 impl Drop for Responder {
     fn drop(&mut self) {
-        self.0.drain(..).for_each(|writer| drop(writer.join()));
+        self.writing = None;
+        let _ = self.written.recv();
     }
 }
 
@@ -47,7 +58,7 @@ pub fn forward_requests(listener: UnixListener, inputs: Sender<Input>) -> io::Re
         for stream in listener.incoming() {
             let inputs = inputs.clone();
             if stream
-                .and_then(|stream| threads::spawn("request", move || drop(read_request(stream, &inputs))))
+                .and_then(|stream| threads::spawn("request", move || drop(serve_client(stream, &inputs))))
                 .is_err()
             {
                 // Out of descriptors or threads, which other clients will soon give back.
@@ -58,11 +69,16 @@ pub fn forward_requests(listener: UnixListener, inputs: Sender<Input>) -> io::Re
     threads::spawn("socket", accept)
 }
 
-fn read_request(stream: UnixStream, inputs: &Sender<Input>) -> io::Result<()> {
+fn serve_client(stream: UnixStream, inputs: &Sender<Input>) -> io::Result<()> {
     stream.set_read_timeout(Some(CLIENT_PATIENCE))?;
     stream.set_write_timeout(Some(CLIENT_PATIENCE))?;
     match wire::receive(&stream) {
-        Ok(request) => inputs.send(Input::Request(request, Caller(stream))).map_err(io::Error::other),
+        Ok(request) => {
+            let (caller, responses) = mpsc::sync_channel(1);
+            inputs.send(Input::Request(request, Caller(caller))).map_err(io::Error::other)?;
+            let (response, _writing) = responses.recv().map_err(io::Error::other)?;
+            wire::send(&stream, &response)
+        }
         Err(error) => {
             let reason = format!(
                 "the node cannot read the request ({error}): if it is of an older Netwright, stop it first"

@@ -28,7 +28,7 @@ const PREVIOUS: &str = "previous";
 const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
-const CACHE_BYTES: usize = 1 << 20;
+const CACHE_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 256 << 10;
 /// A page that the archive still does not take at this size is given up.
 const MOST_PAGE_BYTES: usize = 16 * PAGE_BYTES;
@@ -164,7 +164,7 @@ impl Store {
     /// The text of the record's open page.
     pub fn page(&self) -> Result<Option<String>, StoreError> {
         in_store(&self.path, || {
-            let mut text = Vec::new();
+            let mut text = Vec::with_capacity(self.page.map_or(0, |page| page.bytes) + PAGE_BYTES / 8);
             for piece in self.database.begin_read()?.open_table(PAGE)?.iter()? {
                 text.extend_from_slice(piece?.1.value());
             }

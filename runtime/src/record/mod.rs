@@ -54,6 +54,11 @@ impl Record {
         self.sealed.len()
     }
 
+    /// The number in a page's head, which stays the same when older pages are dropped.
+    pub fn number(&self, page: usize) -> u64 {
+        self.sealed.get(page).map_or(self.open.head.number, |label| label.number)
+    }
+
     fn start(&self, page: usize) -> u64 {
         self.sealed.get(page).map_or(self.open.head.unix_millis, |label| label.unix_millis)
     }

@@ -8,7 +8,7 @@ use netwright_model::net::Marking;
 use netwright_model::program::Program;
 use netwright_model::value::Value;
 use netwright_runtime::control::Status;
-use netwright_runtime::emulator::Emulator;
+use netwright_runtime::emulator::{Emulator, Make};
 use netwright_runtime::record::{Entry, Page};
 
 use crate::door::{DOOR, NODE, bundle, staff, stranger};
@@ -93,7 +93,7 @@ impl Soak {
                 if self.random.bool() { toggle(&mut self.rig.stick) } else { toggle(&mut self.rig.reader) }
             }
             74.. if self.rig.connect().is_some() => {
-                let status = self.rig.client.next_status(life.seen.last(), Duration::from_millis(150));
+                let status = self.rig.client.next_status(life.seen.last(), Duration::from_millis(300));
                 life.seen.extend(status.unwrap());
                 return self.random.u8(..16) > 0;
             }
@@ -159,10 +159,20 @@ fn replay<'a>(pages: &'a [Page], program: &Program) -> Vec<(&'a Entry, Marking)>
 
 #[test]
 #[ignore = "takes four minutes"]
-fn a_node_that_is_killed_at_random_loses_no_committed_step_and_repeats_no_late_unlock() {
+fn on_z_stack_no_committed_step_is_lost_and_no_late_unlock_repeated() {
+    soak(Make::Znp);
+}
+
+#[test]
+#[ignore = "takes four minutes"]
+fn on_ezsp_no_committed_step_is_lost_and_no_late_unlock_repeated() {
+    soak(Make::Ezsp(13));
+}
+
+fn soak(make: Make) {
     let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
     let (kills, seed) = (setting("NETWRIGHT_KILLS", 200), setting("NETWRIGHT_SEED", 1));
-    let rig = Wiring::new();
+    let rig = Wiring::with_stick(make);
     let drawing =
         DOOR.replace("after 5s", &format!("after {UNLOCKED_MILLIS}ms")).replace("after 2s", "after 100ms");
     let (door, node) = (bundle(&drawing, rig.site()), rig.start_node());
@@ -238,7 +248,7 @@ fn a_node_that_is_killed_at_random_loses_no_committed_step_and_repeats_no_late_u
     let unlocks: usize = lives.iter().map(|life| life.unlocks).sum();
     let statuses: usize = lives.iter().map(|life| life.seen.len()).sum();
     println!(
-        "{kills} kills, {} pluggings, {unlocks} unlocks, {statuses} statuses compared, {} entries on {} pages. \
+        "{make:?}: {kills} kills, {} pluggings, {unlocks} unlocks, {statuses} statuses compared, {} entries on {} pages. \
          Restarts without a card: {in_time} while unlocked, {overdue} after that time, {under_way} during an unlock.",
         soak.unplugged,
         path.len(),

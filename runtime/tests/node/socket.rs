@@ -56,6 +56,31 @@ fn the_node_has_no_socket_but_local_ones() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_step_that_cannot_be_written_sends_no_command_and_leaves_the_door_locked() {
+    use netwright_model::device::DeviceState::Locked;
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    let rig = Wiring::new();
+    let node = rig.start(rig.command("sh").args(["-c", "trap '' XFSZ; exec \"$0\"", NODE]));
+    rig.client.deploy(rig.door("1h")).unwrap();
+    rig.await_ready();
+    rig.await_door("Locked");
+    // As on a full disk, every write fails from now on.
+    prlimit(Some(Pid::from_child(&node.0)), Resource::Fsize, Rlimit { current: Some(0), maximum: Some(0) })
+        .unwrap();
+    rig.reader.send(&crate::door::staff());
+    assert_eq!(rig.next_lock_command(), Locked);
+    assert!(matches!(rig.status().condition, Condition::Faulted { reason } if reason.contains("state.redb")));
+
+    drop(node);
+    let _node = rig.start_node();
+    assert_eq!(rig.next_lock_command(), Locked);
+    rig.await_status(|status| status.roles.iter().all(|role| role.has_answered()));
+    rig.unlock();
+}
+
+#[test]
 fn a_damaged_store_is_named_and_left_as_it_is() {
     let rig = Wiring::new();
     let store = rig.in_home("state.redb");

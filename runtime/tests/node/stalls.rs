@@ -22,7 +22,7 @@ fn frozen(node: &Process, meanwhile: impl FnOnce()) {
 fn a_card_shown_to_a_frozen_node_opens_nothing_but_a_forced_door_is_noticed() {
     let (rig, node) = Wiring::deployed("1h");
     frozen(&node, || {
-        rig.present(STAFF_FRAME);
+        rig.reader.send(&staff());
         rig.reader.settle();
     });
     assert_eq!(door_state(&rig.await_log("1F00644BB6 is ignored")), "Locked");
@@ -33,7 +33,8 @@ fn a_card_shown_to_a_frozen_node_opens_nothing_but_a_forced_door_is_noticed() {
     rig.set_door(false);
     assert_eq!(rig.next_lock_command(), Locked);
     rig.await_door("Locked");
-    rig.unlock();
+    rig.reader.send(&staff());
+    assert_eq!(rig.next_lock_command(), Unlocked);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use netwright_model::device::DeviceState;
 use netwright_model::site::Address;
 use netwright_runtime::control::{Client, Home, NodeName, Status};
-use netwright_runtime::emulator::Stick;
+use netwright_runtime::emulator::{Make, Stick};
 use plug::{Mute, Plug};
 use tempfile::TempDir;
 
@@ -43,10 +43,14 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    /// With the door's site in `door.site.ron`.
     pub fn new() -> Self {
+        Self::with_stick(Make::Znp)
+    }
+
+    /// With the door's site in `door.site.ron`.
+    pub fn with_stick(make: Make) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut stick = Stick::with_network();
+        let mut stick = Stick::new(make, true);
         let (lock, contact) = (stick.add_lock(), stick.add_contact());
         let (stick, reader) =
             (Plug::new(stick, folder.path().join("stick")), Plug::new(Mute, folder.path().join("reader")));
