@@ -84,7 +84,7 @@ fn large_contest_nets_give_no_wrong_answer() {
     let (folder, mut rows) = answers("contest");
     rows.retain(|row| !is_small(row));
     let patience = std::env::var("NETWRIGHT_PATIENCE").ok();
-    let engines = if patience.is_some() { [COMPLETE, PARTIAL].concat() } else { vec!["auto"] };
+    let engines = if patience.is_some() { [&COMPLETE[..], &PARTIAL].concat() } else { vec!["auto"] };
     for engine in engines {
         let options = ["--engine", engine, "--timeout", patience.as_deref().unwrap_or("1")];
         let decided: usize = rows.iter().map(|row| compare(&folder, row, &options, false)).sum();
@@ -97,7 +97,7 @@ fn large_contest_nets_give_no_wrong_answer() {
 fn contest_formulas_give_their_published_answers_with_every_engine() {
     let (folder, rows) = answers("contest/formulas");
     assert!(rows.len() >= 1000);
-    for engine in [COMPLETE, PARTIAL].concat() {
+    for engine in [&COMPLETE[..], &PARTIAL].concat() {
         let (complete, mut decided) = (COMPLETE.contains(&engine), 0);
         for file in
             rows.chunk_by(|one, other| ["model", "examination"].iter().all(|it| one[*it] == other[*it]))

@@ -63,7 +63,8 @@ impl<'a> Meter<'a> {
             share,
             spent: Cell::new(0),
             next_look: Cell::new(0),
-            next_weighing: Cell::new(WORK_BETWEEN_WEIGHINGS),
+            // A job that is over at once needs no weighing, but many lanes' first tables add up.
+            next_weighing: Cell::new(if lane == 0 { WORK_BETWEEN_WEIGHINGS } else { 0 }),
             most_held: Cell::new(0),
             allowance: Cell::new(0),
             budget_ends: Cell::new(u64::MAX),
