@@ -70,18 +70,6 @@ pub struct Device {
 
 impl Device {
     pub fn new(ieee: Ieee, short: u16, kind: DeviceKind, quirks: Quirks) -> Self {
-        let (
-            values,
-            bound,
-            reporting,
-            moving,
-            sounds_until,
-            is_waking,
-            awake_until,
-            answers_left,
-            sequence,
-            outbox,
-        ) = Default::default();
         let mut device = Self {
             ieee,
             short,
@@ -90,16 +78,16 @@ impl Device {
             home: None,
             has_joined: false,
             answers: true,
-            values,
-            bound,
-            reporting,
-            moving,
-            sounds_until,
-            is_waking,
-            awake_until,
-            answers_left,
-            sequence,
-            outbox,
+            values: BTreeMap::new(),
+            bound: BTreeSet::new(),
+            reporting: BTreeMap::new(),
+            moving: None,
+            sounds_until: None,
+            is_waking: false,
+            awake_until: None,
+            answers_left: None,
+            sequence: 0,
+            outbox: Vec::new(),
         };
         let text = |text: &str| (zcl::TEXT, pack![text.len() as u8, text.as_bytes()]);
         device.values.insert((zcl::BASIC, basic::MAKER), text("Netwright"));

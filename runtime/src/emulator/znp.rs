@@ -24,7 +24,6 @@ const VERSION: [u8; 5] = [2, 1, 2, 7, 1];
 
 /// Requests that only other hosts make.
 const NV_DELETE: u16 = 0x2112;
-const NV_LENGTH: u16 = 0x2113;
 const SET_POWER: u16 = 0x2114;
 const TABLE_WRITE: u16 = 0x2134;
 const SET_LED: u16 = 0x270A;
@@ -95,6 +94,10 @@ impl ZnpFirmware {
         self.memory.get(&(ITEMS, item)).map(|value| Fields(value))
     }
 
+    fn is_on_a_network(&self) -> bool {
+        self.item(item::ON_NETWORK).and_then(|mut flag| flag.u8()) == Some(1)
+    }
+
     /// What commissioning forms on a stick that holds no network.
     fn wanted(&self) -> Formed {
         let Formed { id, key } = Formed::EXAMPLE;
@@ -126,7 +129,7 @@ impl ZnpFirmware {
         let place = if is_row { (data.skip(1)?.u16()?, data.u16()?) } else { (ITEMS, data.u16()?) };
         let length = self.memory.get(&place).map_or(0, Vec::len);
         Some(match request {
-            NV_LENGTH => pack![length as u16],
+            id::NV_LENGTH => pack![length as u16],
             id::TABLE_LENGTH => pack![length as u32],
             NV_DELETE => vec![self.memory.remove(&place).map_or(CREATED, |_| 0)],
             id::NV_CREATE if length > 0 => vec![0],
@@ -171,7 +174,7 @@ impl ZnpFirmware {
                 // As on a real stick, this forms a network where there is none.
                 let outcomes =
                     if self.network().is_some() { vec![[0x0D, 0, 4], [0x08, 2, 0]] } else { vec![[0, 2, 0]] };
-                if self.network().is_none() {
+                if !self.is_on_a_network() {
                     self.store(self.wanted());
                 }
                 mesh.start(self.network()?);
@@ -283,7 +286,9 @@ impl Firmware for ZnpFirmware {
 
     fn reset(&mut self, mesh: &mut Mesh) {
         if self.item(item::STARTUP_OPTION).and_then(|mut it| it.u8()).is_some_and(|option| option & 2 != 0) {
+            let flag = self.memory.remove_entry(&(ITEMS, item::ON_NETWORK));
             self.clear();
+            self.memory.extend(flag);
         }
         self.memory.entry((ITEMS, OWN_ADDRESS_ITEM)).or_insert(pack![OWN_ADDRESS]);
         mesh.stop();
@@ -296,8 +301,7 @@ impl Firmware for ZnpFirmware {
     }
 
     fn network(&self) -> Option<Formed> {
-        self.item(item::ON_NETWORK)?.u8().filter(|flag| *flag == 1)?;
-        let mut record = self.item(item::NETWORK)?;
+        let mut record = self.item(item::NETWORK).filter(|_| self.is_on_a_network())?;
         let id = NetworkId {
             channel: record.skip(24)?.u8()?,
             pan: record.skip(11)?.u16()?,

@@ -13,6 +13,7 @@ pub mod id {
     pub const PING: u16 = 0x2101;
     pub const VERSION: u16 = 0x2102;
     pub const NV_CREATE: u16 = 0x2107;
+    pub const NV_LENGTH: u16 = 0x2113;
     pub const NV_READ: u16 = 0x211C;
     pub const NV_WRITE: u16 = 0x211D;
     pub const TABLE_LENGTH: u16 = 0x2132;

@@ -18,6 +18,8 @@ use crate::{
 pub mod item {
     pub const STARTUP_OPTION: u16 = 0x0003;
     pub const NETWORK: u16 = 0x0021;
+    /// Only in Z-Stack 3.0.
+    pub const ADDRESSES: u16 = 0x0023;
     pub const EXTENDED_PAN: u16 = 0x002D;
     pub const ACTIVE_KEY: u16 = 0x003A;
     pub const WANTED_EXTENDED_PAN: u16 = 0x0047;
@@ -44,12 +46,14 @@ const FORMING: &str = "form a network";
 const CLEAR_ALL: u8 = 3;
 const Z_STACK: u8 = 1;
 const MOST_ROWS: u16 = 1024;
+/// The size of the network's record on a CC253x, which pads nothing.
+const PACKED_RECORD: usize = 110;
 const NO_PAN: u16 = 0xFFFE;
 
 /// The network in a record, with its update id. The outer `None` is for a record of unknown layout.
 fn network_in(record: &[u8]) -> Option<Option<(NetworkId, u8)>> {
     let [channel, pan, extended_pan, key_loaded, update_id] = match record.len() {
-        110 => [22, 33, 53, 61, 109],
+        PACKED_RECORD => [22, 33, 53, 61, 109],
         116 => [24, 36, 57, 65, 114],
         _ => return None,
     };
@@ -71,9 +75,31 @@ fn link_key(Key(mut seed): Key, shift: u8, ieee: Ieee) -> Key {
 }
 
 impl Dialect<'_> {
-    async fn read(&self, item: u16) -> Result<Option<Vec<u8>>, RadioError> {
+    /// As much of an item as fits in a frame.
+    async fn read_from(&self, item: u16, offset: u16) -> Result<Option<Vec<u8>>, RadioError> {
         let read = |reply: &mut Fields| Some(success(reply)?.counted()?.to_vec());
-        self.0.try_call(READING, Frame::new(id::NV_READ, pack![item, 0u16]), read).await
+        self.0.try_call(READING, Frame::new(id::NV_READ, pack![item, offset]), read).await
+    }
+
+    async fn read(&self, item: u16) -> Result<Option<Vec<u8>>, RadioError> {
+        self.read_from(item, 0).await
+    }
+
+    /// Each is a type, a short address and an IEEE address, with a byte after the type on most chips.
+    async fn address_rows(&self) -> Result<Vec<Vec<u8>>, RadioError> {
+        let length = self
+            .0
+            .call(READING, Frame::new(id::NV_LENGTH, pack![item::ADDRESSES]), |reply| reply.u16())
+            .await?;
+        let (mut rows, mut whole) = (self.rows(table::ADDRESSES, None).await?, Vec::new());
+        while rows.is_empty() && whole.len() < length.into() {
+            let part = self.read_from(item::ADDRESSES, whole.len() as u16).await?;
+            let Some(part) = part.filter(|part| !part.is_empty()) else { break };
+            whole.extend(part);
+        }
+        let is_packed = self.read(item::NETWORK).await?.is_some_and(|record| record.len() == PACKED_RECORD);
+        rows.extend(whole.chunks_exact(if is_packed { 11 } else { 12 }).map(<[u8]>::to_vec));
+        Ok(rows)
     }
 
     pub(super) async fn network(&self) -> Result<Option<(NetworkId, u8)>, RadioError> {
@@ -131,13 +157,12 @@ impl Dialect<'_> {
 
     async fn members(&self, seed: Option<Key>) -> Result<Vec<Member>, RadioError> {
         let addressed = |row: &Vec<u8>| {
-            let mut row = Fields(row);
-            let (is_child, short) = (row.u8()? & 1 != 0, row.skip(1)?.u16().filter(|short| *short < 0xFFF8));
+            let (is_child, mut row) = (row.first()? & 1 != 0, Fields(row.last_chunk::<10>()?));
+            let short = row.u16().filter(|short| *short < 0xFFF8);
             let ieee = row.ieee().filter(is_a_device)?;
             Some((ieee, Member { ieee, short, is_child, link_key: None }))
         };
-        let mut members: BTreeMap<_, _> =
-            self.rows(table::ADDRESSES, None).await?.iter().filter_map(addressed).collect();
+        let mut members: BTreeMap<_, _> = self.address_rows().await?.iter().filter_map(addressed).collect();
         let keyed = |row: &Vec<u8>| {
             let mut row = Fields(row);
             let (sent, received, ieee) = (row.u32()?, row.u32()?, row.ieee().filter(is_a_device)?);
@@ -175,6 +200,8 @@ impl Dialect<'_> {
     }
 
     pub async fn form(&self, new: &NewNetwork) -> Result<Coordinator, RadioError> {
+        // Clearing may leave this flag set, and commissioning would then resume a network that is gone.
+        self.write(item::ON_NETWORK, &[0]).await?;
         self.write(item::STARTUP_OPTION, &[CLEAR_ALL]).await?;
         self.0.reset().await;
         for (item, value) in [
