@@ -267,3 +267,36 @@ fn a_message_to_nobody_is_unsafe() {
     violates(&["safe"], &design(""));
     violates(&[], &design(" = B"));
 }
+
+/// Whether the verifier finds that two conditions on a reading can hold together, against trying values.
+#[test]
+fn thresholds_on_one_reading_hold_together_just_when_some_value_meets_both() {
+    type Comparison = (&'static str, fn(f64, f64) -> bool);
+    let comparisons: [Comparison; 6] = [
+        ("<", |a, b| a < b),
+        ("<=", |a, b| a <= b),
+        (">", |a, b| a > b),
+        (">=", |a, b| a >= b),
+        ("==", |a, b| a == b),
+        ("!=", |a, b| a != b),
+    ];
+    let values = [0.0, 1.0, 1.5, 2.0, 3.0];
+    let mut conditions: Vec<(String, [bool; 5])> = Vec::new();
+    for ((sign, holds), limit) in comparisons.into_iter().flat_map(|it| [(it, 1.0), (it, 2.0)]) {
+        conditions.push((format!("t {sign} {limit}"), values.map(|value| holds(value, limit))));
+        conditions.push((format!("not ({limit} {sign} t)"), values.map(|value| !holds(limit, value))));
+    }
+    for (one, other) in conditions.iter().flat_map(|one| conditions.iter().map(move |other| (one, other))) {
+        let design =
+            format!("agent A\ndevice t Temperature\nS -> T: when {}\nT -> S: when {}", one.0, other.0);
+        let program = compile(&sketch(&design)).unwrap();
+        let check = program.checks.iter().find(|check| check.id == "no-busy-loop").unwrap();
+        let verdicts =
+            verify(&program.net, std::slice::from_ref(&check.formula), false, &Limits::default()).verdicts;
+        assert_eq!(
+            verdicts[0] != Verdict::Holds,
+            one.1.iter().zip(other.1).any(|(a, b)| *a && b),
+            "{design}"
+        );
+    }
+}

@@ -22,6 +22,7 @@ pub fn fill(dice: &Dice, tree: &Tree, wires: &[Wire], agent: usize, levels: Leve
     filler.messages();
     filler.goals();
     filler.commands_and_questions();
+    filler.thresholds();
     filler.resources();
     filler.decorate();
     dice.0.borrow_mut().shuffle(&mut filler.me.arrows);
@@ -67,17 +68,31 @@ impl Filler<'_> {
         if self.levels == Levels::Any {
             return scope.condition(40);
         }
-        let is_new = |atom: &Expr| {
-            !self.me.levels.iter().any(|level| level == atom || *level == Expr::Not(atom.clone().into()))
-        };
         let threshold = dice.any(self.me.gauges()).map(|device| scope.compared(Expr::Reading(device)));
         let other = || scope.open_condition().filter(|_| dice.chance(35));
-        let Some(atom) = threshold.filter(|_| dice.chance(70)).or_else(other).filter(is_new) else {
-            return scope.condition(0);
-        };
-        self.me.levels.push(scope.maybe_negated(atom));
-        let level = Expr::Level(self.me.levels.len() - 1);
+        let atom = threshold.filter(|_| dice.chance(70)).or_else(other);
+        let Some(level) = atom.and_then(|atom| self.new_level(atom)) else { return scope.condition(0) };
         if dice.chance(30) { scope.condition(0).binary(dice.pick(&["and", "or"]), level) } else { level }
+    }
+
+    fn new_level(&mut self, atom: Expr) -> Option<Expr> {
+        let is_alike = |level: &Expr| *level == atom || *level == Expr::Not(atom.clone().into());
+        (!self.me.levels.iter().any(is_alike)).then(|| {
+            self.me.levels.push(self.scope.maybe_negated(atom));
+            Expr::Level(self.me.levels.len() - 1)
+        })
+    }
+
+    /// A way there and a way back, as a thermostat has. Whether both can be open shows as a busy loop.
+    fn thresholds(&mut self) {
+        let Some(device) = self.dice.any(self.me.gauges()).filter(|_| self.dice.chance(60)) else { return };
+        let here = self.any_source();
+        let there = self.add_beside(here);
+        for (from, to) in [(here, there), (there, here)] {
+            let guard = self.new_level(self.scope.compared(Expr::Reading(device)));
+            let trigger = if guard.is_some() { Trigger::When } else { self.outside_trigger() };
+            self.me.arrows.push(Arrow { from, to: Some(to), trigger, guard, actions: Vec::new() });
+        }
     }
 
     /// Adds a transition with a random guard and actions, and gives its position.

@@ -85,7 +85,7 @@ impl Scope<'_> {
     }
 
     pub fn compared(&self, data: Expr) -> Expr {
-        data.binary(self.dice.pick(&["<", ">", ">=", "==", "!="]), self.small())
+        data.binary(self.dice.pick(&["<", "<=", ">", ">=", "==", "!="]), self.small())
     }
 
     fn tracked_atom(&self) -> Expr {
