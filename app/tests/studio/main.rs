@@ -13,5 +13,6 @@ mod newcomer;
 mod pictures;
 mod playing;
 mod random;
+mod roles;
 mod running;
 mod window;

@@ -142,10 +142,10 @@ fn levers(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
             role.readings.iter().filter(|(it, _)| kind.dial().is_none_or(|dial| dial.quantity != *it))
         {
             let mut number = amount.get();
-            if ui
-                .add(egui::DragValue::new(&mut number).suffix(quantity.unit()).update_while_editing(false))
-                .changed()
-            {
+            let field = egui::DragValue::new(&mut number).suffix(quantity.unit());
+            let field = ui.add(field.update_while_editing(false));
+            widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
+            if field.changed() {
                 stimulus = number
                     .try_into()
                     .ok()
