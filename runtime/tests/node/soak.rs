@@ -47,7 +47,7 @@ impl Soak {
         let_pass(Duration::from_micros(self.random.u64(..most_millis * 1000)));
     }
 
-    fn live(&mut self) -> Life {
+    fn live(&mut self, has_staff: bool) -> Life {
         let mut life = Life { born: now(), ..Life::default() };
         let mut node = Process(self.rig.command(NODE).spawn().unwrap());
         // One life in five is cut short while the node starts. The others first get to greet the stick.
@@ -58,7 +58,7 @@ impl Soak {
             life.unlocks += usize::from(command == Some(Unlocked));
         }
         let span = self.random.u64(..if is_short { 60 } else { 1500 });
-        let (end, has_staff) = (Instant::now() + Duration::from_millis(span), self.random.u8(..5) < 3);
+        let end = Instant::now() + Duration::from_millis(span);
         while Instant::now() < end {
             self.pause(span.clamp(1, 80));
             if !self.act(&mut life, has_staff) {
@@ -102,7 +102,8 @@ impl Soak {
         true
     }
 
-    /// The kill may come while the step is being written, or just as its command arrives.
+    /// The kill may come while the step is being written, just as its command arrives, or while
+    /// the door is unlocked.
     fn show_staff_card(&mut self, life: &mut Life) -> bool {
         let rig = &self.rig;
         life.had_staff_card = true;
@@ -113,6 +114,10 @@ impl Soak {
                 let command =
                     rig.stick.wait_for(Duration::from_millis(50), |stick| rig.take_lock_command(stick));
                 life.unlocks += usize::from(command == Some(Unlocked));
+            }
+            2..8 if rig.connect().is_some() => {
+                let_pass(Duration::from_millis(self.random.u64(200..400)));
+                life.seen.push(rig.status());
             }
             _ => return true,
         }
@@ -128,7 +133,7 @@ impl Soak {
         self.rig.reader.settle();
         let noise = (self.random.u8(..6) == 0).then(|| self.random.fork());
         self.rig.stick.cable(|cable| cable.noise = noise);
-        let most = if self.random.bool() { 2 * UNLOCKED_MILLIS } else { 20 };
+        let most = if self.random.u8(..4) > 0 { 2 * UNLOCKED_MILLIS } else { 20 };
         self.pause(most);
         let_pass(Duration::from_millis(2));
     }
@@ -181,10 +186,12 @@ fn soak(make: Make) {
     let first_line = rig.status().log.iter().find(|line| line.text.starts_with("started")).unwrap().number;
     drop(node);
     let mut soak = Soak { rig, random: fastrand::Rng::with_seed(seed), strangers: 0, unplugged: 0 };
-    let mut lives = Vec::new();
+    let mut lives: Vec<Life> = Vec::new();
     for _ in 0..kills {
         soak.stay_down();
-        lives.push(soak.live());
+        // Only a life without a card can tell a repeated unlock from a new one.
+        let has_staff = lives.last().is_none_or(|last| !last.had_staff_card) || soak.random.u8(..5) == 0;
+        lives.push(soak.live(has_staff));
     }
 
     // At the end the door is locked, and still works.

@@ -30,6 +30,7 @@ impl Network {
                 self.events.push_back(Event::Down(error.to_string()));
                 self.forget_network();
             }
+            RadioEvent::Sent(..) if self.lull.is_some() => {}
             RadioEvent::Sent(send, delivery) => {
                 self.devices.values_mut().for_each(|device| device.sent(send, delivery, now));
                 for interview in self.interviews.values_mut() {
