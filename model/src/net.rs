@@ -33,6 +33,16 @@ pub struct Transition {
     pub outputs: Vec<Arc>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Point>,
+    /// Those for one place are in order from the place to the transition.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bends: Vec<Bend>,
+}
+
+/// A point that the arcs between a transition and this place are drawn through.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bend {
+    pub place: PlaceId,
+    pub at: Point,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,6 +87,12 @@ impl Net {
             marking.fire(self.transition(id))?;
         }
         Ok(marking)
+    }
+}
+
+impl Transition {
+    pub fn bends_from(&self, place: PlaceId) -> impl DoubleEndedIterator<Item = Point> {
+        self.bends.iter().filter(move |bend| bend.place == place).map(|bend| bend.at)
     }
 }
 

@@ -32,7 +32,7 @@ pub use geometry::{crosses, rim};
 pub use goals::goals;
 pub use lanes::{Look, program};
 pub use machine::machine;
-pub use net::{is_placed, net, shown_name};
+pub use net::{is_placed, net, placed, shown_name};
 pub use palette::{Ink, Mark};
 pub use protocol::protocol;
 pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use egui::emath::{Pos2, Rect, Vec2, vec2};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
-use netwright_model::net::{Net, Tokens};
+use netwright_model::net::{Bend, Net, Tokens};
 
 use super::arrange::{Arrangement, Edge, Flow, Node, arrange};
 use super::geometry::rim;
 use super::label::wrap;
 use super::settle::{Body, Tie, settle};
-use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, position};
+use super::{Figure, Font, Ink, Item, Scene, Shape, Subject, point, position};
 
 const PLACE: Vec2 = vec2(32.0, 32.0);
 const TRANSITION: Vec2 = vec2(14.0, 32.0);
@@ -33,43 +33,68 @@ pub fn is_placed(net: &Net) -> bool {
     stored.is_some_and(|all| all.len() < 3 || all.windows(2).any(|pair| pair[0] != pair[1]))
 }
 
-/// The whole net, at its own positions if it has them.
-pub fn net(net: &Net) -> Scene {
-    let places = with_ids(&net.places).map(|(id, place)| (Subject::Place(id), place.at));
-    let transitions = with_ids(&net.transitions).map(|(id, it)| (Subject::Transition(id), it.at));
-    let (subjects, stored): (Vec<_>, Vec<_>) =
-        places.chain(transitions).map(|(it, at)| (it, position(at))).unzip();
-    let is_placed = is_placed(net);
-    let node = |(&subject, at): (&Subject, &Option<Pos2>)| {
-        let name = name_lines(net, subject);
-        let width = name.iter().map(|line| Font::Caption.width(line)).fold(PLACE.x, f32::max);
-        // The name hangs below, but arcs aim at the centre, so as much room is kept above.
-        let height = PLACE.y + 1.6 * name.len() as f32 * Font::Caption.line_height();
-        Node { size: vec2(width, height), stored: at.filter(|_| is_placed) }
-    };
-    let mut joins = Vec::new();
-    for (transition, (id, _)) in (net.places.len()..).zip(with_ids(&net.transitions)) {
-        joins.extend(weights(net, id).map(|(place, (takes, gives))| Join {
+fn subjects(net: &Net) -> Vec<Subject> {
+    let transitions = (0..net.transitions.len()).map(|at| Subject::Transition(at.into()));
+    (0..net.places.len()).map(|at| Subject::Place(at.into())).chain(transitions).collect()
+}
+
+fn joins(net: &Net) -> Vec<Join> {
+    let of_transition = |(transition, (id, _))| {
+        weights(net, id).map(move |(place, (takes, gives))| Join {
             place: place.index(),
             transition,
             takes,
             gives,
-        }));
-    }
-    let nodes: Vec<_> = subjects.iter().zip(&stored).map(node).collect();
-    let layout = match is_placed || nodes.len() + joins.len() > MOST_TO_SETTLE {
-        true => arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right),
-        false => settled(net, &subjects, &nodes, &joins),
+        })
     };
-    let arcs = joins.iter().zip(layout.waypoints).map(|(join, waypoints)| {
-        let subject = Subject::Arc(join.place.into(), (join.transition - net.places.len()).into());
-        Item { subject: Some(subject), figure: Figure::Wire, ..join.item(&layout.centres, waypoints) }
-    });
-    Scene {
-        items: arcs
-            .chain(subjects.iter().zip(&layout.centres).map(|(&it, &at)| node_item(net, it, at)))
-            .collect(),
+    (net.places.len()..).zip(with_ids(&net.transitions)).flat_map(of_transition).collect()
+}
+
+/// The net with its own positions if it has them, and otherwise laid out.
+pub fn placed(mut net: Net) -> Net {
+    if is_placed(&net) {
+        return net;
     }
+    let node = |&subject: &Subject| {
+        let name = name_lines(&net, subject);
+        let width = name.iter().map(|line| Font::Caption.width(line)).fold(PLACE.x, f32::max);
+        // The name hangs below, but arcs aim at the centre, so as much room is kept above.
+        let height = PLACE.y + 1.6 * name.len() as f32 * Font::Caption.line_height();
+        Node { size: vec2(width, height), stored: None }
+    };
+    let (subjects, joins) = (subjects(&net), joins(&net));
+    let nodes: Vec<_> = subjects.iter().map(node).collect();
+    let layout = match nodes.len() + joins.len() > MOST_TO_SETTLE {
+        true => arrange(&nodes, &joins.iter().map(Join::edge).collect::<Vec<_>>(), Flow::Right),
+        false => settled(&net, &subjects, &nodes, &joins),
+    };
+    net.transitions.iter_mut().for_each(|transition| transition.bends.clear());
+    for (join, mut waypoints) in joins.iter().zip(layout.waypoints) {
+        if join.takes == 0 {
+            waypoints.reverse();
+        }
+        let bends = waypoints.into_iter().map(|at| Bend { place: join.place.into(), at: point(at) });
+        net.transitions[join.transition - net.places.len()].bends.extend(bends);
+    }
+    let positions =
+        net.places.iter_mut().map(|it| &mut it.at).chain(net.transitions.iter_mut().map(|it| &mut it.at));
+    positions.zip(layout.centres).for_each(|(at, centre)| *at = Some(point(centre)));
+    net
+}
+
+/// The whole net, at its own positions if it has them.
+pub fn net(net: &Net) -> Scene {
+    let net = &placed(net.clone());
+    let stored = net.places.iter().map(|it| it.at).chain(net.transitions.iter().map(|it| it.at));
+    let centres: Vec<_> = stored.map(|at| position(at).unwrap_or_default()).collect();
+    let arcs = joins(net).into_iter().map(|join| {
+        let (place, id) = (join.place.into(), (join.transition - net.places.len()).into());
+        let bends = net.transition(id).bends_from(place).filter_map(|at| position(Some(at)));
+        let item = join.item_from_place(&centres, bends.collect());
+        Item { subject: Some(Subject::Arc(place, id)), figure: Figure::Wire, ..item }
+    });
+    let nodes = subjects(net).into_iter().zip(&centres).map(|(it, &at)| node_item(net, it, at));
+    Scene { items: arcs.chain(nodes).collect() }
 }
 
 /// With straight arcs, which keep clear of the names.
@@ -130,12 +155,19 @@ impl Join {
         Edge { from, to, label: Vec2::ZERO }
     }
 
-    /// One line, with a head at each end that tokens move towards.
+    /// Through points that are in the order of its edge.
     pub fn item(&self, centres: &[Pos2], mut points: Vec<Pos2>) -> Item {
-        let (place, transition) = (centres[self.place], centres[self.transition]);
         if self.takes == 0 {
             points.reverse();
         }
+        self.item_from_place(centres, points)
+    }
+
+    /// One line, with a head at each end that tokens move towards.
+    fn item_from_place(&self, centres: &[Pos2], mut points: Vec<Pos2>) -> Item {
+        let (place, transition) = (centres[self.place], centres[self.transition]);
+        // Some tools store an arc's ends among its bends.
+        points.retain(|at| at.distance(place).min(at.distance(transition)) > 0.6 * PLACE.x);
         let leaving = (*points.first().unwrap_or(&transition) - place).normalized();
         let end = rim(Rect::from_center_size(transition, TRANSITION), *points.last().unwrap_or(&place));
         points.insert(0, place + leaving * PLACE.x / 2.0);

@@ -39,6 +39,35 @@ fn a_plain_net_is_drawn_checked_played_saved_and_reopened() {
 }
 
 #[test]
+fn a_plain_nets_arc_is_bent_and_the_bend_is_saved_moved_and_removed() {
+    let desk = Desk::new();
+    let mut window = desk.open_within(None, Default::default());
+    window.click("New Petri net");
+    window.double_click(window.on_canvas(vec2(-200.0, 100.0)));
+    window.double_click(window.on_canvas(vec2(-200.0, -100.0)));
+    window.drag(window.rect("place P2, selected").right_center(), window.on_canvas(vec2(200.0, -100.0)));
+    let middle = window.rect("place P2").center().lerp(window.rect("transition T1, selected").center(), 0.5);
+    window.drag(middle, middle + vec2(0.0, 80.0));
+    let net = |window: &Window| window.harness.state().net().unwrap().clone();
+    let bent = net(&window);
+    let [bend] = bent.transitions[0].bends[..] else { panic!("{bent:?}") };
+    assert!(bend.place.index() == 1 && bend.at.1 > bent.places[1].at.unwrap().1 + 40.0);
+    assert_eq!(netwright_model::pnml::parse(&netwright_model::pnml::to_text(&bent)).unwrap(), bent);
+
+    window.double_click(middle + vec2(0.0, 80.0));
+    assert_eq!(net(&window).transitions[0].bends, []);
+    window.press(Modifiers::COMMAND, Key::Z);
+    window.click("place P1");
+    window.key(Key::Delete);
+    window.press(Modifiers::COMMAND, Key::A);
+    window.key(Key::ArrowDown);
+    let moved = net(&window);
+    let by = moved.places[0].at.unwrap().1 - bent.places[1].at.unwrap().1;
+    let [after] = moved.transitions[0].bends[..] else { panic!("{moved:?}") };
+    assert_eq!((after.place.index(), after.at.1 - bend.at.1, by > 0.0), (0, by, true));
+}
+
+#[test]
 fn another_tools_pnml_file_is_replaced_only_after_a_question() {
     let desk = Desk::new();
     let mut window = desk.open_sample("nets/smart-house-1.pnml");

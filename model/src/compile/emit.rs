@@ -143,7 +143,7 @@ impl Compiler<'_> {
             name: self.transition_name(edge),
             inputs: arcs(&edge.takes, edge.from),
             outputs: arcs(&edge.gives, edge.to),
-            at: None,
+            ..Transition::default()
         });
         Net { name: self.name_of_design(), places: places.collect(), transitions: transitions.collect() }
     }

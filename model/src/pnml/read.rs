@@ -7,7 +7,7 @@ use roxmltree::Node;
 
 use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
-use crate::net::{Arc, Net, Place, Tokens, Transition};
+use crate::net::{Arc, Bend, Net, Place, Tokens, Transition};
 use crate::text_file::{Cause, FileError};
 use crate::xml::{self, child, is, refuse};
 
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
                     id: id.to_owned(),
                     name: name(id),
                     initial,
-                    at: position(node),
+                    at: positions(node).next(),
                 });
                 Named::Place(PlaceId::from(self.net.places.len() - 1))
             }
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
                 self.net.transitions.push(Transition {
                     id: id.to_owned(),
                     name: name(id),
-                    at: position(node),
+                    at: positions(node).next(),
                     ..Transition::default()
                 });
                 Named::Transition(TransitionId::from(self.net.transitions.len() - 1))
@@ -130,6 +130,15 @@ impl<'a> Reader<'a> {
                 _ => return Err(refuse(arc, "an arc must join a place and a transition")),
             };
             let weight = count(arc, "inscription")?.or(count(arc, "weight")?).unwrap_or(1);
+            let (transition, is_input, place) = key;
+            let transition = &mut self.net.transitions[transition.index()];
+            if weight > 0 && transition.bends_from(place).next().is_none() {
+                let mut bends: Vec<_> = positions(arc).map(|at| Bend { place, at }).collect();
+                if !is_input {
+                    bends.reverse();
+                }
+                transition.bends.append(&mut bends);
+            }
             let total = weights.entry(key).or_default();
             *total =
                 total.checked_add(weight).ok_or_else(|| refuse(arc, "this arc's weight is too large"))?;
@@ -170,9 +179,10 @@ fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
     })
 }
 
-fn position(node: Node) -> Option<Point> {
-    let position = child(child(node, "graphics")?, "position")?;
-    Point::on_canvas(position.attribute("x")?.parse().ok()?, position.attribute("y")?.parse().ok()?)
+fn positions(node: Node) -> impl Iterator<Item = Point> {
+    let all =
+        child(node, "graphics").into_iter().flat_map(|it| it.children()).filter(|it| is(*it, "position"));
+    all.filter_map(|it| Point::on_canvas(it.attribute("x")?.parse().ok()?, it.attribute("y")?.parse().ok()?))
 }
 
 fn refuse_extensions(node: Node) -> Result<(), Cause> {

@@ -50,19 +50,24 @@ fn write_page(xml: &mut Xml, net: &Net, fresh_id: &mut impl FnMut() -> String) -
         element.write_inner_content(|xml| name_and_position(xml, &transition.name, transition.at))?;
     }
     for transition in &net.transitions {
-        let inputs =
-            transition.inputs.iter().map(|arc| (&net.place(arc.place).id, &transition.id, arc.weight));
-        let outputs =
-            transition.outputs.iter().map(|arc| (&transition.id, &net.place(arc.place).id, arc.weight));
-        for (source, target, weight) in inputs.chain(outputs) {
-            let arc = xml.create_element("arc").with_attributes([
-                ("id", &*fresh_id()),
-                ("source", source),
-                ("target", target),
-            ]);
-            match weight {
-                1 => arc.write_empty()?,
-                _ => arc.write_inner_content(|xml| label(xml, "inscription", &weight.to_string()))?,
+        let sides = [(&transition.inputs, true), (&transition.outputs, false)];
+        for (arc, is_input) in
+            sides.iter().flat_map(|(arcs, is_input)| arcs.iter().map(|arc| (arc, *is_input)))
+        {
+            let mut ends = [&*net.place(arc.place).id, &transition.id];
+            let mut bends: Vec<_> = transition.bends_from(arc.place).collect();
+            if !is_input {
+                ends.reverse();
+                bends.reverse();
+            }
+            let attributes = [("id", &*fresh_id()), ("source", ends[0]), ("target", ends[1])];
+            let element = xml.create_element("arc").with_attributes(attributes);
+            match (arc.weight, &bends[..]) {
+                (1, []) => element.write_empty()?,
+                (weight, bends) => element.write_inner_content(|xml| {
+                    label(xml, "inscription", &weight.to_string())?;
+                    graphics(xml, bends)
+                })?,
             };
         }
     }
@@ -71,14 +76,19 @@ fn write_page(xml: &mut Xml, net: &Net, fresh_id: &mut impl FnMut() -> String) -
 
 fn name_and_position(xml: &mut Xml, name: &str, at: Option<Point>) -> io::Result<()> {
     label(xml, "name", name)?;
-    let Some(Point(x, y)) = at else { return Ok(()) };
-    let position = [("x", &*x.to_string()), ("y", &*y.to_string())];
+    graphics(xml, at.as_slice())
+}
+
+fn graphics(xml: &mut Xml, points: &[Point]) -> io::Result<()> {
+    if points.is_empty() {
+        return Ok(());
+    }
+    let position = |xml: &mut Xml, Point(x, y): &Point| {
+        let attributes = [("x", &*x.to_string()), ("y", &*y.to_string())];
+        xml.create_element("position").with_attributes(attributes).write_empty().map(drop)
+    };
     let graphics = xml.create_element("graphics");
-    graphics
-        .write_inner_content(|xml| {
-            xml.create_element("position").with_attributes(position).write_empty().map(drop)
-        })
-        .map(drop)
+    graphics.write_inner_content(|xml| points.iter().try_for_each(|it| position(xml, it))).map(drop)
 }
 
 fn label(xml: &mut Xml, name: &str, text: &str) -> io::Result<()> {

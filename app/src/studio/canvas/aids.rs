@@ -22,6 +22,10 @@ impl Canvas {
         (self.to_screen * item.rect).expand(RIM_OUTSIDE).contains(pointer)
     }
 
+    pub fn is_on_handle(&self, handle: Pos2, pointer: Pos2) -> bool {
+        (self.to_screen * handle).distance(pointer) < 9.0
+    }
+
     pub fn is_on_rim(&self, item: &Item, pointer: Pos2) -> bool {
         let rect = self.to_screen * item.rect;
         !rect.shrink(RIM_INSIDE.min(rect.size().min_elem() / 5.0)).contains(pointer)

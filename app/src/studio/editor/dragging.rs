@@ -140,7 +140,7 @@ impl Editor {
         pointer: Pos2,
     ) -> Option<(Element, usize, Pos2)> {
         let (arrow, points, origin) = self.bends(scene)?;
-        Some((arrow, points.iter().position(|&it| (canvas.to_screen * it).distance(pointer) < 9.0)?, origin))
+        Some((arrow, points.iter().position(|&it| canvas.is_on_handle(it, pointer))?, origin))
     }
 
     /// Puts a bend point where an arrow's line was grabbed, in order among the others.

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use egui::{Pos2, Rect, vec2};
+use egui::{Pos2, Rect, Vec2, vec2};
 use netwright_model::design::Point;
 use netwright_model::id::{PlaceId, TransitionId};
-use netwright_model::net::{Arc, Net, Place, Tokens, Transition};
+use netwright_model::net::{Arc, Bend, Net, Place, Tokens, Transition};
 
 use crate::diagram::{self, Subject};
 
@@ -50,11 +50,38 @@ pub fn append(net: &mut Net, mut copy: Net, corner: Pos2) -> Vec<Subject> {
         relabel(&mut transition.id, &mut transition.name, id);
         let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs);
         arcs.for_each(|arc| arc.place = (places + arc.place.index()).into());
+        for bend in &mut transition.bends {
+            *bend = Bend { place: (places + bend.place.index()).into(), at: shifted(bend.at, by) };
+        }
     }
     net.places.append(&mut copy.places);
     net.transitions.append(&mut copy.transitions);
     let added = (places..net.places.len()).map(|at| Subject::Place(at.into()));
     added.chain((transitions..net.transitions.len()).map(|at| Subject::Transition(at.into()))).collect()
+}
+
+fn shifted(Point(x, y): Point, by: Vec2) -> Point {
+    Point(x + by.x, y + by.y)
+}
+
+/// Bends go half as far as the node, so those between two nodes that move keep up with them.
+pub fn place(net: &mut Net, subject: Subject, at: Pos2) -> Option<()> {
+    let before = diagram::position(position_of(net, subject)?.replace(diagram::point(at)))?;
+    for (id, transition) in (0..).map(TransitionId).zip(&mut net.transitions) {
+        let is_tied =
+            |bend: &&mut Bend| [Subject::Transition(id), Subject::Place(bend.place)].contains(&subject);
+        transition
+            .bends
+            .iter_mut()
+            .filter(is_tied)
+            .for_each(|bend| bend.at = shifted(bend.at, (at - before) / 2.0));
+    }
+    Some(())
+}
+
+/// Drops the bends of arcs that are gone.
+pub fn tidy_bends(Transition { inputs, outputs, bends, .. }: &mut Transition) {
+    bends.retain(|bend| inputs.iter().chain(&*outputs).any(|arc| arc.place == bend.place));
 }
 
 pub fn add(net: &mut Net, is_place: bool, at: Point) -> Subject {
@@ -105,8 +132,11 @@ pub fn remove(net: &mut Net, doomed: &[Subject]) {
             arcs.retain(|arc| {
                 !gone.contains(&arc.place) && !doomed.contains(&Subject::Arc(arc.place, at.into()))
             });
-            arcs.iter_mut()
-                .for_each(|arc| arc.place.0 -= gone.iter().filter(|&&it| it < arc.place).count() as u32);
+        }
+        tidy_bends(transition);
+        let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs).map(|arc| &mut arc.place);
+        for place in arcs.chain(transition.bends.iter_mut().map(|bend| &mut bend.place)) {
+            place.0 -= gone.iter().filter(|&it| it < place).count() as u32;
         }
     }
     let (mut places, mut transitions) = ((0..).map(PlaceId), (0..).map(TransitionId));
@@ -125,5 +155,5 @@ pub fn position_of(net: &mut Net, subject: Subject) -> Option<&mut Option<Point>
 
 pub fn forget_layout(net: &mut Net) {
     net.places.iter_mut().for_each(|place| place.at = None);
-    net.transitions.iter_mut().for_each(|transition| transition.at = None);
+    net.transitions.iter_mut().for_each(|transition| (transition.at, transition.bends) = (None, Vec::new()));
 }

@@ -1,5 +1,6 @@
 //! A plain net being drawn, on the same canvas as a design.
 
+mod bends;
 mod commands;
 
 use egui::{Context, Id, Key, PointerButton, Pos2, Rect, Response, TextEdit, Ui, Vec2};
@@ -28,7 +29,9 @@ pub struct NetEditor {
     selection: Vec<Subject>,
     /// A scene, and the net that it shows.
     picture: Option<(Net, Scene)>,
-    layout: Option<Background<(Net, Scene)>>,
+    /// The net in the picture with the positions that it is seen at, if it has none of its own.
+    laid_out: Option<Net>,
+    layout: Option<Background<(Net, Net)>>,
     drag: Option<Drag>,
 }
 
@@ -38,6 +41,7 @@ enum Drag {
     /// Where the pointer and each selected node began.
     Move(Pos2, Vec<(Subject, Pos2)>),
     Connect(Subject, Rect),
+    Bend(bends::BendAt),
 }
 
 fn nodes(scene: &Scene) -> impl DoubleEndedIterator<Item = (Subject, &Item)> {
@@ -60,6 +64,7 @@ impl NetEditor {
             to_reveal: None,
             selection: Vec::new(),
             picture: None,
+            laid_out: None,
             layout: None,
             drag: None,
         }
@@ -81,13 +86,12 @@ impl NetEditor {
 
     /// Before an edit, every node gets the position that it is seen at.
     fn pin(&mut self) {
-        if diagram::is_placed(&self.net) {
-            return;
-        }
-        for (subject, item) in self.picture.iter().flat_map(|(_, scene)| nodes(scene)) {
-            edits::position_of(&mut self.net, subject)
-                .into_iter()
-                .for_each(|at| *at = Some(diagram::point(item.rect.center())));
+        let is_needed = self.picture.is_some() && !diagram::is_placed(&self.net);
+        let Some(seen) = self.laid_out.as_ref().filter(|_| is_needed) else { return };
+        self.net.places.iter_mut().zip(&seen.places).for_each(|(place, seen)| place.at = seen.at);
+        for (transition, seen) in self.net.transitions.iter_mut().zip(&seen.transitions) {
+            (transition.at, transition.bends) = (seen.at, seen.bends.clone());
+            edits::tidy_bends(transition);
         }
     }
 
@@ -99,9 +103,7 @@ impl NetEditor {
 
     fn place(&mut self, subject: Subject, at: Pos2) {
         self.camera.fitting = false;
-        edits::position_of(&mut self.net, subject)
-            .into_iter()
-            .for_each(|stored| *stored = Some(diagram::point(at)));
+        edits::place(&mut self.net, subject, at);
     }
 
     /// Brings the picture up to date, and paints it unless it is being laid out.
@@ -109,13 +111,14 @@ impl NetEditor {
         self.picture.take_if(|(drawn, _)| *drawn != self.net);
         if self.picture.is_none() {
             let net = self.net.clone();
-            let draw = move || (net.clone(), diagram::net(&net));
-            if diagram::is_placed(&self.net) {
-                (self.picture, self.layout) = (Some(draw()), None);
-            } else if let Some(done) =
-                self.layout.get_or_insert_with(|| Background::compute(ui.ctx(), draw)).take()
-            {
-                (self.picture, self.layout) = (Some(done).filter(|(drawn, _)| *drawn == self.net), None);
+            let lay_out =
+                |net: Net| Background::compute(ui.ctx(), move || (net.clone(), diagram::placed(net)));
+            if diagram::is_placed(&net) {
+                (self.picture, self.laid_out, self.layout) =
+                    (Some((net, diagram::net(&self.net))), None, None);
+            } else if let Some((drawn, placed)) = self.layout.get_or_insert_with(|| lay_out(net)).take() {
+                self.picture = (drawn == self.net).then(|| (drawn, diagram::net(&placed)));
+                (self.laid_out, self.layout) = (Some(placed), None);
                 ui.ctx().request_repaint();
             }
         }
@@ -160,6 +163,7 @@ impl NetEditor {
             "Double-click to add a place",
             more,
         );
+        self.paint_bends(ui, &canvas);
         self.follow_pointer(ui, &canvas);
         Some(canvas.response)
     }
@@ -177,6 +181,8 @@ impl NetEditor {
             .input(|input| input.pointer.press_origin())
             .filter(|_| response.drag_started_by(PointerButton::Primary))
         {
+            let (bend, grabbed) =
+                (self.bend_at(canvas, origin), canvas.hit(scene, origin).and_then(|it| it.subject));
             self.drag = Some(match near(origin) {
                 _ if ui.input(|input| input.key_down(Key::Space)) => Drag::Pan,
                 Some((from, item)) if canvas.is_on_rim(item, origin) => Drag::Connect(from, item.rect),
@@ -188,13 +194,23 @@ impl NetEditor {
                     };
                     Drag::Move(canvas.to_scene(origin), self.starts())
                 }
-                None => Drag::Select(canvas.to_scene(origin)),
+                None => {
+                    let origin = canvas.to_scene(origin);
+                    bend.or_else(|| self.add_bend(grabbed?, origin)).map_or(Drag::Select(origin), Drag::Bend)
+                }
             });
         } else if let (None, Some((_, item))) = (&self.drag, near(pointer)) {
             canvas.offer_handles(ui, item, pointer);
         }
         self.follow_drag(ui, canvas, pointer, target);
+        let bend = self.bend_at(canvas, pointer);
         match hit {
+            _ if bend.is_some() => {
+                let unwanted = bend.filter(|_| canvas.is_double_clicked());
+                unwanted
+                    .into_iter()
+                    .for_each(|(id, index)| _ = self.net.transitions[id.index()].bends.remove(index));
+            }
             Some(subject) if canvas.is_double_clicked() => {
                 self.selection = vec![subject];
                 self.retype(ui.ctx());
@@ -236,6 +252,11 @@ impl NetEditor {
                 let by =
                     starts.first().map_or(Vec2::ZERO, |&(_, start)| snapped(start + (at - *origin)) - start);
                 starts.iter().for_each(|&(subject, start)| self.place(subject, start + by));
+            }
+            &Some(Drag::Bend((id, index))) => {
+                self.camera.fitting = false;
+                let bend = self.net.transitions.get_mut(id.index()).and_then(|it| it.bends.get_mut(index));
+                bend.into_iter().for_each(|bend| bend.at = diagram::point(snapped(at)));
             }
             Some(Drag::Connect(from, rect)) if canvas.response.drag_stopped() => {
                 self.pin();
@@ -289,6 +310,7 @@ impl NetEditor {
                     amount(ui, title, &mut weight, 0..=Tokens::MAX);
                     edits::set_weight(arcs, place, weight);
                 }
+                edits::tidy_bends(transition);
             }
             _ => drop(ui.heading(format!("{} selected", self.selection.len()))),
         }
