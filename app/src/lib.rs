@@ -8,5 +8,6 @@ pub mod export;
 pub mod output;
 pub mod record;
 pub mod report;
+pub mod site_file;
 pub mod studio;
 pub mod tags;

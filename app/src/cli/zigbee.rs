@@ -105,15 +105,7 @@ impl Form {
             }
             formed => formed?,
         };
-        match (formed.backup, formed.lacks_key) {
-            (Some(path), false) => {
-                say(format!("The old network is saved in {}. Its keys are in that file.", path.display()))
-            }
-            (Some(path), true) => {
-                say(format!("The stick would not give out its key. The rest is saved in {}.", path.display()))
-            }
-            (None, _) => {}
-        }
+        formed.fate_of_old().into_iter().for_each(say);
         say(format!("Formed: {}", formed.coordinator));
         Ok(Standing::Holds)
     }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::tz::TimeZone;
 use netwright_model::site::{Enrolled, ReaderKind, Site, Tag, TagList, Unreadable};
 use netwright_model::tag::TagId;
 
@@ -59,6 +58,20 @@ impl<'a> Editor<'a> {
         let mut known = self.before.get(id).ok_or_else(|| TagError::Unknown(id.clone()))?.clone();
         known.tag.revoked = true;
         if self.outcome.revoked.contains(id) { Ok(()) } else { self.apply(known, &Details::default()) }
+    }
+
+    pub fn has(&self, enrolled: &Enrolled) -> bool {
+        self.before.get(&enrolled.tag.id) == Some(enrolled)
+    }
+
+    pub fn replace(&mut self, old: &Tag, new: Option<Enrolled>) -> Result<(), TagError> {
+        if let Some(Enrolled { tag, groups }) = new {
+            return self
+                .apply(Enrolled { tag, groups: Vec::new() }, &Details { groups, ..Details::default() });
+        }
+        self.count(&Tag::new(old.id.clone()), &[]);
+        self.edited.push(Enrolled { tag: Tag::new(old.id.clone()), groups: Vec::new() });
+        Ok(())
     }
 
     /// The groups that a row names replace the tag's. Without any, it joins the `usual` ones.
@@ -150,7 +163,7 @@ impl<'a> Editor<'a> {
             list.tags.extend(joining.map(|it| it.tag.clone()));
         }
         if site.time_zone.is_none() && self.edited.iter().any(|it| it.tag.expires.is_some()) {
-            site.time_zone = Some(TimeZone::system().iana_name().unwrap_or("UTC").to_owned());
+            site.time_zone = Some(super::local_zone());
             self.outcome.time_zone.clone_from(&site.time_zone);
         }
         (site, self.outcome)

@@ -13,21 +13,21 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 pub use dates::{BadDate, DateOrder, Expiry};
 pub use edit::Details;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use netwright_model::ron_file;
-use netwright_model::site::{Site, Unreadable};
+use netwright_model::site::{Enrolled, Site, Unreadable};
 use netwright_model::tag::TagId;
-use netwright_model::text_file::{self, Cause, FileError};
+use netwright_model::text_file::{self, FileError};
 use netwright_runtime::bundle::bullets;
 use netwright_runtime::control::{Client, NodeName};
 use netwright_runtime::pairing::{self, PairingError};
 pub use sheet::BadLine;
+
+use crate::site_file;
 
 const SHEET_LIMIT_MB: u64 = 8;
 const LINES_NAMED: usize = 20;
@@ -46,7 +46,7 @@ pub enum TagError {
     Unknown(TagId),
     #[error("{0} is in the site already{holder}", holder = held_by(.1))]
     Taken(TagId, String),
-    #[error("{0} is revoked. If it is to work again, remove `revoked: true` from the site's file")]
+    #[error("{0} is revoked. If it is to work again, reinstate it in the studio, or remove `revoked: true` from the site's file")]
     Revoked(TagId),
     #[error("the site has no reader{}{}", .0.as_ref().map(|role| format!(" `{role}`")).unwrap_or_default(), choice(.1))]
     NoReader(Option<String>, Vec<String>),
@@ -102,6 +102,20 @@ pub fn add(site: &Path, id: &TagId, details: &Details) -> Result<Outcome, TagErr
     edit(site, |editor| editor.add(id, details))
 }
 
+/// Adds a tag, unless the site has it already.
+pub fn add_new(site: &Path, id: &TagId, details: &Details) -> Result<Outcome, TagError> {
+    edit(site, |editor| editor.add_new(id, details))
+}
+
+/// Puts `new` in the place of a tag, or removes it, unless it is no longer as it was `seen`. This can
+/// lift a revocation; to make one, use [`revoke`].
+pub fn replace(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<Outcome, TagError> {
+    edit(site, |editor| match editor.has(seen) {
+        true => editor.replace(&seen.tag, new),
+        false => Err(site_file::overtaken(site).into()),
+    })
+}
+
 /// The tags stay in the site, marked. `node` and the user's other nodes refuse them from now on,
 /// whether they are running or resume later.
 pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
@@ -153,8 +167,13 @@ pub fn enrol(
     keeps_waiting: impl FnMut() -> bool,
 ) -> Result<Option<(TagId, Outcome)>, TagError> {
     let Some(id) = await_card(&Site::open(site)?, role, node, keeps_waiting)? else { return Ok(None) };
-    let outcome = edit(site, |editor| editor.add_new(&id, details))?;
+    let outcome = add_new(site, &id, details)?;
     Ok(Some((id, outcome)))
+}
+
+/// The name of this machine's time zone.
+pub fn local_zone() -> String {
+    TimeZone::system().iana_name().unwrap_or("UTC").to_owned()
 }
 
 /// The date by which the site's tags expire.
@@ -167,24 +186,11 @@ fn edit(
     path: &Path,
     change: impl FnOnce(&mut edit::Editor) -> Result<(), TagError>,
 ) -> Result<Outcome, TagError> {
-    // Of two edits at once, the later would undo the earlier. Saving replaces the file, so its folder is locked.
-    let lock = || {
-        let folder = File::open(path.canonicalize()?.with_file_name(""))?;
-        folder.lock().map(|()| folder)
-    };
-    let _lock = lock().map_err(|error| Cause::Io(error).in_file(path))?;
-    let (before, text) = ron_file::read::<Site>(path)?;
-    let mut editor = edit::Editor::new(&before);
-    change(&mut editor)?;
-    let (after, outcome) = editor.finish();
-    if after != before {
-        let text = ron_file::to_text(&after, &text).map_err(|cause| cause.in_file(path))?;
-        if text.len() as u64 > ron_file::LIMIT_MB << 20 {
-            return Err(Cause::TooLarge(ron_file::LIMIT_MB).in_file(path).into());
-        }
-        text_file::write(path, text)?;
-    }
-    Ok(outcome)
+    site_file::edit(path, |site| {
+        let mut editor = edit::Editor::new(site);
+        change(&mut editor)?;
+        Ok(editor.finish())
+    })
 }
 
 impl Outcome {

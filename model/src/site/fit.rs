@@ -11,9 +11,9 @@ use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
 
-const UHF_POWERS: std::ops::RangeInclusive<u8> = 5..=26;
-const BAUDS: std::ops::RangeInclusive<u32> = 300..=1_000_000;
-const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
+pub const UHF_POWERS: std::ops::RangeInclusive<u8> = 5..=26;
+pub const BAUDS: std::ops::RangeInclusive<u32> = 300..=1_000_000;
+pub const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
 
 /// Where the device that fills a role is.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
-pub use fit::{Location, SiteProblem};
-pub use reader::{Reader, ReaderKind, Region};
+pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
 
 use crate::design::is_default;
@@ -104,7 +104,7 @@ fn reader_baud() -> u32 {
 }
 
 fn uhf_power() -> u8 {
-    reader::UHF_POWER
+    UHF_POWER
 }
 
 fn first_endpoint() -> u8 {

@@ -37,6 +37,10 @@ pub enum Region {
     Korea,
 }
 
+impl Region {
+    pub const ALL: [Self; 5] = [Self::Europe, Self::Us, Self::China800, Self::China900, Self::Korea];
+}
+
 impl ReaderKind {
     pub const ALL: [Self; 3] = [Self::Em4100, Self::Pn532, Self::R200];
 
@@ -72,7 +76,22 @@ impl Reader {
         match kind {
             ReaderKind::Em4100 => Self::Em4100 { baud: READER_BAUD },
             ReaderKind::Pn532 => Self::Pn532,
-            ReaderKind::R200 => Self::R200 { region: Region::Europe, power: UHF_POWER },
+            ReaderKind::R200 => Self::uhf(Region::Europe),
+        }
+    }
+
+    /// At the usual power.
+    pub fn uhf(region: Region) -> Self {
+        Self::R200 { region, power: UHF_POWER }
+    }
+
+    /// What binds a role to it in a site.
+    pub fn on(self, port: &Path) -> Device {
+        let port = port.to_owned();
+        match self {
+            Self::Em4100 { baud } => Device::Em4100 { port, baud },
+            Self::Pn532 => Device::Pn532 { port },
+            Self::R200 { region, power } => Device::R200 { port, region, power },
         }
     }
 

@@ -283,7 +283,8 @@ impl Node {
         if ports.is_err() || silent.is_empty() {
             return Some(ports);
         }
-        let advice = "See that each is paired and has power, or deploy with --allow-silent.";
+        let advice = "See that each is paired and has power, or deploy with --allow-silent \
+            (in the studio, from the Run menu).";
         is_overdue.then(|| Err(format!("these actuators do not answer:{}\n{advice}", bullets(&silent))))
     }
 

@@ -59,6 +59,17 @@ pub struct Formed {
     pub lacks_key: bool,
 }
 
+impl Formed {
+    /// In sentences, if the stick held a network.
+    pub fn fate_of_old(&self) -> Option<String> {
+        let path = self.backup.as_ref()?.display();
+        Some(match self.lacks_key {
+            false => format!("The old network is saved in {path}. Its keys are in that file."),
+            true => format!("The stick would not give out its key. The rest is saved in {path}."),
+        })
+    }
+}
+
 fn run<T: Send + 'static, F>(
     port: &Path,
     job: impl FnOnce(Firmware, Talk) -> F + Send + 'static,

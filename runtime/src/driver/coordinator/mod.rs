@@ -131,7 +131,9 @@ pub enum RadioError {
         "the stick speaks EZSP {0}, and 8 is the oldest that works: flash it with EmberZNet 6.7 or later"
     )]
     OldEzsp(u8),
-    #[error("the stick holds no ZigBee network, and was left as it is: `netwright form PORT` makes one")]
+    #[error(
+        "the stick holds no ZigBee network, and was left as it is: form one in the studio, or with `netwright form`"
+    )]
     NoNetwork,
     #[error("the stick is a member of a network, not its coordinator, and was left as it is")]
     NotCoordinator,

@@ -1,0 +1,146 @@
+//! Editing a site's file. Each edit is made to the file as it is at that moment, and keeps its comments.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use netwright_model::ron_file;
+use netwright_model::site::{Binding, Device, Holiday, Hours, Schedule, Site, Tag, TagList};
+use netwright_model::text_file::{self, Cause, FileError};
+
+/// A new value for one part of a site. `None` takes the part out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Coordinator(Option<PathBuf>),
+    Role(String, Option<Device>),
+    List(String, Option<Vec<Tag>>),
+    Schedule(String, Option<Vec<Hours>>),
+    TimeZone(Option<String>),
+    Holidays(Vec<Holiday>),
+}
+
+impl Change {
+    /// The same part, as the site has it.
+    fn found_in(&self, site: &Site) -> Self {
+        match self {
+            Self::Coordinator(_) => Self::Coordinator(site.coordinator.clone()),
+            Self::Role(name, _) => Self::Role(name.clone(), device(site, name).cloned()),
+            Self::List(name, _) => {
+                let list = site.lists.iter().find(|it| it.name == *name);
+                Self::List(name.clone(), list.map(|it| it.tags.clone()))
+            }
+            Self::Schedule(name, _) => Self::Schedule(name.clone(), hours(site, name).map(<[_]>::to_vec)),
+            Self::TimeZone(_) => Self::TimeZone(site.time_zone.clone()),
+            Self::Holidays(_) => Self::Holidays(site.holidays.clone()),
+        }
+    }
+
+    fn apply(self, site: &mut Site) {
+        match self {
+            Self::Coordinator(port) => site.coordinator = port,
+            Self::Role(name, device) => {
+                let new = device.map(|device| Binding { name: name.clone(), device });
+                put(&mut site.roles, |it| it.name == name, new);
+            }
+            Self::List(name, tags) => {
+                let new = tags.map(|tags| TagList { name: name.clone(), tags });
+                put(&mut site.lists, |it| it.name == name, new);
+            }
+            Self::Schedule(name, hours) => {
+                let new = hours.map(|hours| Schedule { name: name.clone(), hours });
+                put(&mut site.schedules, |it| it.name == name, new);
+            }
+            Self::TimeZone(zone) => site.time_zone = zone,
+            Self::Holidays(holidays) => site.holidays = holidays,
+        }
+    }
+}
+
+/// In place of the first that is meant, or else at the end.
+fn put<T>(items: &mut Vec<T>, is_meant: impl Fn(&T) -> bool, new: Option<T>) {
+    let place = items.iter().position(is_meant).map_or(items.len()..items.len(), |at| at..at + 1);
+    items.splice(place, new);
+}
+
+pub fn device<'a>(site: &'a Site, role: &str) -> Option<&'a Device> {
+    site.roles.iter().find(|it| it.name == role).map(|it| &it.device)
+}
+
+pub fn hours<'a>(site: &'a Site, schedule: &str) -> Option<&'a [Hours]> {
+    site.schedules.iter().find(|it| it.name == schedule).map(|it| &it.hours[..])
+}
+
+/// Writes a file for the site, unless there is one.
+pub fn create(path: &Path, site: &Site) -> Result<(), FileError> {
+    let create = || match File::create_new(path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        file => Ok(file?.write_all(ron_file::to_text(site, "")?.as_bytes())?),
+    };
+    create().map_err(|cause: Cause| cause.in_file(path))
+}
+
+/// Makes all of the changes, or none if one is to a part that is no longer as it was `seen`.
+pub fn change(path: &Path, seen: &Site, changes: Vec<Change>) -> Result<(), FileError> {
+    edit(path, |site| {
+        if changes.iter().any(|it| ![it, &it.found_in(seen)].contains(&&it.found_in(site))) {
+            return Err(overtaken(path));
+        }
+        let mut site = site.clone();
+        changes.into_iter().for_each(|change| change.apply(&mut site));
+        Ok((site, ()))
+    })
+}
+
+pub(crate) fn overtaken(path: &Path) -> FileError {
+    Cause::Malformed("it has changed on disk meanwhile, and was left as it is".to_owned()).in_file(path)
+}
+
+/// Saves the site that `change` makes of the file's, or else leaves the file as it was.
+pub(crate) fn edit<T, E: From<FileError>>(
+    path: &Path,
+    change: impl FnOnce(&Site) -> Result<(Site, T), E>,
+) -> Result<T, E> {
+    // Of two edits at once, the later would undo the earlier. Saving replaces the file, so its folder is locked.
+    let lock = || {
+        let folder = File::open(path.canonicalize()?.with_file_name(""))?;
+        folder.lock().map(|()| folder)
+    };
+    let _lock = lock().map_err(|error| Cause::Io(error).in_file(path))?;
+    let (before, text) = ron_file::read::<Site>(path)?;
+    let (after, outcome) = change(&before)?;
+    if after != before {
+        let changed = ron_file::to_text(&after, &text).map_err(|cause| cause.in_file(path))?;
+        if changed.len() as u64 > ron_file::LIMIT_MB << 20 {
+            return Err(Cause::TooLarge(ron_file::LIMIT_MB).in_file(path).into());
+        }
+        // A text editor takes no lock.
+        if text_file::read(path, ron_file::LIMIT_MB).ok() != Some(text) {
+            return Err(overtaken(path).into());
+        }
+        text_file::write(path, changed)?;
+    }
+    Ok(outcome)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_keeps_what_others_have_changed_and_never_overwrites_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("door.site.ron");
+        let text = "Site(\n    version: 1,\n    time_zone: \"UTC\", // by hand\n)\n";
+        std::fs::write(&path, text).unwrap();
+        let seen = Site::default();
+        create(&path, &seen).unwrap();
+        let bind = Change::Role("lock".into(), Some(Device::Emulated));
+        assert!(
+            change(&path, &seen, vec![bind.clone(), Change::TimeZone(Some("Asia/Tokyo".into()))]).is_err()
+        );
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+        change(&path, &seen, vec![bind]).unwrap();
+        assert!(Site::open(&path).unwrap().emulates("lock"));
+        assert!(std::fs::read_to_string(&path).unwrap().contains("time_zone: \"UTC\", // by hand"));
+    }
+}
