@@ -1,0 +1,92 @@
+//! The screen's dialogs. One that edits the site stays open until it is saved, so a refusal loses nothing typed.
+
+use egui::{Context, ScrollArea, Ui};
+
+use super::binding::BindingForm;
+use super::enrolling::{CardWait, SheetImport};
+use super::network::FormingOrder;
+use super::store::Saved;
+use super::tag_form::TagForm;
+use super::{Hardware, Wish, tag_list};
+use crate::site_file;
+use crate::studio::widgets::{self, Answer, Sign};
+
+pub enum Dialog {
+    Forming(FormingOrder),
+    Binding(BindingForm),
+    Card(CardWait),
+    Tag(TagForm),
+    Import(SheetImport),
+}
+
+#[derive(Default)]
+pub enum Progress {
+    #[default]
+    Open,
+    Saving,
+    Refused(String),
+}
+
+impl Progress {
+    /// A form's last refusal, and its buttons. A choice that the form itself refuses stays here too.
+    pub fn buttons(
+        &mut self,
+        ui: &mut Ui,
+        choices: impl FnOnce(&mut Ui) -> Option<Result<Wish, String>>,
+    ) -> Answer<Wish> {
+        match self {
+            Self::Open => {}
+            Self::Saving => {
+                Sign::Pending.line(ui, "Saving…");
+                return Answer::Waiting;
+            }
+            Self::Refused(reason) => {
+                ScrollArea::vertical().max_height(160.0).show(ui, |ui| Sign::Bad.line(ui, reason));
+            }
+        }
+        widgets::buttons(ui, |ui| choices(ui)?.map_err(|reason| *self = Self::Refused(reason)).ok())
+    }
+}
+
+impl Hardware {
+    pub fn show_dialog(&mut self, ctx: &Context) {
+        let wanted = self.wanted_groups();
+        let (Some((dialog, progress)), Some(loaded)) = (&mut self.dialog, self.store.loaded()) else {
+            return;
+        };
+        let groups: Vec<_> = tag_list::group_names(&loaded.site, &wanted).collect();
+        let answer = match dialog {
+            Dialog::Forming(order) => order.show(ctx),
+            Dialog::Binding(form) => {
+                form.show(ctx, progress, |role| site_file::device(&loaded.site, role).cloned())
+            }
+            Dialog::Card(wait) => wait.show(ctx),
+            Dialog::Tag(form) => form.show(ctx, progress, &groups, &self.node),
+            Dialog::Import(import) => import.show(ctx, progress, &groups, &self.node),
+        };
+        match answer {
+            Answer::Waiting => {}
+            Answer::Cancelled => self.dialog = None,
+            Answer::Chose(wish) => {
+                match wish {
+                    Wish::Change(_) | Wish::Tags(_) => *progress = Progress::Saving,
+                    _ => self.dialog = None,
+                }
+                self.grant(ctx, wish);
+            }
+        }
+    }
+
+    /// Tells the dialog that waits for an edit how it went. Returns what is left to say.
+    pub(super) fn conclude(&mut self, saved: Saved) -> Option<(Sign, String)> {
+        let waiting = self.dialog.take_if(|(_, progress)| matches!(progress, Progress::Saving));
+        match (saved, waiting) {
+            (Ok(notice), _) => notice,
+            (Err(reason), Some((dialog, _))) => {
+                self.dialog = Some((dialog, Progress::Refused(reason)));
+                None
+            }
+            (Err(reason), None) => Some((Sign::Bad, format!("Not saved: {reason}"))),
+        }
+    }
+}

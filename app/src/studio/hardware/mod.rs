@@ -1,0 +1,241 @@
+//! The hardware screen: ports, the ZigBee network, roles, tags and the calendar, all kept in the site file.
+
+mod binding;
+mod calendar;
+mod dialogs;
+mod enrolling;
+mod network;
+mod ports;
+mod radio;
+mod roles;
+mod store;
+mod tag_form;
+mod tag_list;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{Context, Panel, Ui};
+use netwright_model::site::{Site, SiteProblem};
+use netwright_model::tag::TagId;
+use netwright_runtime::control::{Client, Status};
+use netwright_runtime::pairing::Forming;
+
+use super::Studio;
+use super::command::{Command, Request};
+use super::dock::Pane;
+use super::widgets::{self, Sign, hint, page, placeholder};
+use crate::analysis::Subject;
+use crate::site_file::Change;
+use crate::tags::{Outcome, TagError};
+use dialogs::{Dialog, Progress};
+use enrolling::{CardWait, SheetImport};
+use network::Network;
+use ports::Ports;
+use roles::Roles;
+pub use roles::advice;
+pub use store::Loaded;
+use store::Store;
+use tag_form::TagForm;
+use tag_list::TagList;
+
+/// How long a closing window waits for the last edit to be saved and for joining to end.
+const PARTING: Duration = Duration::from_secs(5);
+
+type TagEdit = Box<dyn FnOnce(&Path) -> Result<Outcome, TagError> + Send>;
+
+/// What a panel or a dialog of this screen asks for.
+enum Wish {
+    Change(Vec<Change>),
+    Tags(TagEdit),
+    Form(PathBuf, Forming),
+    /// At the reader in this role.
+    AwaitCard(String),
+    Describe(TagId),
+    Ask(Dialog),
+    Command(Command),
+}
+
+pub struct Hardware {
+    node: Client,
+    pub store: Store,
+    ports: Ports,
+    network: Network,
+    tags: TagList,
+    dialog: Option<(Dialog, Progress)>,
+}
+
+impl Wish {
+    fn tags(edit: impl FnOnce(&Path) -> Result<Outcome, TagError> + Send + 'static) -> Self {
+        Self::Tags(Box::new(edit))
+    }
+}
+
+impl Hardware {
+    pub fn new(node: Client) -> Self {
+        let (store, ports, network, tags) = Default::default();
+        Self { node, store, ports, network, tags, dialog: None }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.dialog.is_some() && self.can_edit()
+    }
+
+    /// Whether there is a site that edits can go to.
+    pub fn can_edit(&self) -> bool {
+        self.store.path().is_some() && self.store.loaded().is_some()
+    }
+
+    pub fn import(&mut self, csv: PathBuf) {
+        self.dialog = Some((Dialog::Import(SheetImport::new(csv)), Progress::default()));
+    }
+
+    /// True once every port is free for a node.
+    pub fn release_ports(&mut self) -> bool {
+        self.network.disconnect();
+        !self.network.holds_port() && !self.ports.is_probing()
+    }
+
+    /// The process is about to end, and its threads with it.
+    pub fn part(&mut self) {
+        let (began, ctx) = (Instant::now(), Context::default());
+        self.network.disconnect();
+        while (self.network.holds_port() || !self.store.is_settled()) && began.elapsed() < PARTING {
+            std::thread::sleep(Duration::from_millis(10));
+            self.network.follow(&ctx, &self.node);
+            self.store.advance(&ctx);
+        }
+    }
+
+    /// The design's groups.
+    fn wanted_groups(&self) -> Vec<String> {
+        self.store.program().map(|program| program.lists.clone()).unwrap_or_default()
+    }
+
+    /// `status` is that of a node which runs the design on screen.
+    pub fn pane(&mut self, ui: &mut Ui, pane: Pane, status: Option<&Status>) -> Option<Request> {
+        let loaded = self.store.loaded().filter(|_| self.can_edit()).cloned()?;
+        let (site, program, mut wish) = (&loaded.site, self.store.program().cloned(), None);
+        let groups = self.wanted_groups();
+        match (pane, &program) {
+            (Pane::Ports, _) => page(ui, |ui| {
+                if let Some(port) = self.ports.show(ui, site, &self.node) {
+                    self.network.connect(port.clone(), None);
+                    wish = Some(Wish::Change(vec![Change::Coordinator(Some(port))]));
+                }
+            }),
+            (Pane::Network, _) => page(ui, |ui| wish = self.network.show(ui, site, &self.node)),
+            (Pane::Roles, Some(program)) => {
+                let status = status.filter(|it| !it.emulated && it.site_digest == loaded.digest);
+                let roles =
+                    Roles { program, loaded: &loaded, ports: &self.ports, network: &self.network, status };
+                page(ui, |ui| wish = roles.show(ui));
+            }
+            (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
+            (Pane::Tags, _) => wish = self.tags.show(ui, &loaded, &groups),
+            (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
+            _ => {
+                let schedules = program.as_ref().map_or(&[][..], |it| &it.schedules);
+                page(ui, |ui| self.store.change(calendar::show(ui, site, schedules)));
+            }
+        }
+        self.grant(ui.ctx(), wish?)
+    }
+
+    fn grant(&mut self, ctx: &Context, wish: Wish) -> Option<Request> {
+        ctx.request_repaint();
+        match wish {
+            Wish::Change(changes) => self.store.change(changes),
+            Wish::Tags(edit) => self.store.change_tags(edit),
+            Wish::Form(port, forming) => self.network.connect(port, Some(forming)),
+            Wish::AwaitCard(role) => {
+                let wait = CardWait::start(ctx, role, self.store.loaded()?.clone(), self.node.clone());
+                self.dialog = Some((Dialog::Card(wait), Progress::default()));
+            }
+            Wish::Describe(id) => {
+                let known = self.store.loaded()?.tags.iter().find(|it| it.tag.id == id);
+                let form = known.map_or_else(|| TagForm::new(Some(&id), &self.wanted_groups()), TagForm::of);
+                self.dialog = Some((Dialog::Tag(form), Progress::default()));
+            }
+            Wish::Ask(dialog) => self.dialog = Some((dialog, Progress::default())),
+            Wish::Command(command) => return Some(command.into()),
+        }
+        None
+    }
+}
+
+impl Studio {
+    /// Keeps the site in step with its file and with the design, and sends edits on their way.
+    pub(super) fn follow_site(&mut self, ctx: &Context, files_changed: bool) {
+        let hardware = &mut self.hardware;
+        let path = self.document.path.as_deref().filter(|_| self.document.editor().is_some());
+        let path = path.map(Site::path_beside);
+        if path.as_deref() != hardware.store.path() {
+            hardware.network.disconnect();
+            hardware.dialog = None;
+        }
+        let program = match self.checks.subject() {
+            Some(Subject::Design { program, .. }) => Some(program),
+            _ => None,
+        };
+        hardware.store.aim_at(path, program);
+        if files_changed {
+            hardware.store.read_again();
+        }
+        hardware.ports.follow();
+        hardware.network.follow(ctx, &hardware.node);
+        if let Some(saved) = hardware.store.advance(ctx) {
+            let notice = hardware.conclude(saved);
+            // A revocation that reached no node must be read before anything takes its place.
+            self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful));
+        }
+    }
+
+    /// Says where edits go. False if they can go nowhere.
+    pub(super) fn site_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) -> bool {
+        let store = &self.hardware.store;
+        if let (Some(path), Some(_)) = (store.path(), store.loaded()) {
+            Panel::bottom("site").exact_size(26.0).show(ui, |ui| {
+                let words = format!("Each change is saved at once, in {}", path.display());
+                ui.horizontal_centered(|ui| {
+                    ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate())
+                });
+            });
+            return true;
+        }
+        egui::CentralPanel::default().show(ui, |ui| {
+            page(ui, |ui| match (store.path(), store.reading()) {
+                (None, _) => {
+                    ui.label(
+                        "Save the design first. Its devices and tags are kept in a site file beside it.",
+                    );
+                    requests.extend(widgets::command_button(ui, Command::Save, true));
+                }
+                (_, Some(Err(error))) => {
+                    Sign::Bad.line(ui, error);
+                    hint(
+                        ui,
+                        "The site file is left as it is. This screen returns once the file can be read.",
+                    );
+                }
+                _ => drop(hint(ui, "Reading the site file…")),
+            });
+        });
+        false
+    }
+}
+
+/// A node outlives the folder that it was deployed from.
+fn full_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    if path.is_absolute() { Ok(path) } else { Err(SiteProblem::RelativePort(path).to_string()) }
+}
+
+/// Of a group or a schedule. As in a design, a space becomes `_`.
+fn new_name(text: &str, is_taken: impl Fn(&str) -> bool) -> Result<String, &'static str> {
+    match text.replace(char::is_whitespace, "_") {
+        name if name.is_empty() => Err("Type a name."),
+        name if is_taken(&name) => Err("The site has that already."),
+        name => Ok(name),
+    }
+}

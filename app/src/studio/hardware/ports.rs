@@ -1,0 +1,127 @@
+//! The machine's serial ports, and what probing has found on them. None is opened unasked.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use egui::{Button, Context, Key, RichText, Ui};
+use egui_phosphor::regular as icon;
+use netwright_model::site::Site;
+use netwright_runtime::control::Client;
+use netwright_runtime::pairing::{self, FoundReader, PortInfo, Probed};
+
+use crate::studio::background::Background;
+use crate::studio::field;
+use crate::studio::widgets::{self, Sign, hint};
+
+type Probing = Result<Probed, String>;
+
+#[derive(Default)]
+pub struct Ports {
+    listing: Option<Background<Vec<PortInfo>>>,
+    /// Picked from the list, or typed.
+    picked: String,
+    probes: BTreeMap<PathBuf, Background<Probing>>,
+}
+
+impl Ports {
+    pub fn follow(&mut self) {
+        self.listing.iter_mut().for_each(|job| _ = job.poll());
+        self.probes.values_mut().for_each(|job| _ = job.poll());
+    }
+
+    pub fn is_probing(&self) -> bool {
+        self.probes.values().any(|job| !job.has_ended())
+    }
+
+    pub fn readers(&self) -> impl Iterator<Item = (&Path, &FoundReader)> {
+        self.probes.iter().filter_map(|(port, job)| match job.latest() {
+            Some(Ok(Probed::Reader(reader))) => Some((port.as_path(), reader)),
+            _ => None,
+        })
+    }
+
+    /// Returns a port that is to be the site's coordinator.
+    pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client) -> Option<PathBuf> {
+        ui.horizontal(|ui| {
+            hint(ui, "Pick a port, and probe it.");
+            let action = "List the ports again";
+            if widgets::from_right(ui, |ui| widgets::icon_button(ui, icon::ARROWS_CLOCKWISE, action, true)) {
+                self.listing = None;
+            }
+        });
+        self.list(ui, site);
+        let field = field::line(ui, "Port", "or type its path", &mut self.picked);
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let port = std::path::absolute(self.picked.trim()).ok();
+        let is_free = port.as_ref().is_some_and(|it| self.probes.get(it).is_none_or(Background::has_ended));
+        let wants_probe = ui.add_enabled(is_free, Button::new("Probe")).clicked() || entered && is_free;
+        let port = port?;
+        if wants_probe {
+            self.probe(ui.ctx(), &port, node);
+        }
+        finding(ui, self.probes.get(&port)?, site.coordinator.as_ref() == Some(&port)).then_some(port)
+    }
+
+    fn probe(&mut self, ctx: &Context, port: &Path, node: &Client) {
+        let (own, node) = (port.to_owned(), node.clone());
+        let probe = move || pairing::probe(&own, &node).map_err(|error| error.to_string());
+        self.probes.insert(port.to_owned(), Background::compute(ctx, probe));
+    }
+
+    /// Those that the system lists, and then any other that the site names or that has answered.
+    fn list(&mut self, ui: &mut Ui, site: &Site) {
+        let listing = self.listing.get_or_insert_with(|| Background::compute(ui.ctx(), pairing::ports));
+        let listed = listing.latest().into_iter().flatten();
+        let mut rows: Vec<_> = listed.map(|port| (port.path.as_path(), port.product.as_deref())).collect();
+        let coordinator = site.coordinator.as_deref().map(|port| (port, "the coordinator"));
+        let uses: Vec<_> = site.readers().map(|(role, port, _)| (port, role)).chain(coordinator).collect();
+        let answered = self.probes.iter().filter(|(_, job)| matches!(job.latest(), Some(Ok(_))));
+        for port in uses.iter().map(|(port, _)| *port).chain(answered.map(|(port, _)| port.as_path())) {
+            if rows.iter().all(|(known, _)| *known != port) {
+                rows.push((port, None));
+            }
+        }
+        if rows.is_empty() && listing.has_ended() {
+            hint(ui, "The system lists no serial port. Plug one in, and list them again.");
+        }
+        ui.scope(|ui| {
+            widgets::compact(ui);
+            for (port, product) in rows {
+                let (sign, found) = match self.probes.get(port).and_then(Background::latest) {
+                    Some(Ok(Probed::Coordinator(_))) => (Sign::Good, Some("ZigBee stick".to_owned())),
+                    Some(Ok(Probed::Reader(reader))) => (Sign::Good, Some(format!("{} reader", reader.kind))),
+                    Some(_) => (Sign::Doubtful, None),
+                    None => (Sign::Pending, None),
+                };
+                let role =
+                    uses.iter().find(|(used, _)| *used == port).map(|(_, role)| format!("used as {role}"));
+                let remarks: Vec<_> =
+                    [product.map(str::to_owned), found, role].into_iter().flatten().collect();
+                let (path, details) =
+                    (port.display().to_string(), [RichText::new(remarks.join(", ")).weak()]);
+                let row = widgets::two_lines(ui, self.picked.trim() == path, sign.glyph(ui), &path, &details);
+                widgets::name(&row, &path);
+                if row.clicked() {
+                    self.picked = path;
+                }
+            }
+        });
+    }
+}
+
+/// True if the stick is to be the site's coordinator.
+fn finding(ui: &mut Ui, probe: &Background<Probing>, is_coordinator: bool) -> bool {
+    match probe.latest() {
+        None if probe.has_ended() => Sign::Bad.line(ui, "Probing crashed."),
+        None => Sign::Pending.line(ui, "Probing, for up to 18 s. Hold a card to a 125 kHz reader meanwhile."),
+        Some(Err(error)) => Sign::Bad.line(ui, error),
+        Some(Ok(Probed::Unknown)) => Sign::Doubtful
+            .line(ui, "Nothing answers. If it is a 125 kHz reader, hold a card to it and probe again."),
+        Some(Ok(Probed::Reader(reader))) => Sign::Good.line(ui, &format!("{reader}. Bind it under Roles.")),
+        Some(Ok(Probed::Coordinator(coordinator))) => {
+            Sign::Good.line(ui, &coordinator.to_string());
+            return !is_coordinator && ui.add(widgets::primary(ui, "Use as the coordinator")).clicked();
+        }
+    };
+    false
+}

@@ -1,0 +1,171 @@
+//! The site file as it was last read, and the edits on their way into it.
+//!
+//! The studio holds no unsaved site: the command line and text editors change the same file.
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::Context;
+use jiff::civil::Date;
+use netwright_model::program::{Digest, Program};
+use netwright_model::site::{Enrolled, Site, SiteProblem, TagList};
+use netwright_model::text_file::FileError;
+use netwright_runtime::bundle::site_problems;
+
+use crate::site_file::{self, Change};
+use crate::studio::background::Background;
+use crate::studio::widgets::Sign;
+use crate::tags::{self, Outcome, TagError};
+
+/// What to tell the designer of an edit, or why it was not made.
+pub type Saved = Result<Option<(Sign, String)>, String>;
+type Edit = Box<dyn FnOnce() -> Saved + Send>;
+type Reading = Result<Arc<Loaded>, String>;
+/// It makes an edit, if there is one, and then reads the file.
+type Job = Background<(Option<Saved>, Reading)>;
+
+/// A site, with what would be too slow to work out in every frame.
+pub struct Loaded {
+    /// Without a file, the one that the first edit begins with.
+    pub site: Site,
+    /// Of the site that a deployment would use.
+    pub digest: Digest,
+    /// By holder.
+    pub tags: Vec<Enrolled>,
+    pub today: Date,
+    pub problems: Vec<SiteProblem>,
+    /// The site's ports, if not one of them is there.
+    pub absent_ports: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Store {
+    path: Option<PathBuf>,
+    program: Option<Arc<Program>>,
+    reading: Option<Reading>,
+    is_stale: bool,
+    edits: VecDeque<Edit>,
+    /// With the file that it reads.
+    job: Option<(Option<PathBuf>, Job)>,
+}
+
+impl Loaded {
+    fn read(path: Option<&Path>, program: Option<&Program>) -> Result<Self, FileError> {
+        let (digest, site) = match path.filter(|path| path.symlink_metadata().is_ok()) {
+            Some(path) => Site::open(path).map(|site| (site.digest(), site))?,
+            None => {
+                let (mut site, names) = (Site::default(), program.into_iter().flat_map(|it| &it.lists));
+                site.lists.extend(names.map(|name| TagList { name: name.clone(), tags: Vec::new() }));
+                (program.map(Site::invented_for).unwrap_or_default().digest(), site)
+            }
+        };
+        let mut tags: Vec<_> = site.tags().into_values().collect();
+        tags.sort_by_cached_key(|it| it.tag.holder.to_lowercase());
+        let ports = || site.coordinator.as_deref().into_iter().chain(site.readers().map(|(_, port, _)| port));
+        let absent_ports =
+            if ports().any(Path::exists) { Vec::new() } else { ports().map(Path::to_owned).collect() };
+        let problems = program.map(|it| site_problems(&site, it, false)).unwrap_or_default();
+        Ok(Self { digest, tags, today: tags::today(&site), problems, absent_ports, site })
+    }
+}
+
+impl Store {
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        self.program.as_ref()
+    }
+
+    /// `None` until the file has been read.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.reading.as_ref()
+    }
+
+    pub fn loaded(&self) -> Option<&Arc<Loaded>> {
+        self.reading()?.as_ref().ok()
+    }
+
+    /// Whether the reading has every edit in it, and is for the design on screen.
+    pub fn is_settled(&self) -> bool {
+        self.job.is_none() && !self.is_stale && !self.has_edits()
+    }
+
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    pub fn read_again(&mut self) {
+        self.is_stale = true;
+    }
+
+    pub fn aim_at(&mut self, path: Option<PathBuf>, program: Option<&Arc<Program>>) {
+        if path != self.path {
+            (self.path, self.reading, self.is_stale) = (path, None, true);
+        }
+        if program.map(Arc::as_ptr) != self.program.as_ref().map(Arc::as_ptr) {
+            (self.program, self.is_stale) = (program.cloned(), true);
+        }
+    }
+
+    /// Does one thing at a time, and tells how an edit went.
+    pub fn advance(&mut self, ctx: &Context) -> Option<Saved> {
+        let mut saved = None;
+        if let Some((path, job)) = &mut self.job {
+            match job.take() {
+                Some((outcome, reading)) => {
+                    saved = outcome;
+                    self.reading = Some(reading).filter(|_| *path == self.path);
+                }
+                None if job.has_ended() => saved = Some(Err("work on the site file crashed".to_owned())),
+                None => return None,
+            }
+            self.job = None;
+        }
+        if std::mem::take(&mut self.is_stale) || self.has_edits() {
+            let (edit, path, program) = (self.edits.pop_front(), self.path.clone(), self.program.clone());
+            let job = Background::compute(ctx, move || {
+                let saved = edit.map(|edit| edit());
+                let loaded = Loaded::read(path.as_deref(), program.as_deref());
+                (saved, loaded.map(Arc::new).map_err(|error| error.to_string()))
+            });
+            self.job = Some((self.path.clone(), job));
+        }
+        saved
+    }
+
+    pub fn change(&mut self, changes: impl IntoIterator<Item = Change>) {
+        let changes: Vec<_> = changes.into_iter().collect();
+        if !changes.is_empty() {
+            self.edit(|path, seen| Ok(site_file::change(path, seen, changes).map(|()| None)?));
+        }
+    }
+
+    pub fn change_tags(&mut self, change: impl FnOnce(&Path) -> Result<Outcome, TagError> + Send + 'static) {
+        self.edit(|path, _| {
+            let outcome = change(path)?;
+            Ok(Some((
+                if outcome.untold.is_empty() { Sign::Good } else { Sign::Doubtful },
+                outcome.to_string(),
+            )))
+        });
+    }
+
+    fn edit(
+        &mut self,
+        edit: impl FnOnce(&Path, &Site) -> Result<Option<(Sign, String)>, Box<dyn Error>> + Send + 'static,
+    ) {
+        let target = self.path.clone().zip(self.loaded().cloned());
+        self.edits.push_back(Box::new(move || {
+            let (path, seen) = target.ok_or("there is no site file that can be read")?;
+            // A site that has tags or roles was read from a file. If that has gone, it is not brought back.
+            if seen.site.roles.is_empty() && seen.tags.is_empty() {
+                site_file::create(&path, &seen.site).map_err(|error| error.to_string())?;
+            }
+            edit(&path, &seen.site).map_err(|error| error.to_string())
+        }));
+    }
+}

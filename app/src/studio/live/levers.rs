@@ -1,0 +1,125 @@
+//! The controls of emulated devices.
+
+use egui::{Button, DragValue, Key, TextEdit, Ui};
+use netwright_model::device::{DeviceKind, DeviceState, Quantity};
+use netwright_model::site::TagList;
+use netwright_model::tag::TagId;
+use netwright_runtime::control::{RoleStatus, Stimulus};
+
+use crate::studio::widgets::{self, hint};
+
+/// How many of a list's cards get a button each.
+const CARDS_OFFERED: usize = 2;
+
+/// The cards that can be shown to an imaginary reader.
+#[derive(Default)]
+pub struct Cards {
+    typed_tag: String,
+    /// A card that changes no state would otherwise seem to have done nothing.
+    last_shown: Option<(egui::Id, TagId)>,
+}
+
+/// Does to an emulated ZigBee device what the world or a hand could: an actuator too can be moved, or jam.
+pub fn show(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
+    let mut stimulus = None;
+    ui.horizontal_wrapped(|ui| {
+        let mut lever = |ui: &mut Ui, word: &str, is_so: bool, pulled: Stimulus| {
+            let button = ui.add(Button::new(word).selected(is_so));
+            widgets::name(&button, &format!("{}.{word}", role.name));
+            stimulus = stimulus.take().or(button.clicked().then_some(pulled));
+            button
+        };
+        for &state in role.kind.reports().iter().filter(|_| role.kind != DeviceKind::Contact) {
+            let is_so = role.reported.map(DeviceState::plain) == Some(state);
+            lever(ui, state.word(), is_so, Stimulus::Report { state });
+        }
+        for &event in role.kind.events() {
+            lever(ui, event.word(), false, Stimulus::Press { event });
+        }
+        let toggled = if role.silenced { Stimulus::Answer } else { Stimulus::Silence };
+        lever(ui, "silent", role.silenced, toggled).on_hover_text("Make it fail to answer");
+        if role.kind == DeviceKind::Contact {
+            let (words, pushed) = match role.reported {
+                Some(DeviceState::Open) => ("Close the door", Stimulus::Close),
+                _ => ("Open the door", Stimulus::Open),
+            };
+            stimulus = stimulus.take().or(ui.button(words).clicked().then_some(pushed));
+        }
+    });
+    role.kind.readings().iter().fold(stimulus, |found, &quantity| reading(ui, role, quantity).or(found))
+}
+
+/// A drag is one measurement, at its end.
+fn reading(ui: &mut Ui, role: &RoleStatus, quantity: Quantity) -> Option<Stimulus> {
+    let reported = role.readings.iter().find(|(it, _)| *it == quantity).map(|(_, amount)| amount.get());
+    let held = ui.id().with(quantity);
+    let mut number: f64 = ui.data_mut(|data| data.remove_temp(held)).or(reported).unwrap_or_default();
+    let row = ui.horizontal(|ui| {
+        ui.weak(quantity.word());
+        ui.add(DragValue::new(&mut number).suffix(quantity.unit()).update_while_editing(false))
+    });
+    let field = row.inner;
+    widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
+    if field.dragged() {
+        ui.data_mut(|data| data.insert_temp(held, number));
+        return None;
+    }
+    let amount = number.try_into().ok().filter(|_| field.changed() || field.drag_stopped())?;
+    Some(Stimulus::Measure { amount, quantity: Some(quantity) })
+}
+
+impl Cards {
+    pub fn show(&mut self, ui: &mut Ui, lists: &[TagList]) -> Option<TagId> {
+        let mut shown = None;
+        ui.horizontal_wrapped(|ui| {
+            for list in lists {
+                for (tag, number) in list.tags.iter().zip(1..=CARDS_OFFERED) {
+                    if ui
+                        .button(format!("{} {number}", list.name))
+                        .on_hover_text(format!("Show {} {}", tag.id, tag.holder))
+                        .clicked()
+                    {
+                        shown = Some(tag.id.clone());
+                    }
+                }
+            }
+            if ui.button("a stranger").on_hover_text("Show a card that is in no list").clicked() {
+                shown = stranger(lists);
+            }
+        });
+        ui.horizontal(|ui| {
+            let field = ui.add(
+                TextEdit::singleline(&mut self.typed_tag)
+                    .hint_text("or a card's id")
+                    .desired_width(120.0)
+                    .margin(3),
+            );
+            widgets::name(&field, "Card id");
+            let typed = self.typed_tag.parse::<TagId>();
+            let button = ui.add_enabled(typed.is_ok(), Button::new("Show card"));
+            let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            match typed {
+                Ok(tag) if button.clicked() || entered => shown = Some(tag),
+                Ok(_) => {}
+                Err(error) => drop(button.on_disabled_hover_text(error.to_string())),
+            }
+        });
+        self.last_shown = shown.clone().map(|tag| (ui.id(), tag)).or(self.last_shown.take());
+        if let Some((_, tag)) = self.last_shown.as_ref().filter(|(reader, _)| *reader == ui.id()) {
+            hint(ui, &format!("Last shown: {tag}"));
+        }
+        shown
+    }
+}
+
+/// An id that no list holds. It is as long as theirs, since the emulated reader is of their kind.
+fn stranger(lists: &[TagList]) -> Option<TagId> {
+    let tags = || lists.iter().flat_map(|list| &list.tags);
+    let length = tags().find(|tag| !tag.revoked).map_or(5, |tag| tag.id.bytes().len());
+    let id = |number: u32| {
+        let mut bytes = vec![0x0B; length.saturating_sub(4)];
+        bytes.extend(number.to_be_bytes());
+        TagId::from_bytes(&bytes)
+    };
+    (0xAD00_0001..=u32::MAX).map(id).find(|id| tags().all(|tag| tag.id != *id))
+}
