@@ -56,9 +56,11 @@ struct Rig {
     /// Nothing passes then either, until RTS has been on and off again with DTR off.
     is_held_in_reset: bool,
     last_pins: Option<Signal>,
-    /// Does something to the bytes on their way, in either direction.
-    cable: Box<dyn FnMut(&mut Vec<u8>)>,
+    cable: Cable,
 }
+
+/// Does something to the bytes on their way, in either direction.
+type Cable = Box<dyn FnMut(&mut Vec<u8>)>;
 
 impl Rig {
     /// With a lock and a contact.
@@ -191,11 +193,11 @@ fn warnings(events: &[Event]) -> Vec<&str> {
 
 /// The last that was told of a device's interview.
 fn paired(device: Function, events: &[Event]) -> &Paired {
-    let of_it = |event| match event {
-        &Event::Interviewed(ref paired) if paired.address == device.address.ieee => Some(paired),
+    let latest = events.iter().rev().find_map(|event| match event {
+        Event::Interviewed(paired) if paired.address == device.address.ieee => Some(paired),
         _ => None,
-    };
-    events.iter().rev().find_map(of_it).unwrap()
+    });
+    latest.unwrap()
 }
 
 fn carries(news: &News, commands: &[zcl::Command]) -> bool {
