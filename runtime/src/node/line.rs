@@ -27,7 +27,7 @@ const WRITE_WITHIN: Duration = Duration::from_secs(1);
 /// A port that never falls silent still leaves time for orders.
 const READS_IN_A_TURN: usize = 16;
 
-/// Waking costs more than a report does. While reports come faster than this, they are read in batches.
+/// Waking costs more than a report does. While reports come faster than this, they go in batches.
 /// Any longer, and an EZSP stick would spend its time waiting for acknowledgements.
 const NAP: Duration = Duration::from_millis(20);
 
@@ -159,8 +159,8 @@ impl Line {
             pauses,
             sleeper,
             dry_at: Moment::now(),
-            reported_at: None,
-            is_busy: false,
+            held: Vec::new(),
+            pass_at: Instant::now(),
             report,
         };
         let thread = thread::Builder::new().name("line".to_owned()).spawn(move || worker.run(&inbox))?;
@@ -199,9 +199,9 @@ struct Worker<R> {
     sleeper: Sleeper,
     /// When the port last had nothing more to read.
     dry_at: Moment,
-    /// When a device last reported, and whether that was soon after another.
-    reported_at: Option<Instant>,
-    is_busy: bool,
+    /// Reports that came soon after others, and wait until `pass_at` to be passed on together.
+    held: Vec<(Event, Moment)>,
+    pass_at: Instant,
     report: R,
 }
 
@@ -215,12 +215,13 @@ impl<R: Fn(Event, Moment)> Worker<R> {
                 Ok(Instruction::Use(port)) => self.adopt(port),
                 Ok(Instruction::Close) | Err(RecvTimeoutError::Disconnected) => return self.close(),
                 Err(RecvTimeoutError::Timeout) if !self.turn() => {}
-                Err(RecvTimeoutError::Timeout) if self.is_busy && self.driver.only_listens() => {
-                    (nap, self.is_busy) = (NAP, false);
+                Err(RecvTimeoutError::Timeout) if !self.held.is_empty() && self.driver.only_listens() => {
+                    nap = self.pass_at.saturating_duration_since(Instant::now());
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let look = self.serial.as_ref().map(|_| self.dry_at.next_look());
-                    self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at, look]));
+                    let pass = self.held.first().map(|_| self.pass_at);
+                    self.sleeper.sleep(earliest([self.driver.deadline(), self.reopen_at, look, pass]));
                 }
             }
         }
@@ -239,19 +240,32 @@ impl<R: Fn(Event, Moment)> Worker<R> {
             match event {
                 Event::Up => self.pauses.reset(),
                 Event::Down(_) => self.pause(),
-                Event::Reported(..) | Event::Measured(..) => {
-                    self.is_busy =
-                        self.reported_at.replace(Instant::now()).is_some_and(|last| last.elapsed() < NAP);
-                }
                 _ => {}
             }
-            (self.report)(event, since);
+            self.pass_on(event, since);
+        }
+        if !self.held.is_empty() && self.pass_at <= Instant::now() {
+            self.pass_held();
         }
         exchanged.unwrap_or_else(|error| {
             self.pause();
-            (self.report)(Event::Down(format!("the port was lost: {error}")), since);
+            self.pass_on(Event::Down(format!("the port was lost: {error}")), since);
             false
         })
+    }
+
+    /// Only a report may wait, and nothing overtakes it.
+    fn pass_on(&mut self, event: Event, since: Moment) {
+        let may_wait = matches!(event, Event::Reported(..) | Event::Measured(..));
+        self.held.push((event, since));
+        if !may_wait {
+            self.pass_held();
+        }
+    }
+
+    fn pass_held(&mut self) {
+        self.held.drain(..).for_each(|(event, since)| (self.report)(event, since));
+        self.pass_at = Instant::now() + NAP;
     }
 
     fn open(&mut self) {
@@ -266,7 +280,7 @@ impl<R: Fn(Event, Moment)> Worker<R> {
             }
             Err(reason) => {
                 self.pause();
-                (self.report)(Event::Down(reason), self.dry_at);
+                self.pass_on(Event::Down(reason), self.dry_at);
             }
         }
     }
