@@ -87,6 +87,7 @@ fn a_sheet_imports_alike_however_it_was_saved() {
         let new = ["AB00000001 Café, 3 [staff cleaners] 2027-06-30", "AB00000002 Card 4 [staff]"];
         assert_eq!(desk.tags(), [OLD, new].concat());
         let text = desk.text();
+        assert!(text.contains("Card 4\"),\n        ]),\n"), "{text}");
         assert_eq!((desk.import(csv).unwrap().unchanged, desk.text()), (2, text));
     }
 }

@@ -176,7 +176,7 @@ fn join(typed: &Node, chunks: Vec<Chunk>, end: &str, tall: bool) -> String {
         };
         push(&mut text, above);
         text.push_str(&chunk.body);
-        if !chunk.body.is_empty() && (tall || index + 1 < chunks.len()) {
+        if !chunk.body.is_empty() && (tall && end.contains('\n') || index + 1 < chunks.len()) {
             text.push(',');
         }
         push(&mut text, &chunk.beside);

@@ -52,7 +52,7 @@ pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
     match version(text) {
         Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),
         Some(0) => Err(Cause::Malformed("there is no format version 0".to_owned())),
-        _ => options().from_str(text).map_err(explain),
+        _ => options().from_str(text).map_err(|error| explain(error, text)),
     }
 }
 
@@ -61,13 +61,19 @@ fn version(text: &str) -> Option<u32> {
     fields.remove(&"version".into())?.into_rust().ok()
 }
 
-fn explain(error: ron::error::SpannedError) -> Cause {
+fn explain(error: ron::error::SpannedError, text: &str) -> Cause {
     let mut message = error.code.to_string();
     if let ron::Error::NoSuchStructField { expected, found, .. }
     | ron::Error::NoSuchEnumVariant { expected, found, .. } = &error.code
         && let Some(near) = nearest(found, expected.iter().copied())
     {
         message = format!("`{found}` is not known here; did you mean `{near}`?");
+    }
+    // Pasted text brings these, and no editor shows them.
+    let is_unseen = |c: &char| matches!(c, '\u{A0}' | '\u{200B}' | '\r' | '\x1B');
+    let line = text.lines().nth(error.span.end.line.saturating_sub(1)).unwrap_or_default();
+    if let Some(unseen) = line.chars().find(is_unseen) {
+        message += &format!("; the line has the invisible character U+{:04X}", u32::from(unseen));
     }
     Cause::At { line: error.span.end.line, column: error.span.end.col, message }
 }

@@ -108,3 +108,9 @@ fn tags_must_suit_the_sites_readers_unless_they_are_revoked() {
     let no_region = ron_file::parse::<Site>(&SITE.replace("Em4100(", "R200("));
     assert!(no_region.unwrap_err().to_string().contains("region"));
 }
+
+#[test]
+fn a_pasted_no_break_space_is_named() {
+    let error = ron_file::parse::<Site>(&SITE.replace("name: ", "name:\u{A0}")).unwrap_err();
+    assert!(error.to_string().ends_with("invisible character U+00A0"), "{error}");
+}
