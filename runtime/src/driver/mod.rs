@@ -17,6 +17,18 @@ use netwright_model::{
     tag::TagId,
 };
 
+/// For the fuzz targets.
+#[doc(hidden)]
+pub mod decoders {
+    pub use super::{
+        coordinator::{Frame, Heard, Packet, Wire},
+        ezsp::ash::{Channel as AshChannel, Decoder as AshDecoder, Packet as AshPacket},
+        ezsp::{Ezsp, Layout, interpret as interpret_ezsp},
+        zigbee::{zcl::Frame as ZclFrame, zdo::parse as parse_zdo},
+        znp::{frame::Decoder as ZnpDecoder, interpret as interpret_znp},
+    };
+}
+
 const QUEUE_LIMIT: usize = 64;
 
 /// Speaks to whatever is on one serial port.

@@ -13,9 +13,10 @@ use std::{
 };
 
 use ash::{Channel, Decoder, Packet};
-pub(crate) use layout::Layout;
+pub use layout::Layout;
 use layout::id;
-pub(super) use service::{Dialect, interpret};
+pub(super) use service::Dialect;
+pub use service::interpret;
 
 use super::{
     coordinator::{Answer, Firmware, Frame, Heard, RadioError, Wire},

@@ -53,7 +53,7 @@ impl Frame {
         Self { dialect, kind: Kind::Command, command, fields: fields.to_vec() }
     }
 
-    pub(crate) fn of_tag(dialect: Dialect, tag: &TagId, strength: i8) -> Self {
+    pub fn of_tag(dialect: Dialect, tag: &TagId, strength: i8) -> Self {
         // The control word begins with the id's length in words.
         let checked = [&[(tag.bytes().len() as u8 / 2) << 3 | 0x04, 0], tag.bytes()].concat();
         let fields = [&strength.to_be_bytes(), &checked[..], &(!crc16(&checked)).to_be_bytes()].concat();

@@ -12,8 +12,9 @@ use std::{
 };
 
 use frame::{Decoder, id};
+pub(crate) use service::Dialect;
 pub(crate) use service::RUNNING_COORDINATOR;
-pub(crate) use service::{Dialect, interpret};
+pub use service::interpret;
 
 use super::{
     coordinator::{Answer, Firmware, Frame, Heard, RadioError, Wire},
