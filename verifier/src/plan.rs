@@ -54,11 +54,11 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
         false => None,
     };
     let (facts, hinted) = (&whole.facts, order::from_hint(net, job.levels));
-    let mut lanes = Vec::new();
+    let (mut lanes, is_bounded) = (Vec::new(), !facts.bounds.contains(&None));
     if uses(Engine::Explicit) {
         let threads = if engine == Engine::Explicit { race.threads() } else { 1 };
         lanes.push(Lane::new(Engine::Explicit, 400, move |meter| {
-            meter.set_quits(Quits::IfVast { is_bounded: facts.bounds.iter().all(Option::is_some) });
+            meter.set_quits(Quits::IfVast { is_bounded });
             match search::needs_graph(meter) || meter.is_unbounded() {
                 true => search::run(net, meter),
                 false => sweep::run(net, facts, threads, meter),
@@ -88,7 +88,7 @@ pub fn run(job: Job, race: &Race) -> Option<()> {
         lanes.extend(pooled.iter().chain(needs_whole.then_some(&whole)).flat_map(Subject::lanes));
     }
     if uses(Engine::Random) {
-        lanes.push(Lane::new(Engine::Random, 50, |meter| walk::run(net, meter)));
+        lanes.push(Lane::new(Engine::Random, 50, move |meter| walk::run(net, is_bounded, meter)));
     }
     race.side_by_side(lanes);
     Some(())
@@ -107,7 +107,11 @@ fn reduced_lanes(net: &Net) -> [Lane<'_>; 3] {
         Lane::new(Engine::Reduced, share, move |meter| {
             each_goal(meter, |goal| {
                 let reduced = Reduced::new(net, goal, meter)?;
-                method(&reduced, meter)?.map(|answer| reduced.restore(answer, meter)).transpose()
+                let answer = method(&reduced, meter)?.map(|it| reduced.restore(it, meter)).transpose()?;
+                if let (Goal::Dead, Some(Answer::Found(found))) = (goal, &answer) {
+                    walk::answer_with_dead_end(net, &found.trace, meter)?;
+                }
+                Ok(answer)
             })
         })
     };

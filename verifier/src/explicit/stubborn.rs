@@ -44,26 +44,46 @@ struct Stubborn<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {
     Shortest,
-    /// Goes on from whichever marking looks nearest to the goal.
+    /// Goes on in turn from the oldest marking, and from the one that looks nearest to the goal. The
+    /// second alone could be lost for ever in an unbounded part.
     Guided,
+}
+
+#[derive(Default)]
+struct Queue {
+    is_taken: Vec<bool>,
+    taken: State,
+    oldest: State,
+    nearest: BinaryHeap<(Reverse<u32>, State)>,
+}
+
+impl Queue {
+    fn take(&mut self) -> Option<State> {
+        self.taken += 1;
+        loop {
+            let nearest = self.taken.is_multiple_of(2).then(|| self.nearest.pop()).flatten();
+            let state = nearest.map_or(self.oldest, |(_, state)| state);
+            self.oldest += State::from(nearest.is_none());
+            if !std::mem::replace(self.is_taken.get_mut(state as usize)?, true) {
+                return Some(state);
+            }
+        }
+    }
 }
 
 /// A search that fires only what may lead to the goal.
 pub fn find(net: &Net, goal: Goal, route: Route, meter: &Meter) -> Step<Option<Answer>> {
     meter.spend(300 * (net.places.len() + net.transitions.len()))?;
     let (mut stubborn, mut store, mut enabled) = (Stubborn::new(net, goal), Store::new(net), Vec::new());
-    // A marking ranks by its parent, which saves judging those that are never visited.
-    let mut queue = BinaryHeap::<(Reverse<u32>, State)>::from([(Reverse(0), 0)]);
-    let mut visited: State = 0;
-    while let Some((_, state)) = queue.pop() {
-        if visited.is_multiple_of(MARKINGS_BETWEEN_REVIEWS) {
-            store.bytes_elsewhere = size_of_val(queue.as_slice());
+    let mut queue = Queue { is_taken: vec![false], ..Queue::default() };
+    while let Some(state) = queue.take() {
+        if queue.taken.is_multiple_of(MARKINGS_BETWEEN_REVIEWS) {
+            store.bytes_elsewhere = size_of_val(queue.nearest.as_slice()) + queue.is_taken.len();
             meter.hold(store.bytes())?;
-            if meter.is_unbounded() && visited as usize >= MARKINGS_WHEN_UNBOUNDED {
+            if meter.is_unbounded() && queue.taken as usize >= MARKINGS_WHEN_UNBOUNDED {
                 return Ok(None);
             }
         }
-        visited += 1;
         store.packing.list_enabled(store.get(state), &mut enabled);
         let tokens = |place| store.tokens(state, place);
         let distance = stubborn.goal.as_ref().map_or(enabled.len() as u32, |it| distance(it, true, &tokens));
@@ -77,8 +97,11 @@ pub fn find(net: &Net, goal: Goal, route: Route, meter: &Meter) -> Step<Option<A
         for &id in &enabled {
             store.successor(state, id, meter)?;
         }
-        let rank = |new| Reverse(if route == Route::Guided { distance } else { new });
-        queue.extend((known..store.len() as State).map(|new| (rank(new), new)));
+        queue.is_taken.resize(store.len(), false);
+        if route == Route::Guided {
+            // A marking ranks by its parent, which saves judging those that are never visited.
+            queue.nearest.extend((known..store.len() as State).map(|new| (Reverse(distance), new)));
+        }
         meter.spend(work + store.packing.work + 50 + enabled.len() * (60 + 4 * store.packing.words))?;
     }
     Ok(Some(Answer::NoneExists))

@@ -12,15 +12,17 @@ use crate::race::{MILLISECOND, Meter, Step};
 const WORK_IN_ALL: u64 = 3000 * MILLISECOND;
 const WORK_TO_SHORTEN: u64 = 100 * MILLISECOND;
 
-/// Looks for every open goal at once.
-pub fn run(net: &Net, meter: &Meter) -> Step {
+/// Looks for every open goal at once and, unless the net `is_bounded`, for firings that pile up tokens.
+pub fn run(net: &Net, is_bounded: bool, meter: &Meter) -> Step {
     let (mut walker, start) = (Walker::new(net), net.initial_marking());
     let is_of_use = |(_, it)| {
         matches!(it, Question::Reach { .. } | Question::Temporal(Temporal::Live | Temporal::Reversible))
+            || !is_bounded && !meter.is_unbounded()
     };
     while meter.spent() < WORK_IN_ALL && meter.questions().any(is_of_use) {
         let mut watch = Watch::new(net, meter);
         walker.restart(&start, meter)?;
+        let mut earlier = (0, start.clone());
         loop {
             let mut hits = Vec::new();
             let tokens = |place| walker.marking.tokens(place);
@@ -36,24 +38,34 @@ pub fn run(net: &Net, meter: &Meter) -> Step {
                 };
                 meter.answer(at, Answer::trace(trace));
             }
+            if !is_bounded && !meter.is_unbounded() && is_below(&earlier.1, &walker.marking) {
+                let pump =
+                    Counterexample { trace: walker.trace.clone(), repeats_from: Some(earlier.0), way: None };
+                meter.answer_with_pump(net, &pump);
+            }
             if walker.trace.len().is_power_of_two() {
-                watch = Watch::new(net, meter);
+                (watch, earlier) = (Watch::new(net, meter), (walker.trace.len(), walker.marking.clone()));
             }
             meter.spend(watch.work + walker.enabled().len())?;
             if !walker.step(meter)? {
                 break;
             }
         }
-        if walker.enabled().is_empty() && !walker.trace.is_empty() {
-            answer_with_dead_end(net, &start, &walker.trace, meter)?;
+        if walker.enabled().is_empty() {
+            answer_with_dead_end(net, &walker.trace, meter)?;
         }
     }
     Ok(())
 }
 
+fn is_below(one: &Marking, other: &Marking) -> bool {
+    one.0.iter().zip(&other.0).all(|(one, other)| one <= other) && one != other
+}
+
 /// After a dead end nothing fires again, and there is no way back.
-fn answer_with_dead_end(net: &Net, start: &Marking, trace: &[TransitionId], meter: &Meter) -> Step {
-    for (at, question) in meter.questions() {
+pub fn answer_with_dead_end(net: &Net, trace: &[TransitionId], meter: &Meter) -> Step {
+    let start = &net.initial_marking();
+    for (at, question) in meter.questions().filter(|_| !trace.is_empty()) {
         if let Question::Temporal(claim @ (Temporal::Live | Temporal::Reversible)) = question {
             let trace = shorten(net, start, trace, |it| net.enabled(it).next().is_none(), |_| true, meter)?;
             let way = matches!(claim, Temporal::Live).then_some(0);

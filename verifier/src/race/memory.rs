@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+const MOST_MARGIN: usize = 16 << 20;
+
 pub struct Memory {
     pub limit: usize,
     accounts: Vec<Account>,
@@ -41,7 +43,9 @@ impl Memory {
     /// Takes in the net itself, small tables, and what the allocator keeps after it was freed.
     pub fn weigh_process(&self) {
         if let Some(process) = memory_stats::memory_stats() {
-            self.uncounted.store(process.physical_mem.saturating_sub(self.counted()), Relaxed);
+            // The lanes go on growing until the next weighing.
+            let margin = (self.limit / 25).min(MOST_MARGIN);
+            self.uncounted.store(process.physical_mem.saturating_sub(self.counted()) + margin, Relaxed);
         }
     }
 

@@ -175,7 +175,7 @@ impl<'a> Meter<'a> {
         let (mut budget, most) = budgets.into_inner();
         while !open.is_empty() {
             let mut unfinished = Vec::new();
-            for (position, &(at, question)) in open.iter().enumerate() {
+            for (position, &(at, question)) in open.iter().enumerate().filter(|(_, it)| self.is_open(it.0)) {
                 let mut others = open[position + 1..].iter().chain(&unfinished);
                 let budget = if others.any(|&(other, _)| self.is_open(other)) { budget } else { most };
                 self.for_sake_of(&[at], || {

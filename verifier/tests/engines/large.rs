@@ -4,7 +4,7 @@ use fastrand::Rng;
 use netwright_model::formula::{Formula, Predicate};
 use netwright_model::id::PlaceId;
 use netwright_model::net::{Arc, Net};
-use netwright_verifier::{Engine, Evidence, Job, Limits, StateSpace, Verdict, verify};
+use netwright_verifier::{Engine, Evidence, Job, Limits, StateSpace, Undecided, Verdict, verify};
 
 use crate::naive::Naive;
 use crate::nets::{self, LOCAL, random_formulas, random_net};
@@ -107,6 +107,61 @@ fn diagrams_agree_where_many_transitions_read_many_switches() {
     let [visited, counted] =
         [Engine::Explicit, Engine::Symbolic].map(|it| job.run(&using(it)).state_space.unwrap().unwrap());
     assert_eq!(visited, counted);
+}
+
+/// Thirty jobs that are done in any order, then a step that can be repeated to pile up tokens.
+#[test]
+fn a_pump_is_found_behind_more_markings_than_any_search_visits() {
+    let jobs: Vec<_> = (0..30).map(|job| ([(job, 1)], [(30 + job, 1)])).collect();
+    let done: Vec<_> = jobs.iter().map(|(_, [done])| *done).collect();
+    let mut sides: Vec<_> = jobs.iter().map(|(inputs, outputs)| (&inputs[..], &outputs[..])).collect();
+    sides.extend([(&done[..], &[(60, 1)][..]), (&[(60, 1)], &[(60, 1), (61, 1)])]);
+    let net = nets::net(&[[1; 30].as_slice(), &[0; 32]].concat(), &sides);
+    let outcome = verify(&net, &[Formula::Bounded], true, &Limits { memory_mb: 200, ..Limits::default() });
+    assert!(matches!(outcome.verdicts[..], [Verdict::Violated(Evidence::Trace(_))]), "{outcome:?}");
+    assert_eq!(outcome.state_space, Some(Ok(StateSpace::Infinite)));
+}
+
+/// A chain of steps to a dead marking, where each wrong step leads into an endless counter.
+#[test]
+fn the_guided_search_is_not_lost_in_an_endless_part() {
+    let steps = (0..40).flat_map(|at| [(vec![(at, 1)], vec![(at + 1, 1)]), (vec![(at, 1)], vec![(41, 1)])]);
+    let counter = [(vec![(41, 1)], vec![(41, 1), (42, 1)]), (vec![(42, 1 << 40)], vec![])];
+    let sides: Vec<_> = steps.chain(counter).collect();
+    let sides: Vec<_> = sides.iter().map(|(inputs, outputs)| (&inputs[..], &outputs[..])).collect();
+    let net = nets::net(&[[1].as_slice(), &[0; 42]].concat(), &sides);
+    let limits = Limits { memory_mb: 50, ..using(Engine::Reduced) };
+    let verdicts = verify(&net, &[Formula::DeadlockFree], false, &limits).verdicts;
+    assert!(
+        matches!(&verdicts[0], Verdict::Violated(Evidence::Trace(it)) if it.trace.len() == 40),
+        "{verdicts:?}"
+    );
+}
+
+/// With so little memory the diagrams are tidied, and so numbered anew, between the questions.
+#[test]
+fn diagrams_agree_when_memory_is_short() {
+    let mut decided = 0;
+    for seed in seeds(10) {
+        let random = &mut Rng::with_seed(seed);
+        let (net, _) = large_net(random);
+        let formulas: Vec<_> = (0..8).flat_map(|_| random_formulas(random, &net)).collect();
+        let levels: Vec<_> = (0..net.places.len()).map(|at| vec![PlaceId::from(at)]).collect();
+        let job = Job { net: &net, formulas: &formulas, count_states: false, levels: &levels };
+        let [roomy, short] =
+            [2048, 2].map(|memory_mb| job.run(&Limits { memory_mb, ..using(Engine::Symbolic) }).verdicts);
+        for (roomy, short) in
+            roomy.iter().zip(short).filter(|(_, it)| *it != Verdict::Unknown(Undecided::Memory(2)))
+        {
+            assert_eq!(
+                std::mem::discriminant(roomy),
+                std::mem::discriminant(&short),
+                "seed {seed}: {short:?}"
+            );
+            decided += 1;
+        }
+    }
+    assert!(decided > 500, "{decided}");
 }
 
 #[test]
