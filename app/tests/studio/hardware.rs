@@ -185,6 +185,11 @@ fn a_network_is_adopted_and_replaced_only_on_an_explicit_order() {
     door.window.click("Form the network");
     door.window.wait_for("The old network is saved in");
     assert!(network().is_some() && network() != old);
+
+    door.window.accept("Let devices join");
+    door.window.wait_for("Devices may join");
+    eframe::App::on_exit(door.window.harness.state_mut(), None);
+    assert!(!stick.with(|stick, _| stick.is_open_for_joining()));
 }
 
 #[test]
@@ -203,7 +208,7 @@ fn deploy_offers_emulated_hardware_when_nothing_is_bound_or_plugged_in() {
 }
 
 #[test]
-fn a_real_lock_is_deployed_beside_emulated_devices_once_it_answers() {
+fn a_real_lock_is_deployed_beside_emulated_devices_and_a_silent_one_only_on_the_designers_word() {
     let mut stick = Stick::with_network();
     let lock = stick.add_lock().ieee;
     stick.set_answering(lock, false).unwrap();
@@ -225,8 +230,12 @@ fn a_real_lock_is_deployed_beside_emulated_devices_once_it_answers() {
     door.window.wait_for("These have no device: entrance, contact");
     door.window.click("Emulate them");
     door.window.wait_for("See that each is paired");
+    assert_eq!(door.desk.node.status().unwrap().and_then(|status| status.pid), None);
+    door.window.command("Deploy even if");
+    door.window.wait_for("lock has not answered yet");
     stick.with(|stick, _| stick.set_answering(lock, true)).unwrap();
-    door.window.click("Deploy");
+    door.window.click("Dismiss");
+    door.window.wait_for("lock: reports locked");
     door.window.wait_for("real devices and emulated ones (entrance, contact)");
     let marks = |word| door.window.harness.query_all_by_label(word).count();
     assert_eq!((marks("real"), marks("emulated")), (1, 2));
@@ -302,6 +311,9 @@ fn tags_are_imported_changed_revoked_reinstated_and_removed() {
 #[test]
 fn a_change_on_disk_is_shown_and_never_overwritten() {
     let mut door = Door::with_sample_site();
+    assert!(
+        door.window.shows("Its port is not there") && door.window.shows("coordinator's port is not there")
+    );
     door.window.click("Tag 1F00644BB6");
     door.fill("Holder", "Card 9");
     door.edit_by_hand(r#"holder: "Card 1")"#, r#"holder: "Card 1", revoked: true /* lost */)"#);

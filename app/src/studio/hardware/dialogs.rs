@@ -77,9 +77,9 @@ impl Hardware {
         }
     }
 
-    /// Tells the dialog that waits for an edit how it went. Returns what is left to say.
-    pub(super) fn conclude(&mut self, saved: Saved) -> Option<(Sign, String)> {
-        let waiting = self.dialog.take_if(|(_, progress)| matches!(progress, Progress::Saving));
+    /// Tells a dialog that waits how its edit went, which is the last one. Returns what is left to say.
+    pub(super) fn conclude(&mut self, saved: Saved, is_last: bool) -> Option<(Sign, String)> {
+        let waiting = self.dialog.take_if(|(_, progress)| is_last && matches!(progress, Progress::Saving));
         match (saved, waiting) {
             (Ok(notice), _) => notice,
             (Err(reason), Some((dialog, _))) => {

@@ -48,6 +48,9 @@ type TagEdit = Box<dyn FnOnce(&Path) -> Result<Outcome, TagError> + Send>;
 enum Wish {
     Change(Vec<Change>),
     Tags(TagEdit),
+    ReadAgain,
+    /// The stick on this port becomes the coordinator.
+    Adopt(PathBuf),
     Form(PathBuf, Forming),
     /// At the reader in this role.
     AwaitCard(String),
@@ -118,12 +121,9 @@ impl Hardware {
         let (site, program, mut wish) = (&loaded.site, self.store.program().cloned(), None);
         let groups = self.wanted_groups();
         match (pane, &program) {
-            (Pane::Ports, _) => page(ui, |ui| {
-                if let Some(port) = self.ports.show(ui, site, &self.node) {
-                    self.network.connect(port.clone(), None);
-                    wish = Some(Wish::Change(vec![Change::Coordinator(Some(port))]));
-                }
-            }),
+            (Pane::Ports, _) => {
+                page(ui, |ui| wish = self.ports.show(ui, site, &self.node, self.network.held_port()))
+            }
             (Pane::Network, _) => page(ui, |ui| wish = self.network.show(ui, site, &self.node)),
             (Pane::Roles, Some(program)) => {
                 let status = status.filter(|it| !it.emulated && it.site_digest == loaded.digest);
@@ -147,6 +147,11 @@ impl Hardware {
         match wish {
             Wish::Change(changes) => self.store.change(changes),
             Wish::Tags(edit) => self.store.change_tags(edit),
+            Wish::ReadAgain => self.store.read_again(),
+            Wish::Adopt(port) => {
+                self.network.connect(port.clone(), None);
+                self.store.change([Change::Coordinator(Some(port))]);
+            }
             Wish::Form(port, forming) => self.network.connect(port, Some(forming)),
             Wish::AwaitCard(role) => {
                 let wait = CardWait::start(ctx, role, self.store.loaded()?.clone(), self.node.clone());
@@ -184,8 +189,9 @@ impl Studio {
         }
         hardware.ports.follow();
         hardware.network.follow(ctx, &hardware.node);
+        let is_last = !hardware.store.has_edits();
         if let Some(saved) = hardware.store.advance(ctx) {
-            let notice = hardware.conclude(saved);
+            let notice = hardware.conclude(saved, is_last);
             // A revocation that reached no node must be read before anything takes its place.
             self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful));
         }

@@ -38,7 +38,11 @@ impl Network {
     }
 
     pub fn holds_port(&self) -> bool {
-        self.radio.as_ref().is_some_and(|radio| !radio.job.has_ended())
+        self.held_port().is_some()
+    }
+
+    pub fn held_port(&self) -> Option<&Path> {
+        self.radio.as_ref().filter(|radio| !radio.job.has_ended()).map(|radio| radio.port.as_path())
     }
 
     pub fn connect(&mut self, port: PathBuf, forming: Option<Forming>) {
@@ -56,10 +60,14 @@ impl Network {
         self.radio.as_ref().filter(|radio| site.coordinator.as_ref() == Some(&radio.port))
     }
 
-    /// Those that are on the network of the site's coordinator.
+    /// Of the site's coordinator, once that has been connected.
+    pub fn roster(&self, site: &Site) -> Option<&Roster> {
+        self.radio_of(site)?.job.latest()?.roster.as_ref()
+    }
+
+    /// Those that are on its network.
     pub fn devices(&self, site: &Site) -> impl Iterator<Item = &Paired> {
-        let roster = self.radio_of(site).and_then(|radio| radio.job.latest()?.roster.as_ref());
-        roster.into_iter().flat_map(|roster| &roster.devices).filter(|device| device.stage != Stage::Left)
+        self.roster(site).into_iter().flat_map(|it| &it.devices).filter(|device| device.stage != Stage::Left)
     }
 
     pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client) -> Option<Wish> {

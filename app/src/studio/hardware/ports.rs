@@ -1,17 +1,21 @@
 //! The machine's serial ports, and what probing has found on them. None is opened unasked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Context, Key, RichText, Ui};
+use egui::{Button, Context, Key, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::site::Site;
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, FoundReader, PortInfo, Probed};
 
+use super::Wish;
 use crate::studio::background::Background;
 use crate::studio::field;
 use crate::studio::widgets::{self, Sign, hint};
+
+/// Some machines list 32 ports, which must not push the finding out of view.
+const LIST_HEIGHT: f32 = 112.0;
 
 type Probing = Result<Probed, String>;
 
@@ -40,26 +44,44 @@ impl Ports {
         })
     }
 
-    /// Returns a port that is to be the site's coordinator.
-    pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client) -> Option<PathBuf> {
+    /// `held` is the port that the network's panel has open.
+    pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client, held: Option<&Path>) -> Option<Wish> {
+        let mut wish = None;
         ui.horizontal(|ui| {
             hint(ui, "Pick a port, and probe it.");
             let action = "List the ports again";
             if widgets::from_right(ui, |ui| widgets::icon_button(ui, icon::ARROWS_CLOCKWISE, action, true)) {
-                self.listing = None;
+                (self.listing, wish) = (None, Some(Wish::ReadAgain));
             }
         });
-        self.list(ui, site);
-        let field = field::line(ui, "Port", "or type its path", &mut self.picked);
-        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        ScrollArea::vertical()
+            .max_height(LIST_HEIGHT)
+            .auto_shrink([false, true])
+            .show(ui, |ui| self.list(ui, site));
         let port = std::path::absolute(self.picked.trim()).ok();
+        let is_held = port.is_some() && port.as_deref() == held;
         let is_free = port.as_ref().is_some_and(|it| self.probes.get(it).is_none_or(Background::has_ended));
-        let wants_probe = ui.add_enabled(is_free, Button::new("Probe")).clicked() || entered && is_free;
-        let port = port?;
-        if wants_probe {
+        let row = ui.horizontal(|ui| {
+            widgets::from_right(ui, |ui| {
+                let button = ui.add_enabled(is_free && !is_held, Button::new("Probe"));
+                let field = field::line(ui, "Port", "or type its path", &mut self.picked);
+                let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                button.clicked() || entered && button.enabled()
+            })
+        });
+        let Some(port) = port else { return wish };
+        if row.inner {
             self.probe(ui.ctx(), &port, node);
         }
-        finding(ui, self.probes.get(&port)?, site.coordinator.as_ref() == Some(&port)).then_some(port)
+        if is_held {
+            hint(ui, "It is connected, under ZigBee network.");
+            return wish;
+        }
+        let is_chosen = self
+            .probes
+            .get(&port)
+            .is_some_and(|it| finding(ui, it, site.coordinator.as_ref() == Some(&port)));
+        wish.or(is_chosen.then_some(Wish::Adopt(port)))
     }
 
     fn probe(&mut self, ctx: &Context, port: &Path, node: &Client) {
@@ -76,7 +98,8 @@ impl Ports {
         let coordinator = site.coordinator.as_deref().map(|port| (port, "the coordinator"));
         let uses: Vec<_> = site.readers().map(|(role, port, _)| (port, role)).chain(coordinator).collect();
         let answered = self.probes.iter().filter(|(_, job)| matches!(job.latest(), Some(Ok(_))));
-        for port in uses.iter().map(|(port, _)| *port).chain(answered.map(|(port, _)| port.as_path())) {
+        let others = uses.iter().map(|(port, _)| *port).chain(answered.map(|(port, _)| port.as_path()));
+        for port in BTreeSet::from_iter(others) {
             if rows.iter().all(|(known, _)| *known != port) {
                 rows.push((port, None));
             }

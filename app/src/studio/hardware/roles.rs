@@ -105,7 +105,28 @@ impl Roles<'_> {
         });
         widgets::name(&shown.response, &format!("Device for {}", role.name));
         shown.response.on_hover_text(chosen);
+        self.doubt(role).into_iter().for_each(|doubt| drop(Sign::Doubtful.line(ui, doubt)));
         wish
+    }
+
+    /// Why a role's real device may not answer.
+    fn doubt(&self, role: &Role) -> Option<&'static str> {
+        let Loaded { site, absent_ports, .. } = self.loaded;
+        let is_absent = |port: &Path| absent_ports.iter().any(|absent| absent == port);
+        if let Some(status) = self.status.and_then(|status| status.role(&role.name)) {
+            return (!status.online).then_some("It does not answer the node.");
+        }
+        if let Some((port, _)) = site_file::device(site, &role.name)?.reader() {
+            return is_absent(port).then_some("Its port is not there.");
+        }
+        let ieee = function(site, role)?.address.ieee;
+        if self.network.roster(site).is_none() {
+            return is_absent(site.coordinator.as_ref()?).then_some("The coordinator's port is not there.");
+        }
+        self.network
+            .devices(site)
+            .all(|it| it.address != ieee)
+            .then_some("It has not been seen on the network.")
     }
 
     /// The devices that can fill the role, and that no other role has.

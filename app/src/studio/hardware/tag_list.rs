@@ -32,7 +32,7 @@ impl TagList {
                 hint(ui, "The site has no tags yet.");
                 return wish;
             }
-            let example = format!("Find among {} by holder, id or group", loaded.tags.len());
+            let example = format!("Find by holder, id or group ({} in all)", loaded.tags.len());
             let is_typed = field::line(ui, "Find a tag", &example, &mut self.search).changed();
             if is_typed || self.searched.as_ptr() != Arc::as_ptr(loaded) {
                 self.find(loaded);
@@ -97,7 +97,9 @@ fn remarks(Enrolled { tag, groups }: &Enrolled, loaded: &Loaded) -> String {
 fn buttons(ui: &mut Ui, site: &Site, wanted: &[String]) -> Option<Wish> {
     let (readers, mut wish): (Vec<_>, _) = (site.readers().map(|(role, ..)| role).collect(), None);
     ui.horizontal_wrapped(|ui| {
-        let show = ui.add_enabled(!readers.is_empty(), widgets::primary(ui, "Show a card now"));
+        let words = "Show a card now";
+        let show = if readers.is_empty() { Button::new(words) } else { widgets::primary(ui, words) };
+        let show = ui.add_enabled(!readers.is_empty(), show);
         if let [only] = readers[..] {
             wish = show.clicked().then(|| Wish::AwaitCard(only.to_owned()));
         } else {

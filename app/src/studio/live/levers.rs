@@ -27,7 +27,6 @@ pub fn show(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
             let button = ui.add(Button::new(word).selected(is_so));
             widgets::name(&button, &format!("{}.{word}", role.name));
             stimulus = stimulus.take().or(button.clicked().then_some(pulled));
-            button
         };
         for &state in role.kind.reports().iter().filter(|_| role.kind != DeviceKind::Contact) {
             let is_so = role.reported.map(DeviceState::plain) == Some(state);
@@ -36,8 +35,6 @@ pub fn show(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
         for &event in role.kind.events() {
             lever(ui, event.word(), false, Stimulus::Press { event });
         }
-        let toggled = if role.silenced { Stimulus::Answer } else { Stimulus::Silence };
-        lever(ui, "silent", role.silenced, toggled).on_hover_text("Make it fail to answer");
         if role.kind == DeviceKind::Contact {
             let (words, pushed) = match role.reported {
                 Some(DeviceState::Open) => ("Close the door", Stimulus::Close),
@@ -45,6 +42,10 @@ pub fn show(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
             };
             stimulus = stimulus.take().or(ui.button(words).clicked().then_some(pushed));
         }
+        let silent = ui.checkbox(&mut { role.silenced }, "silent").on_hover_text("Make it fail to answer");
+        widgets::name(&silent, &format!("{}.silent", role.name));
+        let toggled = if role.silenced { Stimulus::Answer } else { Stimulus::Silence };
+        stimulus = stimulus.take().or(silent.changed().then_some(toggled));
     });
     role.kind.readings().iter().fold(stimulus, |found, &quantity| reading(ui, role, quantity).or(found))
 }

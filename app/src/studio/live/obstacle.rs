@@ -31,7 +31,7 @@ impl Obstacle {
             names().filter(|it| site_file::device(&loaded.site, it).is_none()).cloned().collect();
         let is_real = |name: &String| !loaded.site.emulates(name);
         match unbound.len() {
-            0 if drives_real_devices || loaded.absent_ports.is_empty() || !names().any(is_real) => None,
+            0 if drives_real_devices || !loaded.is_unplugged || !names().any(is_real) => None,
             0 => Some(Self::Unplugged(loaded.absent_ports.clone())),
             count if count == program.roles.len() => Some(Self::NothingBound),
             _ => Some(Self::Unbound(unbound)),
