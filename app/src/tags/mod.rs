@@ -46,7 +46,9 @@ pub enum TagError {
     Unknown(TagId),
     #[error("{0} is in the site already{holder}", holder = held_by(.1))]
     Taken(TagId, String),
-    #[error("{0} is revoked. If it is to work again, reinstate it in the studio, or remove `revoked: true` from the site's file")]
+    #[error(
+        "{0} is revoked. If it is to work again, reinstate it in the studio, or remove `revoked: true` from the site's file"
+    )]
     Revoked(TagId),
     #[error("the site has no reader{}{}", .0.as_ref().map(|role| format!(" `{role}`")).unwrap_or_default(), choice(.1))]
     NoReader(Option<String>, Vec<String>),
