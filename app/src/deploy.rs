@@ -39,6 +39,9 @@ pub struct Deployed {
     pub unconfirmed: Vec<Unconfirmed>,
 }
 
+/// The node's status, and the actuators that it let go before they had confirmed their safe states.
+pub type HandedOver = Result<(Status, Vec<Unconfirmed>), DeployError>;
+
 #[derive(Debug, thiserror::Error)]
 pub enum DeployError {
     #[error("only a design can be deployed: a plain net has no agents or devices")]
@@ -110,10 +113,7 @@ pub(crate) fn deploy_checked(
 }
 
 /// Deploys the design that the node had before its present one, as it was verified then.
-pub fn roll_back(
-    node: &Client,
-    confirm: impl FnOnce(&Changes) -> bool,
-) -> Result<(Status, Vec<Unconfirmed>), DeployError> {
+pub fn roll_back(node: &Client, confirm: impl FnOnce(&Changes) -> bool) -> HandedOver {
     let [present, earlier] = node.last_two()?.ok_or(DeployError::NothingEarlier)?;
     if present.emulated != earlier.emulated {
         return Err(DeployError::EarlierElsewhere(earlier.program.name.clone()));
@@ -151,7 +151,7 @@ fn hand_over(
     revived: Vec<String>,
     node: &Client,
     confirm: impl FnOnce(&Changes) -> bool,
-) -> Result<(Status, Vec<Unconfirmed>), DeployError> {
+) -> HandedOver {
     let changes = Changes { revived, ..node.preview(&bundle)?.unwrap_or_default() };
     if !changes.lines().is_empty() && !confirm(&changes) {
         return Err(DeployError::Cancelled);

@@ -60,8 +60,12 @@ fn advance(marking: &mut Marking, net: &Net, transitions: &[TransitionId]) -> Ma
 
 impl Story {
     pub fn of_program(program: &Program, found: &Counterexample) -> Self {
+        Self::going_on(program, program.net.initial_marking(), found)
+    }
+
+    /// For a trace that begins at this marking.
+    pub fn going_on(program: &Program, mut marking: Marking, found: &Counterexample) -> Self {
         let mut story = Self { steps: Vec::new(), repeats_from: None };
-        let mut marking = program.net.initial_marking();
         let mut silent = Vec::new();
         for step in program.steps(&found.trace) {
             silent.extend(&found.trace[step.transitions.clone()]);

@@ -12,6 +12,7 @@ use super::command::{Command, Menu, Request};
 use super::dock::{Dock, Pane, Screen};
 use super::document::{Content, Document};
 use super::files::{Leaving, Purpose};
+use super::live::Target;
 use super::palette::Palette;
 use super::player::Source;
 use super::protocols::ProtocolDialog;
@@ -33,12 +34,17 @@ impl Studio {
             Command::New | Command::NewProtocol | Command::NewNet | Command::Open | Command::Quit => true,
             Command::Palette | Command::SwitchTheme | Command::ShowDesign => true,
             Command::Stop => self.live.has_run() && !self.live.is_busy(),
+            Command::RollBack => self.live.has_record() && !self.live.is_busy(),
+            Command::ExportRecord => self.live.has_record(),
             _ if self.is_at_start => false,
+            Command::PlayRecord => is_design,
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
-            Command::ShowSystem | Command::ShowCrib => is_design,
+            Command::ShowSystem | Command::ShowCrib | Command::ShowHardware => is_design,
+            Command::ImportTags => self.hardware.can_edit(),
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
-                    !is_playing && (self.shows(pane) || matches!(command, Command::Undo | Command::Redo))
+                    self.screen == Screen::Design
+                        && (self.shows(pane) || matches!(command, Command::Undo | Command::Redo))
                 };
                 match &self.document.content {
                     Content::Design(editor) => is_seen(Pane::Drawing) && editor.can(command),
@@ -52,12 +58,14 @@ impl Studio {
                 [Pane::Drawing, Pane::Net, Pane::Agents].iter().any(|&it| self.shows(it))
             }
             Command::CancelCheck => self.checks.is_busy(),
-            Command::CheckLonger => self.checks.is_undecided(),
+            Command::CheckLonger => self.checks.was_cut_short(),
             Command::PlayCounterexample => self.checks.reading().is_some_and(|it| it.story.is_some()),
             Command::PreviousStep | Command::NextStep | Command::PlayOrPause | Command::SaveScenario => {
                 is_playing && self.player.can(command)
             }
-            Command::DeployEmulated | Command::DeployOnSite => is_design && !self.live.is_busy(),
+            Command::DeployEmulated | Command::DeployOnSite | Command::DeploySilent => {
+                is_design && !self.live.is_busy()
+            }
             _ => true,
         }
     }
@@ -72,6 +80,10 @@ impl Studio {
                     editor.go_to(node);
                     self.bring_forward(Pane::Net);
                 }
+            }
+            Request::OpenRecorded(text) => {
+                self.switch_to(ctx, Document::of_text(&text, false));
+                self.play(Source::Record);
             }
             Request::Complain(words) => self.notice = Some((Sign::Bad, words)),
             Request::Mend(remedy) => {
@@ -121,6 +133,7 @@ impl Studio {
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
             Command::ExportReport => self.ask_for_path(ctx, Purpose::Report),
             Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
+            Command::ExportRecord => self.ask_for_path(ctx, Purpose::Record),
             Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
             Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
             Command::SaveProtocol => {
@@ -129,6 +142,8 @@ impl Studio {
             Command::Palette | Command::Find => self.palette = Some(Palette::new(command == Command::Find)),
             Command::ShowDesign => (self.screen, self.is_at_start) = (Screen::Design, false),
             Command::ShowPlayer => self.screen = Screen::Play,
+            Command::ShowHardware => self.screen = Screen::Hardware,
+            Command::ImportTags => self.ask_for_path(ctx, Purpose::Tags),
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
             Command::ZoomOut => self.camera().zoom_by(1.0 / ZOOM_STEP),
@@ -146,9 +161,14 @@ impl Studio {
                 self.play(if self.design().is_some() { Source::Simulation } else { Source::Game })
             }
             Command::PreviousStep | Command::NextStep | Command::PlayOrPause => self.player.perform(command),
-            Command::DeployEmulated | Command::DeployOnSite => {
-                self.live.request_deployment(command == Command::DeployEmulated)
+            Command::DeployOnSite => self.request_deployment(Target::Site),
+            Command::DeploySilent => self.request_deployment(Target::SilentSite),
+            Command::DeployEmulated => self.request_deployment(Target::Emulators),
+            Command::PlayRecord => {
+                self.record.show_latest(ctx);
+                self.play(Source::Record);
             }
+            Command::RollBack => self.live.roll_back(ctx),
             Command::Stop => self.live.stop(ctx),
             _ => match &mut self.document.content {
                 Content::Design(editor) => editor.perform(ctx, command),

@@ -35,6 +35,8 @@ pub enum Request {
     /// Read the finding at this position.
     Read(usize),
     Mend(Remedy),
+    /// Open the design with this text, and replay the node's record on it.
+    OpenRecorded(String),
     /// Tell the designer that something could not be done.
     Complain(String),
 }
@@ -93,6 +95,8 @@ commands! {
     SaveProtocol: File, "Save to the protocol library…";
     ExportReport: File, "Export report…", CTRL + E;
     ExportNet: File, "Export the net…";
+    ImportTags: File, "Import tags from a CSV…";
+    ExportRecord: File, "Export the node's record…";
     Quit: File, "Quit", CTRL + Q;
     Undo: Edit, "Undo", CTRL + Z;
     Redo: Edit, "Redo", CTRL_SHIFT + Z;
@@ -123,6 +127,7 @@ commands! {
     Find: View, "Find…", CTRL + F;
     ShowDesign: View, "Design", CTRL + Num1;
     ShowPlayer: View, "Play", CTRL + Num2;
+    ShowHardware: View, "Hardware", CTRL + Num3;
     ShowSystem: View, "Show the system", NONE + Home;
     Fit: View, "Fit to window", NONE + F;
     ZoomIn: View, "Zoom in", NONE + Plus;
@@ -138,8 +143,11 @@ commands! {
     NextStep: Run, "Next step", NONE + PageDown;
     PlayOrPause: Run, "Play or pause", NONE + F8;
     SaveScenario: Run, "Save as a scenario…";
+    DeployOnSite: Run, "Deploy", CTRL + F5;
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
-    DeployOnSite: Run, "Deploy on the site…";
+    PlayRecord: Run, "Replay the node's record";
+    RollBack: Run, "Roll back to the previous design…";
+    DeploySilent: Run, "Deploy even if an actuator is silent";
     Stop: Run, "Stop";
 }
 

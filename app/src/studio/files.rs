@@ -30,6 +30,14 @@ pub enum Purpose {
     Report,
     Export,
     Scenario,
+    Record,
+    Tags,
+}
+
+impl Purpose {
+    pub fn only_reads(self) -> bool {
+        matches!(self, Self::Open | Self::Tags)
+    }
 }
 
 pub enum FileDialog {
@@ -82,10 +90,11 @@ impl Studio {
         let current = self.document.path.clone().unwrap_or_else(|| PathBuf::from(unnamed));
         let current = std::path::absolute(&current).unwrap_or(current);
         let suggestion = match purpose {
-            Purpose::Open => current.with_file_name(""),
+            Purpose::Open | Purpose::Tags => current.with_file_name(""),
             Purpose::Save(_) => current,
             Purpose::Report => current.with_extension("html"),
             Purpose::Export => current.with_extension("svg"),
+            Purpose::Record => current.with_file_name("record.csv"),
             Purpose::Scenario => Scenario::folder_beside(&current).join("scenario.ron"),
         };
         self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &suggestion, None)));
@@ -95,7 +104,7 @@ impl Studio {
     fn use_path(&mut self, ctx: &Context, purpose: Purpose, path: PathBuf, may_replace: bool) {
         let is_own = matches!(purpose, Purpose::Save(_)) && self.document.is_at(&path);
         let reason = if is_own { self.document.reason_to_ask() } else { Some("already exists") };
-        if let Some(reason) = reason.filter(|_| purpose != Purpose::Open && path.is_file() && !may_replace) {
+        if let Some(reason) = reason.filter(|_| !purpose.only_reads() && path.is_file() && !may_replace) {
             self.file_dialog = Some(FileDialog::Replace { purpose, path, reason });
             return;
         }
@@ -103,8 +112,13 @@ impl Studio {
             Purpose::Open => {
                 Document::open(&path).map(|document| self.replace_document(document)).map_err(Into::into)
             }
+            Purpose::Tags => path.metadata().map(|_| self.hardware.import(path.clone())).map_err(Into::into),
             Purpose::Save(_) => self.save_to(&path),
             Purpose::Report | Purpose::Export => self.export(purpose, &path),
+            Purpose::Record => {
+                self.record.export(ctx, path.clone());
+                Ok(())
+            }
             Purpose::Scenario if self.document.is_at(&path) => Err("that is the design's own file".into()),
             Purpose::Scenario => {
                 self.player.save_scenario(&path).map(|words| self.notice = Some((Sign::Good, words)))

@@ -13,7 +13,9 @@ mod crib;
 mod dock;
 mod document;
 mod editor;
+mod field;
 mod files;
+mod hardware;
 mod history;
 mod live;
 mod memory;
@@ -40,6 +42,7 @@ use dock::Screen;
 use document::{Content, Document};
 use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
 use files::{FileDialog, Leaving};
+use hardware::Hardware;
 use live::Live;
 use memory::{Orphan, Recovery, Settings};
 use nets::NetViews;
@@ -50,7 +53,7 @@ use netwright_model::text_file::FileError;
 use netwright_runtime::control::{Client, Home, HomeError, NodeName, protocol_library};
 use netwright_verifier::Limits;
 use palette::Palette;
-use player::Player;
+use player::{Browser, Player};
 use protocols::ProtocolDialog;
 use watch::Watch;
 use widgets::Sign;
@@ -84,7 +87,9 @@ pub struct Studio {
     checks: Checks,
     nets: NetViews,
     player: Player,
+    record: Browser,
     live: Live,
+    hardware: Hardware,
     screen: Screen,
     is_at_start: bool,
     folders: Folders,
@@ -145,6 +150,8 @@ impl Studio {
             checks: Checks::new(limits),
             nets: NetViews::default(),
             player: Player::default(),
+            hardware: Hardware::new(node.clone()),
+            record: Browser::new(node.clone()),
             live: Live::new(node),
             screen: Screen::Design,
             is_at_start: false,
@@ -246,6 +253,7 @@ impl Studio {
             || self.protocol_dialog.is_some()
             || self.palette.is_some()
             || self.live.is_asking()
+            || self.hardware.is_asking()
     }
 
     fn keep_title(&mut self, ctx: &Context) {
@@ -281,7 +289,8 @@ impl eframe::App for Studio {
             (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
             self.player.forget_site();
         }
-        self.follow_node(&ctx, files_changed);
+        self.follow_site(&ctx, files_changed);
+        self.follow_node(&ctx);
         self.follow_arrivals(&ctx);
         let mut requests =
             Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx).map(Request::Do) });
@@ -293,6 +302,7 @@ impl eframe::App for Studio {
         }
         self.show_file_dialog(&ctx);
         self.show_protocol_dialog(&ctx);
+        self.hardware.show_dialog(&ctx);
         self.show_deployment(&ctx);
         match &mut self.document.content {
             Content::Design(editor) => editor.end_frame(&ctx),
@@ -306,5 +316,6 @@ impl eframe::App for Studio {
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         self.settings.store(&self.folders.own);
         self.recovery.keep(self.document.snapshot().filter(|_| !self.may_close));
+        self.hardware.part();
     }
 }

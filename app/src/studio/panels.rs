@@ -36,6 +36,7 @@ const CONTEXT_MENU: [Command; 10] = [
 impl Studio {
     pub(super) fn panels(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
         self.stale_banner(ui, requests);
+        self.notice = self.record.poll_export().or(self.notice.take());
         self.notice(ui);
         if self.is_at_start {
             return self.start_page(ui, requests);
@@ -48,7 +49,13 @@ impl Studio {
         requests
             .extend(self.player.follow(ui.ctx(), &stage, self.screen == Screen::Play).map(Request::Complain));
         if self.screen == Screen::Play {
+            if self.player.source() == Source::Record {
+                self.player.follow_record(ui.ctx(), &mut self.record, self.checks.digest());
+            }
             Panel::bottom("timeline").exact_size(40.0).show(ui, |ui| self.player.timeline(ui, requests));
+        }
+        if self.screen == Screen::Hardware && !self.site_bar(ui, requests) {
+            return;
         }
         let (selected, reads) = (self.selected(), self.settings.dock.shows(Screen::Design, Pane::Finding));
         let (mut dock, screen) = (self.settings.dock.clone(), self.screen);
@@ -101,7 +108,13 @@ impl Studio {
                 page(ui, |ui| checks.list(ui, self.document.editor().map(|it| &it.design), requests))
             }
             (Pane::Finding, _) => page(ui, |ui| checks.finding(ui, requests)),
+            _ if self.screen == Screen::Hardware => {
+                requests.extend(self.hardware.pane(ui, pane, live.running(checks.digest())))
+            }
             (Pane::Crib, _) => page(ui, crib::show),
+            (Pane::Controls, _) if self.player.source() == Source::Record => {
+                self.player.record(ui, &mut self.record, requests)
+            }
             (Pane::Controls, _) => page(ui, |ui| self.controls(ui, requests)),
             (Pane::Net, Content::Net(editor)) if self.screen == Screen::Design => {
                 widgets::toolbar(ui, |ui| {
@@ -136,7 +149,7 @@ impl Studio {
             (Pane::Net, content) => {
                 let played = self.player.marking().filter(|_| is_playing);
                 let marking = played.or_else(|| marking(&self.checks, &self.live, reads));
-                let may_fire = is_playing && self.player.source() != Source::Node;
+                let may_fire = is_playing && !self.player.source().is_fact();
                 let clicked = match content {
                     Content::Net(editor) => editor.game(ui, marking),
                     Content::Design(editor) => {

@@ -29,6 +29,8 @@ impl Purpose {
             Self::Export => {
                 ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
             }
+            Self::Tags => ("Import tags from a spreadsheet's CSV", "Next", &["csv"]),
+            Self::Record => ("Export the node's record as CSV", "Export", &["csv"]),
             Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
             Self::Save(_) => ("Save the design as", "Save", &["ron"]),
             Self::Report => (
@@ -67,7 +69,7 @@ impl PathDialog {
             })
         });
         if let Answer::Chose(path) = &mut answer
-            && self.purpose != Purpose::Open
+            && !self.purpose.only_reads()
             && path.extension().is_none()
             && !path.is_dir()
         {
@@ -121,7 +123,7 @@ fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
         .set_directory(folder)
         .add_filter(extensions.join(", "), extensions);
     match purpose {
-        Purpose::Open => dialog.pick_file(),
+        _ if purpose.only_reads() => dialog.pick_file(),
         _ => dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
     }
 }

@@ -3,23 +3,37 @@
 use std::sync::mpsc::{self, Sender};
 
 use egui::Context;
-use netwright_runtime::control::{Changes, Unconfirmed};
+use netwright_runtime::bundle::bullets;
+use netwright_runtime::control::{Changes, Client, Status, Unconfirmed};
 
 use super::Live;
+use super::obstacle::{Obstacle, Way};
 use crate::analysis::{Analysis, Standing, Subject};
-use crate::deploy::{self, DeployError, Options};
+use crate::deploy::{self, DeployError, HandedOver, Options};
 use crate::studio::Studio;
 use crate::studio::background::Background;
 use crate::studio::checks::Checks;
+use crate::studio::dock::Screen;
+use crate::studio::hardware::advice;
 use crate::studio::player::Source;
 use crate::studio::widgets::{self, Answer, Sign};
 
+const PROBLEMS_NAMED: usize = 8;
+
 pub enum Task {
     /// Waiting for the checks, or for the designer's word.
-    Wanted {
-        emulate: bool,
-    },
+    Wanted(Target),
+    /// Waiting for the hardware screen to let go of its ports.
+    Due(Box<(Subject, Analysis, Options)>),
     Working(Background<Stage>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Site,
+    /// Whether or not its actuators answer.
+    SilentSite,
+    Emulators,
 }
 
 pub enum Stage {
@@ -41,21 +55,33 @@ impl Live {
         }
     }
 
-    pub fn request_deployment(&mut self, emulate: bool) {
-        self.task = Some(Task::Wanted { emulate });
-    }
-
     pub fn stop(&mut self, ctx: &Context) {
         let client = self.client.clone();
         self.task = Some(Task::Working(Background::compute(ctx, move || {
             Stage::Ended(match client.stop() {
-                Ok(unconfirmed) => warning(&unconfirmed.unwrap_or_default()),
+                Ok(unconfirmed) => warning(&unconfirmed.unwrap_or_default(), None),
                 Err(error) => Some((Sign::Bad, format!("Not stopped: {error}"))),
             })
         })));
     }
 
+    pub fn roll_back(&mut self, ctx: &Context) {
+        self.hand_over(ctx, |client, confirm| deploy::roll_back(client, confirm));
+    }
+
     fn deploy(&mut self, ctx: &Context, subject: Subject, analysis: Analysis, options: Options) {
+        self.hand_over(ctx, move |client, confirm| {
+            let deployed = deploy::deploy_checked(&subject, analysis, &options, client, confirm)?;
+            Ok((deployed.status, deployed.unconfirmed))
+        });
+    }
+
+    /// `work` is given the node, and a way to ask the designer about the changes.
+    fn hand_over(
+        &mut self,
+        ctx: &Context,
+        work: impl FnOnce(&Client, &dyn Fn(&Changes) -> bool) -> HandedOver + Send + 'static,
+    ) {
         let client = self.client.clone();
         self.task = Some(Task::Working(Background::start(ctx, move |reporter| {
             let confirm = |changes: &Changes| {
@@ -63,29 +89,52 @@ impl Live {
                 reporter.report(Stage::Confirm(changes.lines(), Some(reply)));
                 replies.recv().is_ok()
             };
-            reporter.report(Stage::Ended(
-                match deploy::deploy_checked(&subject, analysis, &options, &client, confirm) {
-                    Ok(deployed) => warning(&deployed.unconfirmed),
-                    Err(DeployError::Cancelled) => None,
-                    Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
-                },
-            ));
+            reporter.report(Stage::Ended(match work(&client, &confirm) {
+                Ok((status, unconfirmed)) => warning(&unconfirmed, Some(&status)),
+                Err(DeployError::Site { problems, .. }) => {
+                    let lines: Vec<_> = problems.iter().take(PROBLEMS_NAMED).map(advice).collect();
+                    Some((Sign::Bad, format!("Not deployed. Mend this under Hardware:{}", bullets(&lines))))
+                }
+                Err(DeployError::NoSite(_)) => Some((
+                    Sign::Bad,
+                    "Not deployed. Give it its tags and schedules under Hardware.".to_owned(),
+                )),
+                Err(DeployError::Cancelled) => None,
+                Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
+            }));
         })));
     }
 }
 
-fn warning(unconfirmed: &[Unconfirmed]) -> Option<(Sign, String)> {
-    let lines: Vec<_> = unconfirmed.iter().map(|actuator| format!("{actuator}.")).collect();
+fn warning(unconfirmed: &[Unconfirmed], status: Option<&Status>) -> Option<(Sign, String)> {
+    let silent = status.into_iter().flat_map(|status| &status.roles).filter(|role| !role.has_answered());
+    let silent = silent.map(|role| format!("{} has not answered yet. The node keeps trying.", role.name));
+    let lines: Vec<_> = unconfirmed.iter().map(|actuator| format!("{actuator}.")).chain(silent).collect();
     (!lines.is_empty()).then(|| (Sign::Doubtful, lines.join("\n")))
 }
 
 impl Studio {
+    pub(in crate::studio) fn request_deployment(&mut self, target: Target) {
+        // A port may have been plugged in since the site was read.
+        self.hardware.store.read_again();
+        self.live.task = Some(Task::Wanted(target));
+    }
+
     pub(in crate::studio) fn show_deployment(&mut self, ctx: &Context) {
         match &mut self.live.task {
             None => return,
-            Some(Task::Wanted { emulate }) => {
-                let emulate = *emulate;
-                return self.consider(ctx, emulate);
+            &mut Some(Task::Wanted(target)) => return self.consider(ctx, target),
+            Some(Task::Due(due)) if due.2.emulate || self.hardware.release_ports() => {
+                let (subject, analysis, options) = (**due).clone();
+                self.live.deploy(ctx, subject, analysis, options);
+                self.notice = None;
+                return self.play(Source::Node);
+            }
+            Some(Task::Due(_)) => {
+                let words = "The design is deployed once probing and pairing have let go of them.";
+                if let Answer::Waiting = ask(ctx, "Waiting for the ports…", &[words.to_owned()], None) {
+                    return;
+                }
             }
             Some(Task::Working(job)) => match (job.has_ended(), job.poll()) {
                 (_, Some(Stage::Confirm(lines, reply @ Some(_)))) => {
@@ -106,21 +155,21 @@ impl Studio {
     }
 
     /// Deploys, or says why not, or asks first.
-    fn consider(&mut self, ctx: &Context, emulate: bool) {
+    fn consider(&mut self, ctx: &Context, target: Target) {
+        let emulate = target == Target::Emulators;
         let standing = self.checks.analysis().map(|analysis| analysis.standing());
         let options = Options {
             design_path: self.document.path.clone(),
             site_path: None,
             emulate,
             allow_unknown: standing == Some(Standing::Unknown),
-            allow_silent: false,
+            allow_silent: target == Target::SilentSite,
             limits: self.checks.limits(),
         };
         let refusal = match standing {
             _ if self.checks.is_busy() => None,
             None => Some(format!("{}: see Checks.", self.checks.summary().1)),
             Some(Standing::Violated) => Some(findings(&self.checks, Standing::Violated).join("\n")),
-            Some(_) if !emulate && deploy::site_path(&options).is_none() => Some(no_site(&options)),
             Some(_) => None,
         };
         let answer = if let Some(reason) = refusal {
@@ -128,50 +177,51 @@ impl Studio {
             Answer::Cancelled
         } else if self.checks.is_busy() {
             ask(ctx, "Verifying first…", &["The design is deployed once its checks hold.".to_owned()], None)
+        } else if !self.hardware.store.is_settled() {
+            Answer::Waiting
+        } else if let Some(obstacle) = self.obstacle().filter(|_| !emulate) {
+            return self.get_round(ctx, &obstacle);
         } else {
             self.consent(ctx, &options)
         };
         match (answer, self.checks.subject().zip(self.checks.analysis())) {
             (Answer::Waiting, _) => return,
             (Answer::Chose(()), Some((subject @ Subject::Design { .. }, analysis))) => {
-                self.live.deploy(ctx, subject.clone(), analysis.clone(), options);
-                self.notice = None;
-                self.play(Source::Node);
+                self.live.task = Some(Task::Due(Box::new((subject.clone(), analysis.clone(), options))));
             }
             _ => self.live.task = None,
         }
         ctx.request_repaint();
     }
 
-    fn consent(&self, ctx: &Context, options: &Options) -> Answer<()> {
-        let site = deploy::site_path(options).filter(|_| !options.emulate);
-        let mut lines = Vec::from_iter(
-            site.map(|path| format!("The design will drive the real devices named in {}.", path.display())),
-        );
-        if options.allow_unknown {
-            lines.extend(findings(&self.checks, Standing::Unknown));
-            lines.push("Nothing is proved about these, and the node's status will say so.".to_owned());
-            ask(ctx, "Deploy with undecided checks?", &lines, Some("Deploy anyway"))
-        } else if options.emulate {
-            Answer::Chose(())
-        } else {
-            ask(ctx, "Deploy on the site?", &lines, Some("Deploy on the site"))
+    fn obstacle(&self) -> Option<Obstacle> {
+        let store = &self.hardware.store;
+        Obstacle::find(store.program()?, store.loaded()?, self.live.drives_real_devices())
+    }
+
+    fn get_round(&mut self, ctx: &Context, obstacle: &Obstacle) {
+        match obstacle.ask(ctx) {
+            Answer::Waiting => {}
+            Answer::Cancelled => self.live.task = None,
+            Answer::Chose(Way::SetUp) => (self.live.task, self.screen) = (None, Screen::Hardware),
+            Answer::Chose(Way::EmulateAll) => self.request_deployment(Target::Emulators),
+            Answer::Chose(Way::Bind(changes)) => self.hardware.store.change(changes),
         }
+    }
+
+    fn consent(&self, ctx: &Context, options: &Options) -> Answer<()> {
+        if !options.allow_unknown {
+            return Answer::Chose(());
+        }
+        let mut lines = findings(&self.checks, Standing::Unknown);
+        lines.push("Nothing is proved about these, and the node's status will say so.".to_owned());
+        ask(ctx, "Deploy with undecided checks?", &lines, Some("Deploy anyway"))
     }
 }
 
 fn findings(checks: &Checks, standing: Standing) -> Vec<String> {
     let found = checks.findings().iter().filter(|finding| finding.standing() == standing);
     found.map(|finding| format!("{} is {}. {}", finding.id, standing.word(), finding.explanation)).collect()
-}
-
-fn no_site(options: &Options) -> String {
-    match options.design_path.as_deref().map(netwright_model::site::Site::path_beside) {
-        Some(path) => {
-            format!("There is no site file at {} to say which port each device is on.", path.display())
-        }
-        None => "Save the design first: its site file is looked for beside it.".to_owned(),
-    }
 }
 
 fn ask(ctx: &Context, title: &str, lines: &[String], yes: Option<&str>) -> Answer<()> {

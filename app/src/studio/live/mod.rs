@@ -1,8 +1,11 @@
 //! The node: watching it, deploying to it, and acting on its emulated hardware.
 
 mod deployment;
+mod levers;
+mod obstacle;
 mod panel;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Context, Ui};
@@ -14,12 +17,14 @@ use netwright_runtime::control::{Client, ClientError, Condition, Status, Stimulu
 
 use super::Studio;
 use super::background::{Background, Reporter};
+use super::hardware::Loaded;
 use super::player::Source;
 use super::widgets::{Sign, hint};
-use crate::deploy;
+pub use deployment::Target;
 use deployment::Task;
+pub use levers::Cards;
 use panel::{Act, RunPanel};
-pub use panel::{Cards, clock};
+pub use panel::{clock, device_state};
 
 /// How long the watcher waits for a change before it looks whether it is still wanted.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -33,8 +38,8 @@ pub struct Live {
     /// The last thing that was done to the node or a device, which it may refuse.
     stimulus: Option<Background<Result<(), ClientError>>>,
     panel: RunPanel,
-    /// The digests of a program and of the site that the node has for it, and whether the site on disk is another.
-    site: Option<(Digest, Digest, bool)>,
+    /// The site on disk, if that can be read.
+    site: Option<Arc<Loaded>>,
 }
 
 impl Live {
@@ -55,6 +60,14 @@ impl Live {
         self.status().filter(|status| status.pid.is_some() && Some(&status.digest) == digest)
     }
 
+    fn has_other_site(&self, status: &Status) -> bool {
+        self.site.as_ref().is_none_or(|site| site.digest != status.site_digest)
+    }
+
+    fn drives_real_devices(&self) -> bool {
+        self.status().is_some_and(|status| status.pid.is_some() && status.roles.iter().any(|it| !it.emulated))
+    }
+
     /// Whether there is anything to stop.
     pub fn has_run(&self) -> bool {
         self.status().is_some_and(|status| status.condition != Condition::Stopped)
@@ -63,6 +76,11 @@ impl Live {
     /// What the node is doing, unless its run has ended.
     pub fn condition(&self) -> Option<(Sign, String)> {
         self.status().filter(|_| self.has_run()).map(panel::condition)
+    }
+
+    /// Whether anything was ever deployed.
+    pub fn has_record(&self) -> bool {
+        self.status().is_some()
     }
 
     pub fn summary(&self, digest: Option<&Digest>) -> (Sign, &'static str) {
@@ -75,7 +93,7 @@ impl Live {
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
             (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
             (Some(Condition::Stopping), _) => (Sign::Pending, "Stopping…"),
-            (Some(Condition::Running), Some(_)) if matches!(self.site, Some((.., true))) => {
+            (Some(Condition::Running), Some(status)) if self.has_other_site(status) => {
                 (Sign::Doubtful, "Site changed")
             }
             (Some(Condition::Running), Some(_)) => (Sign::Running, "Deployed"),
@@ -99,17 +117,20 @@ impl Live {
         let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
         match self.watcher.as_ref().and_then(Background::latest) {
             None | Some(Ok(None)) => {
-                drop(hint(ui, "Nothing is running. Press Deploy to try the design on emulated hardware."))
+                drop(hint(ui, "Nothing is running. Press Deploy, or F5 for emulated hardware."))
             }
             Some(Err(error)) => drop(Sign::Bad.line(ui, error)),
             Some(Ok(Some(status))) => {
-                if is_on_screen && matches!(self.site, Some((.., true))) {
+                if is_on_screen && self.has_other_site(status) {
                     Sign::Doubtful.line(
                         ui,
                         "The site file is not the one that the node has. Deploy again for it to take effect.",
                     );
                 }
-                if let Some(act) = self.panel.show(ui, status, is_on_screen) {
+                // A node that drives real devices keeps their cards to itself.
+                let own = self.site.as_ref().filter(|_| is_on_screen && !status.emulated);
+                let lists = own.map_or(&status.lists, |own| &own.site.lists);
+                if let Some(act) = self.panel.show(ui, status, lists, is_on_screen) {
                     if let Act::Stimulate(reader, Stimulus::Show { tag }) = &act {
                         shown = Some((reader.clone(), tag.clone()));
                     }
@@ -127,7 +148,7 @@ impl Live {
 
 impl Studio {
     /// Takes in what the node has said. Play begins with one that was running before the window opened.
-    pub(super) fn follow_node(&mut self, ctx: &Context, files_changed: bool) {
+    pub(super) fn follow_node(&mut self, ctx: &Context) {
         let live = &mut self.live;
         let is_first = live.sighting().is_none();
         let watcher = live.watcher.get_or_insert_with(|| {
@@ -142,23 +163,9 @@ impl Studio {
         if is_first && live.has_run() {
             self.player.restart(Source::Node);
         }
-        live.site.take_if(|_| files_changed);
-        let program = self.checks.subject().and_then(super::nets::program);
-        if let Some((program, status)) = program.zip(live.running(self.checks.digest()))
-            && live
-                .site
-                .as_ref()
-                .is_none_or(|(program, site, _)| (program, site) != (&status.digest, &status.site_digest))
-        {
-            let options = deploy::Options {
-                design_path: self.document.path.clone(),
-                emulate: status.emulated,
-                ..Default::default()
-            };
-            let differs = deploy::site_for(program, &options)
-                .ok()
-                .is_none_or(|site| site.digest() != status.site_digest);
-            live.site = Some((status.digest.clone(), status.site_digest.clone(), differs));
+        let store = &self.hardware.store;
+        if store.is_settled() {
+            live.site = store.loaded().cloned();
         }
     }
 }

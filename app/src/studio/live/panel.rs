@@ -1,32 +1,21 @@
 //! What the running node says, and the controls of its emulated hardware.
 
-use egui::{Button, Key, RichText, TextEdit, Ui};
-use netwright_model::device::{DeviceKind, DeviceState};
+use egui::{RichText, Ui};
+use netwright_model::device::DeviceKind;
 use netwright_model::site::TagList;
-use netwright_model::tag::TagId;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{Condition, Level, LogLine, Operation, RoleStatus, Status, Stimulus};
 
+use super::levers::{self, Cards};
 use crate::diagram::Ink;
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, inked, section};
-
-/// How many of a list's cards get a button each.
-const CARDS_OFFERED: usize = 2;
 
 const ALERTS_SHOWN: usize = 3;
 
 #[derive(Default)]
 pub struct RunPanel {
     cards: Cards,
-}
-
-/// The cards that can be shown to an imaginary reader.
-#[derive(Default)]
-pub struct Cards {
-    typed_tag: String,
-    /// A card that changes no state would otherwise seem to have done nothing.
-    last_shown: Option<(egui::Id, TagId)>,
 }
 
 pub enum Act {
@@ -37,8 +26,7 @@ pub enum Act {
 
 /// The local time of day.
 pub fn clock(unix_millis: u64) -> String {
-    let time = jiff::Timestamp::from_millisecond(unix_millis.cast_signed()).unwrap_or_default();
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
+    crate::record::local(unix_millis).strftime("%H:%M:%S").to_string()
 }
 
 /// The sign and the words for a node's condition.
@@ -58,7 +46,13 @@ pub fn condition(status: &Status) -> (Sign, String) {
 }
 
 impl RunPanel {
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, is_on_screen: bool) -> Option<Act> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        status: &Status,
+        lists: &[TagList],
+        is_on_screen: bool,
+    ) -> Option<Act> {
         let (sign, words) = condition(status);
         sign.line(ui, &words);
         let has_process = status.pid.is_some();
@@ -87,7 +81,7 @@ impl RunPanel {
                         .map(|input| Act::Operate(Operation::Send { input })));
             }
             for role in &status.roles {
-                let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status)).inner;
+                let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status, lists)).inner;
                 action = action.or(stimulus.map(|stimulus| Act::Stimulate(role.name.clone(), stimulus)));
             }
         }
@@ -98,12 +92,18 @@ impl RunPanel {
         action
     }
 
-    fn role(&mut self, ui: &mut Ui, role: &RoleStatus, status: &Status) -> Option<Stimulus> {
+    fn role(
+        &mut self,
+        ui: &mut Ui,
+        role: &RoleStatus,
+        status: &Status,
+        lists: &[TagList],
+    ) -> Option<Stimulus> {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             ui.label(RichText::new(&role.name).font(theme::strong(13.0)));
-            if role.emulated && !status.emulated {
-                ui.label(inked(ui, "emulated", Ink::Warning));
+            if !status.emulated {
+                widgets::reality(ui, role.emulated);
             }
             ui.add(egui::Label::new(RichText::new(device_state(role)).weak()).truncate());
         });
@@ -114,90 +114,9 @@ impl RunPanel {
             return None;
         }
         match role.kind {
-            DeviceKind::TagReader => self.cards.show(ui, &status.lists).map(|tag| Stimulus::Show { tag }),
-            DeviceKind::Contact if role.reported == Some(DeviceState::Open) => {
-                ui.button("Close the door").clicked().then_some(Stimulus::Close)
-            }
-            DeviceKind::Contact => ui.button("Open the door").clicked().then_some(Stimulus::Open),
-            _ => levers(ui, role),
+            DeviceKind::TagReader => self.cards.show(ui, lists).map(|tag| Stimulus::Show { tag }),
+            _ => levers::show(ui, role),
         }
-    }
-}
-
-/// Works an emulated ZigBee device.
-fn levers(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
-    let (kind, mut stimulus) = (role.kind, None);
-    ui.horizontal_wrapped(|ui| {
-        for &state in kind.reports().iter().filter(|_| !kind.is_actuator()) {
-            if ui.selectable_label(role.reported == Some(state), state.word()).clicked() {
-                stimulus = Some(Stimulus::Report { state });
-            }
-        }
-        for &event in kind.events() {
-            if ui.button(event.word()).clicked() {
-                stimulus = Some(Stimulus::Press { event });
-            }
-        }
-        for &(quantity, amount) in
-            role.readings.iter().filter(|(it, _)| kind.dial().is_none_or(|dial| dial.quantity != *it))
-        {
-            let mut number = amount.get();
-            let field = egui::DragValue::new(&mut number).suffix(quantity.unit());
-            let field = ui.add(field.update_while_editing(false));
-            widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
-            if field.changed() {
-                stimulus = number
-                    .try_into()
-                    .ok()
-                    .map(|amount| Stimulus::Measure { amount, quantity: Some(quantity) });
-            }
-        }
-    });
-    let toggled = ui.checkbox(&mut { role.silenced }, "Make it fail to answer").changed();
-    stimulus.or(toggled.then_some(if role.silenced { Stimulus::Answer } else { Stimulus::Silence }))
-}
-
-impl Cards {
-    pub fn show(&mut self, ui: &mut Ui, lists: &[TagList]) -> Option<TagId> {
-        let mut shown = None;
-        ui.horizontal_wrapped(|ui| {
-            for list in lists {
-                for (tag, number) in list.tags.iter().zip(1..=CARDS_OFFERED) {
-                    if ui
-                        .button(format!("{} {number}", list.name))
-                        .on_hover_text(format!("Show {} {}", tag.id, tag.holder))
-                        .clicked()
-                    {
-                        shown = Some(tag.id.clone());
-                    }
-                }
-            }
-            if ui.button("a stranger").on_hover_text("Show a card that is in no list").clicked() {
-                shown = stranger(lists);
-            }
-        });
-        ui.horizontal(|ui| {
-            let field = ui.add(
-                TextEdit::singleline(&mut self.typed_tag)
-                    .hint_text("or a card's id")
-                    .desired_width(120.0)
-                    .margin(3),
-            );
-            widgets::name(&field, "Card id");
-            let typed = self.typed_tag.parse::<TagId>();
-            let button = ui.add_enabled(typed.is_ok(), Button::new("Show card"));
-            let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            match typed {
-                Ok(tag) if button.clicked() || entered => shown = Some(tag),
-                Ok(_) => {}
-                Err(error) => drop(button.on_disabled_hover_text(error.to_string())),
-            }
-        });
-        self.last_shown = shown.clone().map(|tag| (ui.id(), tag)).or(self.last_shown.take());
-        if let Some((_, tag)) = self.last_shown.as_ref().filter(|(reader, _)| *reader == ui.id()) {
-            hint(ui, &format!("Last shown: {tag}"));
-        }
-        shown
     }
 }
 
@@ -211,14 +130,6 @@ pub fn device_state(role: &RoleStatus) -> String {
             reported.iter().map(ToString::to_string).chain(readings).collect::<Vec<_>>().join(", ")
         }
     }
-}
-
-/// An EM4100 id that no list holds.
-fn stranger(lists: &[TagList]) -> Option<TagId> {
-    let id = |number: u32| TagId::from_bytes(&[&[0x0B], &number.to_be_bytes()[..]].concat());
-    (0xAD00_0001..=u32::MAX)
-        .map(id)
-        .find(|id| lists.iter().flat_map(|list| &list.tags).all(|tag| tag.id != *id))
 }
 
 fn lines(ui: &mut Ui, title: &str, lines: &[LogLine]) {

@@ -27,6 +27,7 @@ impl Player {
             (Source::Counterexample, "The counterexample"),
             (Source::Game, "The token game"),
             (Source::Node, "The live node"),
+            (Source::Record, "The node's record"),
         ];
         let offered = all
             .into_iter()

@@ -29,7 +29,7 @@ pub struct Frame {
     /// Empty where there is no clock.
     pub time: String,
     pub events: Vec<(InstanceId, Event, String)>,
-    /// The simulator's move that the step is part of.
+    /// The simulator's move, or the record's entry, that the step is part of.
     pub moment: usize,
     /// What the node said of its agents.
     pub reported: Vec<AgentStatus>,
@@ -49,7 +49,7 @@ fn now() -> u64 {
     jiff::Timestamp::now().as_millisecond().cast_unsigned()
 }
 
-fn plain_step(title: &str, marking: Marking) -> StoryStep {
+pub fn plain_step(title: &str, marking: Marking) -> StoryStep {
     let (details, caveats, transitions) = Default::default();
     StoryStep {
         title: title.to_owned(),
@@ -63,11 +63,11 @@ fn plain_step(title: &str, marking: Marking) -> StoryStep {
 }
 
 impl Frame {
-    fn new(step: StoryStep) -> Self {
+    pub fn new(step: StoryStep) -> Self {
         Self { step, time: String::new(), events: Vec::new(), moment: 0, reported: Vec::new() }
     }
 
-    fn chart_notes(&mut self, design: &Design, program: &Program) {
+    pub fn chart_notes(&mut self, design: &Design, program: &Program) {
         let firings = self.step.transitions.iter().map(|&id| program.firing(id));
         let is_input = firings.clone().any(|firing| matches!(firing.start, Start::Input(_)));
         self.events.extend(
@@ -87,7 +87,7 @@ impl Frame {
         }
     }
 
-    fn chart_entries(&mut self, program: &Program, before: Option<&Marking>) {
+    pub fn chart_entries(&mut self, program: &Program, before: Option<&Marking>) {
         for (id, instance) in with_ids(&program.agents) {
             let is_new =
                 |place| self.step.marking.is_marked(place) && !before.is_some_and(|it| it.is_marked(place));

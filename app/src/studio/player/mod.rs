@@ -1,14 +1,17 @@
-//! Plays a counterexample, a simulation, a token game or the live node, all as one list of frames.
+//! Plays a counterexample, a simulation, a token game, the live node or its record, all as one list of frames.
 
 mod agents;
+mod browser;
 mod chart;
 mod controls;
+mod excerpt;
 mod frames;
 mod lists;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+pub use browser::Browser;
 use egui::Context;
 use frames::Run;
 use netwright_model::id::TransitionId;
@@ -38,6 +41,14 @@ pub enum Source {
     /// The net's transitions, fired by hand.
     Game,
     Node,
+    Record,
+}
+
+impl Source {
+    /// Whether it is what the node did, which the designer cannot change.
+    pub fn is_fact(self) -> bool {
+        matches!(self, Self::Node | Self::Record)
+    }
 }
 
 /// What there is to play.
@@ -129,7 +140,7 @@ impl Player {
                 }
                 Source::Simulation => self.simulate(&Scenario::default()),
                 Source::Game => self.run = Some(Run::of_trace(subject, Vec::new())),
-                Source::Node => {}
+                Source::Node | Source::Record => {}
             }
         }
         self.tick(ctx);
@@ -184,9 +195,9 @@ impl Player {
         self.frame().map(|frame| &frame.step.marking)
     }
 
-    /// What was fired to get to the frame in view. The node does not say.
+    /// What was fired to get to the frame in view, if the frames begin at the initial marking.
     pub fn trace(&self) -> Option<Vec<TransitionId>> {
-        let frames = self.run.as_ref().filter(|_| self.source != Source::Node)?.frames.iter();
+        let frames = self.run.as_ref().filter(|_| !self.source.is_fact())?.frames.iter();
         Some(frames.take(self.position() + 1).flat_map(|frame| &frame.step.transitions).copied().collect())
     }
 
