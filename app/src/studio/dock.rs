@@ -1,4 +1,4 @@
-//! The panels of the two screens. Their tabs can be dragged anywhere, and stay there next time.
+//! The panels of the screens. Their tabs can be dragged anywhere, and stay there next time.
 
 use egui::{Color32, Stroke, Ui, Visuals, WidgetText};
 use egui_tiles::{
@@ -14,6 +14,7 @@ pub enum Screen {
     #[default]
     Design,
     Play,
+    Hardware,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,12 +33,20 @@ pub enum Pane {
     Agents,
     Sequence,
     Steps,
+    Ports,
+    Network,
+    Roles,
+    Tags,
+    Groups,
+    Calendar,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Dock {
     design: Tree<Pane>,
     play: Tree<Pane>,
+    #[serde(default = "hardware")]
+    hardware: Tree<Pane>,
 }
 
 impl Pane {
@@ -57,6 +66,12 @@ impl Pane {
             Self::Agents => "Agents",
             Self::Sequence => "Sequence chart",
             Self::Steps => "Steps",
+            Self::Ports => "Ports",
+            Self::Network => "ZigBee network",
+            Self::Roles => "Roles",
+            Self::Tags => "Tags",
+            Self::Groups => "Groups",
+            Self::Calendar => "Calendar",
         }
     }
 
@@ -81,6 +96,11 @@ fn columns(id: &str, groups: [&[Pane]; 4], widths: [f32; 3], upper: f32) -> Tree
     Tree::new(egui::Id::new(id), tiles.insert_container(row), tiles)
 }
 
+fn hardware() -> Tree<Pane> {
+    use Pane::*;
+    columns("hardware", [&[Ports], &[Network], &[Roles], &[Tags, Groups, Calendar]], [1.0, 1.1, 0.9], 0.43)
+}
+
 impl Default for Dock {
     fn default() -> Self {
         use Pane::*;
@@ -90,19 +110,26 @@ impl Default for Dock {
         Self {
             design: columns("design", design, [0.54, 1.77, 0.69], 0.6),
             play: columns("play", play, [0.66, 1.44, 0.9], 0.64),
+            hardware: hardware(),
         }
     }
 }
 
 impl Dock {
     fn tree(&mut self, screen: Screen) -> &mut Tree<Pane> {
-        if screen == Screen::Design { &mut self.design } else { &mut self.play }
+        match screen {
+            Screen::Design => &mut self.design,
+            Screen::Play => &mut self.play,
+            Screen::Hardware => &mut self.hardware,
+        }
     }
 
     /// Whether a remembered arrangement has the panels that this version has.
     pub fn is_whole(&self) -> bool {
         let usual = Self::default();
-        [(&self.design, &usual.design), (&self.play, &usual.play)].into_iter().all(|(own, usual)| {
+        let trees =
+            [(&self.design, &usual.design), (&self.play, &usual.play), (&self.hardware, &usual.hardware)];
+        trees.into_iter().all(|(own, usual)| {
             usual.tiles.tiles().all(|tile| {
                 if let Tile::Pane(pane) = tile { own.tiles.find_pane(pane).is_some() } else { true }
             })
@@ -114,7 +141,11 @@ impl Dock {
     }
 
     pub fn shows(&self, screen: Screen, pane: Pane) -> bool {
-        let tree = if screen == Screen::Design { &self.design } else { &self.play };
+        let tree = match screen {
+            Screen::Design => &self.design,
+            Screen::Play => &self.play,
+            Screen::Hardware => &self.hardware,
+        };
         tree.tiles.find_pane(&pane).is_some_and(|tile| tree.active_tiles().contains(&tile))
     }
 

@@ -1,4 +1,4 @@
-//! The top of the window: menus, the two screens, how the design stands, and Deploy.
+//! The top of the window: menus, the screens, how the design stands, and Deploy.
 
 use egui::{Button, MenuBar, Panel, RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -7,6 +7,9 @@ use super::command::{Command, Menu, Request};
 use super::dock::Screen;
 use super::widgets::{self, Sign};
 use super::{Studio, theme};
+
+/// In a narrower window the screens' names would run into how the design stands.
+const WIDTH_FOR_NAMES: f32 = 1120.0;
 
 impl Studio {
     pub(super) fn menu_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
@@ -46,10 +49,16 @@ impl Studio {
                 for (screen, icon, command) in [
                     (Screen::Design, icon::PENCIL_SIMPLE, Command::ShowDesign),
                     (Screen::Play, icon::PLAY, Command::ShowPlayer),
+                    (Screen::Hardware, icon::PLUGS, Command::ShowHardware),
                 ] {
-                    let tab = ui.add(
-                        Button::new((widgets::icon(icon), command.label())).selected(self.screen == screen),
-                    );
+                    if !self.can(command) {
+                        continue;
+                    }
+                    let mut atoms = egui::Atoms::new(widgets::icon(icon));
+                    if ui.ctx().content_rect().width() >= WIDTH_FOR_NAMES {
+                        atoms.push_right(command.label());
+                    }
+                    let tab = ui.add(Button::new(atoms).selected(self.screen == screen));
                     widgets::name(&tab, &format!("{} screen", command.label()));
                     requests.extend(tab.clicked().then_some(command.into()));
                 }
@@ -70,9 +79,8 @@ impl Studio {
 
     fn run_buttons(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
         if self.design().is_some() {
-            let deploy = ui.add_enabled(self.can(Command::DeployEmulated), widgets::primary(ui, "Deploy"));
-            let ways = [Command::DeployEmulated, Command::DeployOnSite];
-            egui::Popup::menu(&deploy).show(|ui| requests.extend(menu_items(ui, ways, |_| true)));
+            let deploy = ui.add_enabled(self.can(Command::DeployOnSite), widgets::primary(ui, "Deploy"));
+            requests.extend(deploy.clicked().then_some(Command::DeployOnSite.into()));
             if self.live.has_run() {
                 requests.extend(widgets::command_button(ui, Command::Stop, self.can(Command::Stop)));
             }

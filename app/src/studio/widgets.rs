@@ -46,6 +46,11 @@ pub fn inked(ui: &Ui, text: impl Into<String>, ink: Ink) -> RichText {
     RichText::new(text).color(colour(ui, ink))
 }
 
+/// Marks a device as emulated or as real.
+pub fn reality(ui: &mut Ui, is_emulated: bool) {
+    ui.label(if is_emulated { inked(ui, "emulated", Ink::Warning) } else { inked(ui, "real", Ink::Good) });
+}
+
 pub fn hint(ui: &mut Ui, text: &str) -> Response {
     ui.add(egui::Label::new(RichText::new(text).small().weak()).wrap())
 }

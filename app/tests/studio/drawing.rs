@@ -48,7 +48,8 @@ fn a_design_is_drawn_from_nothing_broken_mended_and_deployed() {
     window.click("Details");
     window.transition("Asker", "Asking", "Waiting", "after 2s");
     window.wait_for("Verified");
-    window.choose("Deploy", "Deploy on emulated hardware");
+    window.click("Deploy");
+    window.accept("Use emulated hardware");
     window.wait_for("state Waiting of Asker, active");
     assert_eq!(desk.node.status().unwrap().unwrap().agent("Server").unwrap().state.as_deref(), Some("Ready"));
 }

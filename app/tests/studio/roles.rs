@@ -44,7 +44,7 @@ fn emulated_devices_of_a_live_node_are_pressed_and_given_readings() {
     let mut window = hall(&desk);
     window.press(Modifiers::NONE, Key::F5);
     window.wait_for("Deployed");
-    ring_and_heat(&mut window, "toggle");
+    ring_and_heat(&mut window, "bell.toggle");
 }
 
 #[test]
