@@ -22,7 +22,7 @@ impl Checks {
     pub fn list(&self, ui: &mut Ui, design: Option<&Design>, requests: &mut Vec<Request>) {
         if self.is_busy() {
             self.show_progress(ui, requests);
-        } else if self.is_undecided() {
+        } else if self.was_cut_short() {
             requests.extend(widgets::command_button(ui, Command::CheckLonger, true));
         }
         widgets::compact(ui);

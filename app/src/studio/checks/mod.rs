@@ -11,7 +11,7 @@ use netwright_model::design::Design;
 use netwright_model::net::Net;
 use netwright_model::problem::Problem;
 use netwright_model::program::Digest;
-use netwright_verifier::Limits;
+use netwright_verifier::{Limits, Undecided, Verdict};
 
 use super::background::{Background, Reporter};
 use super::document::Content;
@@ -238,8 +238,11 @@ impl Checks {
             && !self.job.as_ref().is_some_and(|job| job.work.has_ended())
     }
 
-    pub fn is_undecided(&self) -> bool {
-        !self.is_busy() && self.findings().iter().any(|finding| finding.standing() == Standing::Unknown)
+    /// Whether more time might decide something.
+    pub fn was_cut_short(&self) -> bool {
+        let is_cut =
+            |it: &Finding| matches!(it.verdict, Verdict::Unknown(Undecided::Time(_) | Undecided::Cancelled));
+        !self.is_busy() && self.findings().iter().any(is_cut)
     }
 
     /// How things stand, in a word or two.
