@@ -39,7 +39,7 @@ fn the_record_outlasts_kills_updates_and_the_store_and_each_page_replays_on_its_
         let ((page, design), door) = (record.read(at).unwrap(), rig.door(time));
         assert_eq!((&design.program, &design.drawing), (&door.program, &door.drawing));
         assert_eq!(page.head.marking, door.program.net.initial_marking());
-        assert_eq!(record.page_at(page.entries[0].unix_millis + 1), at);
+        assert_eq!(record.page_at(page.entries[0].unix_millis), at);
     }
 }
 
