@@ -10,7 +10,15 @@ use netwright_model::program::{Input, Program};
 use netwright_model::value::Value;
 use serde::{Deserialize, Serialize};
 
+use super::run::Run;
+use super::tables::Tables;
 use super::{Asked, CommandId, Engine, Learned, Millis, SiteData, Unfit};
+
+/// A clock that is behind the snapshot cannot say how long the node was down. It is taken to have
+/// been this long, since a timer may be holding a door open.
+const UNKNOWN_OUTAGE: Millis = 60 * 60 * 1000;
+/// Past this many, as with a timer that restarts itself, each one that is still overdue fires once.
+const MOST_MISSED_DEADLINES: usize = 256;
 
 /// Everything that a settled run needs to go on after a restart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,10 +86,10 @@ impl Engine {
         }
         let mut engine = Self::unstarted(program, site, &snapshot.learned, now)?;
         let Self { tables, run } = &mut engine;
-        // If the clock was set back meanwhile, no timer may get longer: it may be holding a door open.
-        let set_back = snapshot.now.saturating_sub(now);
+        // Until the end of this, time is told as the snapshot tells it.
+        run.now = if now < snapshot.now { snapshot.now.saturating_add(UNKNOWN_OUTAGE) } else { now };
         for (timer, deadline) in with_ids(&snapshot.deadlines) {
-            deadline.iter().for_each(|deadline| run.timers.start(timer, deadline.saturating_sub(set_back)));
+            deadline.iter().for_each(|deadline| run.timers.start(timer, *deadline));
         }
         run.values = tables.values_in(&snapshot.marking);
         for (place, _) in with_ids::<PlaceId, _>(&snapshot.marking.0).filter(|(_, tokens)| **tokens > 0) {
@@ -101,12 +109,30 @@ impl Engine {
                 run.take(tables, Input::Interrupted(role));
             }
         }
-        for due in run.timers.due(now) {
-            if run.timers.expire(due) {
-                run.take(tables, Input::Timer(due.timer));
-            }
+        run.catch_up(tables);
+        let set_back = std::mem::replace(&mut run.now, now) - now;
+        for armed in run.timers.due(Millis::MAX).into_iter().filter(|_| set_back > 0) {
+            run.timers.start(armed.timer, armed.deadline.saturating_sub(set_back));
         }
         engine.release_with_restores();
         Ok(engine)
+    }
+}
+
+impl Run {
+    /// Fires each overdue timer as of its deadline, so that one which it starts may be overdue too.
+    /// Otherwise a door that is held open by two timers in a row would open again for the second.
+    fn catch_up(&mut self, tables: &Tables) {
+        let now = self.now;
+        for round in 0..=MOST_MISSED_DEADLINES {
+            let Some(deadline) = self.timers.next_deadline().filter(|&it| it <= now) else { break };
+            self.now = if round < MOST_MISSED_DEADLINES { deadline } else { now };
+            for due in self.timers.due(self.now) {
+                if self.timers.expire(due) {
+                    self.take(tables, Input::Timer(due.timer));
+                }
+            }
+        }
+        self.now = now;
     }
 }

@@ -9,7 +9,7 @@ use super::Millis;
 /// One start of a timer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Armed {
-    deadline: Millis,
+    pub deadline: Millis,
     turn: u64,
     pub timer: TimerId,
 }

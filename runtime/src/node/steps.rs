@@ -61,7 +61,17 @@ impl Run {
                     );
                     orders.push((role, state, Some(id)));
                 }
-                Effect::Restore { role, state } => orders.push((role, state, None)),
+                Effect::Restore { role, state } => {
+                    let role_name = &program.roles[role.index()].name;
+                    if Some(state) != program.roles[role.index()].safe {
+                        journal.note(
+                            Level::Info,
+                            role_name,
+                            format!("told again to be {state}, as before the restart"),
+                        );
+                    }
+                    orders.push((role, state, None));
+                }
                 Effect::Log { instance, level, text } => {
                     let level = if level == LogLevel::Alert { Level::Alert } else { Level::Info };
                     journal.note(level, &program.agents[instance.index()].name, text);

@@ -146,11 +146,25 @@ fn a_restart_repeats_no_unlock_whose_time_has_passed() {
     let engine = unlocked_door();
     assert_eq!(restart(&engine, 3000).take_effects(), [Effect::Restore { role: LOCK, state: Unlocked }]);
     command(&mut restart(&engine, 60_000), Locked);
-    assert_eq!(
-        restart(&engine, 200).next_deadline(),
-        Some(5200),
-        "a clock that was set back lengthens no timer"
-    );
+    // With the clock behind, nobody knows how long the node was down.
+    command(&mut restart(&engine, 200), Locked);
+}
+
+#[test]
+fn a_restart_follows_timers_that_would_have_run_out_one_after_another() {
+    let mut engine = start(&sketch(
+        "agent A\ndevice reader TagReader\ndevice lock Lock
+        S -> T: reader.arrived / lock.unlock\nT -> U: after 5s\nU -> V: after 3s / lock.lock\nV -> S: after 2h",
+    ));
+    engine.take_effects();
+    engine.handle(Event::TagShown(READER, tag(1)), 1000);
+    let unlock = command(&mut engine, Unlocked);
+    engine.handle(Event::Ended { command: unlock, done: true }, 1000);
+    assert_eq!(restart(&engine, 7000).next_deadline(), Some(9000));
+    command(&mut restart(&engine, 12_000), Locked);
+    let mut set_back = restart(&engine, 0);
+    command(&mut set_back, Locked);
+    assert_eq!(set_back.next_deadline(), Some(3_608_000), "an hour of the two is taken to have passed");
 }
 
 #[test]

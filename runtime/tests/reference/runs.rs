@@ -123,7 +123,7 @@ impl Run<'_> {
         if is_restart {
             self.site.is_day = dice.chance(50);
             self.story.push(format!("{}: restart, day is {}", self.now, self.site.is_day));
-            self.shadow.restart(self.site.is_day)?;
+            self.shadow.restart(self.site.is_day, self.now)?;
             self.journal = Journal::new(self.engine.marking().clone(), false);
             let saved = serde_json::to_string(&self.engine.snapshot()).unwrap();
             let (site, snapshot) = (self.site.data(self.tree), serde_json::from_str(&saved).unwrap());

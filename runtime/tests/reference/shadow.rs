@@ -9,6 +9,8 @@ use crate::interpreter::{Cause, Input, Interpreter, Outcome};
 /// Past these, the design is taken to be in a busy loop, or too wide to follow.
 const MOST_STEPS: usize = 100;
 const MOST_WORLDS: usize = 300;
+/// A restart goes through so many deadlines one by one.
+const MOST_MISSED_DEADLINES: usize = 256;
 
 pub struct GivenUp;
 
@@ -94,7 +96,7 @@ impl<'a> Shadow<'a> {
         })
     }
 
-    pub fn restart(&mut self, is_day: bool) -> Result<(), GivenUp> {
+    pub fn restart(&mut self, is_day: bool, now: u64) -> Result<(), GivenUp> {
         let having = |world: &World, fact: Fact| -> Vec<Who> {
             world.minds.iter().filter(|(_, mind)| mind.facts.contains(&fact)).map(|(&who, _)| who).collect()
         };
@@ -112,6 +114,18 @@ impl<'a> Shadow<'a> {
         self.settle(|world| {
             having(world, Fact::Orphan).into_iter().map(|who| Cause::Input(who, Input::Interrupted)).collect()
         })?;
+        let first_deadline =
+            |world: &World| world.minds.values().flat_map(|it| it.timers.values()).copied().min();
+        for _ in 0..MOST_MISSED_DEADLINES {
+            if self.worlds.iter().all(|world| first_deadline(world).is_none_or(|it| it > now)) {
+                break;
+            }
+            self.change(|world| {
+                world.real.as_mut().unwrap().now = first_deadline(world).unwrap_or(now).min(now)
+            });
+            self.fire_timers()?;
+        }
+        self.set_clock(now);
         self.fire_timers()
     }
 }
