@@ -134,7 +134,11 @@ impl<'a, 'm> Diagrams<'a, 'm> {
     #[inline]
     fn follow(&mut self, draft: &mut Draft, from: Branch, (to, rest): (Local, LinkId), within: Node) -> Step {
         self.forest.meter.spend(30)?;
-        let added = self.image(from.1, rest, self.narrowed(within, to))?;
+        let within = self.narrowed(within, to);
+        if draft.children.get(to as usize).is_some_and(|&(child, _)| child == within) {
+            return Ok(());
+        }
+        let added = self.image(from.1, rest, within)?;
         if to == OVERFLOW && added != EMPTY {
             return Err(self.forest.meter.give_up(Undecided::TokenOverflow));
         }
