@@ -42,7 +42,9 @@ impl Responder {
     }
 
     pub fn respond(&self, Caller(caller): Caller, response: Response) {
-        drop(self.writing.clone().map(|writing| caller.send((response, writing))));
+        if let Some(writing) = &self.writing {
+            let _ = caller.send((response, writing.clone()));
+        }
     }
 }
 
