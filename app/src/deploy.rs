@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use netwright_model::design::Typed;
 use netwright_model::program::Program;
-use netwright_model::site::{Site, SiteProblem};
+use netwright_model::site::{Site, SiteProblem, TagList};
 use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::{Bundle, CheckVerdict, Verdict, bullets, site_problems};
 use netwright_runtime::control::{Changes, Client, ClientError, Condition, RoleStatus, Status, Unconfirmed};
@@ -123,13 +123,15 @@ pub fn roll_back(node: &Client, confirm: impl FnOnce(&Changes) -> bool) -> Hande
 }
 
 /// A card that was revoked since must not come back, so the site is today's. Only what that lacks is
-/// taken from the earlier one, and is named.
+/// taken from the earlier one, and is named. Such a list has only today's tags, as they are today.
 fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
     let (program, then, mut revived) = (&earlier.program, &earlier.site, Vec::new());
+    let kept = site.tags();
     for list in then.lists.iter().filter(|list| program.lists.contains(&list.name)) {
         if site.lists.iter().all(|today| today.name != list.name) {
             revived.push(format!("the list `{}`", list.name));
-            site.lists.push(list.clone());
+            let tags = list.tags.iter().filter_map(|then| Some(kept.get(&then.id)?.tag.clone())).collect();
+            site.lists.push(TagList { name: list.name.clone(), tags });
         }
     }
     for schedule in then.schedules.iter().filter(|schedule| program.schedules.contains(&schedule.name)) {

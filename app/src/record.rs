@@ -86,6 +86,9 @@ impl Told<'_> {
             let amount = amount.map_or("missing".to_owned(), |amount| amount.to_string());
             return format!("{role} reports its {}: {amount}", quantity.word());
         }
+        if self.entry.card.is_some() && self.entry.fired.is_empty() {
+            return "A tag is shown".to_owned();
+        }
         let inputs = self.entry.fired.iter().enumerate();
         let inputs =
             inputs.filter(|&(at, &id)| at == 0 || matches!(program.firing(id).start, Start::Input(_)));

@@ -67,7 +67,7 @@ enum Command {
     Answer(node::Answer),
     /// Work one of a node's emulated devices
     Act(node::Act),
-    /// List, add, revoke, import and enrol a site's tags
+    /// List, add, revoke, reinstate, import and enrol a site's tags
     #[command(subcommand)]
     Tags(tags::Tags),
     /// List the serial ports

@@ -38,6 +38,14 @@ pub enum Tags {
         #[command(flatten)]
         node: Named,
     },
+    /// Lift revocations, in the file and on your nodes. The tags work from the next deployment on
+    Reinstate {
+        site: PathBuf,
+        #[arg(required = true)]
+        ids: Vec<TagId>,
+        #[command(flatten)]
+        node: Named,
+    },
     /// Import a CSV with the headings id, holder, groups, expires and revoked; only id is needed
     Import {
         site: PathBuf,
@@ -93,6 +101,7 @@ impl Tags {
             Self::List { site, json } => list(&Site::open(&site)?, json),
             Self::Add { site, id, about } => tell(&tags::add(&site, &id, &about.into())?),
             Self::Revoke { site, ids, node } => tell(&tags::revoke(&site, &ids, &node.client()?)?),
+            Self::Reinstate { site, ids, node } => tell(&tags::reinstate(&site, &ids, &node.client()?)?),
             Self::Import { site, csv, groups, dates, node } => {
                 tell(&tags::import(&site, &csv, &Import { groups, dates }, &node.client()?)?)
             }
@@ -120,7 +129,11 @@ impl Tags {
 
 fn tell(outcome: &Outcome) -> Ending {
     say(outcome);
-    Ok(if outcome.untold.is_empty() { Standing::Holds } else { Standing::Unknown })
+    Ok(if outcome.untold.is_empty() && outcome.unknown.is_empty() {
+        Standing::Holds
+    } else {
+        Standing::Unknown
+    })
 }
 
 fn list(site: &Site, json: bool) -> Ending {

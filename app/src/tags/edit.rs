@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::civil::Date;
 use netwright_model::site::{Enrolled, ReaderKind, Site, Tag, TagList, Unreadable};
 use netwright_model::tag::TagId;
 
@@ -36,6 +37,10 @@ impl<'a> Editor<'a> {
         &self.readers
     }
 
+    pub fn today(&self) -> Date {
+        super::today(self.site)
+    }
+
     pub fn add(&mut self, id: &TagId, details: &Details) -> Result<(), TagError> {
         let holder = details.holder.trim();
         match self.before.get(id).map(|it| &it.tag) {
@@ -54,10 +59,17 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn revoke(&mut self, id: &TagId) -> Result<(), TagError> {
-        let mut known = self.before.get(id).ok_or_else(|| TagError::Unknown(id.clone()))?.clone();
-        known.tag.revoked = true;
-        if self.outcome.revoked.contains(id) { Ok(()) } else { self.apply(known, &Details::default()) }
+    /// The nodes are to hear of it even if the site lacks the tag, since theirs may be an older one.
+    pub fn set_revoked(&mut self, id: &TagId, revoked: bool) -> Result<(), TagError> {
+        let outcome = &mut self.outcome;
+        if revoked { &mut outcome.revoked } else { &mut outcome.reinstated }.insert(id.clone());
+        let Some(mut known) = self.before.get(id).cloned() else {
+            outcome.unknown.insert(id.clone());
+            return Ok(());
+        };
+        outcome.needs_deploying |= !revoked;
+        known.tag.revoked = revoked;
+        self.apply(known, &Details::default())
     }
 
     pub fn has(&self, enrolled: &Enrolled) -> bool {
@@ -66,6 +78,7 @@ impl<'a> Editor<'a> {
 
     pub fn replace(&mut self, old: &Tag, new: Option<Enrolled>) -> Result<(), TagError> {
         if let Some(Enrolled { tag, groups }) = new {
+            self.outcome.reinstated.extend((old.revoked && !tag.revoked).then(|| tag.id.clone()));
             return self
                 .apply(Enrolled { tag, groups: Vec::new() }, &Details { groups, ..Details::default() });
         }
@@ -153,8 +166,10 @@ impl<'a> Editor<'a> {
         let edited: BTreeMap<_, _> = self.edited.iter().map(|it| (&it.tag.id, it)).collect();
         for list in &mut site.lists {
             list.tags.retain_mut(|entry| {
-                let Some(edited) = edited.get(&entry.id) else { return true };
-                entry.clone_from(&edited.tag);
+                let Some((edited, old)) = edited.get(&entry.id).zip(self.before.get(&entry.id)) else {
+                    return true;
+                };
+                update(entry, old, edited);
                 edited.groups.contains(&list.name)
             });
             let there: BTreeSet<_> = list.tags.iter().map(|tag| tag.id.clone()).collect();
@@ -168,4 +183,17 @@ impl<'a> Editor<'a> {
         }
         (site, self.outcome)
     }
+}
+
+/// Changes in one of a tag's entries only what the edit changes, since the entries may differ.
+fn update(entry: &mut Tag, old: &Enrolled, new: &Enrolled) {
+    // An entry that goes may be the only one with the holder or the last day.
+    let loses_entry = old.groups.iter().any(|group| !new.groups.contains(group));
+    if new.tag.holder != old.tag.holder || loses_entry && entry.holder.is_empty() {
+        entry.holder.clone_from(&new.tag.holder);
+    }
+    if new.tag.expires != old.tag.expires || loses_entry {
+        entry.expires = new.tag.expires;
+    }
+    entry.revoked = new.tag.revoked;
 }

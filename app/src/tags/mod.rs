@@ -1,8 +1,8 @@
 //! Keeping a site's tags. The studio and the command line both use this. Every call blocks.
 //!
 //! Each edit reads the site's file, changes it, and saves it with its comments, or else leaves it as
-//! it was. A revocation reaches the user's nodes at once. All that could let somebody in waits for
-//! the next deployment.
+//! it was. A revocation reaches the user's nodes at once, and they keep it until the tag is
+//! reinstated. All that could let somebody in waits for the next deployment.
 
 mod dates;
 mod edit;
@@ -23,7 +23,7 @@ use netwright_model::site::{Enrolled, Site, Unreadable};
 use netwright_model::tag::TagId;
 use netwright_model::text_file::{self, FileError};
 use netwright_runtime::bundle::bullets;
-use netwright_runtime::control::{Client, NodeName};
+use netwright_runtime::control::{Client, ClientError, NodeName};
 use netwright_runtime::pairing::{self, PairingError};
 pub use sheet::BadLine;
 
@@ -42,12 +42,10 @@ pub enum TagError {
     Unreadable(Unreadable),
     #[error("{0} needs a group{known}", known = choice(.1))]
     NoGroup(TagId, Vec<String>),
-    #[error("{0} is not in the site")]
-    Unknown(TagId),
     #[error("{0} is in the site already{holder}", holder = held_by(.1))]
     Taken(TagId, String),
     #[error(
-        "{0} is revoked. If it is to work again, reinstate it in the studio, or remove `revoked: true` from the site's file"
+        "{0} is revoked. If it is to work again, reinstate it in the studio or with `netwright tags reinstate`"
     )]
     Revoked(TagId),
     #[error("the site has no reader{}{}", .0.as_ref().map(|role| format!(" `{role}`")).unwrap_or_default(), choice(.1))]
@@ -79,13 +77,17 @@ pub struct Outcome {
     pub unchanged: usize,
     /// Those that the edit names and that are revoked now, whether or not they were before.
     pub revoked: BTreeSet<TagId>,
+    /// Those whose revocation the edit lifts, whether or not the file had it.
+    pub reinstated: BTreeSet<TagId>,
+    /// Those that the edit names, but that neither the site nor a node has. They may be mistyped.
+    pub unknown: BTreeSet<TagId>,
     pub new_groups: Vec<String>,
     /// The site needed a time zone for its first expiry date, and was given this machine's.
     pub time_zone: Option<String>,
     pub ignored_columns: Vec<String>,
-    /// The nodes that have just stopped taking a tag.
+    /// The nodes that have just stopped taking a tag, or lifted its revocation.
     pub told: Vec<NodeName>,
-    /// Why a node could not be told, so that a revoked tag may still work there. The file was saved.
+    /// Why a node could not be told, so that a tag is there as it was. The file was saved.
     pub untold: Vec<String>,
     /// Whether something has changed that only a deployment takes to a node.
     pub needs_deploying: bool,
@@ -109,9 +111,17 @@ pub fn add_new(site: &Path, id: &TagId, details: &Details) -> Result<Outcome, Ta
     edit(site, |editor| editor.add_new(id, details))
 }
 
-/// Puts `new` in the place of a tag, or removes it, unless it is no longer as it was `seen`. This can
-/// lift a revocation; to make one, use [`revoke`].
-pub fn replace(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<Outcome, TagError> {
+/// Puts `new` in the place of a tag, unless that is no longer as it was `seen`. This can reinstate it.
+pub fn replace(site: &Path, seen: &Enrolled, new: Enrolled, node: &Client) -> Result<Outcome, TagError> {
+    Ok(replace_seen(site, seen, Some(new))?.tell(node))
+}
+
+/// Removes a tag, unless it is no longer as it was `seen`. That lifts no node's revocation of it.
+pub fn remove(site: &Path, seen: &Enrolled) -> Result<Outcome, TagError> {
+    replace_seen(site, seen, None)
+}
+
+fn replace_seen(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<Outcome, TagError> {
     edit(site, |editor| match editor.has(seen) {
         true => editor.replace(&seen.tag, new),
         false => Err(site_file::overtaken(site).into()),
@@ -119,9 +129,19 @@ pub fn replace(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<Ou
 }
 
 /// The tags stay in the site, marked. `node` and the user's other nodes refuse them from now on,
-/// whether they are running or resume later.
+/// whether they are running or resume later, and whether or not the site has them.
 pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
-    Ok(edit(site, |editor| ids.iter().try_for_each(|id| editor.revoke(id)))?.tell(node))
+    set_revoked(site, ids, true, node)
+}
+
+/// Lifts revocations in the site and on the user's nodes. The tags work from the next deployment on.
+pub fn reinstate(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
+    set_revoked(site, ids, false, node)
+}
+
+fn set_revoked(site: &Path, ids: &[TagId], revoked: bool, node: &Client) -> Result<Outcome, TagError> {
+    let ids = BTreeSet::from_iter(ids);
+    Ok(edit(site, |editor| ids.iter().try_for_each(|id| editor.set_revoked(id, revoked)))?.tell(node))
 }
 
 /// Merges a spreadsheet's CSV into the site, or if any line is bad, nothing of it. It removes no
@@ -129,7 +149,7 @@ pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagE
 pub fn import(site: &Path, csv: &Path, options: &Import, node: &Client) -> Result<Outcome, TagError> {
     let text = text_file::read(csv, SHEET_LIMIT_MB).map_err(|cause| cause.in_file(csv))?;
     let outcome = edit(site, |editor| {
-        let sheet = sheet::read(&text, editor.readers(), options.dates);
+        let sheet = sheet::read(&text, editor.readers(), options.dates, editor.today());
         let mut lines = sheet.problems;
         for row in &sheet.rows {
             let problem = editor.merge(row, &options.groups).err();
@@ -197,18 +217,29 @@ fn edit(
 
 impl Outcome {
     fn tell(mut self, node: &Client) -> Self {
-        if self.revoked.is_empty() {
+        if self.revoked.is_empty() && self.reinstated.is_empty() {
             return self;
         }
         let nodes = node.with_siblings().map_err(|error| self.untold.push(error.to_string()));
         for node in nodes.unwrap_or_default() {
             let name = node.home().name();
-            match node.revoke(&self.revoked) {
+            match self.tell_one(&node) {
                 Ok(had_any) => self.told.extend(had_any.then(|| name.clone())),
                 Err(error) => self.untold.push(format!("`{name}`: {error}")),
             }
         }
         self
+    }
+
+    /// Says whether it was news to the node. No edit both revokes and reinstates.
+    fn tell_one(&mut self, node: &Client) -> Result<bool, ClientError> {
+        if self.reinstated.is_empty() {
+            let revocation = node.revoke(&self.revoked)?;
+            self.unknown.retain(|id| !revocation.known.contains(id));
+            Ok(revocation.is_news)
+        } else {
+            node.reinstate(&self.reinstated)
+        }
     }
 }
 
@@ -219,8 +250,21 @@ impl fmt::Display for Outcome {
         };
         write!(f, "{} added, {} changed, {} unchanged.", self.added, self.changed, self.unchanged)?;
         if !self.revoked.is_empty() {
-            write!(f, " {} of them revoked.", self.revoked.len())?;
+            write!(f, " {} revoked.", self.revoked.len())?;
         }
+        if !self.reinstated.is_empty() {
+            write!(f, " {} reinstated.", self.reinstated.len())?;
+        }
+        let (done, undone, lacking) = if self.reinstated.is_empty() {
+            (
+                "refuses what is revoked from now on",
+                "A revoked tag may still work",
+                "neither in the site nor on a node",
+            )
+        } else {
+            ("has lifted the revocation", "A reinstated tag may stay revoked", "not in the site")
+        };
+        self.unknown.iter().try_for_each(|id| write!(f, "\n{id} is {lacking}: check the id."))?;
         if !self.new_groups.is_empty() {
             write!(
                 f,
@@ -234,15 +278,9 @@ impl fmt::Display for Outcome {
         if let Some(zone) = &self.time_zone {
             write!(f, "\nTags expire at midnight in {zone}, which is now the site's `time_zone`.")?;
         }
-        self.told
-            .iter()
-            .try_for_each(|name| write!(f, "\nThe node `{name}` refuses what is revoked from now on."))?;
+        self.told.iter().try_for_each(|name| write!(f, "\nThe node `{name}` {done}."))?;
         if !self.untold.is_empty() {
-            write!(
-                f,
-                "\nA revoked tag may still work, since a node could not be told:{}",
-                bullets(&self.untold)
-            )?;
+            write!(f, "\n{undone}, since a node could not be told:{}", bullets(&self.untold))?;
         }
         if self.needs_deploying {
             write!(f, "\nDeploy the design to take this to a node. No agent is restarted for it.")?;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
 
+use jiff::civil::Date;
 use netwright_model::site::ReaderKind;
 use netwright_model::tag::TagId;
 
 use super::heading::Column;
-use super::{DateOrder, Details, Expiry};
+use super::{BadDate, DateOrder, Details, Expiry};
 
 const HEADINGS_WITHIN_ROWS: usize = 30;
 /// A spreadsheet keeps no more of a number.
@@ -51,7 +52,10 @@ struct Record {
 
 struct Layout<'a> {
     columns: BTreeMap<Column, usize>,
+    /// Any of these revokes a tag, so there may be several of a kind.
+    standings: Vec<(Column, usize)>,
     headings: &'a csv::StringRecord,
+    today: Date,
 }
 
 /// Without the empty ones.
@@ -83,22 +87,63 @@ fn find_headings(text: &str) -> Option<(u8, usize)> {
     candidates.max_by_key(|(rank, _)| *rank).map(|((_, index, _), delimiter)| (delimiter, index))
 }
 
-pub fn read(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>) -> Sheet {
+/// An id anywhere in text that is not read as a row, even one that a spreadsheet has rewritten.
+fn stray_id<'a>(text: &'a str, readers: &[ReaderKind]) -> Option<&'a str> {
+    let pieces = text.split([',', ';', '\t', '\n']).map(|it| it.trim_matches([' ', '"', '\'', '=']));
+    let is_no_date = |it: &&str| matches!(it.parse::<Expiry>(), Err(BadDate::Unreadable(_)));
+    pieces.filter(is_no_date).find(|piece| match piece.parse::<TagId>() {
+        Ok(id) => id.bytes().len() >= 4 || readers.iter().any(|kind| kind.reads(&id)),
+        Err(_) => piece.len() >= 7 && mangling(piece, readers).is_some(),
+    })
+}
+
+/// Finds a tag that would be lost: among the titles above the headings, or inside another row's cell.
+fn lost_row(record: &Record, is_title: bool, readers: &[ReaderKind]) -> Option<BadLine> {
+    let suspects = record.cells.iter().filter(|cell| is_title || cell.contains('\n'));
+    let id = suspects.filter_map(|cell| stray_id(cell, readers)).next()?;
+    let problem = if is_title {
+        format!(
+            "`{id}` looks like a tag's id, but is above the headings: keep one row of headings, above all tags"
+        )
+    } else {
+        format!(
+            "a quotation mark joins the lines below to this one, and `{id}` would be lost in them: remove it"
+        )
+    };
+    Some(BadLine { line: record.line, problem })
+}
+
+pub fn read(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>, today: Date) -> Sheet {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    read_rows(&text, readers, dates)
+    read_rows(&text, readers, dates, today)
         .unwrap_or_else(|problem| Sheet { problems: vec![problem], ..Sheet::default() })
 }
 
-fn read_rows(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>) -> Result<Sheet, BadLine> {
+fn read_rows(
+    text: &str,
+    readers: &[ReaderKind],
+    dates: Option<DateOrder>,
+    today: Date,
+) -> Result<Sheet, BadLine> {
     let bad = |line, problem: &str| BadLine { line, problem: problem.to_owned() };
     let no_headings = || bad(1, "there is no row of headings, such as `id,holder,groups,expires`");
     let (delimiter, at) = find_headings(text).ok_or_else(no_headings)?;
-    let all: Vec<_> = records(text, delimiter).skip(at).collect();
-    let (headings, records) = all.split_first().ok_or_else(no_headings)?;
-    let layout = Layout::of(&headings.cells).map_err(|problem| bad(headings.line, &problem))?;
+    let all: Vec<_> = records(text, delimiter).collect();
+    let best = all.get(at).ok_or_else(no_headings)?;
+    // A sheet that was laid out for printing repeats its headings.
+    let is_headings = |record: &Record| record.cells.iter().eq(&best.cells);
+    let at = all.iter().position(is_headings).unwrap_or(at);
+    let (headings, records): (_, Vec<_>) =
+        (&all[at], all[at..].iter().filter(|it| !is_headings(it)).collect());
+    let layout = Layout::of(&headings.cells, today).map_err(|problem| bad(headings.line, &problem))?;
     let last = records.last().ok_or_else(|| bad(headings.line, "there are no tags below the headings"))?;
     if text.matches('"').count() % 2 == 1 && last.cells.as_slice().contains('\n') {
         return Err(bad(last.line, "a quotation mark is never closed"));
+    }
+    let lost = all.iter().enumerate().filter_map(|(index, record)| lost_row(record, index < at, readers));
+    let problems: Vec<_> = lost.collect();
+    if !problems.is_empty() {
+        return Ok(Sheet { problems, ..Sheet::default() });
     }
     let column =
         |column| records.iter().map(move |record| (record, column)).map(|(it, at)| layout.cell(it, at));
@@ -107,7 +152,7 @@ fn read_rows(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>) -> Re
                        the cards by showing them; or if these are hex ids, write them with colons";
         return Err(bad(records[0].line, problem));
     }
-    let dates = dates.or_else(|| DateOrder::of(column(Column::Expires)));
+    let dates = dates.or_else(|| DateOrder::of(column(Column::Expires).chain(column(Column::Starts))));
     let (mut sheet, mut seen) = (Sheet { ignored: layout.ignored(), ..Sheet::default() }, BTreeMap::new());
     for record in records {
         let taken = layout.row(record, readers, dates).and_then(|row| match seen.entry(row.id.clone()) {
@@ -136,10 +181,13 @@ impl Row {
 }
 
 impl<'a> Layout<'a> {
-    fn of(headings: &'a csv::StringRecord) -> Result<Self, String> {
-        let mut columns = BTreeMap::new();
+    fn of(headings: &'a csv::StringRecord, today: Date) -> Result<Self, String> {
+        let (mut columns, mut standings) = (BTreeMap::new(), Vec::new());
         for (at, heading) in headings.iter().enumerate() {
-            if let Some(earlier) = Column::of(heading).and_then(|column| columns.insert(column, at)) {
+            let Some(column) = Column::of(heading) else { continue };
+            if matches!(column, Column::Revoked | Column::Active) {
+                standings.push((column, at));
+            } else if let Some(earlier) = columns.insert(column, at) {
                 let [earlier, heading] = [&headings[earlier], heading].map(str::escape_debug);
                 return Err(format!(
                     "the columns `{earlier}` and `{heading}` mean the same: remove or rename one"
@@ -149,18 +197,13 @@ impl<'a> Layout<'a> {
         if let Some(at) = columns.remove(&Column::Id) {
             columns.entry(Column::Tag).or_insert(at);
         }
-        if columns.contains_key(&Column::Starts) {
-            return Err(
-                "a tag has no first day: it works once it is deployed. Remove that column, and the rows \
-                        that are not due yet"
-                    .to_owned(),
-            );
-        }
-        Ok(Self { columns, headings })
+        Ok(Self { columns, standings, headings, today })
     }
 
     fn ignored(&self) -> Vec<String> {
-        let is_read = |at: &usize| self.columns.values().any(|column| column == at);
+        let is_read = |at: &usize| {
+            self.columns.values().chain(self.standings.iter().map(|(_, at)| at)).any(|column| column == at)
+        };
         let unread = self.headings.iter().enumerate().filter(|(at, name)| !is_read(at) && !name.is_empty());
         unread.map(|(_, name)| name.to_owned()).collect()
     }
@@ -182,16 +225,20 @@ impl<'a> Layout<'a> {
         let holder = names.iter().flat_map(|name| name.split_whitespace()).collect::<Vec<_>>().join(" ");
         let groups =
             cell(Column::Groups).split([',', ';', '|', '\n']).map(str::trim).filter(|it| !it.is_empty());
-        let expires = Some(cell(Column::Expires)).filter(|text| !text.is_empty());
-        let expires =
-            expires.map(|text| Expiry::read(text, dates)).transpose().map_err(|error| error.to_string())?;
-        let mut revoked = false;
-        for column in [Column::Revoked, Column::Active] {
-            let Some(&at) = self.columns.get(&column) else { continue };
-            let [text, heading] = [cell(column), &self.headings[at]].map(str::escape_debug);
-            revoked |= column
-                .revokes(cell(column))
-                .ok_or(format!("`{text}` under `{heading}` is neither yes nor no"))?;
+        let date = |column| {
+            let text = Some(cell(column)).filter(|text| !text.is_empty());
+            text.map(|text| Expiry::read(text, dates)).transpose().map_err(|error| error.to_string())
+        };
+        let (expires, mut revoked) = (date(Column::Expires)?, false);
+        if date(Column::Starts)?.is_some_and(|first| first.last_day().is_none_or(|first| first > self.today))
+        {
+            return Err("it is not due yet, and a tag has no first day: it works once it is deployed. Remove this row until then".to_owned());
+        }
+        for &(column, at) in &self.standings {
+            let cell = record.cells.get(at).unwrap_or_default();
+            let [text, heading] = [cell, &self.headings[at]].map(str::escape_debug);
+            revoked |=
+                column.revokes(cell).ok_or(format!("`{text}` under `{heading}` is neither yes nor no"))?;
         }
         let details = Details { holder, groups: groups.map(str::to_owned).collect(), expires };
         Ok(Row { line: record.line, id, details, revoked })

@@ -126,7 +126,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
         (b"AB00000001,Card\n", "no row of headings"),
         (b"id\n", "no tags below"),
         (b"card,badge\nAB00000001,AB00000002\n", "mean the same"),
-        (b"card,valid from\nAB00000001,2030-01-01\n", "no first day"),
+        (b"card,valid from\nAB00000001,2999-01-01\n", "no first day"),
         (b"card\n0006572982\n0002128690\n", "printed on cards"),
         (b"id,name\nAB00000001,Caf\xE9\n", "line 2 is not UTF-8"),
     ] {
@@ -184,7 +184,6 @@ fn adding_takes_no_tag_from_its_holder_and_revives_none() {
     assert!(
         refusal(&id("AB00000001"), details("", &[])).contains("needs a group; the site has staff, cleaners")
     );
-    assert!(revoke(&desk.site, &[card.clone(), id("AB00000001")], &desk.node).is_err());
     assert_eq!(desk.text(), SITE);
     assert!(add(&desk.site, &card, &details("", &["Cleaners"])).unwrap().needs_deploying);
     assert!(!revoke(&desk.site, std::slice::from_ref(&card), &desk.node).unwrap().needs_deploying);
@@ -217,4 +216,74 @@ fn thousands_of_tags_import_one_to_a_line_and_can_all_change() {
         (3000, 3000)
     );
     assert!(desk.text().lines().all(|line| line.len() < 100));
+}
+
+#[test]
+fn an_id_that_nobody_has_is_named_and_holds_up_no_other_revocation() {
+    let desk = Desk::with(SITE);
+    let outcome = revoke(&desk.site, &[id("AB00000001"), id("1F00644BB6")], &desk.node).unwrap();
+    assert_eq!(outcome.unknown, [id("AB00000001")].into());
+    assert_eq!(desk.tags(), [OLD[0], "1F00644BB6 Card 1 [staff] revoked"]);
+}
+
+#[test]
+fn rows_above_repeated_headings_are_read() {
+    let desk = Desk::with(SITE);
+    desk.import("Cards\nPrinted,2027-01-02\nid,revoked\n1F00644BB6,yes\n\nid,revoked\nAB00000001,no\n")
+        .unwrap();
+    assert_eq!(desk.tags()[1..], ["1F00644BB6 Card 1 [staff] revoked", "AB00000001  [staff]"]);
+}
+
+#[test]
+fn no_row_is_lost_above_the_headings_or_between_quotation_marks() {
+    let desk = Desk::with(SITE);
+    for (csv, phrase) in [
+        ("id,revoked\n1F00644BB6,yes\nid,name,revoked\nAB00000001,x,no", "line 2: `1F00644BB6` looks like"),
+        ("id;revoked\n500207132;yes\nid,name,revoked\nAB00000001,x,no", "line 2: `500207132` looks like"),
+        ("1F00644BB6,yes\nid,revoked\nAB00000001,no", "line 1: `1F00644BB6` looks like"),
+        ("id,name\nAB00000001,\"x\nAB00000002,y\nAB00000003,\"z\nAB00000004,w", "line 2: a quotation mark"),
+        ("note,id\n\"x,AB00000001\n\"y,AB00000002", "line 2: a quotation mark"),
+        ("id,\"note\nAB00000001,\"x\nAB00000002,y", "line 1: a quotation mark"),
+    ] {
+        let error = desk.import(csv).unwrap_err().to_string();
+        assert!(error.contains(phrase) && desk.text() == SITE, "{error}");
+    }
+    desk.import("id,groups,note\nAB00000001,\"staff\ncleaners\",\"Room 12,\nupstairs\"").unwrap();
+    assert_eq!(desk.tags()[2], "AB00000001  [staff cleaners]");
+}
+
+#[test]
+fn a_column_that_limits_a_tag_is_read() {
+    for (headings, cells, limit) in [
+        ("Stolen", "yes", " revoked"),
+        ("Deactivated", "yes", " revoked"),
+        ("Suspended", "yes", " revoked"),
+        ("Lost,Stolen?", "yes,no", " revoked"),
+        ("Account status", "suspended", " revoked"),
+        ("Is active", "no", " revoked"),
+        ("End", "2020-01-31", " 2020-01-31"),
+        ("Start date,Contract end", "25/12/2019,03/04/2020", " 2020-04-03"),
+        ("Start date,Suspended,Weekend,Gender", "2020-01-31,no,yes,x", ""),
+    ] {
+        let desk = Desk::with(SITE);
+        desk.import(format!("id,{headings}\nAB00000001,{cells}")).unwrap();
+        assert_eq!(desk.tags()[2], format!("AB00000001  [staff]{limit}"), "{headings}");
+    }
+    for heading in ["Start date", "Start", "From", "Effective date"] {
+        let error = Desk::with(SITE).import(format!("id,{heading}\nAB00000001,2999-01-01")).unwrap_err();
+        assert!(error.to_string().contains("line 2: it is not due yet"), "{error}");
+    }
+}
+
+#[test]
+fn an_edit_leaves_what_it_does_not_change_in_each_entry_and_loses_no_limit_with_one() {
+    let other = r#"tags: [(id: "1F00644BB6", holder: "C. One", expires: "2020-01-31")]"#;
+    let text = SITE.replace("tags: []", other).replace("version: 1,", "version: 1,\n    time_zone: \"UTC\",");
+    let (desk, card) = (Desk::with(&text), [id("1F00644BB6")]);
+    revoke(&desk.site, &card, &desk.node).unwrap();
+    assert_eq!(desk.text().matches(", revoked: true").count(), 2);
+    assert_eq!(desk.text().replace(", revoked: true", ""), text);
+    reinstate(&desk.site, &card, &desk.node).unwrap();
+    desk.import("id,groups\n1F00644BB6,staff").unwrap();
+    assert_eq!(desk.tags()[1], "1F00644BB6 Card 1 [staff] 2020-01-31");
 }

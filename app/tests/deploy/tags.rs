@@ -161,6 +161,89 @@ fn a_node_that_was_down_for_a_revocation_resumes_with_it() {
     assert!(rig.lock_commands().iter().all(|command| *command == Locked));
 }
 
+/// Shows the staff's card, and says whether the design hears of it.
+fn is_heard(rig: &Rig) -> bool {
+    let last = rig.status().log.last().unwrap().number;
+    let frame = [&STAFF_FRAME[..STAFF_FRAME.len() - 1], b"\r\n\x03"].concat();
+    let mut verdict = None;
+    poll("the card", || {
+        rig.reader.send(&frame);
+        verdict = rig
+            .status()
+            .log
+            .into_iter()
+            .find(|it| it.number > last && it.text.contains(&format!("card {STAFF}")));
+        verdict.is_some()
+    });
+    !verdict.unwrap().text.contains("is refused: revoked")
+}
+
+#[test]
+fn no_deployment_lifts_a_revocation_until_the_tag_is_reinstated() {
+    let rig = Rig::deployed("1h");
+    fs::copy(rig.path("door.site.ron"), rig.path("old.site.ron")).unwrap();
+    rig.run(&format!("tags revoke door.site.ron {STAFF}")).ends(0, &[]);
+    rig.run("deploy door.ron --site old.site.ron").ends(0, &["stay revoked", STAFF]);
+    assert!(!is_heard(&rig));
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy door.ron --site old.site.ron").ends(0, &[]);
+    assert!(!is_heard(&rig));
+
+    rig.run(&format!("tags reinstate door.site.ron {STAFF}")).ends(0, &["`default` has lifted", "Deploy"]);
+    assert!(!is_heard(&rig) && !rig.lock_commands().contains(&Unlocked));
+    rig.run("deploy door.ron").ends(0, &[]);
+    present_until(&rig, STAFF_FRAME, "told to be unlocked");
+}
+
+#[test]
+fn a_revocation_that_was_deployed_is_kept_too_and_can_be_lifted_while_the_node_is_down() {
+    let rig = Rig::new();
+    let [working, marked] = ["", ", revoked: true"].map(|mark| format!("\"{STAFF}\"{mark}"));
+    rig.edit("door.site.ron", &working, &marked);
+    rig.deploy();
+    rig.edit("door.site.ron", &marked, &working);
+    rig.run("deploy door.ron").ends(0, &["stay revoked"]);
+    assert!(!is_heard(&rig));
+    rig.signal_node("KILL");
+    rig.run(&format!("tags reinstate door.site.ron {STAFF}")).ends(0, &["`default` has lifted", "Deploy"]);
+    rig.run("deploy door.ron").ends(0, &[]);
+    present_until(&rig, STAFF_FRAME, "told to be unlocked");
+}
+
+#[test]
+fn a_tag_that_the_file_has_dropped_is_revoked_on_the_nodes_and_recorded_with_its_holder() {
+    let rig = Rig::new();
+    rig.run(&format!("tags add door.site.ron {STAFF} --holder Visitor")).ends(0, &[]);
+    rig.deploy();
+    rig.edit("door.site.ron", STAFF, STRANGER);
+    rig.run(&format!("tags revoke door.site.ron {STAFF}")).ends(0, &["The node `default` refuses"]);
+    assert!(!is_heard(&rig));
+    rig.run("record --find refused -o door.csv").ends(0, &[]);
+    let csv = fs::read_to_string(rig.path("door.csv")).unwrap();
+    assert!(csv.contains(&format!("\"A tag is shown\",\"#{STAFF}\",\"Visitor\"")), "{csv}");
+
+    rig.run("deploy door.ron").ends(0, &[]);
+    assert!(!is_heard(&rig));
+    rig.run("tags revoke door.site.ron AB00000001")
+        .ends(3, &["AB00000001 is neither in the site nor on a node"]);
+}
+
+#[test]
+fn a_list_that_a_rollback_revives_has_no_tag_that_was_dropped_since() {
+    let rig = Rig::new();
+    rig.run(&format!("tags add door.site.ron {STRANGER} --group staff")).ends(0, &[]);
+    rig.deploy();
+    for file in ["door.ron", "door.site.ron"] {
+        rig.edit(file, "\"staff\"", "\"crew\"");
+    }
+    rig.edit("door.ron", "in staff", "in crew");
+    rig.edit("door.site.ron", STRANGER, "AB00000001");
+    rig.deploy();
+    rig.run("rollback").ends(0, &["the list `staff`"]);
+    present_until(&rig, STRANGER_FRAME, &format!("Refused card {STRANGER}"));
+    present_until(&rig, STAFF_FRAME, &format!("Staff card {STAFF}"));
+}
+
 /// Makes up the time zone `Test/Zone`, and gives the date that ends there at `midnight`.
 fn zone_with_midnight_at(rig: &Rig, midnight: Timestamp) -> jiff::civil::Date {
     let offset = -(midnight.as_second() % 86_400) as i32;

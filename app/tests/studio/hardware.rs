@@ -160,6 +160,9 @@ fn an_unbound_door_is_paired_bound_and_deployed_and_opens_for_an_enrolled_card_u
     });
     door.window.wait_for("Deployed");
     assert_eq!(door.status().pid, pid);
+    door.window.click(&format!("Tag {CARD}"));
+    door.window.click("Reinstate");
+    door.window.wait_for("has lifted the revocation");
 }
 
 #[test]

@@ -232,11 +232,19 @@ impl Client {
         }
     }
 
-    /// Marks tags as revoked in the site that the node has, whether or not it runs. Says whether that
-    /// site had any of them unrevoked.
-    pub fn revoke(&self, ids: &BTreeSet<TagId>) -> Result<bool, ClientError> {
+    /// The node refuses these tags until they are reinstated, whether or not it runs now.
+    pub fn revoke(&self, ids: &BTreeSet<TagId>) -> Result<wire::Revocation, ClientError> {
         match self.read(&Request::Revoke(ids.clone()))? {
-            Some(Response::Revoked(had_any)) => Ok(had_any),
+            Some(Response::Revoked(revocation)) => Ok(revocation),
+            None => Ok(wire::Revocation::default()),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Lets the next deployment bring these tags back. Says whether the node had any of them revoked.
+    pub fn reinstate(&self, ids: &BTreeSet<TagId>) -> Result<bool, ClientError> {
+        match self.read(&Request::Reinstate(ids.clone()))? {
+            Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
         }

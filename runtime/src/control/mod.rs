@@ -14,3 +14,4 @@ pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,
     RoleStatus, Sent, Status, Stimulus, Unconfirmed,
 };
+pub use wire::Revocation;

@@ -196,6 +196,8 @@ pub struct Changes {
     pub resets: Vec<String>,
     /// What a rollback takes from the earlier site, because today's lacks it.
     pub revived: Vec<String>,
+    /// The tags that the site would let in, but that the node keeps revoked.
+    pub still_revoked: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -258,6 +260,13 @@ impl Changes {
         }
         if !self.resets.is_empty() {
             lines.push(format!("These beliefs will reset: {}.", self.resets.join(", ")));
+        }
+        if !self.still_revoked.is_empty() {
+            lines.push(format!(
+                "These tags stay revoked, although the site does not say so: {}. If one is to work again, \
+                 use `netwright tags reinstate`, or revoke and reinstate it in the studio.",
+                self.still_revoked.join(", ")
+            ));
         }
         if !self.revived.is_empty() {
             let revived = self.revived.join(", ");

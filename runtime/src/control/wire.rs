@@ -43,6 +43,7 @@ pub enum Request {
     /// For the reader on this port.
     Listen(PathBuf, Listening),
     Revoke(BTreeSet<TagId>),
+    Reinstate(BTreeSet<TagId>),
     Stop,
     /// As SIGTERM does.
     ShutDown,
@@ -67,14 +68,24 @@ pub enum Response {
     Roster(Option<Box<Roster>>),
     /// `None` if the node has no reader on the port.
     Heard(Option<Heard>),
-    /// Whether its site had any of the tags unrevoked.
-    Revoked(bool),
+    Revoked(Revocation),
+    /// Whether any of the tags was revoked.
+    Reinstated(bool),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.
     Noted(String),
     Refused(String),
     /// The same, from a node that has nothing to run and so exits.
     RefusedAndExiting(String),
+}
+
+/// What a node made of an order to revoke tags.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Revocation {
+    /// Whether any of them was not revoked there yet.
+    pub is_news: bool,
+    /// Those that its site has, or the one that it would roll back to.
+    pub known: BTreeSet<TagId>,
 }
 
 pub fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {

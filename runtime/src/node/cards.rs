@@ -6,7 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::tag::TagId;
+use netwright_model::{
+    site::{Lapse, Site},
+    tag::TagId,
+};
 
 use super::{
     Node,
@@ -17,7 +20,7 @@ use super::{
     store::{Store, StoreError, Update},
 };
 use crate::{
-    control::Level,
+    control::{Level, Revocation},
     driver::{Event, reader::FoundReader},
     pairing::{Heard, Listening},
     record::Entry,
@@ -64,12 +67,20 @@ impl Node {
             };
         let slot = self.hardware.slots.iter().find(|slot| slot.line == line);
         self.journal.note(level, slot.map_or(NODE, |slot| &slot.name), text);
+        self.record_unheard(tag);
         false
+    }
+
+    /// Files the lines just noted under a card that the design does not hear of.
+    pub(super) fn record_unheard(&mut self, tag: &TagId) {
+        self.journal.record(Entry { card: self.run.as_ref().map(|run| run.card(tag)), ..Entry::default() });
     }
 
     fn lapse(&self, tag: &TagId) -> Option<String> {
         let run = self.run.as_ref()?;
-        let (lapse, holder) = (run.lapsed.get(tag)?, run.card(tag).holder);
+        // Also one that the site no longer has, which a design that takes any card would let in.
+        let revoked = self.store.revoked().contains(tag).then_some(&Lapse::Revoked);
+        let (lapse, holder) = (revoked.or(run.lapsed.get(tag))?, run.card(tag).holder);
         let holder = if holder.is_empty() { holder } else { format!(" ({holder})") };
         Some(format!("the card {tag}{holder} is refused: {lapse}"))
     }
@@ -107,25 +118,64 @@ impl Node {
     }
 
     /// Unlike a deployment this needs no device, so a broken stick cannot keep a lost card working.
-    pub(super) fn revoke(&mut self, ids: &BTreeSet<TagId>) -> Result<bool, StoreError> {
+    pub(super) fn revoke(&mut self, ids: &BTreeSet<TagId>) -> Result<Revocation, StoreError> {
         if let Some(Task::Opening { bundle, .. }) = &mut self.task {
             bundle.site.revoke(ids);
         }
-        if self.run.as_mut().is_some_and(|run| run.revoke(ids)) {
-            let named: Vec<_> = ids.iter().map(TagId::to_string).collect();
-            self.journal.note(Level::Info, "operator", format!("revokes {}", named.join(", ")));
+        let has_changed = self.run.as_mut().is_some_and(|run| run.revoke(ids));
+        if has_changed || !ids.is_subset(self.store.revoked()) {
+            self.journal.note(Level::Info, "operator", format!("revokes {}", named(ids)));
             self.commit(Entry::default());
         }
         revoke_in(&mut self.store, ids)
     }
+
+    pub(super) fn reinstate(&mut self, ids: &BTreeSet<TagId>) -> Result<bool, StoreError> {
+        let had_any = reinstate_in(&mut self.store, ids)?;
+        if had_any {
+            self.journal.note(Level::Info, "operator", format!("reinstates {}", named(ids)));
+        }
+        Ok(had_any)
+    }
+
+    /// The tags that a site would let in, although they are revoked here.
+    pub(super) fn still_revoked(&self, site: &Site) -> BTreeSet<TagId> {
+        let working = site.tags().into_iter().filter(|(_, it)| !it.tag.revoked);
+        working.map(|(id, _)| id).filter(|id| self.store.revoked().contains(id)).collect()
+    }
+
+    /// No site that is deployed lifts a revocation: its file may be older than that, or another door's.
+    pub(super) fn uphold_revocations(&mut self, site: &mut Site) {
+        let ids = self.still_revoked(site);
+        if site.revoke(&ids) {
+            let text = format!("revoked until reinstated, whatever the site says: {}", named(&ids));
+            self.journal.note(Level::Warning, NODE, text);
+        }
+    }
 }
 
-/// Says whether the deployed site had any of them unrevoked. A rollback must not bring one back either.
-pub(super) fn revoke_in(store: &mut Store, ids: &BTreeSet<TagId>) -> Result<bool, StoreError> {
-    let [bundle, previous] = [store.run()?.map(|(bundle, _)| bundle), store.last_two()?.map(|[_, it]| it)]
-        .map(|bundle| bundle.and_then(|mut bundle| bundle.site.revoke(ids).then_some(bundle)));
-    if bundle.is_some() || previous.is_some() {
-        store.write(Update { bundle: bundle.as_ref(), previous: previous.as_ref(), ..Update::default() })?;
+fn named(ids: &BTreeSet<TagId>) -> String {
+    ids.iter().map(TagId::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn revoke_in(store: &mut Store, ids: &BTreeSet<TagId>) -> Result<Revocation, StoreError> {
+    let (deployed, previous) = (store.run()?.map(|(it, _)| it), store.last_two()?.map(|[_, it]| it));
+    let tags = deployed.iter().chain(&previous).flat_map(|it| &it.site.lists).flat_map(|list| &list.tags);
+    let known = tags.map(|tag| &tag.id).filter(|id| ids.contains(id)).cloned().collect();
+    let bundle = deployed.and_then(|mut bundle| bundle.site.revoke(ids).then_some(bundle));
+    let is_news = bundle.is_some() || !ids.is_subset(store.revoked());
+    if is_news {
+        let revoked = Some(store.revoked() | ids);
+        store.write(Update { bundle: bundle.as_ref(), revoked, ..Update::default() })?;
     }
-    Ok(bundle.is_some())
+    Ok(Revocation { is_news, known })
+}
+
+/// Says whether any of them was revoked. The deployed site keeps its marks, so they work from the next one on.
+pub(super) fn reinstate_in(store: &mut Store, ids: &BTreeSet<TagId>) -> Result<bool, StoreError> {
+    let had_any = !ids.is_disjoint(store.revoked());
+    if had_any {
+        store.write(Update { revoked: Some(store.revoked() - ids), ..Update::default() })?;
+    }
+    Ok(had_any)
 }

@@ -57,6 +57,7 @@ pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreEr
     let mut store = Store::open(home)?;
     match request {
         Request::Revoke(ids) => super::cards::revoke_in(&mut store, ids).map(Response::Revoked),
+        Request::Reinstate(ids) => super::cards::reinstate_in(&mut store, ids).map(Response::Reinstated),
         Request::Recall(wanted) => look_up(&store, *wanted),
         _ => {
             let mut log = store.log()?;

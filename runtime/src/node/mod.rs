@@ -235,6 +235,9 @@ impl Node {
             source,
             format!("{what} is ignored: it came while the node stood still"),
         );
+        if let engine::Event::TagShown(_, tag) = &news {
+            self.record_unheard(tag);
+        }
     }
 
     fn tell(&mut self, news: engine::Event) {

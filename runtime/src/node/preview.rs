@@ -20,8 +20,10 @@ use crate::{
 };
 
 impl Node {
-    pub(super) fn preview(&self, bundle: Bundle) -> Result<Option<Changes>, RunError> {
+    pub(super) fn preview(&self, mut bundle: Bundle) -> Result<Option<Changes>, RunError> {
         let Some(run) = self.deployed() else { return Ok(None) };
+        let still_revoked = self.still_revoked(&bundle.site);
+        bundle.site.revoke(&still_revoked);
         bundle.check()?;
         let ends_run = !run.carries_on_with(&bundle);
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
@@ -54,6 +56,7 @@ impl Node {
             moves,
             resets,
             revived: Vec::new(),
+            still_revoked: still_revoked.iter().map(ToString::to_string).collect(),
         }))
     }
 }

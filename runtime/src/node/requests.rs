@@ -94,6 +94,9 @@ impl Node {
             Request::Revoke(ids) => {
                 self.revoke(&ids).map(Response::Revoked).map_err(|error| error.to_string())
             }
+            Request::Reinstate(ids) => {
+                self.reinstate(&ids).map(Response::Reinstated).map_err(|error| error.to_string())
+            }
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
@@ -131,11 +134,12 @@ impl Node {
         self.hardware.stimulate(role, stimulus)
     }
 
-    fn begin_deployment(&mut self, bundle: Box<Bundle>, caller: Caller) {
+    fn begin_deployment(&mut self, mut bundle: Box<Bundle>, caller: Caller) {
         if !matches!(self.task, None | Some(Task::AwaitingRequest(_))) {
             let reason = "the node is in the middle of another deployment, or is stopping".to_owned();
             return self.responder.respond(caller, Response::Refused(reason));
         }
+        self.uphold_revocations(&mut bundle.site);
         match bundle.check().map_err(|error| error.to_string()).and_then(|()| self.hardware.plan(&bundle)) {
             Ok(plan) => {
                 if !bundle.allow_silent {
@@ -181,10 +185,12 @@ impl Node {
         };
         let (mut journal, name) = (self.journal.clone(), &next.bundle.program.name);
         journal.note(Level::Info, NODE, format!("{verb} {name} ({})", next.bundle.digest.short()));
+        // First, so that no entry is older than its page.
+        let head = (!carries_on).then(|| next.first_head());
         let orders = next.drain(&mut journal, Entry::default());
         let update = Update {
             previous: self.run.as_ref().map(|run| &run.bundle).filter(|old| old.digest != next.bundle.digest),
-            head: (!carries_on).then(|| next.first_head()),
+            head,
             progress: Some(next.progress()),
             unsaved: journal.take_unsaved(),
             ..Update::default()

@@ -1,10 +1,12 @@
 //! What a node keeps on disk. Each write is one transaction, and is synced before it returns.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use netwright_model::tag::TagId;
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -28,6 +30,7 @@ const PREVIOUS: &str = "previous";
 const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
+const REVOKED: &str = "revoked";
 const CACHE_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 256 << 10;
 /// A page that the archive still does not take at this size is given up.
@@ -49,6 +52,8 @@ pub struct Update<'a> {
     pub bundle: Option<&'a Bundle>,
     /// The bundle to roll back to.
     pub previous: Option<&'a Bundle>,
+    /// In place of all the revoked tags.
+    pub revoked: Option<BTreeSet<TagId>>,
     /// Opens a new page, in place of one that has been sealed.
     pub head: Option<Head>,
     pub progress: Option<Progress>,
@@ -74,6 +79,7 @@ pub struct Store {
     archive: Archive,
     /// `None` until something is deployed.
     page: Option<OpenPage>,
+    revoked: BTreeSet<TagId>,
     sync_micros: Arc<AtomicU64>,
 }
 
@@ -102,7 +108,7 @@ impl Store {
     /// Only for the holder of the node's lock.
     pub fn open(home: &Home) -> Result<Self, StoreError> {
         let (path, sync_micros) = (home.store(), Arc::default());
-        in_store(&home.store(), || {
+        let mut store = in_store(&home.store(), || {
             let disk = Disk::open(&path, Arc::clone(&sync_micros))?;
             let database = Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(disk)?;
             if database.begin_read()?.list_tables()?.next().is_none() {
@@ -125,8 +131,15 @@ impl Store {
                     }
                 }
             }
-            Ok(Self { database, path, archive: home.archive(), page, sync_micros })
-        })
+            Ok(Self { database, path, archive: home.archive(), page, revoked: BTreeSet::new(), sync_micros })
+        })?;
+        store.revoked = store.get(REVOKED)?.unwrap_or_default();
+        Ok(store)
+    }
+
+    /// The tags that open nothing here, whatever a site says of them, until they are reinstated.
+    pub fn revoked(&self) -> &BTreeSet<TagId> {
+        &self.revoked
     }
 
     /// How long the disk has taken to sync the store, in all.
@@ -204,13 +217,21 @@ impl Store {
         update.head.iter_mut().try_for_each(|head| self.seal(head))?;
         let design = Recorded { program: Arc::clone(&bundle.program), drawing: bundle.drawing.clone() };
         self.archive.add_design(&bundle.digest, &design)?;
-        self.write(Update { bundle: Some(bundle), ..update })
+        let marked = bundle.site.lists.iter().flat_map(|list| &list.tags).filter(|tag| tag.revoked);
+        let revoked = marked.map(|tag| &tag.id).chain(&self.revoked).cloned().collect();
+        self.write(Update { bundle: Some(bundle), revoked: Some(revoked), ..update })
     }
 
     /// Writes all that is given, or nothing.
     pub fn write(&mut self, update: Update) -> Result<(), StoreError> {
-        let Update { bundle, previous, head, progress, unsaved: Unsaved { lines, entries, has_alert } } =
-            update;
+        let Update {
+            bundle,
+            previous,
+            revoked,
+            head,
+            progress,
+            unsaved: Unsaved { lines, entries, has_alert },
+        } = update;
         let mut page = self.page;
         in_store(&self.path, || {
             let transaction = self.database.begin_write()?;
@@ -223,6 +244,9 @@ impl Store {
                     if let Some(bundle) = bundle {
                         run.insert(key, &serde_json::to_vec(bundle)?[..])?;
                     }
+                }
+                if let Some(revoked) = &revoked {
+                    run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;
                 }
                 if let Some(progress) = progress {
                     run.insert(PROGRESS, &serde_json::to_vec(&progress)?[..])?;
@@ -253,6 +277,9 @@ impl Store {
             Ok(transaction.commit()?)
         })?;
         self.page = page;
+        if let Some(revoked) = revoked {
+            self.revoked = revoked;
+        }
         Ok(())
     }
 }

@@ -87,7 +87,8 @@ impl TagForm {
             let Details { holder, groups, expires } = self.details()?;
             let (expires, revoked) = (expires.and_then(Expiry::last_day), is_revoked && !turns);
             let new = Enrolled { tag: Tag { holder, expires, revoked, ..seen.tag.clone() }, groups };
-            Ok(Wish::tags(move |site| tags::replace(site, &seen, Some(new))))
+            let node = node.clone();
+            Ok(Wish::tags(move |site| tags::replace(site, &seen, new, &node)))
         })
     }
 
@@ -106,10 +107,14 @@ impl TagForm {
 
 fn removal(ctx: &Context, progress: &mut Progress, seen: Enrolled) -> Answer<Wish> {
     widgets::dialog(ctx, &format!("Remove {} from the site?", seen.tag.id), |ui| {
-        ui.label("From the next deployment on it is a stranger's tag, and not a revoked one. Revoke a lost card instead.");
+        ui.label(if seen.tag.revoked {
+            "The nodes that know it is revoked go on refusing it. To any other it is a stranger's tag."
+        } else {
+            "From the next deployment on it is a stranger's tag, and not a revoked one. Revoke a lost card instead."
+        });
         progress.buttons(ui, |ui| {
             let is_sure = ui.add(widgets::primary(ui, "Remove the tag")).clicked();
-            is_sure.then(|| Ok(Wish::tags(move |site| tags::replace(site, &seen, None))))
+            is_sure.then(|| Ok(Wish::tags(move |site| tags::remove(site, &seen))))
         })
     })
 }
