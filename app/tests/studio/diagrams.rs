@@ -95,6 +95,5 @@ fn in_a_large_machine_arrows_follow_a_drag_and_the_frame_follows_the_drop() {
     assert_eq!(late[2], early[2], "the whole diagram was drawn anew during the drag");
     window.harness.event(button(start + vec2(0.0, 20.0), false));
     window.settle();
-    window.wait_until("the frame to follow", |window| centres(window)[2].y > late[2].y + 20.0);
-    assert_eq!(centres(&window)[0], late[0]);
+    assert!(centres(&window)[2].y > late[2].y + 20.0 && centres(&window)[0] == late[0]);
 }

@@ -142,12 +142,10 @@ impl Editor {
         let is_current = |old: &Source| {
             old.diagram == self.diagram && old.captions == captions && old.design == self.design
         };
-        let mut stand_in = None;
         match self.picture.take() {
             Some(old) if is_current(&old.source) && (self.drag.is_some() || !old.is_patched) => {
                 return Some(old);
             }
-            Some(patched) if is_current(&patched.source) => stand_in = Some(patched),
             // Only the captions have changed, so the layout need not be found again.
             Some(mut old)
                 if old.source.diagram == Diagram::System
@@ -170,12 +168,12 @@ impl Editor {
         if let Some((source, mut job)) = self.layout.take().filter(|(source, _)| is_current(source)) {
             let done = job.take();
             self.layout = done.is_none().then_some((source, job));
-            return done.or(stand_in);
+            return done;
         }
         let source = Source { design: self.design.clone(), diagram: self.diagram, captions };
-        if stand_in.is_some() || source.is_slow() {
+        if source.is_slow() {
             self.layout = Some((source.clone(), Background::compute(ctx, move || source.draw())));
-            return stand_in;
+            return None;
         }
         Some(source.draw())
     }
