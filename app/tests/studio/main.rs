@@ -14,7 +14,7 @@ mod newcomer;
 mod pictures;
 mod playing;
 mod random;
-mod roles;
 mod replaying;
+mod roles;
 mod running;
 mod window;
