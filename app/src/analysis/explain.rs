@@ -79,8 +79,7 @@ impl Violation<'_> {
         let subject = self.check.subjects.get(found.way.unwrap_or(0));
         let (element, whose) = subject.map_or((None, ""), |(element, words)| (Some(*element), words));
         let for_whom = if whose.is_empty() { String::new() } else { format!(" for {whose}") };
-        let start = self.program.net.initial_marking();
-        let end = story.steps.last().map_or(&start, |step| &step.marking);
+        let end = &story.end;
         let repeated = story.repeats_from.and_then(|from| story.steps.get(from..)).unwrap_or_default();
         let sentence = match self.check.kind {
             CheckKind::Safe | CheckKind::InRange => {

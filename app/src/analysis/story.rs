@@ -11,6 +11,8 @@ pub struct Story {
     pub steps: Vec<StoryStep>,
     /// The steps from this one on can be repeated for ever.
     pub repeats_from: Option<usize>,
+    /// After the last step. A marking for each step would outweigh the search that found them.
+    pub end: Marking,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,8 +26,6 @@ pub struct StoryStep {
     pub element: Option<Element>,
     pub instance: Option<InstanceId>,
     pub transitions: Vec<TransitionId>,
-    /// After the step. [`Program::active_states`] gives the states to light up.
-    pub marking: Marking,
 }
 
 /// Why a step that the net allows might not happen in the building.
@@ -52,10 +52,11 @@ impl Caveat {
     }
 }
 
-/// The verifier has replayed the trace, so each of its transitions fires.
-fn advance(marking: &mut Marking, net: &Net, transitions: &[TransitionId]) -> Marking {
-    let _ = transitions.iter().try_for_each(|&id| marking.fire(net.transition(id)));
-    marking.clone()
+impl StoryStep {
+    /// The verifier has replayed the trace, so each of its transitions fires.
+    pub fn advance(&self, marking: &mut Marking, net: &Net) {
+        let _ = self.transitions.iter().try_for_each(|&id| marking.fire(net.transition(id)));
+    }
 }
 
 impl Story {
@@ -64,8 +65,8 @@ impl Story {
     }
 
     /// For a trace that begins at this marking.
-    pub fn going_on(program: &Program, mut marking: Marking, found: &Counterexample) -> Self {
-        let mut story = Self { steps: Vec::new(), repeats_from: None };
+    pub fn going_on(program: &Program, marking: Marking, found: &Counterexample) -> Self {
+        let mut story = Self { steps: Vec::new(), repeats_from: None, end: marking };
         let mut silent = Vec::new();
         for step in program.steps(&found.trace) {
             silent.extend(&found.trace[step.transitions.clone()]);
@@ -84,19 +85,18 @@ impl Story {
                 caveats,
                 instance: step.instance,
                 element: Some(telling.unwrap_or(cause).element).filter(|element| *element != Element::Design),
-                marking: advance(&mut marking, &program.net, &transitions),
                 transitions,
             });
         }
         if let Some(last) = story.steps.last_mut() {
-            last.marking = advance(&mut marking, &program.net, &silent);
             last.transitions.extend(silent);
         }
+        story.steps.iter().for_each(|step| step.advance(&mut story.end, &program.net));
         story
     }
 
     pub fn of_net(net: &Net, found: &Counterexample) -> Self {
-        let mut marking = net.initial_marking();
+        let end = net.replay(&found.trace).unwrap_or_else(|_| net.initial_marking());
         let step = |&id: &TransitionId| StoryStep {
             title: net.transition(id).name.clone(),
             details: Vec::new(),
@@ -104,8 +104,7 @@ impl Story {
             element: None,
             instance: None,
             transitions: vec![id],
-            marking: advance(&mut marking, net, &[id]),
         };
-        Self { steps: found.trace.iter().map(step).collect(), repeats_from: found.repeats_from }
+        Self { steps: found.trace.iter().map(step).collect(), repeats_from: found.repeats_from, end }
     }
 }

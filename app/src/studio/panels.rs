@@ -278,7 +278,7 @@ fn story(checks: &Checks) -> Option<&Story> {
 
 /// While designing: the end of the finding that is being read, or else the node's if it runs this design.
 fn marking<'a>(checks: &'a Checks, live: &'a Live, reads: bool) -> Option<&'a Marking> {
-    let read = story(checks).filter(|_| reads).and_then(|story| story.steps.last()).map(|step| &step.marking);
+    let read = story(checks).filter(|it| reads && !it.steps.is_empty()).map(|story| &story.end);
     read.or_else(|| live.running(checks.digest()).map(|status| &status.marking))
 }
 

@@ -179,11 +179,26 @@ impl Program {
     }
 }
 
+/// A large program's text would take many megabytes, beyond what a verification is allowed.
+struct Hashing(Sha256);
+
+impl std::io::Write for Hashing {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Digest {
     pub(crate) fn of(value: &impl Serialize) -> Self {
+        let mut hashing = Hashing(Sha256::new());
         // Only a map with keys that are not strings could fail to serialise, and there is none.
-        let bytes = serde_json::to_vec(value).unwrap_or_default();
-        Self(Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect())
+        let _ = serde_json::to_writer(std::io::BufWriter::new(&mut hashing), value);
+        Self(hashing.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     pub fn short(&self) -> &str {

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+/// A small net is settled even if the program alone fills the limit, since giving up would free nothing.
+const LEAST_ROOM: usize = 2 << 20;
 const MOST_MARGIN: usize = 16 << 20;
 
 pub struct Memory {
@@ -45,7 +47,9 @@ impl Memory {
         if let Some(process) = memory_stats::memory_stats() {
             // The lanes go on growing until the next weighing.
             let margin = (self.limit / 25).min(MOST_MARGIN);
-            self.uncounted.store(process.physical_mem.saturating_sub(self.counted()) + margin, Relaxed);
+            let uncounted = process.physical_mem.saturating_sub(self.counted()) + margin;
+            let least_room = if self.accounts.len() == 1 { LEAST_ROOM } else { 0 };
+            self.uncounted.store(uncounted.min(self.limit.saturating_sub(least_room)), Relaxed);
         }
     }
 

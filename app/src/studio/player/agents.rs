@@ -74,7 +74,7 @@ impl Player {
     pub fn agents(&mut self, ui: &mut Ui, design: &Design, subject: &Subject, requests: &mut Vec<Request>) {
         let (mut overlay, mut acting) = (Overlay::default(), self.picture.acting);
         if let Some((program, frame)) = program(subject).zip(self.frame()) {
-            overlay.light(program, &frame.step.marking);
+            overlay.light(program, &frame.marking);
             let taken = frame.step.element.filter(|it| matches!(it, Element::Arrow(..)));
             taken.into_iter().for_each(|arrow| overlay.mark(arrow, Mark::Lit));
             acting = frame.step.instance.map_or(acting, |it| program.agents[it.index()].agent.index());

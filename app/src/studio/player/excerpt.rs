@@ -115,20 +115,23 @@ impl Excerpt {
             }
             let trace = Counterexample { trace: entry.fired.clone(), ..Counterexample::default() };
             let mut steps = Story::going_on(program, before.clone(), &trace).steps;
+            let mut reached = if steps.is_empty() { marking.clone() } else { before.clone() };
             let mut sentences = told.sentences().into_iter();
             match steps.first_mut() {
                 Some(first) if entry.card.is_some() || entry.reading.is_some() => first.title = told.cause(),
                 Some(_) => {}
-                None => steps.push(plain_step(&sentences.next().unwrap_or_default(), marking.clone())),
+                None => steps.push(plain_step(&sentences.next().unwrap_or_default())),
             }
             let mut last_marking = before;
             for step in steps {
-                let mut frame = Frame { time: clock(entry.unix_millis), moment: at, ..Frame::new(step) };
+                step.advance(&mut reached, &program.net);
+                let mut frame =
+                    Frame { time: clock(entry.unix_millis), moment: at, ..Frame::new(step, reached.clone()) };
                 // The data was real, and so were the durations.
                 frame.step.caveats.clear();
                 frame.chart_notes(design, program);
                 frame.chart_entries(program, Some(&last_marking));
-                last_marking = frame.step.marking.clone();
+                last_marking = frame.marking.clone();
                 run.frames.push(frame);
             }
             let Some(last) = run.frames.last_mut() else { continue };

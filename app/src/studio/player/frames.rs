@@ -26,6 +26,8 @@ pub struct Run {
 
 pub struct Frame {
     pub step: StoryStep,
+    /// After the step.
+    pub marking: Marking,
     /// Empty where there is no clock.
     pub time: String,
     pub events: Vec<(InstanceId, Event, String)>,
@@ -49,22 +51,14 @@ fn now() -> u64 {
     jiff::Timestamp::now().as_millisecond().cast_unsigned()
 }
 
-pub fn plain_step(title: &str, marking: Marking) -> StoryStep {
+pub fn plain_step(title: &str) -> StoryStep {
     let (details, caveats, transitions) = Default::default();
-    StoryStep {
-        title: title.to_owned(),
-        details,
-        caveats,
-        element: None,
-        instance: None,
-        transitions,
-        marking,
-    }
+    StoryStep { title: title.to_owned(), details, caveats, element: None, instance: None, transitions }
 }
 
 impl Frame {
-    pub fn new(step: StoryStep) -> Self {
-        Self { step, time: String::new(), events: Vec::new(), moment: 0, reported: Vec::new() }
+    pub fn new(step: StoryStep, marking: Marking) -> Self {
+        Self { step, marking, time: String::new(), events: Vec::new(), moment: 0, reported: Vec::new() }
     }
 
     pub fn chart_notes(&mut self, design: &Design, program: &Program) {
@@ -90,7 +84,7 @@ impl Frame {
     pub fn chart_entries(&mut self, program: &Program, before: Option<&Marking>) {
         for (id, instance) in with_ids(&program.agents) {
             let is_new =
-                |place| self.step.marking.is_marked(place) && !before.is_some_and(|it| it.is_marked(place));
+                |place| self.marking.is_marked(place) && !before.is_some_and(|it| it.is_marked(place));
             let entered: Vec<_> =
                 instance.states.iter().filter(|it| is_new(it.place)).map(|it| it.name.as_str()).collect();
             self.events.extend((!entered.is_empty()).then(|| (id, Event::Enter, entered.join(", "))));
@@ -101,15 +95,18 @@ impl Frame {
 impl Run {
     pub fn of_story(subject: &Subject, story: Story) -> Self {
         let mut run = Self { repeats_from: story.repeats_from, ..Self::default() };
+        let mut marking = subject.net().initial_marking();
         // A design's first step is its start.
         if matches!(subject, Subject::Net(_)) || story.steps.is_empty() {
-            run.frames.push(Frame::new(plain_step("The initial marking", subject.net().initial_marking())));
+            run.frames.push(Frame::new(plain_step("The initial marking"), marking.clone()));
             run.repeats_from = run.repeats_from.map(|from| from + 1);
         }
-        for mut frame in story.steps.into_iter().map(Frame::new) {
+        for step in story.steps {
+            step.advance(&mut marking, subject.net());
+            let mut frame = Frame::new(step, marking.clone());
             if let Subject::Design { design, program } = subject {
                 frame.chart_notes(design, program);
-                frame.chart_entries(program, run.frames.last().map(|last| &last.step.marking));
+                frame.chart_entries(program, run.frames.last().map(|last| &last.marking));
             }
             run.frames.push(frame);
         }
@@ -127,7 +124,7 @@ impl Run {
             && let Ok(marking) = subject.net().replay(&found.trace)
         {
             // Even bookkeeping that tells nothing has been fired.
-            (only.step.marking, only.step.transitions) = (marking, found.trace);
+            (only.marking, only.step.transitions) = (marking, found.trace);
         }
         run
     }
@@ -167,9 +164,10 @@ impl Run {
     /// Adds a frame for something that is being done to the node, before it has answered.
     pub fn note_input(&mut self, instance: InstanceId, words: String) {
         let Some(last) = self.frames.last() else { return };
-        let step = StoryStep { instance: Some(instance), ..plain_step(&words, last.step.marking.clone()) };
+        let step = StoryStep { instance: Some(instance), ..plain_step(&words) };
         let (events, reported) = (vec![(instance, Event::Input, words)], last.reported.clone());
-        self.frames.push(Frame { time: clock(now()), events, reported, ..Frame::new(step) });
+        let frame = Frame::new(step, last.marking.clone());
+        self.frames.push(Frame { time: clock(now()), events, reported, ..frame });
     }
 
     /// Adds a frame if the node has moved on, has logged something or has passed a message.
@@ -182,7 +180,7 @@ impl Run {
         let last = self.frames.last();
         if news.is_empty()
             && charted == newest
-            && last.is_some_and(|it| it.step.marking == status.marking && it.reported == status.agents)
+            && last.is_some_and(|it| it.marking == status.marking && it.reported == status.agents)
         {
             return;
         }
@@ -191,7 +189,7 @@ impl Run {
             if last.is_some() { "The agents move on" } else { "The node is found running" }.to_owned()
         });
         let mut frame =
-            Frame::new(StoryStep { details: told.collect(), ..plain_step(&title, status.marking.clone()) });
+            Frame::new(StoryStep { details: told.collect(), ..plain_step(&title) }, status.marking.clone());
         for line in &news {
             let role = program.roles.iter().find(|role| role.name == line.source);
             let agent = program.agents.iter().position(|agent| agent.name == line.source);
@@ -205,7 +203,7 @@ impl Run {
         });
         let after_input = usize::from(matches!(frame.events.first(), Some((_, Event::Input, _))));
         frame.events.splice(after_input..after_input, sends);
-        frame.chart_entries(program, last.map(|it| &it.step.marking));
+        frame.chart_entries(program, last.map(|it| &it.marking));
         frame.step.instance = frame.events.last().filter(|_| last.is_some()).map(|(instance, ..)| *instance);
         (frame.time, frame.reported) =
             (clock(news.first().map_or_else(now, |line| line.unix_millis)), status.agents.clone());

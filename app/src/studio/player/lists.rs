@@ -91,7 +91,7 @@ impl Player {
         ui.spacing_mut().interact_size.y = 16.0;
         for (id, instance) in with_ids::<usize, _>(&program.agents) {
             let value = |belief: &BeliefMap| match belief.source {
-                Holding::Tracked(variable) => Some(program.value(variable, &frame.step.marking).to_string()),
+                Holding::Tracked(variable) => Some(program.value(variable, &frame.marking).to_string()),
                 source => world.map(|(world, _)| world.engine().read(&source).to_string()).or_else(|| {
                     Some(
                         frame
@@ -107,8 +107,7 @@ impl Player {
             };
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(&instance.name).font(theme::strong(12.5)));
-                let states: Vec<_> =
-                    instance.active_states(&frame.step.marking).map(|(_, name)| name).collect();
+                let states: Vec<_> = instance.active_states(&frame.marking).map(|(_, name)| name).collect();
                 ui.label(inked(ui, states.join(", "), Ink::Good).size(12.0));
             });
             for belief in &instance.beliefs {

@@ -192,7 +192,7 @@ impl Player {
     }
 
     pub fn marking(&self) -> Option<&Marking> {
-        self.frame().map(|frame| &frame.step.marking)
+        self.frame().map(|frame| &frame.marking)
     }
 
     /// What was fired to get to the frame in view, if the frames begin at the initial marking.
