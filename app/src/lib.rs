@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod cli;
 pub mod deploy;
 pub mod diagram;
+pub mod evaluation;
 pub mod export;
 pub mod output;
 pub mod record;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::design::{Agent, Design, Device};
+use crate::design::{Agent, Belief, Design, Device};
 use crate::id::AgentId;
 
 /// What a text is meant to be.
@@ -121,7 +121,11 @@ impl Scope<'_> {
                         device.kind.dial().map(|it| format!("{}.{}(", device.name, it.word)),
                     );
                 }
-                self.offer("belief", agent.flat_map(|it| &it.beliefs).map(|it| format!("{} = ", it.name)));
+                for Belief { name, reasoner, .. } in agent.flat_map(|it| &it.beliefs) {
+                    let calls = reasoner.iter().flat_map(crate::resolve::calls);
+                    self.offer("call", calls.map(|(word, _)| format!("{name}.{word}")));
+                    self.offer("belief", reasoner.is_none().then(|| format!("{name} = ")));
+                }
                 self.offer("action", ["broadcast ", "ask ", "post ", "drop ", "release "]);
             }
             ["send" | "reply" | "broadcast"] => self.messages(),
@@ -144,6 +148,7 @@ impl Scope<'_> {
         self.compared(before);
         if let Some(agent) = self.agent {
             self.offer("belief", agent.beliefs.iter().map(|it| &it.name));
+            self.offer("behaviour", agent.behaviours.iter().map(|it| &it.name));
             self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
             self.offer("state", agent.states.iter().map(|it| &it.name));
             self.offer("goal", agent.goals.iter().map(|it| &it.name));

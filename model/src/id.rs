@@ -38,6 +38,10 @@ ids! {
     GoalId,
     /// A position in one agent's `plans`.
     PlanId,
+    /// A position in one agent's `behaviours`.
+    BehaviourId,
+    /// A position in `Design::policies`.
+    PolicyId,
     /// A position in `Design::constants`.
     ConstantId,
     /// A position in `Design::inputs`, and in `Program::inputs`.

@@ -5,6 +5,7 @@ pub mod completion;
 pub mod contest_formulas;
 pub mod design;
 pub mod device;
+pub mod experiment;
 pub mod expr;
 pub mod formula;
 pub mod id;

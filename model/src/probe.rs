@@ -16,15 +16,18 @@ pub enum Seen {
     /// The word for the state that a device last reported, which the net tracks only if it must.
     Reported(RoleId),
     Offline(RoleId),
+    /// In an [`Experiment`](crate::experiment::Experiment).
+    Local(usize),
 }
 
 /// `program` must have been compiled from `design`.
 pub fn conditions(design: &Design, program: &Program, texts: &[&str]) -> Vec<Result<Expr<Seen>, Mistake>> {
     let (resolved, conditions) = resolve::conditions(design, texts);
-    let locate = |expr: Expr<Ref>| {
-        expr.substitute(&|&read| see(&resolved, program, read).unwrap_or(Expr::Const(Value::Missing)))
-    };
-    conditions.into_iter().map(|condition| condition.map(locate)).collect()
+    conditions.into_iter().map(|condition| Ok(locate(&resolved, program, &condition?))).collect()
+}
+
+pub(crate) fn locate(resolved: &Resolved, program: &Program, expr: &Expr<Ref>) -> Expr<Seen> {
+    expr.substitute(&|&read| see(resolved, program, read).unwrap_or(Expr::Const(Value::Missing)))
 }
 
 fn see(resolved: &Resolved, program: &Program, read: Ref) -> Option<Expr<Seen>> {
@@ -56,6 +59,7 @@ fn see(resolved: &Resolved, program: &Program, read: Ref) -> Option<Expr<Seen>> 
         }
         Ref::Schedule(schedule) => Seen::Source(Source::Schedule(schedule)),
         Ref::List(list) => Seen::Source(Source::List(list)),
+        Ref::Local(at) => Seen::Local(at),
         Ref::MessageField(..) | Ref::Sender(_) | Ref::Tag => return None,
     }))
 }

@@ -8,11 +8,12 @@ use crate::id::{AgentId, with_ids};
 use crate::problem::nearest;
 use crate::text_file::{Cause, FileError};
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
     ("request", include_str!("../../assets/protocols/request.ron")),
     ("query", include_str!("../../assets/protocols/query.ron")),
     ("subscribe", include_str!("../../assets/protocols/subscribe.ron")),
     ("contract-net", include_str!("../../assets/protocols/contract-net.ron")),
+    ("contract-net-improved", include_str!("../../assets/protocols/contract-net-improved.ron")),
 ];
 
 /// The protocols that come with Netwright, and the user's own in a folder, which go before them.
@@ -144,6 +145,7 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
     merged.people.extend(protocol.people);
     merged.resources.extend(protocol.resources);
     merged.properties.extend(protocol.properties);
+    merged.policies.extend(protocol.policies);
     for (&element, note) in &fitted.notes {
         let Some(found) = counterpart(element, &fitted, &merged, &players) else { continue };
         let own = merged.notes.entry(found).or_default();
@@ -273,6 +275,7 @@ fn play(agent: &mut Agent, mut role: Agent, machine: String) {
     }
     agent.devices.extend(role.devices);
     agent.beliefs.extend(role.beliefs);
+    agent.behaviours.extend(role.behaviours);
     agent.goals.extend(role.goals);
     agent.plans.extend(role.plans);
     agent.machines.extend(role.machines);

@@ -1,5 +1,6 @@
 //! What a belief, a field or an expression can be.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -57,6 +58,34 @@ impl Value {
         })
     }
 
+    /// Of rows whose keys differ, in any order.
+    pub fn table(rows: impl IntoIterator<Item = (Self, Self)>) -> Self {
+        let mut rows: Vec<_> = rows.into_iter().collect();
+        rows.sort_by(|one, other| one.0.key_order(&other.0));
+        Self::Table(rows.into())
+    }
+
+    /// The order of a table's keys.
+    pub fn key_order(&self, other: &Self) -> Ordering {
+        self.partial_cmp(other).unwrap_or(Ordering::Equal)
+    }
+
+    /// None for anything but a list.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// None for anything but a table or a record.
+    pub fn rows(&self) -> &[(Self, Self)] {
+        if let Self::Table(rows) = self { rows } else { &[] }
+    }
+
+    pub fn lookup(&self, key: &Self) -> &Self {
+        self.rows()
+            .binary_search_by(|(other, _)| other.key_order(key))
+            .map_or(&Self::Missing, |at| &self.rows()[at].1)
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -93,10 +122,12 @@ impl fmt::Display for Value {
                 write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }
             Self::Table(rows) => {
+                // Only a reasoner's private memory has no key.
+                let shown = rows.iter().filter(|(key, _)| *key != Self::Missing);
                 write!(
                     f,
                     "{{{}}}",
-                    rows.iter().map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", ")
+                    shown.map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", ")
                 )
             }
         }

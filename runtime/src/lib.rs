@@ -10,6 +10,7 @@ mod fields;
 pub mod names;
 pub mod node;
 pub mod pairing;
+pub mod reasoning;
 pub mod record;
 pub mod simulator;
 mod sleeper;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod emulate;
+mod evaluate;
 mod export;
 mod node;
 mod progress;
@@ -44,6 +45,8 @@ enum Command {
     Export(export::Export),
     /// Run a design's scenarios in virtual time
     Simulate(simulate::Simulate),
+    /// Verify and simulate the combinations of behaviours that fit each policy, and rank them
+    Evaluate(evaluate::Evaluate),
     /// List, show, keep and apply protocols
     #[command(subcommand)]
     Protocol(protocol::Protocol),
@@ -96,6 +99,7 @@ pub fn main() -> ExitCode {
         Some(Command::Report(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Evaluate(command)) => command.run(),
         Some(Command::Protocol(command)) => command.run(),
         Some(Command::Send(command)) => command.run(),
         Some(Command::Answer(command)) => command.run(),

@@ -12,6 +12,7 @@ mod lanes;
 mod machine;
 mod net;
 mod palette;
+pub mod plot;
 mod protocol;
 mod route;
 mod scene;

@@ -21,17 +21,20 @@ impl Compiler<'_> {
         let located = |parts: &[_]| parts.iter().map(|part| self.locate(part)).collect();
         match action {
             Action::Assign(belief, value) => {
-                let subscribers =
-                    self.places.subscribers.get(&(self.instance, *belief)).into_iter().flatten();
-                let next = subscribers.fold(next, |next, &it| {
-                    self.raise(self.places.of(it).copies[&(self.instance, *belief)].1, next)
-                });
+                let next = self.tell_subscribers(*belief, next);
                 self.assign(
                     self.own().beliefs[belief.index()],
                     (self.instance, *belief),
                     &self.locate(value),
                     next,
                 )
+            }
+            Action::Reason(belief, call, arguments) => {
+                let (target, arguments) = (self.own().beliefs[belief.index()], located(arguments));
+                let Source::Open(open) = target else { return next };
+                let next = self.tell_subscribers(*belief, next);
+                let next = self.refresh_levels(|read| *read == target, next);
+                self.graph.work(Work::Reason(open, *call, arguments), next)
             }
             Action::Send(send) => self.send(send, next),
             Action::Command(device, state) => self.command(*device, *state, region, next),
@@ -44,6 +47,12 @@ impl Compiler<'_> {
                 self.graph.work(Work::Log(self.instance, *level, located(parts)), next)
             }
         }
+    }
+
+    fn tell_subscribers(&mut self, belief: BeliefId, next: Point) -> Point {
+        let subscribers = self.places.subscribers.get(&(self.instance, belief)).into_iter().flatten();
+        subscribers
+            .fold(next, |next, &it| self.raise(self.places.of(it).copies[&(self.instance, belief)].1, next))
     }
 
     fn belief_name(&self, (owner, belief): (InstanceId, BeliefId)) -> String {

@@ -6,7 +6,7 @@ use super::graph::Point;
 use super::places::{Channel, Slot, Stamp};
 use super::values::Target;
 use crate::design::{Element, WhenFull};
-use crate::expr::Expr;
+use crate::expr::{Expr, Op};
 use crate::id::{MessageId, PlaceId};
 use crate::program::{CheckKind, NoteKind, Source, VariableId, Work};
 use crate::resolve::Send;
@@ -35,7 +35,7 @@ impl<'a> Compiler<'a> {
         let fields: Vec<_> = send.fields.iter().map(|field| self.locate(field)).collect();
         let parcel = Parcel { message: send.message, fields: &fields, is_reply: send.is_reply };
         send.to.iter().rev().fold(next, |next, to| {
-            self.unfold(&self.locate(to), &mut |this, receiver| {
+            let sent = self.unfold(&self.locate(to), &mut |this, receiver| {
                 let channel = this
                     .resolved
                     .instance_named
@@ -50,7 +50,10 @@ impl<'a> Compiler<'a> {
                         format!("{} sends {} to nobody", this.name(), this.message_name(send.message)),
                     ),
                 }
-            })
+            });
+            let (Some((list, text)), Expr::Const(name)) = (&send.among, to) else { return sent };
+            let is_listed = self.locate(&Expr::apply(Op::In, vec![to.clone(), list.clone()]));
+            self.branch(&is_listed, true, &format!("{name} in {text}"), sent, next)
         })
     }
 

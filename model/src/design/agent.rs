@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Point, is_default, is_one, one};
+use super::{Behaviour, Point, Reasoner, is_default, is_one, one};
 use crate::device::{DeviceKind, DeviceState};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Agent {
     pub devices: Vec<Device>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub beliefs: Vec<Belief>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub behaviours: Vec<Behaviour>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub goals: Vec<Goal>,
     /// In the order in which they are tried.
@@ -102,8 +104,8 @@ pub struct Arrow {
 pub struct Belief {
     pub name: String,
     /// Tracked: `bool`, `0..3`, `low | high`, agents (`Door | Gate`). Open: `number`, `text`,
-    /// `tag`, `list of T`, `table of K to V`, and records, `(name: T, …)`.
-    #[serde(rename = "type")]
+    /// `tag`, `list of T`, `table of K to V`, and records, `(name: T, …)`. Empty with a reasoner.
+    #[serde(rename = "type", default, skip_serializing_if = "is_default")]
     pub ty: String,
     /// If empty: the type's first value, or no value for an open belief.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -111,6 +113,9 @@ pub struct Belief {
     /// Whether other agents may read a copy of it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shared: bool,
+    /// What works its value out, for a belief that is not assigned.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reasoner: Option<Reasoner>,
 }
 
 /// A role that the site binds to a real device. Its name is unique in the whole design.
@@ -231,6 +236,7 @@ impl Default for Agent {
             instances: 1,
             devices: Vec::new(),
             beliefs: Vec::new(),
+            behaviours: Vec::new(),
             goals: Vec::new(),
             plans: Vec::new(),
             machines: Vec::new(),

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Agent, Design};
 use crate::id::{
-    AgentId, ArrowId, BeliefId, ConstantId, DeviceId, GoalId, InputId, LinkId, ListId, MachineId, MessageId,
-    PersonId, PlanId, PropertyId, ResourceId, ScheduleId, StateId, with_ids,
+    AgentId, ArrowId, BehaviourId, BeliefId, ConstantId, DeviceId, GoalId, InputId, LinkId, ListId,
+    MachineId, MessageId, PersonId, PlanId, PolicyId, PropertyId, ResourceId, ScheduleId, StateId, with_ids,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,6 +21,7 @@ pub enum Element {
     Agent(AgentId),
     Device(AgentId, DeviceId),
     Belief(AgentId, BeliefId),
+    Behaviour(AgentId, BehaviourId),
     Goal(AgentId, GoalId),
     Plan(AgentId, PlanId),
     Machine(AgentId, MachineId),
@@ -28,6 +29,8 @@ pub enum Element {
     Arrow(AgentId, ArrowId),
     Link(LinkId),
     Property(PropertyId),
+    Policy(PolicyId),
+    Evaluation,
 }
 
 impl Element {
@@ -37,6 +40,7 @@ impl Element {
             Self::Agent(agent)
             | Self::Device(agent, _)
             | Self::Belief(agent, _)
+            | Self::Behaviour(agent, _)
             | Self::Goal(agent, _)
             | Self::Plan(agent, _)
             | Self::Machine(agent, _)
@@ -68,7 +72,9 @@ macro_rules! name_field {
             Element::Machine(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.machines.$get(id.index())?.name,
             Element::State(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.states.$get(id.index())?.name,
             Element::Property(id) => $($borrow)+ design.properties.$get(id.index())?.name,
-            Element::Arrow(..) | Element::Link(_) => return None,
+            Element::Policy(id) => $($borrow)+ design.policies.$get(id.index())?.name,
+            Element::Behaviour(agent, id) => $($borrow)+ design.agents.$get(agent.index())?.behaviours.$get(id.index())?.name,
+            Element::Arrow(..) | Element::Link(_) | Element::Evaluation => return None,
         })
     }};
 }
@@ -93,6 +99,7 @@ impl Design {
         all.extend(each(&self.inputs, Element::Input));
         all.extend(each(&self.people, Element::Person));
         all.extend(each(&self.resources, Element::Resource));
+        all.extend(each(&self.policies, Element::Policy));
         for (agent, drawn) in with_ids(&self.agents) {
             all.extend(each(&drawn.devices, |id| Element::Device(agent, id)));
         }
@@ -101,15 +108,17 @@ impl Design {
             all.extend(each(&drawn.plans, |id| Element::Plan(agent, id)));
             all.extend(each(&drawn.states, |id| Element::State(agent, id)));
             all.extend(each(&drawn.beliefs, |id| Element::Belief(agent, id)));
+            all.extend(each(&drawn.behaviours, |id| Element::Behaviour(agent, id)));
             all.extend(each(&drawn.goals, |id| Element::Goal(agent, id)));
             all.extend(each(&drawn.transitions, |id| Element::Arrow(agent, id)));
         }
         all.extend(each(&self.links, Element::Link));
         all.extend(each(&self.properties, Element::Property));
+        all.extend(self.evaluation.as_ref().map(|_| Element::Evaluation));
         all
     }
 
-    /// The element's own name. Links and arrows have none.
+    /// The element's own name. Links, arrows and the evaluation have none.
     pub fn name_of(&self, element: Element) -> Option<&str> {
         name_field!(self, element, get, &)
     }
@@ -140,6 +149,9 @@ impl Design {
             Element::Belief(..) => format!("belief {name} of {owner_name}"),
             Element::State(..) => format!("state {name} of {owner_name}"),
             Element::Property(_) => format!("property {name}"),
+            Element::Policy(_) => format!("policy {name}"),
+            Element::Behaviour(..) => format!("behaviour {name} of {owner_name}"),
+            Element::Evaluation => "the evaluation".to_owned(),
             Element::Link(id) => match self.links.get(id.index()) {
                 Some(link) => format!("link {} → {}", link.from, link.to),
                 None => "a link".to_owned(),

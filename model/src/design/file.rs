@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Constant, Design, Element, Link, Message, Point, Property, Resource, is_default};
+use super::{
+    Agent, Constant, Design, Element, Evaluation, Link, Message, Point, Policy, Property, Resource,
+    is_default,
+};
 use crate::ron_file::{self, Format};
 use crate::text_file::{Cause, FileError};
 
@@ -154,6 +157,10 @@ struct File {
     #[serde(default, skip_serializing_if = "is_default")]
     properties: Vec<Property>,
     #[serde(default, skip_serializing_if = "is_default")]
+    policies: Vec<Policy>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    evaluation: Option<Evaluation>,
+    #[serde(default, skip_serializing_if = "is_default")]
     notes: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_default")]
     layout: BTreeMap<String, (f32, f32)>,
@@ -180,6 +187,8 @@ macro_rules! carried {
             agents: $from.agents,
             links: $from.links,
             properties: $from.properties,
+            policies: $from.policies,
+            evaluation: $from.evaluation,
             $($own)*
         }
     };

@@ -6,9 +6,12 @@
 
 mod agent;
 mod element;
+mod evaluation;
 mod file;
 mod names;
 mod nesting;
+mod policy;
+mod reasoner;
 mod removal;
 mod rename;
 
@@ -18,10 +21,15 @@ use serde::{Deserialize, Serialize};
 
 pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, State, StateKind};
 pub use element::Element;
+pub use evaluation::{Case, Evaluation, Feed, Task, WorldVariable};
 pub use file::Typed;
 pub use names::NameError;
 pub(crate) use names::Namespace;
 pub use nesting::{Holder, Nesting};
+pub use policy::{Behaviour, Combination, Misfit, Policy, Priority};
+pub use reasoner::{
+    Aim, Better, Criterion, Fact, Move, Network, Planner, RandomVariable, Reasoner, Row, Screening, Tender,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
@@ -41,6 +49,8 @@ pub struct Design {
     pub agents: Vec<Agent>,
     pub links: Vec<Link>,
     pub properties: Vec<Property>,
+    pub policies: Vec<Policy>,
+    pub evaluation: Option<Evaluation>,
     /// Remarks for people. [`Design::remove`] and [`Design::swap`] keep them on their elements.
     pub notes: BTreeMap<Element, String>,
 }

@@ -26,11 +26,11 @@ pub(crate) enum Namespace {
     Inputs,
     Resources,
     Properties,
-    /// Agents, constants, lists, schedules, people and devices, which any label can name.
+    /// Agents, constants, lists, schedules, people, policies and devices, which any label can name.
     Values,
     /// An agent's states, machines and plans.
     States(AgentId),
-    /// An agent's beliefs and goals.
+    /// An agent's beliefs, behaviours and goals.
     Beliefs(AgentId),
 }
 
@@ -69,12 +69,15 @@ impl Element {
             | Self::List(_)
             | Self::Schedule(_)
             | Self::Person(_)
+            | Self::Policy(_)
             | Self::Device(..) => Some(Namespace::Values),
             Self::State(agent, _) | Self::Machine(agent, _) | Self::Plan(agent, _) => {
                 Some(Namespace::States(agent))
             }
-            Self::Belief(agent, _) | Self::Goal(agent, _) => Some(Namespace::Beliefs(agent)),
-            Self::Design | Self::Arrow(..) | Self::Link(_) => None,
+            Self::Belief(agent, _) | Self::Behaviour(agent, _) | Self::Goal(agent, _) => {
+                Some(Namespace::Beliefs(agent))
+            }
+            Self::Design | Self::Arrow(..) | Self::Link(_) | Self::Evaluation => None,
         }
     }
 

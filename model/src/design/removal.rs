@@ -41,6 +41,9 @@ impl Design {
             }
         }
         for (at, agent) in self.agents.iter_mut().enumerate() {
+            for behaviour in &mut agent.behaviours {
+                behaviour.under.retain(|policy| !is_lost(Element::Policy(0.into()), policy));
+            }
             let is_lost = |name: &String| is_lost(Element::State(at.into(), 0.into()), name);
             let loose =
                 with_ids(&agent.transitions).filter(|(_, it)| it.to.iter().chain([&it.from]).any(is_lost));
@@ -62,12 +65,16 @@ impl Design {
             .collect();
     }
 
-    /// Swaps two constants, or two transitions, goals, plans or machines of one agent: their order has a meaning.
+    /// Swaps two constants or policies, or two transitions, behaviours, goals, plans or machines of one agent: their order has a meaning.
     pub fn swap(&mut self, first: Element, second: Element) {
         match (first, second, first.agent().and_then(|id| self.agents.get_mut(id.index()))) {
             (Element::Constant(a), Element::Constant(b), _) => self.constants.swap(a.index(), b.index()),
             (Element::Arrow(_, a), Element::Arrow(_, b), Some(it)) => {
                 it.transitions.swap(a.index(), b.index())
+            }
+            (Element::Policy(a), Element::Policy(b), _) => self.policies.swap(a.index(), b.index()),
+            (Element::Behaviour(_, a), Element::Behaviour(_, b), Some(it)) => {
+                it.behaviours.swap(a.index(), b.index())
             }
             (Element::Goal(_, a), Element::Goal(_, b), Some(it)) => it.goals.swap(a.index(), b.index()),
             (Element::Plan(_, a), Element::Plan(_, b), Some(it)) => it.plans.swap(a.index(), b.index()),
@@ -89,6 +96,7 @@ impl Design {
         match (element, element.agent().and_then(|id| self.agents.get_mut(id.index()))) {
             (Element::Device(_, id), Some(agent)) => take(&mut agent.devices, id.index()),
             (Element::Belief(_, id), Some(agent)) => take(&mut agent.beliefs, id.index()),
+            (Element::Behaviour(_, id), Some(agent)) => take(&mut agent.behaviours, id.index()),
             (Element::Goal(_, id), Some(agent)) => take(&mut agent.goals, id.index()),
             (Element::Plan(_, id), Some(agent)) => take(&mut agent.plans, id.index()),
             (Element::Machine(_, id), Some(agent)) => take(&mut agent.machines, id.index()),
@@ -104,6 +112,8 @@ impl Design {
             (Element::Resource(id), _) => take(&mut self.resources, id.index()),
             (Element::Link(id), _) => take(&mut self.links, id.index()),
             (Element::Property(id), _) => take(&mut self.properties, id.index()),
+            (Element::Policy(id), _) => take(&mut self.policies, id.index()),
+            (Element::Evaluation, _) => self.evaluation = None,
             (Element::Design, _) | (_, None) => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Renaming an element everywhere.
 
 use super::names::Namespace;
-use super::{Agent, Design, Element, NameError};
+use super::{Agent, Design, Element, Evaluation, NameError, Reasoner};
 use crate::label::{Mention, Role};
 
 /// A text in the label language, with the names in it.
@@ -128,7 +128,16 @@ impl Design {
     fn name_fields(&mut self, element: Element) -> Vec<&mut String> {
         match element {
             Element::Agent(_) => {
-                self.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]).collect()
+                let beliefs = self.agents.iter_mut().flat_map(|agent| &mut agent.beliefs);
+                let bidders = beliefs.filter_map(|belief| match &mut belief.reasoner {
+                    Some(Reasoner::Tender(tender)) => Some(&mut tender.bidders),
+                    _ => None,
+                });
+                self.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]).chain(bidders).collect()
+            }
+            Element::Policy(_) => {
+                let behaviours = self.agents.iter_mut().flat_map(|agent| &mut agent.behaviours);
+                behaviours.flat_map(|behaviour| &mut behaviour.under).collect()
             }
             Element::Message(_) => {
                 let states = self.agents.iter_mut().flat_map(|agent| &mut agent.states);
@@ -174,6 +183,8 @@ impl Design {
                     all.push(text(owner, &mut belief.initial, Mention::in_value));
                 }
                 all.push(text(owner, &mut belief.ty, Mention::in_type));
+                let own = belief.reasoner.iter_mut().flat_map(reasoner_texts);
+                all.extend(own.map(|(field, find)| text(owner, field, find)));
             }
             for (at, goal) in agent.goals.iter_mut().enumerate() {
                 let fields = [&mut goal.condition, &mut goal.drop, &mut goal.settle, &mut goal.retry];
@@ -198,6 +209,63 @@ impl Design {
         for (at, property) in self.properties.iter_mut().enumerate() {
             all.push(text(Element::Property(at.into()), &mut property.claim, Mention::in_claim));
         }
+        let own = self.evaluation.iter_mut().flat_map(evaluation_texts);
+        all.extend(own.map(|(field, find)| text(Element::Evaluation, field, find)));
         all
     }
+}
+
+type Finder = fn(&str) -> Vec<Mention>;
+
+fn values<const N: usize>(texts: [&mut String; N]) -> [(&mut String, Finder); N] {
+    texts.map(|text| (text, Mention::in_value as Finder))
+}
+
+fn reasoner_texts(reasoner: &mut Reasoner) -> Vec<(&mut String, Finder)> {
+    let mut all: Vec<(_, Finder)> = Vec::new();
+    match reasoner {
+        Reasoner::Network(network) => {
+            all.extend(network.variables.iter_mut().map(|it| (&mut it.values, Mention::in_type as Finder)))
+        }
+        Reasoner::Planner(planner) => {
+            for fact in &mut planner.facts {
+                all.extend([
+                    (&mut fact.name, Mention::in_declaration as Finder),
+                    (&mut fact.values, Mention::in_type),
+                ]);
+                all.extend(values([&mut fact.now]));
+            }
+            for it in &mut planner.moves {
+                all.extend([
+                    (&mut it.name, Mention::in_member as Finder),
+                    (&mut it.does, Mention::in_actions),
+                ]);
+                all.extend(values([&mut it.needs, &mut it.cost, &mut it.energy]));
+            }
+            for aim in &mut planner.aims {
+                all.push((&mut aim.name, Mention::in_member));
+                all.extend(values([&mut aim.wanted, &mut aim.condition]));
+            }
+            all.extend(values([&mut planner.budget]));
+        }
+        Reasoner::Tender(tender) => {
+            all.extend(tender.criteria.iter_mut().flat_map(|it| values([&mut it.weight, &mut it.limit])))
+        }
+    }
+    all
+}
+
+fn evaluation_texts(evaluation: &mut Evaluation) -> Vec<(&mut String, Finder)> {
+    let Evaluation { days: _, tick, world, cases, feeds, task, quality, load } = evaluation;
+    let super::Task { begins, ends, succeeds, deadline, per_message } = task;
+    let mut all = Vec::from(values([tick, quality, load, begins, ends, succeeds, deadline, per_message]));
+    for variable in world {
+        all.push((&mut variable.name, Mention::in_declaration));
+        all.extend(values([&mut variable.start, &mut variable.next]));
+    }
+    all.extend(cases.iter_mut().map(|case| (&mut case.sets, Mention::in_actions as Finder)));
+    for feed in feeds {
+        all.extend([(&mut feed.to, Mention::in_feed as Finder), (&mut feed.value, Mention::in_value)]);
+    }
+    all
 }

@@ -43,6 +43,8 @@ pub enum Op {
     Round,
     /// The left value unless it is missing.
     Else,
+    /// A condition, the value if it holds, and the value if its negation does.
+    If,
     List,
     /// Keys and values in turn.
     Table,
@@ -78,6 +80,9 @@ impl<R> Expr<R> {
                 return operands.remove(0);
             }
         }
+        if let (Op::If, [Self::Const(Value::Bool(truth)), _, _]) = (op, &operands[..]) {
+            return operands.swap_remove(if *truth { 1 } else { 2 });
+        }
         let constant = |operand: &Self| match operand {
             Self::Const(value) => Some(value.clone()),
             _ => None,
@@ -96,6 +101,10 @@ impl<R> Expr<R> {
                 [left, right] if !matches!(op, Op::And | Op::Or | Op::List | Op::Table) => {
                     op.on_two(left.eval(read), right.eval(read))
                 }
+                [condition, yes, no] if *op == Op::If => match condition.eval(read) {
+                    Value::Bool(truth) => if truth { yes } else { no }.eval(read),
+                    _ => Value::Missing,
+                },
                 _ => op.apply(operands.iter().map(|operand| operand.eval(read))),
             },
         }

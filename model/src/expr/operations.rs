@@ -1,7 +1,5 @@
 //! What each operation does to values.
 
-use std::cmp::Ordering;
-
 use super::Op;
 use crate::value::Value::{self, Bool, List, Missing, Number, Table};
 
@@ -69,7 +67,7 @@ impl Op {
             (Self::In, _, List(items)) if !items.contains(&Missing) => Bool(false),
             (Self::In, _, Table(rows)) => Bool(find(rows, &left).is_ok()),
             (Self::Item, List(items), _) => position(items, &right).map_or(Missing, |at| items[at].clone()),
-            (Self::Item, Table(rows), _) => find(rows, &right).map_or(Missing, |at| rows[at].1.clone()),
+            (Self::Item, Table(_), _) => left.lookup(&right).clone(),
             (Self::Append, List(items), _) => List(items.iter().cloned().chain([right]).collect()),
             (Self::Without, List(items), _) => {
                 List(items.iter().filter(|item| **item != right).cloned().collect())
@@ -111,7 +109,7 @@ fn position(items: &[Value], number: &Value) -> Option<usize> {
 }
 
 fn find(rows: &[(Value, Value)], key: &Value) -> Result<usize, usize> {
-    rows.binary_search_by(|(other, _)| other.partial_cmp(key).unwrap_or(Ordering::Equal))
+    rows.binary_search_by(|(other, _)| other.key_order(key))
 }
 
 /// A missing key, or a position that the list does not have, changes nothing.

@@ -59,6 +59,21 @@ impl Mention {
         collect(text, parse_type, Mentions::ty)
     }
 
+    /// A text that is nothing but a new local name.
+    pub fn in_declaration(text: &str) -> Vec<Self> {
+        lexer::names(text).into_iter().map(|name| Self { name, role: Role::Field }).collect()
+    }
+
+    /// The same, for a member of an enumeration.
+    pub fn in_member(text: &str) -> Vec<Self> {
+        lexer::names(text).into_iter().map(|name| Self { name, role: Role::TypeMember }).collect()
+    }
+
+    /// What an evaluation feeds: an input, as its trigger is written, or a device.
+    pub fn in_feed(text: &str) -> Vec<Self> {
+        if text.trim_start().starts_with("operator.") { Self::in_label(text) } else { Self::in_value(text) }
+    }
+
     pub fn in_fields(text: &str) -> Vec<Self> {
         collect(text, parse_fields, |found, fields| fields.iter().for_each(|(_, ty)| found.ty(ty)))
     }

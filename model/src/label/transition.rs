@@ -141,6 +141,27 @@ impl Parser {
         let Term { kind: TermKind::Name(device), .. } = *device else {
             return Err(self.expected("`=` and a value"));
         };
-        Ok(Action::Command { device, command, arguments: self.arguments(Self::term)? })
+        Ok(Action::Command { device, command, arguments: self.call_arguments()? })
+    }
+
+    /// Values, and then `name: value` pairs, which make one record.
+    fn call_arguments(&mut self) -> Parsed<Vec<Term>> {
+        let (mut arguments, mut pairs) = (Vec::new(), Vec::<(Name, Term)>::new());
+        let argument = |parser: &mut Self| {
+            let name = (*parser.ahead(1) == Token::Fixed(":")).then(|| parser.name("a name")).transpose()?;
+            name.iter().for_each(|_| parser.advance());
+            Ok((name, parser.term()?))
+        };
+        for (name, value) in self.arguments(argument)? {
+            match name {
+                Some(name) => pairs.push((name, value)),
+                None if pairs.is_empty() => arguments.push(value),
+                None => return Err(Mistake::new(&value.span, "this needs a name, as those before it have")),
+            }
+        }
+        let span =
+            pairs.first().zip(pairs.last()).map(|((first, _), (_, last))| first.span.start..last.span.end);
+        arguments.extend(span.map(|span| Term { kind: TermKind::Record(pairs), span }));
+        Ok(arguments)
     }
 }

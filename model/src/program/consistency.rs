@@ -20,6 +20,7 @@ impl Program {
             .flat_map(|it| it.beliefs.iter().chain(&it.goals))
             .map(|belief| belief.source)
             .chain(commanded);
+        let mut reasoners = self.open_beliefs.iter().filter_map(|belief| belief.reasoner.as_ref());
         self.firings.len() == self.net.transitions.len()
             && self.places.len() == self.net.places.len()
             && self
@@ -31,6 +32,7 @@ impl Program {
             && sources.all(|source| self.has_source(&source))
             && self.roles.iter().all(|role| role.instance.index() < self.agents.len())
             && self.questions.iter().all(|question| question.instance.index() < self.agents.len())
+            && reasoners.all(|reasoner| reasoner.instance.index() < self.agents.len())
             && self.choices.iter().all(|choice| self.can_evaluate(&choice.expr))
             && self.firings.iter().all(|firing| self.can_fire(firing))
     }
@@ -70,7 +72,7 @@ impl Program {
 
     fn can_do(&self, work: &Work) -> bool {
         let has_target = match work {
-            Work::Set(belief, _) => belief.index() < self.open_beliefs.len(),
+            Work::Set(belief, _) | Work::Reason(belief, ..) => belief.index() < self.open_beliefs.len(),
             Work::Send(channel, _) | Work::Receive(channel, _) | Work::Lose(channel, _) => {
                 channel.index() < self.channels
             }

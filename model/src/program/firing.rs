@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reasoner::Call;
 use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId};
 use crate::design::Element;
 use crate::device::{DeviceEvent, DeviceState, Quantity};
@@ -75,6 +76,8 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Work {
     Set(OpenId, Expr<Source>),
+    /// Has the belief's reasoner work out its new value.
+    Reason(OpenId, Call, Vec<Expr<Source>>),
     /// Queues a message's open fields beside its token.
     Send(ChannelId, Vec<Expr<Source>>),
     /// Makes so many of the oldest queued fields those of the event.
@@ -134,7 +137,10 @@ impl Work {
     pub fn expressions(&self) -> &[Expr<Source>] {
         match self {
             Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_ref(value),
-            Self::Send(_, values) | Self::Ask(_, values) | Self::Log(_, _, values) => values,
+            Self::Reason(_, _, values)
+            | Self::Send(_, values)
+            | Self::Ask(_, values)
+            | Self::Log(_, _, values) => values,
             _ => &[],
         }
     }

@@ -9,6 +9,7 @@ mod check;
 mod consistency;
 mod firing;
 mod levels;
+pub mod reasoner;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -145,6 +146,8 @@ pub struct OpenBelief {
     /// Its name, type and initial value. A new program keeps the value of a belief that has the same key.
     pub key: String,
     pub initial: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoner: Option<reasoner::Reasoner>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

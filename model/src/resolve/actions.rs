@@ -5,11 +5,13 @@ use super::goals::find_goal;
 use super::lookup::Scope;
 use super::terms::field_key;
 use super::types::refuse_repeats;
-use super::{Action, Question, Ref, RegionId, Send, TIMEOUT, Type, find, find_agent};
+use super::{Action, Question, Ref, RegionId, Send, TIMEOUT, Type, find};
 use crate::expr::{Expr, Op};
-use crate::id::{AgentId, DeviceId};
+use crate::id::{AgentId, BeliefId, DeviceId};
 use crate::label::syntax::{self, Name, Sending, Term, TermKind};
 use crate::problem::Mistake;
+
+type Audience = (Vec<Expr<Ref>>, Vec<AgentId>, Option<Expr<Ref>>);
 
 impl Within<'_> {
     pub(super) fn action(
@@ -17,6 +19,7 @@ impl Within<'_> {
         scope: &Scope,
         region: RegionId,
         action: &syntax::Action,
+        text: &str,
     ) -> Result<Action, Mistake> {
         let drawn = self.drawn;
         let any = |parts: &[Term]| {
@@ -38,11 +41,25 @@ impl Within<'_> {
                     span: message.span.clone(),
                 };
                 let receiver = to.as_ref().unwrap_or(&sender);
-                let (to, agents) = self.receivers(scope, *how, receiver)?;
+                let (to, agents, list) = match how {
+                    Sending::Broadcast => self.audience(scope, receiver)?,
+                    _ => self.receivers(scope, receiver).map(|(to, agents)| (to, agents, None))?,
+                };
+                let among = list.map(|list| (list, text[receiver.span.clone()].to_owned()));
                 agents.iter().try_for_each(|&agent| self.link(self.agent, agent, &receiver.span))?;
-                Ok(Action::Send(Send { message: id, fields, to, agents, is_reply: *how == Sending::Reply }))
+                Ok(Action::Send(Send {
+                    message: id,
+                    fields,
+                    to,
+                    agents,
+                    among,
+                    is_reply: *how == Sending::Reply,
+                }))
             }
             syntax::Action::Command { device, command, arguments } => {
+                if let Some(call) = self.call(scope, device, command, arguments) {
+                    return call;
+                }
                 let id: DeviceId = find(
                     device,
                     &format!("a device of {}", drawn.name),
@@ -79,11 +96,15 @@ impl Within<'_> {
     ) -> Result<Action, Mistake> {
         let whole = match &target.kind {
             TermKind::Name(name) => {
-                let id = find(
+                let id: BeliefId = find(
                     name,
                     &format!("a belief of {}", self.drawn.name),
                     self.drawn.beliefs.iter().map(|it| &it.name),
                 )?;
+                if let Some(reasoner) = &self.drawn.beliefs[id.index()].reasoner {
+                    let message = format!("a {} works out its own value, and cannot be set", reasoner.noun());
+                    return Err(Mistake::new(&name.span, message));
+                }
                 return Ok(Action::Assign(id, value(&scope.term(target, None)?.1)?));
             }
             TermKind::Member(whole, _) => whole,
@@ -106,21 +127,25 @@ impl Within<'_> {
         })
     }
 
-    fn receivers(
-        &self,
-        scope: &Scope,
-        how: Sending,
-        to: &Term,
-    ) -> Result<(Vec<Expr<Ref>>, Vec<AgentId>), Mistake> {
-        let (design, resolved) = (self.resolver.design, &self.resolver.resolved);
-        if how == Sending::Broadcast {
-            let TermKind::Name(name) = &to.kind else {
-                return Err(Mistake::new(&to.span, "a broadcast goes to an agent, by its name"));
-            };
-            let agent = find_agent(design, name)?;
-            let others = resolved.instances_of(agent).filter(|&other| other != self.instance);
-            return Ok((others.map(|other| scope.reference(other).0).collect(), vec![agent]));
-        }
+    /// All the other instances that a broadcast can reach, and the list that picks among them, if any.
+    fn audience(&self, scope: &Scope, to: &Term) -> Result<Audience, Mistake> {
+        let refusal =
+            || Mistake::new(&to.span, "a broadcast goes to an agent, by its name, or to a list of instances");
+        let (list, Type::Agents(agents), Type::List(_)) = scope
+            .collection(to)
+            .map_err(|mistake| if scope.term(to, None).is_ok() { refusal() } else { mistake })?
+        else {
+            return Err(refusal());
+        };
+        let all = agents.iter().flat_map(|&agent| self.resolver.resolved.instances_of(agent));
+        let others =
+            all.filter(|&other| other != self.instance).map(|other| scope.reference(other).0).collect();
+        let is_whole = matches!(&to.kind, TermKind::Name(name) if scope.agent(&name.text).is_some());
+        Ok((others, agents, Some(list).filter(|_| !is_whole)))
+    }
+
+    fn receivers(&self, scope: &Scope, to: &Term) -> Result<(Vec<Expr<Ref>>, Vec<AgentId>), Mistake> {
+        let resolved = &self.resolver.resolved;
         let (receiver, ty) = scope.term(to, None)?;
         match ty {
             Type::Agents(_) if resolved.is_open(&receiver) => Err(Mistake::new(

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::lookup::Scope;
+use super::reasoners::Reasoning;
 use super::shape::find_state;
 use super::{
     Action, Arrow, Behaviour, Guard, Question, Ref, RegionId, Resolver, Shape, TIMEOUT, Trigger, Type, keep,
@@ -38,6 +39,7 @@ pub struct Within<'a> {
     pub agent: AgentId,
     pub drawn: &'a design::Agent,
     pub questions: Vec<Question>,
+    pub reasoners: Vec<Option<Reasoning>>,
     pub problems: Vec<Problem>,
 }
 
@@ -56,6 +58,7 @@ impl Resolver<'_> {
                     agent,
                     drawn,
                     questions: Vec::new(),
+                    reasoners: Vec::new(),
                     problems: Vec::new(),
                 };
                 let behaviour = within.behaviour(parsed);
@@ -121,6 +124,7 @@ impl<'a> Within<'a> {
 
     fn behaviour(&mut self, parsed: &Parsed) -> Behaviour {
         let (agent, drawn) = (self.agent, self.drawn);
+        self.reasoners = self.reasoners();
         let mut behaviour = Behaviour {
             arrows: with_ids(&parsed.labels)
                 .filter_map(|(id, label)| self.arrow(id, label.as_ref()))
@@ -146,7 +150,11 @@ impl<'a> Within<'a> {
             behaviour.exit.push(self.actions(element, &state.exit, &scope, region, &parsed.exit[id.index()]));
         }
         self.refuse_recursion(&behaviour);
-        Behaviour { questions: std::mem::take(&mut self.questions), ..behaviour }
+        Behaviour {
+            questions: std::mem::take(&mut self.questions),
+            reasoners: std::mem::take(&mut self.reasoners),
+            ..behaviour
+        }
     }
 
     fn actions(
@@ -158,7 +166,7 @@ impl<'a> Within<'a> {
         actions: &[syntax::Action],
     ) -> Vec<Action> {
         let resolve = |action| {
-            let resolved = self.action(scope, region, action);
+            let resolved = self.action(scope, region, action, text);
             keep(&mut self.problems, element, text, resolved)
         };
         actions.iter().filter_map(resolve).collect()

@@ -45,6 +45,7 @@ impl Resolver<'_> {
             }
         }
         self.links();
+        self.policies();
         for (id, agent) in with_ids(&design.agents) {
             self.devices(id, agent);
             self.beliefs(id, agent);
@@ -134,7 +135,16 @@ impl Resolver<'_> {
     fn beliefs(&mut self, agent: AgentId, drawn: &design::Agent) {
         for (id, belief) in with_ids(&drawn.beliefs) {
             let element = Element::Belief(agent, id);
-            let ty = parse_type(&belief.ty).and_then(|syntax| self.ty(&syntax));
+            let ty = match &belief.reasoner {
+                None => parse_type(&belief.ty).and_then(|syntax| self.ty(&syntax)),
+                Some(reasoner) if belief.ty.is_empty() && belief.initial.is_empty() => {
+                    Ok(self.reasoner_type(reasoner))
+                }
+                Some(reasoner) => Err(Mistake::new(
+                    &(0..belief.ty.len()),
+                    format!("a {} has no type or initial value", reasoner.noun()),
+                )),
+            };
             let ty = keep(&mut self.problems, element, &belief.ty, ty).unwrap_or(Type::Any);
             let values = ty.values(&self.resolved);
             for instance in self.resolved.instances_of(agent) {

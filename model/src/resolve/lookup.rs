@@ -182,6 +182,8 @@ impl<'a> Scope<'a> {
             Some(local.clone())
         } else if let Some((_, belief)) = self.own().and_then(|own| self.belief(own, name)) {
             Some(belief)
+        } else if let Some(behaviour) = self.own().and_then(|own| self.behaviour(own, name)) {
+            Some(behaviour)
         } else if let Some(at) = position::<usize>(name, design.constants.iter().map(|it| &it.name)) {
             self.resolver.constants.get(at).map(|(value, ty)| constant(value.clone(), ty.clone()))
         } else if let Some(agent) = self.agent(name) {
@@ -214,6 +216,12 @@ impl<'a> Scope<'a> {
         let id: BeliefId = position(name, self.drawn(instance).beliefs.iter().map(|it| &it.name))?;
         let ty = self.resolver.resolved.agent_of(instance).beliefs.get(id.index())?;
         Some((id, (Expr::Read(Ref::Belief(instance, id)), ty.clone())))
+    }
+
+    /// The truth of its being in force, which any agent can know.
+    fn behaviour(&self, instance: InstanceId, name: &str) -> Option<Typed> {
+        let id = position(name, self.drawn(instance).behaviours.iter().map(|it| &it.name))?;
+        Some((self.resolver.in_force(self.resolver.resolved.instance(instance).agent, id), Type::Bool))
     }
 
     /// A state, a goal or a plan, as the truth of its being active.
@@ -292,6 +300,9 @@ impl<'a> Scope<'a> {
                 _ => Ok(None),
             };
         };
+        if let Some(behaviour) = self.behaviour(instance, &part.text) {
+            return Ok(Some(behaviour));
+        }
         let (drawn, sees_all) =
             (self.drawn(instance), self.place == Place::Property || self.own() == Some(instance));
         let found = match (
@@ -340,7 +351,7 @@ impl<'a> Scope<'a> {
             let mut parts =
                 agent.beliefs.iter().map(|it| &it.name).chain(agent.states.iter().map(|it| &it.name));
             if self.own().is_some_and(|own| self.resolver.resolved.instance(own).agent == id) {
-                known.extend(parts);
+                known.extend(parts.chain(agent.behaviours.iter().map(|it| &it.name)));
             } else if self.place == Place::Property && parts.any(|part| *part == name.text) {
                 let mistake = Mistake::new(&name.span, format!("say whose `{}` is meant", name.text));
                 return Mistake { suggestion: Some(format!("{}.{}", agent.name, name.text)), ..mistake };

@@ -7,8 +7,11 @@ mod behaviour;
 mod claims;
 mod declarations;
 mod devices;
+mod evaluation;
 mod goals;
 mod lookup;
+mod policies;
+mod reasoners;
 mod resolved;
 mod shape;
 mod terms;
@@ -17,11 +20,13 @@ mod types;
 
 use std::collections::HashSet;
 
+pub use reasoners::calls;
 pub use resolved::*;
 pub use shape::{Body, RegionId, Shape};
 pub use types::Type;
 
 use crate::design::{Design, Element};
+use crate::experiment::Experiment;
 use crate::expr::{Expr, Op};
 use crate::id::AgentId;
 use crate::label::parse_value;
@@ -51,6 +56,12 @@ pub fn conditions(design: &Design, texts: &[&str]) -> (Resolved, Vec<Result<Expr
     let scope = lookup::Scope::of_probe(&resolver);
     let conditions = texts.iter().map(|text| scope.term_of(&parse_value(text)?, &Type::Bool)).collect();
     (resolver.resolved, conditions)
+}
+
+pub fn experiment(design: &Design) -> (Resolved, Result<Experiment<Ref>, Vec<Problem>>) {
+    let resolver = Resolver::with_declarations(design);
+    let experiment = resolver.experiment();
+    (resolver.resolved, experiment)
 }
 
 /// Whether a goal is pursued, from where its stage is.

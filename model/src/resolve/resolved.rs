@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::reasoners::Reasoning;
 use super::{RegionId, Shape, Type};
 use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
@@ -12,6 +13,7 @@ use crate::id::{
 };
 use crate::label::syntax::ClaimForm;
 use crate::program::LogLevel;
+use crate::program::reasoner::Call;
 use crate::value::Value;
 
 #[derive(Default)]
@@ -58,6 +60,8 @@ pub struct Behaviour {
     pub goals: Vec<Goal>,
     pub contexts: Vec<Guard>,
     pub questions: Vec<Question>,
+    /// One for each belief.
+    pub reasoners: Vec<Option<Reasoning>>,
 }
 
 #[derive(Clone)]
@@ -104,6 +108,7 @@ pub enum Trigger {
 
 pub enum Action {
     Assign(BeliefId, Expr<Ref>),
+    Reason(BeliefId, Call, Vec<Expr<Ref>>),
     Send(Send),
     Command(DeviceId, DeviceState),
     /// A command with a number.
@@ -122,6 +127,8 @@ pub struct Send {
     /// Each gives the name of an instance of one of `agents`, or of nobody.
     pub to: Vec<Expr<Ref>>,
     pub agents: Vec<AgentId>,
+    /// A list that a receiver must be in, with its text.
+    pub among: Option<(Expr<Ref>, String)>,
     pub is_reply: bool,
 }
 
@@ -172,6 +179,8 @@ pub enum Ref {
     /// The tag that a reader has just read.
     Tag,
     List(ListId),
+    /// A planner's fact, or a variable of an evaluation.
+    Local(usize),
 }
 
 pub const TIMEOUT: &str = "timeout";
@@ -186,8 +195,10 @@ impl Action {
     fn expressions(&self) -> Vec<&Expr<Ref>> {
         match self {
             Self::Assign(_, value) | Self::Dial(_, value) => vec![value],
-            Self::Send(send) => send.fields.iter().chain(&send.to).collect(),
-            Self::Ask(_, parts) | Self::Log(_, parts) => parts.iter().collect(),
+            Self::Send(send) => {
+                send.fields.iter().chain(&send.to).chain(send.among.iter().map(|(list, _)| list)).collect()
+            }
+            Self::Reason(_, _, parts) | Self::Ask(_, parts) | Self::Log(_, parts) => parts.iter().collect(),
             Self::Command(..) | Self::Post(_) | Self::Drop(_) | Self::Release(_) => Vec::new(),
         }
     }

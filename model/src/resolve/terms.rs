@@ -4,12 +4,14 @@ use super::lookup::{Scope, Typed};
 use super::types::refuse_repeats;
 use super::{Ref, Type, find};
 use crate::expr::{Expr, Op};
-use crate::label::syntax::{Name, Term, TermKind};
+use crate::label::parse_actions;
+use crate::label::syntax::{Action, Name, Term, TermKind};
 use crate::problem::Mistake;
 use crate::value::Value;
 
 /// `clamp` is the one without an operation of its own.
-const FUNCTIONS: [(&str, Option<Op>, usize); 10] = [
+const FUNCTIONS: [(&str, Option<Op>, usize); 11] = [
+    ("if", Some(Op::If), 3),
     ("min", Some(Op::Min), 2),
     ("max", Some(Op::Max), 2),
     ("abs", Some(Op::Abs), 1),
@@ -115,7 +117,7 @@ impl Scope<'_> {
             }
             TermKind::Record(fields) => self.record(fields, hint),
             TermKind::Apply(op, operands) => self.apply(*op, operands, hint),
-            TermKind::Call(name, arguments) => self.call(name, arguments),
+            TermKind::Call(name, arguments) => self.call(name, arguments, hint),
             TermKind::Quantified(op, binder, body) => Ok((
                 Expr::apply(*op, self.for_each(binder, |inner, _| inner.term_of(body, &Type::Bool))?),
                 Type::Bool,
@@ -155,7 +157,7 @@ impl Scope<'_> {
     }
 
     /// Here an agent's name is the list of its instances, however many it has.
-    fn collection(&self, term: &Term) -> Result<(Expr<Ref>, Type, Type), Mistake> {
+    pub fn collection(&self, term: &Term) -> Result<(Expr<Ref>, Type, Type), Mistake> {
         let agent = if let TermKind::Name(name) = &term.kind { self.agent(&name.text) } else { None };
         let (expr, ty) = agent.map_or_else(|| self.term(term, None), |agent| Ok(self.instances(agent)))?;
         match &ty {
@@ -163,6 +165,24 @@ impl Scope<'_> {
             Type::Any => Ok((expr, Type::Any, ty)),
             _ => Err(self.not_a(term, "a list or a table", &ty)),
         }
+    }
+
+    /// A list of such items, or an agent's name for all its instances.
+    pub fn list_of(&self, term: &Term, item: &Type) -> Result<Expr<Ref>, Mistake> {
+        let ((list, _, found), wanted) = (self.collection(term)?, Type::List(Box::new(item.clone())));
+        if wanted.accepts(&found) { Ok(list) } else { Err(self.mismatch(term, &wanted, &found)) }
+    }
+
+    /// Assignments to locals, each with the local's position; `what` completes "… is not".
+    pub fn local_assignments(&self, text: &str, what: &str) -> Result<Vec<(usize, Expr<Ref>)>, Mistake> {
+        let assignment = |action| {
+            let Action::Assign { target: Term { kind: TermKind::Name(name), .. }, value } = action else {
+                return Err(Mistake::new(&(0..text.len()), "expected `name = value`, between semicolons"));
+            };
+            let at: usize = find(&name, what, self.locals.iter().map(|(name, _)| name))?;
+            Ok((at, self.term_of(&value, &self.locals[at].1.1)?))
+        };
+        parse_actions(text)?.into_iter().map(assignment).collect()
     }
 
     fn all_of(&self, terms: &[Term], ty: &Type) -> Result<Vec<Expr<Ref>>, Mistake> {
@@ -249,11 +269,25 @@ impl Scope<'_> {
         Ok((Expr::apply(op, operands), ty))
     }
 
-    fn call(&self, name: &Name, arguments: &[Term]) -> Result<Typed, Mistake> {
+    /// Without a second value, that one is missing.
+    fn either(&self, condition: &Term, values: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
+        let fits = |hint: &&Type| values.iter().all(|value| self.term_of(value, hint).is_ok());
+        let (mut operands, ty) = self.items(values.iter(), hint.filter(fits))?;
+        operands.insert(0, self.term_of(condition, &Type::Bool)?);
+        operands.resize(3, Expr::Const(Value::Missing));
+        Ok((Expr::apply(Op::If, operands), *ty))
+    }
+
+    fn call(&self, name: &Name, arguments: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
         let Some((_, op, count)) = FUNCTIONS.into_iter().find(|(known, ..)| *known == name.text) else {
             let mistake = Mistake::new(&name.span, format!("`{}` is not a function", name.text));
             return Err(mistake.near(&name.text, FUNCTIONS.map(|(known, ..)| known)));
         };
+        if let (Some(Op::If), [condition, values @ ..]) = (op, arguments)
+            && (1..=2).contains(&values.len())
+        {
+            return self.either(condition, values, hint);
+        }
         if arguments.len() != count {
             return Err(Mistake::new(
                 &name.span,

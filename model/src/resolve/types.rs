@@ -2,7 +2,7 @@
 
 use super::lookup::Scope;
 use super::{Field, NOBODY, Resolved, Resolver, find_agent};
-use crate::design::Design;
+use crate::design::{Design, Policy};
 use crate::id::AgentId;
 use crate::label::syntax::{Name, Term, TypeSyntax};
 use crate::problem::{Mistake, nearest};
@@ -87,6 +87,10 @@ impl Resolver<'_> {
         let [name] = names else {
             return Ok(Type::Symbols(names.iter().map(|name| name.text.clone()).collect()));
         };
+        if name.text == Policy::TYPE {
+            let lacking = || Mistake::new(&name.span, "the design has no policy yet");
+            return Some(self.policy_type()).filter(|_| !design.policies.is_empty()).ok_or_else(lacking);
+        }
         BUILT_IN.into_iter().find(|(word, _)| *word == name.text).map(|(_, ty)| ty).ok_or_else(|| {
             let known =
                 BUILT_IN.map(|(word, _)| word).into_iter().chain(design.agents.iter().map(|it| &*it.name));

@@ -98,7 +98,7 @@ fn agent_line(agent: &mut Agent, region: &mut String, first: &str, rest: &str, l
         }
         "belief" | "shared" => {
             let (ty, initial) = halves(&text, " = ");
-            agent.beliefs.push(Belief { name, ty, initial, shared: first == "shared" });
+            agent.beliefs.push(Belief { name, ty, initial, shared: first == "shared", reasoner: None });
         }
         "perform" => agent.goals.push(Goal { name, ..Goal::default() }),
         "achieve" => {

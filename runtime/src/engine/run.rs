@@ -6,7 +6,8 @@ use netwright_model::device::{Amount, DeviceState, Quantity};
 use netwright_model::expr::Expr;
 use netwright_model::id::{RoleId, TransitionId, with_ids};
 use netwright_model::net::Marking;
-use netwright_model::program::{Input, Source, Work};
+use netwright_model::program::reasoner::Call;
+use netwright_model::program::{Input, LogLevel, OpenId, Source, Work};
 use netwright_model::value::Value;
 
 use super::agenda::Agenda;
@@ -115,6 +116,7 @@ impl Run {
     pub fn work(&mut self, tables: &Tables, work: &Work) {
         match *work {
             Work::Set(belief, ref value) => self.open[belief.index()] = self.eval(tables, value),
+            Work::Reason(belief, call, ref arguments) => self.reason(tables, belief, call, arguments),
             Work::Send(channel, ref fields) => {
                 for field in fields {
                     let value = self.eval(tables, field);
@@ -152,6 +154,16 @@ impl Run {
                 let text = self.sentence(tables, parts);
                 self.effects.push(Effect::Log { instance, level, text });
             }
+        }
+    }
+
+    fn reason(&mut self, tables: &Tables, belief: OpenId, call: Call, arguments: &[Expr<Source>]) {
+        let drawn = tables.program.open_beliefs[belief.index()].reasoner.as_ref();
+        let Some((drawn, reasoner)) = drawn.zip(tables.reasoners[belief.index()].as_ref()) else { return };
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.eval(tables, argument)).collect();
+        if let Some(why) = reasoner.call(call, &mut self.open[belief.index()], &arguments) {
+            let text = format!("{}: {why}", drawn.name);
+            self.effects.push(Effect::Log { instance: drawn.instance, level: LogLevel::Info, text });
         }
     }
 

@@ -8,6 +8,8 @@ use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Arc, Marking, Transition};
 use netwright_model::program::{Input, Program, Start, VariableId};
 
+use crate::reasoning::Reasoner;
+
 /// Up to this many transitions are simply tried in turn.
 const FEW: usize = 2;
 
@@ -18,6 +20,8 @@ pub struct Tables {
     pub places: Vec<PlaceRole>,
     /// Where the control token is in the initial marking.
     pub start: PlaceId,
+    /// One for each open belief.
+    pub reasoners: Vec<Option<Reasoner>>,
 }
 
 /// A transition without the arcs that cancel out.
@@ -88,6 +92,11 @@ impl Tables {
     /// `None` if the program is damaged.
     pub fn new(program: Shared<Program>) -> Option<Self> {
         program.is_consistent().then_some(())?;
+        let reasoners = program.open_beliefs.iter().map(|belief| match &belief.reasoner {
+            Some(reasoner) => Reasoner::new(&reasoner.method).map(Some),
+            None => Some(None),
+        });
+        let reasoners = reasoners.collect::<Option<_>>()?;
         let mut builder = Builder { program: &program, value_of: vec![None; program.net.places.len()] };
         for (id, variable) in with_ids(&program.variables) {
             variable
@@ -128,6 +137,7 @@ impl Tables {
             (role.blockers, role.shows) = (blockers.into(), *shows);
         }
         Some(Self {
+            reasoners,
             transitions: with_ids(&program.net.transitions)
                 .map(|(id, transition)| builder.compile(id, transition, &places))
                 .collect(),

@@ -65,13 +65,7 @@ impl Record {
 }
 
 fn holds(world: &World, condition: &Expr<Seen>) -> bool {
-    let read = |seen: &Seen| match *seen {
-        Seen::Source(source) => world.engine().read(&source),
-        Seen::Marked(place) => Value::Bool(world.engine().marking().is_marked(place)),
-        Seen::Reported(role) => Value::symbol(world.reported(role).word()),
-        Seen::Offline(role) => Value::Bool(world.is_silent(role)),
-    };
-    condition.eval(&read) == Value::Bool(true)
+    condition.eval(&|seen| world.see(seen)) == Value::Bool(true)
 }
 
 fn fault(world: &World) -> Option<String> {

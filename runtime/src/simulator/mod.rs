@@ -1,12 +1,14 @@
 //! The node's engine in virtual time, with imaginary devices. A run is repeatable from its seed,
 //! can be stepped both ways, and can be saved as a scenario.
 
+mod day;
 mod devices;
 mod expect;
 mod world;
 
 use std::sync::Arc;
 
+pub use day::{Tally, Trial};
 pub use expect::{Failure, Outcome, ScenarioError, run_scenario};
 use netwright_model::id::TransitionId;
 use netwright_model::program::Program;

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use netwright_model::device::{DeviceEvent, DeviceKind};
-use netwright_model::id::{InstanceId, TransitionId};
+use netwright_model::id::{InstanceId, RoleId, TransitionId};
+use netwright_model::probe::Seen;
 use netwright_model::program::{Input, LogLevel, Program, Start};
 use netwright_model::scenario::{Lasting, LocalTime, Scenario, Step};
 use netwright_model::site::{Calendar, Site, SiteProblem};
+use netwright_model::tag::TagId;
+use netwright_model::value::Value;
 
 use super::devices::Device;
 use crate::bundle::bullets;
@@ -206,9 +209,8 @@ impl World {
                 let role = role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?;
                 if matches!(step, Step::Remove(..)) {
                     self.tell(Event::TagLeft(role, tag.clone()));
-                // As on a node, the design never hears of a revoked or expired tag.
-                } else if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
-                    self.tell(Event::TagShown(role, tag.clone()));
+                } else {
+                    self.show(role, tag);
                 }
             }
             Step::Report(device, state) => {
@@ -243,6 +245,23 @@ impl World {
             Step::Take(_) | Step::Expect(_) | Step::Logged(_) => {}
         }
         Ok(())
+    }
+
+    /// As on a node, the design never hears of a revoked or expired tag.
+    pub(super) fn show(&mut self, role: RoleId, tag: &TagId) {
+        if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
+            self.tell(Event::TagShown(role, tag.clone()));
+        }
+    }
+
+    pub(super) fn see(&self, seen: &Seen) -> Value {
+        match *seen {
+            Seen::Source(source) => self.engine.read(&source),
+            Seen::Marked(place) => Value::Bool(self.engine.marking().is_marked(place)),
+            Seen::Reported(role) => Value::symbol(self.reported(role).word()),
+            Seen::Offline(role) => Value::Bool(self.is_silent(role)),
+            Seen::Local(_) => Value::Missing,
+        }
     }
 
     fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {

@@ -231,5 +231,8 @@ fn kind(element: Element) -> &'static str {
         Element::Arrow(..) => "Transition",
         Element::Link(_) => "Link",
         Element::Property(_) => "Property",
+        Element::Behaviour(..) => "Behaviour",
+        Element::Policy(_) => "Policy",
+        Element::Evaluation => "Evaluation",
     }
 }

@@ -8,6 +8,7 @@ use crate::compile::graph::Graph;
 use crate::compile::{levels, review};
 use crate::design::{self, Design, Element};
 use crate::id::{DeviceId, GoalId, StateId, with_ids};
+use crate::program::reasoner::{Method, Reasoner};
 use crate::program::{Digest, OpenId, PlaceKind};
 use crate::resolve::{Action, Arrow, Behaviour, Body, Resolved, Shape, Trigger};
 
@@ -228,9 +229,15 @@ impl Allocator<'_> {
         self.graph.element = Element::Belief(instance.agent, id);
         if ty.is_open() || self.graph.is_full() {
             // A copy has its original's key, so that both start from what was learned.
-            let key =
-                format!("{}.{}: {} = {}", instance.name, drawn.name, drawn.ty.trim(), Digest::of(initial));
-            self.places.open_beliefs.push(OpenBelief { key, initial: initial.clone() });
+            let method = instance.behaviour.reasoners[id.index()].as_ref().map(|it| &it.method);
+            let shape = method.map_or_else(|| Digest::of(initial), Method::shape);
+            let key = format!("{}.{}: {} = {shape}", instance.name, drawn.name, drawn.ty.trim());
+            let reasoner = method.filter(|_| copy.is_empty()).map(|method| Reasoner {
+                instance: owner,
+                name: drawn.name.clone(),
+                method: method.clone(),
+            });
+            self.places.open_beliefs.push(OpenBelief { key, initial: initial.clone(), reasoner });
             return Source::Open(OpenId::from(self.places.open_beliefs.len() - 1));
         }
         Source::Tracked(self.graph.variable(

@@ -1,0 +1,87 @@
+//! `netwright evaluate`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::status::plain;
+use super::verify::LimitOptions;
+use super::{Ending, say};
+use crate::analysis::Subject;
+use crate::deploy;
+use crate::evaluation::sheets::Sheet;
+use crate::evaluation::{self, Evaluated, Options};
+
+#[derive(Args)]
+pub struct Evaluate {
+    /// A design (.ron) with an evaluation
+    file: PathBuf,
+    #[command(flatten)]
+    days: DayOptions,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(Args)]
+pub struct DayOptions {
+    /// Draw the simulated days from this seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Simulate so many days [default: the design's number]
+    #[arg(long, value_name = "N")]
+    days: Option<u32>,
+    /// The site's lists and schedules [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
+}
+
+impl DayOptions {
+    pub fn evaluate(
+        &self,
+        file: &Path,
+        subject: &Subject,
+        limits: &LimitOptions,
+    ) -> Result<Evaluated, Box<dyn std::error::Error>> {
+        let Subject::Design { design, program } = subject else {
+            return Err("only a design can be evaluated: a plain net has no behaviours".into());
+        };
+        let site = deploy::Options {
+            design_path: Some(file.to_owned()),
+            site_path: self.site.clone(),
+            emulate: true,
+            ..Default::default()
+        };
+        let options =
+            Options { seed: self.seed, days: self.days, limits: limits.limits(), ..Options::default() };
+        let evaluated = evaluation::evaluate(design, &deploy::site_for(program, &site)?, &options);
+        Ok(evaluated.map_err(|error| format!("{}: {error}", file.display()))?)
+    }
+}
+
+impl Evaluate {
+    pub fn run(self) -> Ending {
+        let evaluated = self.days.evaluate(&self.file, &Subject::open(&self.file)?, &self.limits)?;
+        if self.json {
+            say(evaluation::json(&evaluated));
+        } else {
+            say(evaluated.summary());
+            evaluated.sheets().iter().flat_map(lines).for_each(|line| say(plain(&line)));
+        }
+        Ok(evaluated.standing())
+    }
+}
+
+fn lines(sheet: &Sheet) -> Vec<String> {
+    let rows = || [&sheet.head].into_iter().chain(sheet.rows.iter().map(|(_, cells)| cells));
+    let width = |column: usize| rows().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let row = |cells: &Vec<String>| {
+        let padded = cells.iter().enumerate().map(|(at, cell)| format!("  {cell:0$}", width(at)));
+        padded.collect::<String>().trim_end().to_owned()
+    };
+    let table = rows().filter(|_| !sheet.rows.is_empty()).map(row);
+    let remark = (!sheet.remark.is_empty()).then(|| format!("  {}", sheet.remark));
+    [String::new(), sheet.title.clone()].into_iter().chain(table).chain(remark).collect()
+}

@@ -1,0 +1,65 @@
+//! Works out the beliefs that reason. A call takes a belief's value and gives the next, so all that
+//! is learned is saved with the other beliefs. Each does a bounded amount of work, whatever the data.
+
+mod inference;
+mod network;
+mod planner;
+mod record;
+mod tender;
+
+use netwright_model::program::reasoner::{Call, Method, Planner, Tender, field};
+use netwright_model::value::Value;
+pub use record::Record;
+
+pub enum Reasoner {
+    Network(network::Filter),
+    Planner(Planner),
+    Tender(Tender),
+}
+
+impl Reasoner {
+    /// `None` if the method is damaged.
+    pub fn new(method: &Method) -> Option<Self> {
+        Some(match method {
+            Method::Network(network) => Self::Network(network::Filter::new(network)?),
+            Method::Planner(planner) => Self::Planner(planner.situations().map(|_| planner.clone())?),
+            Method::Tender(tender) => Self::Tender(tender.clone()),
+        })
+    }
+
+    /// Changes the belief, and gives the reason if it has chosen anything new.
+    pub fn call(&self, call: Call, belief: &mut Value, arguments: &[Value]) -> Option<String> {
+        let mut record = Record::of(belief);
+        let why = match self {
+            Self::Network(filter) => filter.observe(&mut record, arguments, call == Call::Learn),
+            Self::Planner(_) if call == Call::Advance => planner::advance(&mut record),
+            Self::Planner(planner) => planner::deliberate(planner, &mut record, arguments),
+            Self::Tender(tender) => tender::call(tender, call, &mut record, arguments),
+        };
+        let why = why.filter(|why| !matches!(record.get(field::WHY), Value::Text(old) if **old == **why));
+        why.iter().for_each(|why| record.set(field::WHY, Value::Text(why.as_str().into())));
+        *belief = record.into();
+        why
+    }
+}
+
+/// As in "a, b and c".
+fn listed(words: impl IntoIterator<Item = impl ToString>, none: &str) -> String {
+    /// A reason stays a line, however many bidders there are.
+    const MOST: usize = 8;
+    let mut words: Vec<_> = words.into_iter().map(|word| word.to_string()).collect();
+    if words.len() > MOST {
+        let more = words.drain(MOST - 1..).count();
+        words.push(format!("{more} more"));
+    }
+    match words.split_last() {
+        None => none.to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+    }
+}
+
+/// To three decimals at most.
+fn short(number: f64) -> f64 {
+    (number * 1000.0).round() / 1000.0
+}
