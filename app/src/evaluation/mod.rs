@@ -10,6 +10,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 pub use json::json;
 pub use measure::{Days, Estimate, Metric};
@@ -19,15 +20,17 @@ use netwright_model::problem::Problem;
 use netwright_model::program::{Program, Severity};
 use netwright_model::site::Site;
 use netwright_runtime::simulator::{StepError, Trial};
-use netwright_verifier::Limits;
+use netwright_verifier::{Engine, Limits};
 use rayon::prelude::*;
 
-use crate::analysis::{Standing, Subject};
+use crate::analysis::{Finding, Standing, Subject};
 
 const MOST_COMBINATIONS: usize = 100_000;
 const MOST_CANDIDATES: usize = 200;
 /// Of all candidates together. Each keeps 24 tallies.
 const MOST_DAYS: usize = 200_000;
+/// No trace is shown, so decision diagrams go first, without the search for the shortest ones.
+const TIME_FOR_DIAGRAMS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -229,12 +232,21 @@ fn name(design: &Design, combination: Option<&Combination>) -> String {
 /// Warnings are none: a candidate is meant to leave the other behaviours' transitions dead.
 fn conflicts(design: Design, program: &Arc<Program>, limits: &Limits) -> Vec<Conflict> {
     let errors = program.checks.iter().filter(|check| check.kind.severity() == Severity::Error);
-    let ids: Vec<_> = errors.map(|check| check.id.clone()).collect();
+    let mut open: Vec<_> = errors.map(|check| check.id.clone()).collect();
     let limits = Limits { threads: NonZeroUsize::new(1), whole_process: false, ..limits.clone() };
+    let time = Some(limits.time.map_or(TIME_FOR_DIAGRAMS, |time| time.min(TIME_FOR_DIAGRAMS)));
     let subject = Subject::Design { design: Arc::new(design), program: Arc::clone(program) };
-    let findings =
-        subject.analyse_only(&ids, &[], &limits).into_iter().flat_map(|analysis| analysis.findings);
-    let failed = findings.filter(|finding| finding.standing() > Standing::Warning);
+    let mut findings = Vec::new();
+    for limits in [Limits { engine: Engine::Symbolic, time, ..limits.clone() }, limits] {
+        if !open.is_empty() {
+            findings.retain(|it: &Finding| !open.contains(&it.id));
+            findings.extend(subject.analyse_only(&open, &[], &limits).into_iter().flat_map(|it| it.findings));
+            open.retain(|id| findings.iter().any(|it| it.id == *id && it.standing() == Standing::Unknown));
+        }
+    }
+    let place = |finding: &Finding| program.checks.iter().position(|check| check.id == finding.id);
+    findings.sort_by_key(place);
+    let failed = findings.into_iter().filter(|finding| finding.standing() > Standing::Warning);
     failed.map(|it| Conflict { standing: it.standing(), check: it.id, explanation: it.explanation }).collect()
 }
 

@@ -18,7 +18,7 @@ fn designs(folder: &str) -> Vec<PathBuf> {
 #[test]
 fn every_sample_and_protocol_passes_every_check() {
     let all = [designs(""), designs("../assets/protocols")].concat();
-    assert_eq!(all.len(), 10);
+    assert_eq!(all.len(), 13);
     for design in all {
         let (status, report) = verify(&design, &[]);
         assert_eq!(
@@ -63,6 +63,15 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ("night-watch.ron", ", entry: \"reply opened to Watch\"", "", "guard-is-asked"),
         ("lockers.ron", "send reject to sender", "send accept to sender", "one-winner"),
         ("lockers.ron", "call / reply bid", "call [index < 3] / reply bid", "all-in-use"),
+        (
+            "smart-house.ron",
+            "when Interface.short and",
+            "when Ready and Interface.short and",
+            "spares-the-store",
+        ),
+        ("smart-house.ron", "lamp_on / lamp.on", "lamp_on / lamp.off", "lights-the-desk"),
+        ("reservoir.ron", "send accept to winner", "broadcast accept to Reservoir", "one-winner"),
+        ("reservoir.ron", "label: \"accept\"", "label: \"accept [index < 3]\"", "any-can-supply"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
         assert_eq!((status, errors(&report)), (1, vec![property]));

@@ -3,20 +3,24 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{PlaceKind, Program};
+use crate::design::Element;
 use crate::id::{PlaceId, with_ids};
 use crate::value::Value;
 
 impl Program {
-    /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
-    /// then a group for each instance number, with everything that is about those instances.
+    /// `quiet` comes first, then the node's other places, then each agent that has one instance after
+    /// its devices, and then a group for each instance number, with everything that is about those instances.
     pub fn levels(&self) -> Vec<Vec<PlaceId>> {
         let mut levels = BTreeMap::<_, Vec<_>>::new();
         for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(self.instance_numbers()) {
+            // Devices change freely, so together they would multiply their agent's markings.
+            let is_device = matches!(origin.element, Element::Device(..)) && origin.kind != PlaceKind::Chain;
             // A broadcast starts with the first instance, and saturation works best from the top down.
             let key = (
                 place != self.quiet,
                 number.map(std::cmp::Reverse),
                 origin.instance.filter(|_| number.is_none()),
+                std::cmp::Reverse((is_device && number.is_none()).then_some(origin.element)),
             );
             levels.entry(key).or_default().push(place);
         }

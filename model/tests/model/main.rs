@@ -5,6 +5,7 @@ mod files;
 mod pnml;
 mod problems;
 mod protocols;
+mod reasoners;
 mod renaming;
 #[path = "../support/sketch.rs"]
 mod sketch;

@@ -24,6 +24,17 @@ fn a_role_becomes_the_main_machine_of_an_empty_agent_with_its_number_of_instance
 }
 
 #[test]
+fn the_improved_contract_nets_tender_follows_its_bidders_and_its_new_name() {
+    let protocol = Library { folder: "none".into() }.get("contract-net-improved").unwrap();
+    let cast = [("Manager", "Desk"), ("Bidder", "Robot"), ("Authority", "Boss")];
+    let cast = cast.map(|(role, agent)| (role.to_owned(), agent.to_owned()));
+    let design = sketch("agent Desk\nbelief tender: bool\nagent Robot 5\nagent Boss");
+    let design = apply(&design, &protocol, &cast).unwrap();
+    assert_eq!(design.agents[0].transitions[4].label, "refuse / tender2.refuse(sender)");
+    assert_eq!(compile(&design).unwrap().channels, 11);
+}
+
+#[test]
 fn protocols_can_be_applied_again_and_again_without_a_clash() {
     // The agents have the roles' own names, the other way round.
     let original = sketch(

@@ -4,12 +4,14 @@
 //! ```text
 //! constant most = 3
 //! message ping(n: 0..2)          also: request ping(…)
-//! list staff                     also: schedule, input, person
+//! list staff                     also: schedule, input, person, policy
 //! resource tool 1
 //! link A B 2 Drop
 //! agent A 3
 //!     device entrance TagReader
 //!     belief x: 0..3 = 1         also: shared x: …
+//!     reasoner net: Network(…)
+//!     behaviour quick: P Q       in force under these policies
 //!     inside Busy: One Two
 //!     entry Busy: x = 0          also: exit, defer, ignore
 //!     Idle -> Busy: entrance.arrived / send ping(x) to B
@@ -47,6 +49,7 @@ pub fn sketch(text: &str) -> Design {
             "schedule" => design.schedules.push(rest.to_owned()),
             "input" => design.inputs.push(rest.to_owned()),
             "person" => design.people.push(rest.to_owned()),
+            "policy" => design.policies.push(Policy { name: rest.to_owned(), ..Policy::default() }),
             "resource" => {
                 design.resources.push(Resource { name: words[0].clone(), capacity: count(1), at: None })
             }
@@ -99,6 +102,16 @@ fn agent_line(agent: &mut Agent, region: &mut String, first: &str, rest: &str, l
         "belief" | "shared" => {
             let (ty, initial) = halves(&text, " = ");
             agent.beliefs.push(Belief { name, ty, initial, shared: first == "shared", reasoner: None });
+        }
+        "reasoner" => {
+            let file = format!(
+                "(version: 1, agents: [(name: \"\", beliefs: [(name: \"{name}\", reasoner: {text})])])"
+            );
+            agent.beliefs.append(&mut Design::parse(&format!("Design{file}")).unwrap().0.agents[0].beliefs);
+        }
+        "behaviour" => {
+            let under = text.split_whitespace().map(str::to_owned).collect();
+            agent.behaviours.push(Behaviour { name, under, ..Behaviour::default() });
         }
         "perform" => agent.goals.push(Goal { name, ..Goal::default() }),
         "achieve" => {

@@ -3,6 +3,7 @@
 
 mod manual;
 mod proved;
+mod reasoning;
 mod run;
 mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]

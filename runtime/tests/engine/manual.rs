@@ -2,6 +2,7 @@
 
 use netwright_model::compile;
 use netwright_model::design::Design;
+use netwright_model::experiment::Experiment;
 use netwright_model::label::{parse_actions, parse_label};
 use netwright_model::ron_file;
 use netwright_runtime::engine::Effect;
@@ -12,8 +13,13 @@ use crate::run::start;
 use crate::sketch::sketch;
 
 const LANGUAGE: &str = include_str!("../../../docs/language.md");
-const PAGES: [&str; 3] =
-    [LANGUAGE, include_str!("../../../docs/goals.md"), include_str!("../../../docs/files.md")];
+const PAGES: [&str; 5] = [
+    LANGUAGE,
+    include_str!("../../../docs/goals.md"),
+    include_str!("../../../docs/files.md"),
+    include_str!("../../../docs/reasoning.md"),
+    include_str!("../../../docs/policies.md"),
+];
 
 /// The code in the first two cells of each row of the table with this heading.
 fn table(heading: &str) -> Vec<Vec<&'static str>> {
@@ -34,10 +40,11 @@ fn every_design_passes_every_check() {
         .flat_map(|page| page.split("```ron\n").skip(1))
         .map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = examples.collect();
-    assert_eq!(examples.len(), 7);
+    assert_eq!(examples.len(), 10);
     for text in examples {
         let (design, _) = Design::parse(text).unwrap();
         let program = compile(&design).unwrap();
+        assert_eq!(Experiment::problems(&design), []);
         let formulas: Vec<_> = program.checks.iter().map(|check| check.formula.clone()).collect();
         for (check, verdict) in
             program.checks.iter().zip(verify(&program.net, &formulas, false, &Limits::default()).verdicts)

@@ -36,7 +36,7 @@ fn door() -> Engine {
     engine
 }
 
-fn restart(engine: &Engine, now: u64) -> Engine {
+pub fn restart(engine: &Engine, now: u64) -> Engine {
     let snapshot: Snapshot =
         serde_json::from_str(&serde_json::to_string(&engine.snapshot()).unwrap()).unwrap();
     Engine::resume(Arc::clone(engine.program()), site(engine.program()), snapshot, now).unwrap()
