@@ -16,6 +16,7 @@ pub mod probe;
 pub mod problem;
 pub mod program;
 pub mod protocol;
+pub mod rdf;
 mod resolve;
 pub mod ron_file;
 pub mod scenario;

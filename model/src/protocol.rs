@@ -8,7 +8,8 @@ use crate::id::{AgentId, with_ids};
 use crate::problem::nearest;
 use crate::text_file::{Cause, FileError};
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
+    ("directory", include_str!("../../assets/protocols/directory.ron")),
     ("request", include_str!("../../assets/protocols/request.ron")),
     ("query", include_str!("../../assets/protocols/query.ron")),
     ("subscribe", include_str!("../../assets/protocols/subscribe.ron")),

@@ -18,7 +18,7 @@ fn designs(folder: &str) -> Vec<PathBuf> {
 #[test]
 fn every_sample_and_protocol_passes_every_check() {
     let all = [designs(""), designs("../assets/protocols")].concat();
-    assert_eq!(all.len(), 13);
+    assert_eq!(all.len(), 16);
     for design in all {
         let (status, report) = verify(&design, &[]);
         assert_eq!(
@@ -72,6 +72,20 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ("smart-house.ron", "lamp_on / lamp.on", "lamp_on / lamp.off", "lights-the-desk"),
         ("reservoir.ron", "send accept to winner", "broadcast accept to Reservoir", "one-winner"),
         ("reservoir.ron", "label: \"accept\"", "label: \"accept [index < 3]\"", "any-can-supply"),
+        (
+            "neighbourhood.ron",
+            "search(service) / reply",
+            "search(service) [service != \\\"pages:X\\\"] / reply",
+            "directory-answers",
+        ),
+        (
+            "neighbourhood.ron",
+            "broadcast help to Home",
+            "send help to Home[index % 3 + 1]",
+            "neighbours-help",
+        ),
+        ("situations.ron", ", exit: \"siren.off\"", "", "siren-has-a-reason"),
+        ("situations.ron", "context: \"watch.burst\"", "context: \"false\"", "both-at-once"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
         assert_eq!((status, errors(&report)), (1, vec![property]));

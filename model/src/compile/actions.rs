@@ -3,9 +3,11 @@
 use super::Compiler;
 use super::graph::Point;
 use super::values::Target;
+use crate::design::Element;
 use crate::expr::Expr;
-use crate::id::{BeliefId, InstanceId, StateId};
-use crate::program::{Source, Work};
+use crate::id::{BeliefId, InstanceId, StateId, with_ids};
+use crate::program::reasoner::Call;
+use crate::program::{Input, NoteKind, Source, Work};
 use crate::resolve::{Action, RegionId};
 
 impl Compiler<'_> {
@@ -29,13 +31,7 @@ impl Compiler<'_> {
                     next,
                 )
             }
-            Action::Reason(belief, call, arguments) => {
-                let (target, arguments) = (self.own().beliefs[belief.index()], located(arguments));
-                let Source::Open(open) = target else { return next };
-                let next = self.tell_subscribers(*belief, next);
-                let next = self.refresh_levels(|read| *read == target, next);
-                self.graph.work(Work::Reason(open, *call, arguments), next)
-            }
+            Action::Reason(belief, call, arguments) => self.reason(*belief, *call, located(arguments), next),
             Action::Send(send) => self.send(send, next),
             Action::Command(device, state) => self.command(*device, *state, region, next),
             Action::Dial(device, amount) => self.dial(*device, self.locate(amount), region, next),
@@ -46,6 +42,31 @@ impl Compiler<'_> {
             Action::Log(level, parts) => {
                 self.graph.work(Work::Log(self.instance, *level, located(parts)), next)
             }
+        }
+    }
+
+    fn reason(&mut self, belief: BeliefId, call: Call, arguments: Vec<Expr<Source>>, next: Point) -> Point {
+        let target = self.own().beliefs[belief.index()];
+        let Source::Open(open) = target else { return next };
+        let next = self.tell_subscribers(belief, next);
+        let next = self.refresh_levels(|read| *read == target, next);
+        self.graph.work(Work::Reason(open, call, arguments), next)
+    }
+
+    /// Time, or new triples or rules, may change such a belief at any moment. The net owes no such input.
+    pub(super) fn take_reviews(&mut self) {
+        for (belief, source) in with_ids::<BeliefId, _>(&self.own().beliefs) {
+            let Source::Open(open) = source else { continue };
+            let Some(timer) =
+                self.places.open_beliefs[open.index()].reasoner.as_ref().and_then(|it| it.timer)
+            else {
+                continue;
+            };
+            self.within(Element::Belief(self.agent(), belief), |this| {
+                let step = this.reason(belief, Call::Review, Vec::new(), this.review);
+                let cause = format!("{} is brought up to date", this.belief_name((this.instance, belief)));
+                this.input(Input::Timer(timer), NoteKind::Cause, cause, step);
+            });
         }
     }
 

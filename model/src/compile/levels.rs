@@ -1,16 +1,13 @@
 //! Conditions that are watched for. An open part of one is a tracked boolean, which an open choice
 //! sets whenever its data changes.
 
-use std::collections::BTreeMap;
-
 use super::Compiler;
 use super::graph::{Flag, Graph, Point};
 use super::places::Places;
 use super::values::is_open;
 use crate::design::Element;
-use crate::device::Quantity;
 use crate::expr::{Expr, Op};
-use crate::id::{InstanceId, RoleId, with_ids};
+use crate::id::{InstanceId, with_ids};
 use crate::program::{Input, NoteKind, Source};
 use crate::resolve::{Guard, Instance, Ref};
 use crate::value::Value;
@@ -45,17 +42,39 @@ fn lift(
     }
 }
 
-/// The reading and the number, if all that a condition does is to compare them.
-fn threshold(condition: &Expr<Source>) -> Option<((RoleId, Quantity), f64)> {
+/// One value that several conditions test, such as a reading.
+type Tested = Expr<Source>;
+
+/// What a condition tests and the values on either side of its edge, if all that it does is to compare
+/// a reading with a number, or to ask a reasoner for a truth.
+fn threshold<'c>(places: &Places, condition: &'c Expr<Source>) -> Option<(&'c Tested, Vec<Value>)> {
     let Expr::Apply(op, operands) = condition else { return None };
     match (op, &operands[..]) {
-        (Op::Not, [inner]) => threshold(inner),
+        (Op::Not, [inner]) => threshold(places, inner),
         (
             Op::Equal | Op::Differs | Op::Less | Op::AtMost | Op::Greater | Op::AtLeast,
-            [Expr::Read(Source::Reading(role, quantity)), Expr::Const(limit)]
-            | [Expr::Const(limit), Expr::Read(Source::Reading(role, quantity))],
-        ) => Some(((*role, *quantity), limit.as_number()?)),
+            [reading @ Expr::Read(Source::Reading(..)), Expr::Const(Value::Number(limit))]
+            | [Expr::Const(Value::Number(limit)), reading @ Expr::Read(Source::Reading(..))],
+        ) => Some((reading, [limit.next_down(), *limit, limit.next_up()].map(Value::number).into())),
+        (Op::Item | Op::Consult, [Expr::Read(Source::Open(belief)), Expr::Const(_)]) => {
+            // A copy has its original's key.
+            let key = &places.open_beliefs[belief.index()].key;
+            let reasons = places.open_beliefs.iter().any(|it| it.reasoner.is_some() && it.key == *key);
+            reasons.then(|| (condition, [false, true].map(Value::Bool).into()))
+        }
         _ => None,
+    }
+}
+
+/// The condition's value if what it tests has this one.
+fn given(condition: &Expr<Source>, sample: &Value) -> Value {
+    match condition {
+        Expr::Apply(Op::Item | Op::Consult, _) => sample.clone(),
+        Expr::Apply(Op::Not, inner) => {
+            Expr::<Source>::apply(Op::Not, vec![Expr::Const(given(&inner[0], sample))])
+                .eval(&|_| Value::Missing)
+        }
+        _ => condition.eval(&|_| sample.clone()),
     }
 }
 
@@ -88,22 +107,22 @@ impl Compiler<'_> {
 
     /// Asks the data again about each open condition that reads something which has changed.
     pub(super) fn refresh_levels(&mut self, changed: impl Fn(&Source) -> bool, next: Point) -> Point {
-        let (mut next, mut ladders) = (next, BTreeMap::<_, (Vec<&Level>, Vec<Value>)>::new());
+        let (mut next, mut ladders) = (next, Vec::<(&Tested, Vec<&Level>, Vec<Value>)>::new());
         for level in self.own().levels.iter().filter(|level| level.condition.reads(&changed)) {
-            let has_room =
-                |reading| ladders.get(reading).is_none_or(|(levels, _)| levels.len() < MOST_THRESHOLDS);
-            if let Some(&(reading, limit)) =
-                threshold(&level.condition).as_ref().filter(|(it, _)| has_room(it))
-            {
-                let (levels, samples) = ladders.entry(reading).or_insert((Vec::new(), vec![Value::Missing]));
-                levels.push(level);
-                samples.extend([limit.next_down(), limit, limit.next_up()].map(Value::number));
+            let ladder = threshold(self.places, &level.condition).map(|(tested, edge)| {
+                let at = ladders.iter().position(|(other, ..)| *other == tested).unwrap_or(ladders.len());
+                ladders.extend((at == ladders.len()).then(|| (tested, Vec::new(), vec![Value::Missing])));
+                (at, edge)
+            });
+            if let Some((at, edge)) = ladder.filter(|(at, _)| ladders[*at].1.len() < MOST_THRESHOLDS) {
+                ladders[at].1.push(level);
+                ladders[at].2.extend(edge);
             } else {
                 let [no, yes] = [false, true].map(|is_up| self.set_level(level, is_up, next));
                 next = self.branch(&level.condition, level.wanted, &level.text, yes, no);
             }
         }
-        ladders.into_values().fold(next, |next, (levels, samples)| self.climb(&levels, samples, next))
+        ladders.into_iter().fold(next, |next, (_, levels, samples)| self.climb(&levels, samples, next))
     }
 
     fn set_level(&mut self, level: &Level, is_up: bool, next: Point) -> Point {
@@ -115,7 +134,7 @@ impl Compiler<'_> {
     /// to either side of each threshold, less those that the choices so far rule out.
     fn climb(&mut self, levels: &[&Level], samples: Vec<Value>, next: Point) -> Point {
         let Some((level, rest)) = levels.split_first().filter(|_| !self.graph.is_full()) else { return next };
-        let is_up = |sample: &Value| level.condition.eval(&|_| sample.clone()) == Value::Bool(level.wanted);
+        let is_up = |sample: &Value| given(&level.condition, sample) == Value::Bool(level.wanted);
         let (up, down): (Vec<_>, Vec<_>) = samples.into_iter().partition(is_up);
         let ways = [(true, up), (false, down)].map(|(is_up, samples)| {
             (!samples.is_empty()).then(|| {

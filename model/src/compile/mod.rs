@@ -91,6 +91,7 @@ impl<'a> Compiler<'a> {
             self.take_operator_inputs();
             self.take_timers();
             self.take_goal_timers();
+            self.take_reviews();
             self.take_due_steps();
             self.take_resources();
         }

@@ -8,6 +8,7 @@ mod agent;
 mod element;
 mod evaluation;
 mod file;
+mod knowledge;
 mod names;
 mod nesting;
 mod policy;
@@ -23,6 +24,7 @@ pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, Sta
 pub use element::Element;
 pub use evaluation::{Case, Evaluation, Feed, Task, WorldVariable};
 pub use file::Typed;
+pub use knowledge::{Graph, Observation, Pattern, Query, Recogniser, Relation, Rule, RuleStep, Situation};
 pub use names::NameError;
 pub(crate) use names::Namespace;
 pub use nesting::{Holder, Nesting};

@@ -82,7 +82,8 @@ impl Element {
     }
 
     pub(crate) fn check_spelling(self, name: &str) -> Result<(), NameError> {
-        let is_type = matches!(self, Self::Agent(_)) && ["bool", "number", "text", "tag"].contains(&name);
+        let is_type =
+            matches!(self, Self::Agent(_)) && ["bool", "number", "text", "tag", "iri"].contains(&name);
         match self {
             Self::Design => Ok(()),
             Self::Property(_)

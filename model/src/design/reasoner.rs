@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Graph, Recogniser, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reasoner {
     Network(Network),
     Planner(Planner),
     Tender(Tender),
+    Graph(Graph),
+    Recogniser(Recogniser),
 }
 
 /// A discrete Bayesian network.
@@ -198,6 +200,8 @@ impl Reasoner {
             Self::Network(_) => "Bayesian network",
             Self::Planner(_) => "planner",
             Self::Tender(_) => "tender",
+            Self::Graph(_) => "knowledge graph",
+            Self::Recogniser(_) => "situation recogniser",
         }
     }
 }

@@ -248,6 +248,25 @@ fn reasoner_texts(reasoner: &mut Reasoner) -> Vec<(&mut String, Finder)> {
             }
             all.extend(values([&mut planner.budget]));
         }
+        Reasoner::Graph(graph) => {
+            let types = graph.observations.iter_mut().flat_map(|it| [&mut it.of, &mut it.result]);
+            all.extend(types.map(|text| (text, Mention::in_type as Finder)));
+            for query in &mut graph.queries {
+                all.extend([
+                    (&mut query.takes, Mention::in_fields as Finder),
+                    (&mut query.gives, Mention::in_type),
+                ]);
+            }
+            all.extend(values([&mut graph.keep]));
+        }
+        Reasoner::Recogniser(recogniser) => {
+            for rule in &mut recogniser.rules {
+                all.extend(values([&mut rule.within]));
+                all.extend(rule.steps.iter_mut().flat_map(|step| values([&mut step.with])));
+            }
+            all.extend(recogniser.situations.iter_mut().flat_map(|it| values([&mut it.lasts])));
+            all.extend(values([&mut recogniser.lateness]));
+        }
         Reasoner::Tender(tender) => {
             all.extend(tender.criteria.iter_mut().flat_map(|it| values([&mut it.weight, &mut it.limit])))
         }

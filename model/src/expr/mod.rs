@@ -57,6 +57,8 @@ pub enum Op {
     Size,
     Keys,
     Sum,
+    /// A knowledge graph, the position of one of its queries, and the arguments.
+    Consult,
 }
 
 impl<R> Expr<R> {
@@ -93,19 +95,28 @@ impl<R> Expr<R> {
         }
     }
 
+    /// Where no knowledge graph is at hand, so that a query's answer is missing.
     pub fn eval(&self, read: &impl Fn(&R) -> Value) -> Value {
+        self.eval_with(read, &|_, _| Value::Missing)
+    }
+
+    /// `consult` gets a knowledge graph, and the other operands of [`Op::Consult`].
+    pub fn eval_with(&self, read: &impl Fn(&R) -> Value, consult: &impl Fn(&R, &[Value]) -> Value) -> Value {
         match self {
             Self::Const(value) => value.clone(),
             Self::Read(source) => read(source),
             Self::Apply(op, operands) => match &operands[..] {
-                [left, right] if !matches!(op, Op::And | Op::Or | Op::List | Op::Table) => {
-                    op.on_two(left.eval(read), right.eval(read))
+                [Self::Read(graph), rest @ ..] if *op == Op::Consult => {
+                    consult(graph, &rest.iter().map(|it| it.eval_with(read, consult)).collect::<Vec<_>>())
                 }
-                [condition, yes, no] if *op == Op::If => match condition.eval(read) {
-                    Value::Bool(truth) => if truth { yes } else { no }.eval(read),
+                [left, right] if !matches!(op, Op::And | Op::Or | Op::List | Op::Table) => {
+                    op.on_two(left.eval_with(read, consult), right.eval_with(read, consult))
+                }
+                [condition, yes, no] if *op == Op::If => match condition.eval_with(read, consult) {
+                    Value::Bool(truth) => if truth { yes } else { no }.eval_with(read, consult),
                     _ => Value::Missing,
                 },
-                _ => op.apply(operands.iter().map(|operand| operand.eval(read))),
+                _ => op.apply(operands.iter().map(|operand| operand.eval_with(read, consult))),
             },
         }
     }
@@ -127,6 +138,10 @@ impl<R> Expr<R> {
             Self::Read(source) => pick(source),
             Self::Apply(_, operands) => operands.iter().find_map(|operand| operand.find_read(pick)),
         }
+    }
+
+    pub fn applies(&self, wanted: Op) -> bool {
+        matches!(self, Self::Apply(op, operands) if *op == wanted || operands.iter().any(|it| it.applies(wanted)))
     }
 
     pub fn reads(&self, test: impl Fn(&R) -> bool) -> bool {

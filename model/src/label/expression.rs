@@ -41,6 +41,9 @@ fn depth(term: &Term) -> usize {
         TermKind::Member(inner, _) | TermKind::Quantified(_, _, inner) => 1 + depth(inner),
         TermKind::Record(fields) => 1 + fields.iter().map(|(_, value)| depth(value)).max().unwrap_or(0),
         TermKind::Apply(_, operands) => 1 + operands.iter().map(depth).max().unwrap_or(0),
+        TermKind::Method(whole, _, operands) => {
+            1 + operands.iter().chain([&**whole]).map(depth).max().unwrap_or(0)
+        }
         // `clamp` becomes two operations.
         TermKind::Call(_, operands) => 2 + operands.iter().map(depth).max().unwrap_or(0),
     }
@@ -108,7 +111,7 @@ impl Parser {
         Ok(left)
     }
 
-    fn bracketed(&mut self) -> Parsed<Term> {
+    pub fn bracketed(&mut self) -> Parsed<Term> {
         let outside = std::mem::replace(&mut self.slash_divides, true);
         let term = self.term();
         self.slash_divides = outside;
@@ -160,13 +163,18 @@ impl Parser {
         let mut term = self.finish(start, kind)?;
         loop {
             let kind = if self.eat(".") {
-                TermKind::Member(Box::new(term), self.name("a name after the dot")?)
+                let part = self.name("a name after the dot")?;
+                match self.is_at("(") {
+                    true => TermKind::Method(Box::new(term), part, self.call_arguments()?),
+                    false => TermKind::Member(Box::new(term), part),
+                }
             } else if self.is_attached()
                 && matches!(
                     term.kind,
                     TermKind::Name(_)
                         | TermKind::Member(..)
                         | TermKind::Call(..)
+                        | TermKind::Method(..)
                         | TermKind::Apply(Op::Item, _)
                 )
                 && self.eat("[")

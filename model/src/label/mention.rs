@@ -183,6 +183,11 @@ impl Mentions {
                     self.terms(std::slice::from_ref(&**whole));
                     self.add(part, Role::PartOf(self.whole(whole)));
                 }
+                TermKind::Method(whole, part, arguments) => {
+                    self.terms(std::slice::from_ref(&**whole));
+                    self.add(part, Role::PartOf(self.whole(whole)));
+                    self.terms(arguments);
+                }
                 TermKind::Quantified(_, binder, body) => {
                     self.bind(binder);
                     self.terms(std::slice::from_ref(&**body));

@@ -95,6 +95,8 @@ pub enum TermKind {
     Record(Vec<(Name, Term)>),
     Apply(Op, Vec<Term>),
     Call(Name, Vec<Term>),
+    /// `graph.query(arguments)`
+    Method(Box<Term>, Name, Vec<Term>),
     /// `every` is [`Op::And`], and `some` is [`Op::Or`].
     Quantified(Op, Binder, Box<Term>),
 }

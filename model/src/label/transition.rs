@@ -135,22 +135,24 @@ impl Parser {
         if self.eat("=") {
             return Ok(Action::Assign { target, value: self.term()? });
         }
-        let TermKind::Member(device, command) = target.kind else {
-            return Err(self.expected("`=` and a value, or `.` and a command,"));
+        let (device, command, arguments) = match target.kind {
+            TermKind::Member(device, command) => (device, command, Vec::new()),
+            TermKind::Method(device, command, arguments) => (device, command, arguments),
+            _ => return Err(self.expected("`=` and a value, or `.` and a command,")),
         };
         let Term { kind: TermKind::Name(device), .. } = *device else {
             return Err(self.expected("`=` and a value"));
         };
-        Ok(Action::Command { device, command, arguments: self.call_arguments()? })
+        Ok(Action::Command { device, command, arguments })
     }
 
     /// Values, and then `name: value` pairs, which make one record.
-    fn call_arguments(&mut self) -> Parsed<Vec<Term>> {
+    pub fn call_arguments(&mut self) -> Parsed<Vec<Term>> {
         let (mut arguments, mut pairs) = (Vec::new(), Vec::<(Name, Term)>::new());
         let argument = |parser: &mut Self| {
             let name = (*parser.ahead(1) == Token::Fixed(":")).then(|| parser.name("a name")).transpose()?;
             name.iter().for_each(|_| parser.advance());
-            Ok((name, parser.term()?))
+            Ok((name, parser.bracketed()?))
         };
         for (name, value) in self.arguments(argument)? {
             match name {

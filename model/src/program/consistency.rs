@@ -32,7 +32,10 @@ impl Program {
             && sources.all(|source| self.has_source(&source))
             && self.roles.iter().all(|role| role.instance.index() < self.agents.len())
             && self.questions.iter().all(|question| question.instance.index() < self.agents.len())
-            && reasoners.all(|reasoner| reasoner.instance.index() < self.agents.len())
+            && reasoners.all(|reasoner| {
+                reasoner.instance.index() < self.agents.len()
+                    && reasoner.timer.is_none_or(|timer| timer.index() < self.timers.len())
+            })
             && self.choices.iter().all(|choice| self.can_evaluate(&choice.expr))
             && self.firings.iter().all(|firing| self.can_fire(firing))
     }

@@ -7,20 +7,31 @@ use crate::design::Element;
 use crate::id::{PlaceId, with_ids};
 use crate::value::Value;
 
+const FEW_INSTANCES: usize = 4;
+
 impl Program {
-    /// `quiet` comes first, then the node's other places, then each agent that has one instance after
-    /// its devices, and then a group for each instance number, with everything that is about those instances.
+    /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
+    /// then a group for each instance number, with everything that is about those instances. Some of
+    /// a group's devices, beliefs and links come just before it, each by itself.
     pub fn levels(&self) -> Vec<Vec<PlaceId>> {
         let mut levels = BTreeMap::<_, Vec<_>>::new();
-        for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(self.instance_numbers()) {
-            // Devices change freely, so together they would multiply their agent's markings.
-            let is_device = matches!(origin.element, Element::Device(..)) && origin.kind != PlaceKind::Chain;
+        let numbers = self.instance_numbers();
+        let are_few = numbers.iter().flatten().all(|&number| number < FEW_INSTANCES);
+        for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(numbers) {
+            // Devices change freely, so together they would multiply their agent's markings. Among many
+            // instances, though, the diagram's height costs more than its width.
+            let is_apart = match origin.element {
+                _ if origin.kind == PlaceKind::Chain => false,
+                Element::Device(..) => are_few || number.is_none(),
+                Element::Belief(..) | Element::Link(_) => are_few,
+                _ => false,
+            };
             // A broadcast starts with the first instance, and saturation works best from the top down.
             let key = (
                 place != self.quiet,
                 number.map(std::cmp::Reverse),
                 origin.instance.filter(|_| number.is_none()),
-                std::cmp::Reverse((is_device && number.is_none()).then_some(origin.element)),
+                std::cmp::Reverse(is_apart.then_some(origin.element)),
             );
             levels.entry(key).or_default().push(place);
         }

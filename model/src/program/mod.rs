@@ -8,6 +8,7 @@
 mod check;
 mod consistency;
 mod firing;
+pub mod knowledge;
 mod levels;
 pub mod reasoner;
 mod view;
@@ -21,7 +22,7 @@ pub use view::Step;
 
 use crate::design::Element;
 use crate::device::{DeviceKind, DeviceState, Quantity};
-use crate::id::{AgentId, InstanceId, PlaceId, ids};
+use crate::id::{AgentId, InstanceId, PlaceId, ids, with_ids};
 use crate::net::Net;
 use crate::value::Value;
 
@@ -177,8 +178,21 @@ pub struct Fault {
 pub struct Digest(String);
 
 impl Program {
+    /// Triples, queries and situation rules are no part of it: they are open data, and change no verdict.
     pub fn digest(&self) -> Digest {
-        Digest::of(self)
+        if self.knowledge().next().is_none() {
+            return Digest::of(self);
+        }
+        let mut bare = self.clone();
+        bare.open_beliefs.iter_mut().for_each(|belief| _ = belief.reasoner.take_if(|it| it.timer.is_some()));
+        Digest::of(&bare)
+    }
+
+    /// The reasoners that can be replaced while the program runs.
+    pub fn knowledge(&self) -> impl Iterator<Item = (OpenId, &reasoner::Reasoner)> {
+        let all =
+            with_ids(&self.open_beliefs).filter_map(|(id, belief)| Some((id, belief.reasoner.as_ref()?)));
+        all.filter(|(_, reasoner)| reasoner.timer.is_some())
     }
 }
 

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Digest;
+use super::knowledge::{Graph, Recogniser};
+use super::{Digest, TimerId};
 use crate::design::{Better, Screening};
 use crate::expr::Expr;
 use crate::id::InstanceId;
@@ -19,6 +20,8 @@ pub struct Reasoner {
     /// The belief's.
     pub name: String,
     pub method: Method,
+    /// For a graph or a recogniser: the engine sets it for whenever the belief may change without a call.
+    pub timer: Option<TimerId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +29,8 @@ pub enum Method {
     Network(Network),
     Planner(Planner),
     Tender(Tender),
+    Graph(Graph),
+    Recogniser(Recogniser),
 }
 
 /// Each says what its arguments are.
@@ -53,6 +58,11 @@ pub enum Call {
     Failed,
     /// A list of bidders.
     Doubt,
+    /// Of the observation or event at this position: what was observed and the result, or else the
+    /// key, the value and the age in seconds.
+    Tell(usize),
+    /// The reasoner's timer has run out.
+    Review,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,6 +133,8 @@ pub mod field {
     pub const WHY: &str = "why";
     pub const CHANCE: &str = "chance";
 
+    pub const KEYS: &str = "keys";
+
     pub const NEXT: &str = "next";
     pub const MOVES: &str = "moves";
     pub const AIMS: &str = "aims";
@@ -141,12 +153,19 @@ pub mod field {
 }
 
 impl Method {
+    pub(crate) fn needs_timer(&self) -> bool {
+        matches!(self, Self::Graph(_) | Self::Recogniser(_))
+    }
+
     /// What was learned is kept for as long as this stays the same.
     pub(crate) fn shape(&self) -> Digest {
         match self {
             Self::Network(network) => Digest::of(
                 &network.variables.iter().map(|it| (&it.name, &it.values, &it.parents)).collect::<Vec<_>>(),
             ),
+            // What these remember goes by name.
+            Self::Graph(_) => Digest::of(&"graph"),
+            Self::Recogniser(_) => Digest::of(&"recogniser"),
             Self::Planner(planner) => Digest::of(planner),
             Self::Tender(tender) => {
                 Digest::of(&tender.criteria.iter().map(|it| &it.name).collect::<Vec<_>>())

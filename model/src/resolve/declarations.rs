@@ -146,9 +146,20 @@ impl Resolver<'_> {
                 )),
             };
             let ty = keep(&mut self.problems, element, &belief.ty, ty).unwrap_or(Type::Any);
+            if belief.shared && matches!(belief.reasoner, Some(design::Reasoner::Graph(_))) {
+                self.problems.push(Problem::new(
+                    element,
+                    "a knowledge graph is private; send the answers to its queries",
+                ));
+            }
             let values = ty.values(&self.resolved);
             for instance in self.resolved.instances_of(agent) {
-                let initial = self.initial_value(instance, &ty, &values, &belief.initial);
+                let initial = match &belief.reasoner {
+                    Some(design::Reasoner::Recogniser(drawn)) => {
+                        Ok(super::reasoners::recogniser::initial(drawn))
+                    }
+                    _ => self.initial_value(instance, &ty, &values, &belief.initial),
+                };
                 let initial = keep(&mut self.problems, element, &belief.initial, initial);
                 self.resolved.instances[instance.index()].initial.push(initial.unwrap_or_default());
             }

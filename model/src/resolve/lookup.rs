@@ -83,7 +83,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn drawn(&self, instance: InstanceId) -> &'a design::Agent {
+    pub fn drawn(&self, instance: InstanceId) -> &'a design::Agent {
         &self.resolver.design.agents[self.resolver.resolved.instance(instance).agent.index()]
     }
 

@@ -18,6 +18,7 @@ mod terms;
 mod triggers;
 mod types;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 pub use reasoners::calls;
@@ -32,6 +33,7 @@ use crate::id::AgentId;
 use crate::label::parse_value;
 use crate::label::syntax::Name;
 use crate::problem::{Mistake, Problem};
+use crate::rdf::Prefixes;
 use crate::value::Value;
 
 pub const NOBODY: &str = "nobody";
@@ -75,12 +77,18 @@ struct Resolver<'a> {
     resolved: Resolved,
     constants: Vec<(Value, Type)>,
     problems: Vec<Problem>,
+    prefixes: OnceCell<Prefixes>,
 }
 
 impl<'a> Resolver<'a> {
     fn with_declarations(design: &'a Design) -> Self {
-        let mut resolver =
-            Self { design, resolved: Resolved::default(), constants: Vec::new(), problems: Vec::new() };
+        let mut resolver = Self {
+            design,
+            resolved: Resolved::default(),
+            constants: Vec::new(),
+            problems: Vec::new(),
+            prefixes: OnceCell::new(),
+        };
         resolver.declarations();
         resolver
     }

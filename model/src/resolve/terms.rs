@@ -7,6 +7,8 @@ use crate::expr::{Expr, Op};
 use crate::label::parse_actions;
 use crate::label::syntax::{Action, Name, Term, TermKind};
 use crate::problem::Mistake;
+use crate::program::reasoner::field;
+use crate::rdf;
 use crate::value::Value;
 
 /// `clamp` is the one without an operation of its own.
@@ -90,7 +92,7 @@ impl Scope<'_> {
         )
     }
 
-    /// `hint` gives a meaning to an enumeration's member, and to a tag's id in quotes.
+    /// `hint` gives a meaning to an enumeration's member, and to a tag's id or an IRI in quotes.
     pub fn term(&self, term: &Term, hint: Option<&Type>) -> Result<Typed, Mistake> {
         match self.term_or_missing(term, hint)? {
             // A missing value makes no comparison true, so `never` would hold whatever the agents did.
@@ -107,11 +109,22 @@ impl Scope<'_> {
                 Ok(tag) => Ok((Expr::Const(Value::Tag(tag)), Type::Tag)),
                 Err(error) => Err(Mistake::new(&term.span, error.to_string())),
             },
+            TermKind::Literal(Value::Text(text)) if hint == Some(&Type::Iri) => {
+                let iri =
+                    rdf::iri(text, self.resolver.prefixes()).map_err(|it| Mistake::new(&term.span, it))?;
+                Ok((Expr::Const(Value::Text(iri.into())), Type::Iri))
+            }
             TermKind::Literal(value @ Value::Bool(_)) => Ok((Expr::Const(value.clone()), Type::Bool)),
             TermKind::Literal(value @ Value::Text(_)) => Ok((Expr::Const(value.clone()), Type::Text)),
             TermKind::Literal(value) => Ok((Expr::Const(value.clone()), Type::Number)),
             TermKind::Millis(millis) => Ok((Expr::Const(Value::number(*millis as f64)), Type::Duration)),
             TermKind::Name(name) => self.name(name, hint),
+            TermKind::Method(whole, part, arguments) => {
+                self.consult(whole, part, arguments).unwrap_or_else(|| {
+                    self.term(whole, None)
+                        .and(Err(Mistake::new(&whole.span, "only a knowledge graph answers queries")))
+                })
+            }
             TermKind::Member(whole, part) => {
                 self.member(term, whole, part)?.map_or_else(|| self.field(whole, part), Ok)
             }
@@ -128,6 +141,9 @@ impl Scope<'_> {
     fn field(&self, whole: &Term, part: &Name) -> Result<Typed, Mistake> {
         match self.term(whole, None)? {
             (record, Type::Record(fields)) => {
+                if let Some(answer) = self.consult(whole, part, &[]).filter(|_| part.text != field::WHY) {
+                    return answer;
+                }
                 let at: usize = find(part, "a field of this record", fields.iter().map(|(name, _)| name))?;
                 Ok((Expr::apply(Op::Item, vec![record, field_key(&part.text)]), fields[at].1.clone()))
             }

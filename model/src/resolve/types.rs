@@ -11,8 +11,13 @@ use crate::value::Value;
 /// Each value of a tracked type is a place.
 const MOST_VALUES: f64 = 1001.0;
 const LARGEST_BOUND: f64 = 1e9;
-const BUILT_IN: [(&str, Type); 4] =
-    [("bool", Type::Bool), ("number", Type::Number), ("text", Type::Text), ("tag", Type::Tag)];
+const BUILT_IN: [(&str, Type); 5] = [
+    ("bool", Type::Bool),
+    ("number", Type::Number),
+    ("text", Type::Text),
+    ("tag", Type::Tag),
+    ("iri", Type::Iri),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -25,6 +30,8 @@ pub enum Type {
     Number,
     Text,
     Tag,
+    /// The name of something in a knowledge graph. Its value is a text.
+    Iri,
     List(Box<Type>),
     Table(Box<Type>, Box<Type>),
     /// Sorted by the fields' names.
@@ -211,6 +218,7 @@ impl Type {
             }
             Self::Text => "text".to_owned(),
             Self::Tag => "a tag".to_owned(),
+            Self::Iri => "an IRI".to_owned(),
             Self::List(item) => format!("a list (each item {})", item.describe(design)),
             Self::Table(key, value) => {
                 format!("a table (from {} to {})", key.describe(design), value.describe(design))

@@ -102,7 +102,7 @@ impl Run {
         self.fail(tables.program.fault(&self.marking).map_or(BUG, |fault| &fault.reason));
     }
 
-    fn next_in_chain(&self, tables: &Tables, at: PlaceId) -> Option<TransitionId> {
+    fn next_in_chain(&mut self, tables: &Tables, at: PlaceId) -> Option<TransitionId> {
         let mut answer = None;
         tables.places[at.index()].next.candidates(&self.values).iter().copied().find(|&id| {
             let chosen = match tables.program.firing(id).start {

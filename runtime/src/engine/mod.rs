@@ -3,6 +3,7 @@
 
 mod agenda;
 mod fire;
+mod minds;
 mod run;
 mod snapshot;
 mod stepping;
@@ -38,6 +39,8 @@ pub struct CommandId(u64);
 pub struct SiteData {
     pub lists: Vec<Vec<TagId>>,
     pub schedules: Vec<bool>,
+    /// The time of day, which dates observations.
+    pub unix_millis: Millis,
 }
 
 impl SiteData {
@@ -50,6 +53,7 @@ impl SiteData {
         Ok(Self {
             lists: site.lists_for(program)?.into_iter().map(tags).collect(),
             schedules: calendar.states(at),
+            unix_millis: at.as_millisecond().try_into().unwrap_or(0),
         })
     }
 }
@@ -140,6 +144,8 @@ impl Engine {
     ) -> Result<Self, Unfit> {
         let tables = Tables::new(program).ok_or(Unfit::Program)?;
         let mut run = Run::new(&tables, learned, now);
+        run.recall(&tables, learned, site.unix_millis);
+        run.review_minds(&tables);
         run.lists = list_values(&tables.program, site.lists)?;
         run.schedules = Some(site.schedules)
             .filter(|all| all.len() == tables.program.schedules.len())

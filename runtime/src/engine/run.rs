@@ -6,14 +6,14 @@ use netwright_model::device::{Amount, DeviceState, Quantity};
 use netwright_model::expr::Expr;
 use netwright_model::id::{RoleId, TransitionId, with_ids};
 use netwright_model::net::Marking;
-use netwright_model::program::reasoner::Call;
-use netwright_model::program::{Input, LogLevel, OpenId, Source, Work};
+use netwright_model::program::{Input, OpenId, Source, Work};
 use netwright_model::value::Value;
 
 use super::agenda::Agenda;
 use super::tables::Tables;
 use super::timers::Timers;
 use super::{Asked, CommandId, Effect, Learned, Millis};
+use crate::reasoning::Mind;
 
 #[derive(Clone)]
 pub struct Run {
@@ -21,6 +21,11 @@ pub struct Run {
     /// For each variable, the position of the value that last got a token.
     pub values: Vec<u32>,
     pub open: Vec<Value>,
+    pub minds: BTreeMap<OpenId, Mind>,
+    /// How far the minds' clock is ahead of the run's.
+    pub epoch: Millis,
+    /// The operands and the answer that each query of each graph last had.
+    pub answers: BTreeMap<(OpenId, usize), Vec<Value>>,
     /// The open fields of the messages in each link.
     pub channels: Vec<VecDeque<Value>>,
     /// The open fields of the event that began the current step.
@@ -59,6 +64,9 @@ impl Run {
                 .iter()
                 .map(|it| learned.get(&it.key).unwrap_or(&it.initial).clone())
                 .collect(),
+            minds: BTreeMap::new(),
+            epoch: 0,
+            answers: BTreeMap::new(),
             channels: vec![VecDeque::new(); program.channels],
             fields: Vec::new(),
             lists: Vec::new(),
@@ -100,11 +108,7 @@ impl Run {
         }
     }
 
-    pub fn eval(&self, tables: &Tables, expr: &Expr<Source>) -> Value {
-        expr.eval(&|source| self.read(tables, source))
-    }
-
-    fn sentence(&self, tables: &Tables, parts: &[Expr<Source>]) -> String {
+    fn sentence(&mut self, tables: &Tables, parts: &[Expr<Source>]) -> String {
         parts.iter().map(|part| self.eval(tables, part).to_string()).collect::<Vec<_>>().join(" ")
     }
 
@@ -154,16 +158,6 @@ impl Run {
                 let text = self.sentence(tables, parts);
                 self.effects.push(Effect::Log { instance, level, text });
             }
-        }
-    }
-
-    fn reason(&mut self, tables: &Tables, belief: OpenId, call: Call, arguments: &[Expr<Source>]) {
-        let drawn = tables.program.open_beliefs[belief.index()].reasoner.as_ref();
-        let Some((drawn, reasoner)) = drawn.zip(tables.reasoners[belief.index()].as_ref()) else { return };
-        let arguments: Vec<_> = arguments.iter().map(|argument| self.eval(tables, argument)).collect();
-        if let Some(why) = reasoner.call(call, &mut self.open[belief.index()], &arguments) {
-            let text = format!("{}: {why}", drawn.name);
-            self.effects.push(Effect::Log { instance: drawn.instance, level: LogLevel::Info, text });
         }
     }
 

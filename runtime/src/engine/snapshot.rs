@@ -25,6 +25,7 @@ const MOST_MISSED_DEADLINES: usize = 256;
 pub struct Snapshot {
     pub marking: Marking,
     pub learned: Learned,
+    epoch: Millis,
     channels: Vec<VecDeque<Value>>,
     deadlines: Vec<Option<Millis>>,
     pending: Vec<Option<CommandId>>,
@@ -41,7 +42,8 @@ impl Engine {
         let (run, keys) = (&self.run, self.program().open_beliefs.iter().map(|belief| belief.key.clone()));
         Snapshot {
             marking: run.marking.clone(),
-            learned: keys.zip(run.open.iter().cloned()).collect(),
+            learned: keys.zip(run.open.iter().cloned()).chain(run.memories(self.program())).collect(),
+            epoch: run.epoch,
             channels: run.channels.clone(),
             deadlines: run.timers.deadlines(),
             pending: run.pending.clone(),
@@ -91,6 +93,8 @@ impl Engine {
         for (timer, deadline) in with_ids(&snapshot.deadlines) {
             deadline.iter().for_each(|deadline| run.timers.start(timer, *deadline));
         }
+        run.epoch = snapshot.epoch;
+        run.review_minds(tables);
         run.values = tables.values_in(&snapshot.marking);
         for (place, _) in with_ids::<PlaceId, _>(&snapshot.marking.0).filter(|(_, tokens)| **tokens > 0) {
             run.stir(tables, place);

@@ -6,9 +6,9 @@ use std::sync::Arc as Shared;
 use foldhash::HashMap;
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Arc, Marking, Transition};
-use netwright_model::program::{Input, Program, Start, VariableId};
+use netwright_model::program::{Input, OpenId, Program, Start, VariableId};
 
-use crate::reasoning::Reasoner;
+use crate::reasoning::{Knowledge, Reasoner};
 
 /// Up to this many transitions are simply tried in turn.
 const FEW: usize = 2;
@@ -22,6 +22,7 @@ pub struct Tables {
     pub start: PlaceId,
     /// One for each open belief.
     pub reasoners: Vec<Option<Reasoner>>,
+    pub knowledge: BTreeMap<OpenId, Knowledge>,
 }
 
 /// A transition without the arcs that cancel out.
@@ -93,8 +94,8 @@ impl Tables {
     pub fn new(program: Shared<Program>) -> Option<Self> {
         program.is_consistent().then_some(())?;
         let reasoners = program.open_beliefs.iter().map(|belief| match &belief.reasoner {
-            Some(reasoner) => Reasoner::new(&reasoner.method).map(Some),
-            None => Some(None),
+            Some(reasoner) if reasoner.timer.is_none() => Reasoner::new(&reasoner.method).map(Some),
+            _ => Some(None),
         });
         let reasoners = reasoners.collect::<Option<_>>()?;
         let mut builder = Builder { program: &program, value_of: vec![None; program.net.places.len()] };
@@ -138,6 +139,10 @@ impl Tables {
         }
         Some(Self {
             reasoners,
+            knowledge: program
+                .knowledge()
+                .map(|(id, it)| Some((id, Knowledge::new(&it.method)?)))
+                .collect::<Option<_>>()?,
             transitions: with_ids(&program.net.transitions)
                 .map(|(id, transition)| builder.compile(id, transition, &places))
                 .collect(),

@@ -1,12 +1,17 @@
-//! Works out the beliefs that reason. A call takes a belief's value and gives the next, so all that
-//! is learned is saved with the other beliefs. Each does a bounded amount of work, whatever the data.
+//! Works out the beliefs that reason. For most, a call takes the belief's value and gives the next, so
+//! all that is learned is saved with the other beliefs. Each does a bounded amount of work, whatever the data.
 
+#[cfg(feature = "graph")]
+pub mod graph;
 mod inference;
+mod mind;
 mod network;
 mod planner;
 mod record;
+pub mod situations;
 mod tender;
 
+pub use mind::{Knowledge, Mind};
 use netwright_model::program::reasoner::{Call, Method, Planner, Tender, field};
 use netwright_model::value::Value;
 pub use record::Record;
@@ -18,12 +23,13 @@ pub enum Reasoner {
 }
 
 impl Reasoner {
-    /// `None` if the method is damaged.
+    /// `None` if the method is damaged, or needs a [`Mind`].
     pub fn new(method: &Method) -> Option<Self> {
         Some(match method {
             Method::Network(network) => Self::Network(network::Filter::new(network)?),
             Method::Planner(planner) => Self::Planner(planner.situations().map(|_| planner.clone())?),
             Method::Tender(tender) => Self::Tender(tender.clone()),
+            Method::Graph(_) | Method::Recogniser(_) => return None,
         })
     }
 

@@ -41,7 +41,7 @@ pub fn call(tender: &Tender, call: Call, record: &mut Record, arguments: &[Value
         Call::SucceededAlone => round.judge(one, reward, -reward, "did its task alone"),
         Call::Failed => round.judge(one, -penalty, -penalty, "failed its task"),
         Call::Doubt => round.judge(first.items(), -doubt, 0.0, "made no usable bid"),
-        Call::Observe | Call::Learn | Call::Deliberate | Call::Advance => None,
+        _ => None,
     };
     let Round { task, shelf, answers, outsider, .. } = round;
     record.remember([task, shelf, answers, outsider]);

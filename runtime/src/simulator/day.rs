@@ -135,17 +135,14 @@ impl Day<'_> {
     fn eval(&self, world: &World, expr: &Expr<Seen>, seed: u64) -> Value {
         let chance = RefCell::new(Rng::with_seed(seed));
         let random = || chance.borrow_mut().f64();
-        expr.eval(&|seen| match *seen {
-            Seen::Local(at) => match Given::ALL.get(at) {
-                Some((_, Given::Hour)) => Value::number(self.hour),
-                Some((_, Given::Spent)) => Value::number(self.spent),
-                Some((_, Given::Random)) => Value::number(random()),
-                Some((_, Given::Noise)) => {
-                    Value::number(distrs::Normal::ppf(random().max(f64::EPSILON), 0.0, 1.0))
-                }
-                None => self.values.get(at - Given::ALL.len()).cloned().unwrap_or_default(),
-            },
-            _ => world.see(seen),
+        world.eval(expr, &|at| match Given::ALL.get(at) {
+            Some((_, Given::Hour)) => Value::number(self.hour),
+            Some((_, Given::Spent)) => Value::number(self.spent),
+            Some((_, Given::Random)) => Value::number(random()),
+            Some((_, Given::Noise)) => {
+                Value::number(distrs::Normal::ppf(random().max(f64::EPSILON), 0.0, 1.0))
+            }
+            None => self.values.get(at - Given::ALL.len()).cloned().unwrap_or_default(),
         })
     }
 

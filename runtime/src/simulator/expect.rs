@@ -65,7 +65,7 @@ impl Record {
 }
 
 fn holds(world: &World, condition: &Expr<Seen>) -> bool {
-    condition.eval(&|seen| world.see(seen)) == Value::Bool(true)
+    world.eval(condition, &|_| Value::Missing) == Value::Bool(true)
 }
 
 fn fault(world: &World) -> Option<String> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use netwright_model::device::{DeviceEvent, DeviceKind};
+use netwright_model::expr::Expr;
 use netwright_model::id::{InstanceId, RoleId, TransitionId};
 use netwright_model::probe::Seen;
 use netwright_model::program::{Input, LogLevel, Program, Start};
@@ -254,13 +255,20 @@ impl World {
         }
     }
 
-    pub(super) fn see(&self, seen: &Seen) -> Value {
+    pub(super) fn eval(&self, expr: &Expr<Seen>, local: &impl Fn(usize) -> Value) -> Value {
+        expr.eval_with(&|seen| self.see(seen, local), &|graph, operands| match graph {
+            Seen::Source(graph) => self.engine.consult(graph, operands),
+            _ => Value::Missing,
+        })
+    }
+
+    fn see(&self, seen: &Seen, local: &impl Fn(usize) -> Value) -> Value {
         match *seen {
             Seen::Source(source) => self.engine.read(&source),
             Seen::Marked(place) => Value::Bool(self.engine.marking().is_marked(place)),
             Seen::Reported(role) => Value::symbol(self.reported(role).word()),
             Seen::Offline(role) => Value::Bool(self.is_silent(role)),
-            Seen::Local(_) => Value::Missing,
+            Seen::Local(at) => local(at),
         }
     }
 

@@ -13,12 +13,14 @@ use crate::run::start;
 use crate::sketch::sketch;
 
 const LANGUAGE: &str = include_str!("../../../docs/language.md");
-const PAGES: [&str; 5] = [
+const PAGES: [&str; 7] = [
     LANGUAGE,
     include_str!("../../../docs/goals.md"),
     include_str!("../../../docs/files.md"),
     include_str!("../../../docs/reasoning.md"),
     include_str!("../../../docs/policies.md"),
+    include_str!("../../../docs/knowledge.md"),
+    include_str!("../../../docs/situations.md"),
 ];
 
 /// The code in the first two cells of each row of the table with this heading.
@@ -40,7 +42,7 @@ fn every_design_passes_every_check() {
         .flat_map(|page| page.split("```ron\n").skip(1))
         .map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = examples.collect();
-    assert_eq!(examples.len(), 10);
+    assert_eq!(examples.len(), 12);
     for text in examples {
         let (design, _) = Design::parse(text).unwrap();
         let program = compile(&design).unwrap();

@@ -67,6 +67,7 @@ impl Site {
         SiteData {
             lists: vec![staff],
             schedules: tree.has_schedule.then_some(self.is_day).into_iter().collect(),
+            unix_millis: 0,
         }
     }
 

@@ -236,6 +236,7 @@ impl Allocator<'_> {
                 instance: owner,
                 name: drawn.name.clone(),
                 method: method.clone(),
+                timer: method.needs_timer().then(|| self.timer(0)),
             });
             self.places.open_beliefs.push(OpenBelief { key, initial: initial.clone(), reasoner });
             return Source::Open(OpenId::from(self.places.open_beliefs.len() - 1));

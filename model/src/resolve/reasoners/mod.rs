@@ -1,7 +1,9 @@
 //! Checks the beliefs that reason, and the calls on them.
 
+mod graph;
 mod network;
 mod planner;
+pub mod recogniser;
 mod tender;
 
 use super::behaviour::Within;
@@ -89,6 +91,8 @@ impl Resolver<'_> {
             design::Reasoner::Network(network) => self.network_fields(network),
             design::Reasoner::Planner(planner) => planner::fields(planner),
             design::Reasoner::Tender(tender) => self.tender_fields(tender),
+            design::Reasoner::Graph(_) => Vec::new(),
+            design::Reasoner::Recogniser(recogniser) => recogniser::fields(recogniser),
         };
         let fields = fields.into_iter().chain([(field::WHY, Type::Text)]);
         Type::record(fields.map(|(name, ty)| (name.to_owned(), ty)).collect())
@@ -96,11 +100,11 @@ impl Resolver<'_> {
 }
 
 /// The words that can follow a reasoner's name in an action.
-pub fn calls(reasoner: &design::Reasoner) -> &'static [(&'static str, Call)] {
+pub fn calls(reasoner: &design::Reasoner) -> Vec<(&str, Call)> {
     match reasoner {
-        design::Reasoner::Network(_) => &[("observe", Call::Observe), ("learn", Call::Learn)],
-        design::Reasoner::Planner(_) => &[("deliberate", Call::Deliberate), ("advance", Call::Advance)],
-        design::Reasoner::Tender(_) => &[
+        design::Reasoner::Network(_) => vec![("observe", Call::Observe), ("learn", Call::Learn)],
+        design::Reasoner::Planner(_) => vec![("deliberate", Call::Deliberate), ("advance", Call::Advance)],
+        design::Reasoner::Tender(_) => vec![
             ("screen", Call::Screen),
             ("open", Call::Open),
             ("bid", Call::Bid),
@@ -111,6 +115,12 @@ pub fn calls(reasoner: &design::Reasoner) -> &'static [(&'static str, Call)] {
             ("failed", Call::Failed),
             ("doubt", Call::Doubt),
         ],
+        design::Reasoner::Graph(it) => {
+            it.observations.iter().map(|it| &*it.name).zip((0..).map(Call::Tell)).collect()
+        }
+        design::Reasoner::Recogniser(it) => {
+            it.events.iter().map(String::as_str).zip((0..).map(Call::Tell)).collect()
+        }
     }
 }
 
@@ -125,6 +135,11 @@ impl Within<'_> {
                 design::Reasoner::Network(network) => network::resolve(check, self.resolver, network),
                 design::Reasoner::Planner(planner) => planner::resolve(check, &scope, planner),
                 design::Reasoner::Tender(tender) => tender::resolve(check, &scope, tender),
+                design::Reasoner::Graph(graph) => {
+                    let all = &self.resolver.resolved.agents[self.agent.index()].instances;
+                    graph::resolve(check, &scope, graph, self.instance.index() - all.start, all.len())
+                }
+                design::Reasoner::Recogniser(drawn) => recogniser::resolve(check, self.resolver, drawn),
             })
         };
         with_ids(&self.drawn.beliefs).map(reasoning).collect()
@@ -142,7 +157,7 @@ impl Within<'_> {
             with_ids::<BeliefId, _>(&self.drawn.beliefs).find(|(_, it)| it.name == name.text)?;
         let (reasoner, reasoning) = (belief.reasoner.as_ref()?, self.reasoners.get(id.index())?.as_ref()?);
         let what = format!("the calls on a {}", reasoner.noun());
-        let call = super::triggers::pick(word, &what, calls(reasoner));
+        let call = super::triggers::pick(word, &what, &calls(reasoner));
         Some(call.and_then(|call| {
             let arguments = match (reasoner, call, arguments) {
                 (_, Call::Deliberate | Call::Award, []) => reasoning.reads.clone(),
@@ -156,7 +171,11 @@ impl Within<'_> {
                 (design::Reasoner::Network(network), ..) => {
                     network::evidence(scope, network, word, arguments)?
                 }
-                (design::Reasoner::Planner(_), ..) => Vec::new(),
+                (design::Reasoner::Graph(graph), Call::Tell(at), _) => {
+                    graph::observed(scope, &graph.observations[at], word, arguments)?
+                }
+                (design::Reasoner::Recogniser(_), ..) => recogniser::told(scope, word, arguments)?,
+                (design::Reasoner::Planner(_) | design::Reasoner::Graph(_), ..) => Vec::new(),
             };
             Ok(Action::Reason(id, call, arguments))
         }))

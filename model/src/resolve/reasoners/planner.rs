@@ -1,10 +1,10 @@
 //! Checks a planner.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::{Checking, Reasoning};
 use crate::design;
-use crate::expr::Expr;
+use crate::expr::{Expr, Op};
 use crate::program::reasoner::{Aim, Fact, Method, Move, Planner, field};
 use crate::resolve::lookup::Scope;
 use crate::resolve::{Ref, Type, whole};
@@ -28,7 +28,9 @@ pub fn resolve(check: &mut Checking, outer: &Scope, drawn: &design::Planner) -> 
     check.names("moves", drawn.moves.iter().map(|it| &it.name), &[Planner::NONE]);
     check.names("aims", drawn.aims.iter().map(|it| &it.name), &[]);
     let reads = RefCell::new(Vec::new());
+    let consults = Cell::new(false);
     let close = |expr: Expr<Ref>| {
+        consults.set(consults.get() || expr.applies(Op::Consult));
         expr.substitute(&|read| match *read {
             Ref::Local(fact) => Expr::Read(fact),
             _ => {
@@ -75,6 +77,9 @@ pub fn resolve(check: &mut Checking, outer: &Scope, drawn: &design::Planner) -> 
     let planner = Planner { facts, moves, aims, budget };
     if !(1..=Planner::MOST_AIMS).contains(&planner.aims.len()) {
         check.refuse(format!("a planner has from 1 to {} aims", Planner::MOST_AIMS));
+    }
+    if consults.get() {
+        check.refuse("a planner cannot put queries; store their answers in beliefs first");
     }
     if planner.situations().is_none() {
         check.refuse(format!(

@@ -1,8 +1,11 @@
 //! Reasoners against slow and obvious methods, and within a design.
 
+#[cfg(feature = "graph")]
+mod graph;
 mod network;
 mod planner;
 mod policies;
+mod situations;
 mod tender;
 
 use netwright_model::id::InputId;
