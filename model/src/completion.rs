@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::design::{Agent, Belief, Design, Device};
-use crate::id::AgentId;
+use crate::design::{Agent, Belief, Design, Device, Element, PartKind, Policy, Reasoner};
+use crate::experiment::Given;
+use crate::resolve::{self, Type};
 
 /// What a text is meant to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,12 @@ pub enum Syntax {
     Value,
     Type,
     Claim,
+    /// A value that may read a planner's facts or the world's variables.
+    Situation,
+    /// Assignments to those.
+    Changes,
+    /// What the world can feed.
+    Feed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,23 +32,19 @@ pub struct Completions {
 
 struct Scope<'a> {
     design: &'a Design,
+    owner: Element,
     agent: Option<&'a Agent>,
     words: Vec<(String, &'static str)>,
 }
 
-/// `cursor` is a position in bytes. The text need not parse.
-pub fn complete(
-    design: &Design,
-    agent: Option<AgentId>,
-    syntax: Syntax,
-    text: &str,
-    cursor: usize,
-) -> Completions {
+/// `cursor` is a position in bytes of one of `owner`'s texts, which need not parse.
+pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cursor: usize) -> Completions {
     let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
     let Some((head, tail)) = text.split_at_checked(cursor) else { return Completions::default() };
     let before = head.trim_end_matches(in_word);
     let span = before.len()..text.len() - tail.trim_start_matches(in_word).len();
-    let mut scope = Scope { design, agent: agent.and_then(|id| design.agent(id)), words: Vec::new() };
+    let mut scope =
+        Scope { design, owner, agent: owner.agent().and_then(|id| design.agent(id)), words: Vec::new() };
     match (syntax, before.split_once('/')) {
         _ if before.matches('"').count() % 2 == 1 => {}
         (Syntax::Label, Some((_, actions))) => scope.actions(actions),
@@ -50,8 +53,14 @@ pub fn complete(
         (Syntax::Value, _) => scope.value(before),
         (Syntax::Type, _) => {
             scope.offer("type", ["bool", "0..3", "number", "text", "tag", "list of ", "table of "]);
+            scope.offer("type", design.policies.first().map(|_| Policy::TYPE));
             scope.agents();
         }
+        (Syntax::Changes, _) if !before.rsplit(';').next().unwrap_or_default().contains('=') => {
+            scope.locals(" = ")
+        }
+        (Syntax::Situation | Syntax::Changes, _) => scope.situation(before),
+        (Syntax::Feed, _) => scope.feed(),
         (Syntax::Claim, _) => scope.claim(before),
     }
     let (typed, whole) = (head[span.start..].to_lowercase(), &text[span.clone()]);
@@ -139,8 +148,80 @@ impl Scope<'_> {
             ["post" | "drop"] => self.offer("goal", agent.flat_map(|it| &it.goals).map(|it| &it.name)),
             ["release"] => self.resources(),
             ["ask"] => self.offer("person", &self.design.people),
-            _ => self.value(action),
+            _ => {
+                self.arguments(action);
+                self.value(action)
+            }
         }
+    }
+
+    /// The names that a call on a reasoner takes, where one can stand.
+    fn arguments(&mut self, action: &str) {
+        let Some((agent, (callee, _))) = self.agent.zip(action.trim_start().split_once('.')) else { return };
+        let reasoner = agent.beliefs.iter().find(|it| it.name == callee).and_then(|it| it.reasoner.as_ref());
+        match (reasoner, action.trim_end().chars().next_back()) {
+            _ if action.matches('(').count() != action.matches(')').count() + 1 => {}
+            (Some(Reasoner::Network(it)), Some('(' | ',')) => {
+                self.offer("variable", it.variables.iter().map(|it| format!("{}: ", it.name)))
+            }
+            (Some(Reasoner::Tender(it)), Some(',')) => {
+                self.offer("criterion", it.criteria.iter().map(|it| format!("{}: ", it.name)))
+            }
+            _ => {}
+        }
+    }
+
+    /// The fields of the reasoners that `path` gives a way to.
+    fn fields(&mut self, path: impl Fn(&Agent, &Belief) -> Option<String>) {
+        let design = self.design;
+        if design.agents.iter().flat_map(|it| &it.beliefs).all(|it| it.reasoner.is_none()) {
+            return;
+        }
+        let (resolved, _) = resolve::conditions(design, &[]);
+        for (agent, typed) in design.agents.iter().zip(&resolved.agents) {
+            for (belief, ty) in
+                agent.beliefs.iter().zip(&typed.beliefs).filter(|(it, _)| it.reasoner.is_some())
+            {
+                path(agent, belief).into_iter().for_each(|path| self.fields_of(&path, ty));
+            }
+        }
+    }
+
+    fn fields_of(&mut self, path: &str, ty: &Type) {
+        let Type::Record(fields) = ty else { return };
+        self.offer("field", fields.iter().map(|(name, _)| format!("{path}.{name}")));
+        fields.iter().for_each(|(name, ty)| self.fields_of(&format!("{path}.{name}"), ty));
+    }
+
+    fn locals(&mut self, ending: &str) {
+        let (kind, noun) = match self.owner {
+            Element::Evaluation => (PartKind::WorldVariable, "world"),
+            _ => (PartKind::Fact, "fact"),
+        };
+        self.offer(
+            noun,
+            self.design.part_names(self.owner, kind).iter().map(|name| format!("{name}{ending}")),
+        );
+    }
+
+    fn situation(&mut self, before: &str) {
+        self.locals("");
+        if self.owner != Element::Evaluation {
+            return self.value(before);
+        }
+        self.offer("given", Given::ALL.map(|(word, _)| word));
+        self.compared(before);
+        self.seen_from_outside();
+        self.fields(|agent, belief| Some(outside_name(agent, &belief.name)));
+        self.offer("constant", self.design.constants.iter().map(|it| &it.name));
+        self.offer("word", ["and ", "or ", "not ", "if(", "true", "false"]);
+    }
+
+    fn feed(&mut self) {
+        let devices = self.design.agents.iter().flat_map(|it| &it.devices);
+        self.offer("device", devices.clone().filter(|it| !it.kind.is_actuator()).map(|it| &it.name));
+        self.offer("input", self.design.inputs.iter().map(|it| format!("operator.{it}")));
+        self.offer("device", devices.map(|it| format!("{}.offline", it.name)));
     }
 
     fn value(&mut self, before: &str) {
@@ -148,6 +229,7 @@ impl Scope<'_> {
         self.compared(before);
         if let Some(agent) = self.agent {
             self.offer("belief", agent.beliefs.iter().map(|it| &it.name));
+            self.fields(|whose, belief| (whose.name == agent.name).then(|| belief.name.clone()));
             self.offer("behaviour", agent.behaviours.iter().map(|it| &it.name));
             self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
             self.offer("state", agent.states.iter().map(|it| &it.name));
@@ -156,11 +238,13 @@ impl Scope<'_> {
         for other in &design.agents {
             let shared = other.beliefs.iter().filter(|it| it.shared);
             self.offer("shared belief", shared.map(|it| format!("{}.{}", other.name, it.name)));
+            self.offer("behaviour", other.behaviours.iter().map(|it| outside_name(other, &it.name)));
         }
+        self.fields(|agent, belief| belief.shared.then(|| outside_name(agent, &belief.name)));
         self.offer("list", &design.lists);
         self.offer("schedule", &design.schedules);
         self.offer("constant", design.constants.iter().map(|it| &it.name));
-        self.offer("word", ["and ", "or ", "not ", "in ", "true", "false", "sender", "self", "index"]);
+        self.offer("word", ["and ", "or ", "not ", "in ", "if(", "true", "false", "sender", "self", "index"]);
     }
 
     /// The members of enumerations, where one is likely.
@@ -172,7 +256,20 @@ impl Scope<'_> {
                 }
                 let choices = agent.beliefs.iter().filter(|it| it.ty.contains('|'));
                 self.offer("value", choices.flat_map(|it| it.ty.split('|')).map(str::trim));
+                for reasoner in agent.beliefs.iter().filter_map(|it| it.reasoner.as_ref()) {
+                    match reasoner {
+                        Reasoner::Network(network) => {
+                            let choices = network.variables.iter().filter(|it| it.values.contains('|'));
+                            self.offer("value", choices.flat_map(|it| it.values.split('|')).map(str::trim))
+                        }
+                        Reasoner::Planner(planner) => {
+                            self.offer("move", planner.moves.iter().map(|it| &it.name))
+                        }
+                        _ => {}
+                    }
+                }
             }
+            self.offer("policy", self.design.policies.iter().map(|it| &it.name));
         }
     }
 
@@ -181,18 +278,27 @@ impl Scope<'_> {
             self.offer("form", ["always ", "never ", "possible ", "always possible ", "every "]);
         }
         self.compared(before);
+        self.seen_from_outside();
+        self.offer("word", ["and ", "or ", "not ", "leads to ", "at every step"]);
+    }
+
+    fn seen_from_outside(&mut self) {
         for agent in &self.design.agents {
-            let part = |name: &String| match agent.instances {
-                1 => format!("{}.{name}", agent.name),
-                _ => format!("{}[1].{name}", agent.name),
-            };
+            let part = |name: &String| outside_name(agent, name);
             self.offer("state", agent.states.iter().map(|it| part(&it.name)));
             self.offer("belief", agent.beliefs.iter().map(|it| part(&it.name)));
+            self.offer("behaviour", agent.behaviours.iter().map(|it| part(&it.name)));
             self.offer("goal", agent.goals.iter().map(|it| part(&it.name)));
             self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
         }
         self.offer("schedule", &self.design.schedules);
-        self.offer("word", ["and ", "or ", "not ", "leads to ", "at every step"]);
+    }
+}
+
+fn outside_name(agent: &Agent, part: &str) -> String {
+    match agent.instances {
+        1 => format!("{}.{part}", agent.name),
+        _ => format!("{}[1].{part}", agent.name),
     }
 }
 
@@ -214,9 +320,38 @@ mod tests {
             (Syntax::Claim, "never ala", &["Door.Alarm"]),
         ];
         for (syntax, text, expected) in cases {
-            let found = complete(&design, Some(AgentId(3)), syntax, text, text.len());
+            let found = complete(&design, Element::Agent(3.into()), syntax, text, text.len());
             assert_eq!(found.words.iter().map(|(word, _)| word).collect::<Vec<_>>(), expected, "{text}");
         }
-        assert_eq!(complete(&design, None, Syntax::Label, "a shown b", 4).span, 2..7);
+        assert_eq!(complete(&design, Element::Design, Syntax::Label, "a shown b", 4).span, 2..7);
+    }
+
+    #[test]
+    fn reasoners_and_the_world_offer_their_parts() {
+        let (design, _) = Design::parse(include_str!("../../samples/smart-house.ron")).unwrap();
+        let belief =
+            |name| design.elements().into_iter().find(|&it| design.name_of(it) == Some(name)).unwrap();
+        let (room, plan) = (belief("room"), belief("plan"));
+        let cases: [(_, _, _, &[&str]); 10] = [
+            (room, Syntax::Value, "room.ac", &["room.activity"]),
+            (room, Syntax::Value, "room.chance.m", &["room.chance.moving"]),
+            (
+                room,
+                Syntax::Actions,
+                "room.observe(moving: true, hea",
+                &["heat: ", "room.heat", "room.chance.heat"],
+            ),
+            (plan, Syntax::Situation, "not over", &["overhead"]),
+            (plan, Syntax::Value, "not over", &[]),
+            (plan, Syntax::Changes, "desk = true; ra", &["raised = "]),
+            (plan, Syntax::Value, "if", &["if("]),
+            (Element::Evaluation, Syntax::Situation, "1 + sunl", &["sunlight"]),
+            (Element::Evaluation, Syntax::Situation, "Action.plan.n", &["Action.plan.next"]),
+            (Element::Evaluation, Syntax::Feed, "ther", &["thermal", "thermal.offline"]),
+        ];
+        for (owner, syntax, text, expected) in cases {
+            let found = complete(&design, owner, syntax, text, text.len());
+            assert_eq!(found.words.iter().map(|(word, _)| word).collect::<Vec<_>>(), expected, "{text}");
+        }
     }
 }

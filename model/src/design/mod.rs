@@ -8,8 +8,10 @@ mod agent;
 mod element;
 mod evaluation;
 mod file;
+mod grid;
 mod names;
 mod nesting;
+mod part;
 mod policy;
 mod reasoner;
 mod removal;
@@ -23,9 +25,11 @@ pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, Sta
 pub use element::Element;
 pub use evaluation::{Case, Evaluation, Feed, Task, WorldVariable};
 pub use file::Typed;
+pub use grid::Grid;
 pub use names::NameError;
 pub(crate) use names::Namespace;
 pub use nesting::{Holder, Nesting};
+pub use part::{Part, PartError, PartKind};
 pub use policy::{Behaviour, Combination, Misfit, Policy, Priority};
 pub use reasoner::{
     Aim, Better, Criterion, Fact, Move, Network, Planner, RandomVariable, Reasoner, Row, Screening, Tender,

@@ -5,21 +5,19 @@ use super::{Agent, Design, Element, Evaluation, NameError, Reasoner};
 use crate::label::{Mention, Role};
 
 /// A text in the label language, with the names in it.
-struct Text<'a> {
-    owner: Element,
-    text: &'a mut String,
-    mentions: Vec<Mention>,
+pub(super) struct Text<'a> {
+    pub owner: Element,
+    pub text: &'a mut String,
+    pub mentions: Vec<Mention>,
 }
 
 impl Text<'_> {
-    fn has(&self, name: &str, fits: impl Fn(&Role) -> bool) -> bool {
+    pub fn has(&self, name: &str, fits: impl Fn(&Role) -> bool) -> bool {
         self.mentions.iter().any(|it| it.name.text == name && fits(&it.role))
     }
 
-    fn replace(mut self, old: &str, new: &str, refers: impl Fn(&Mention) -> bool) {
-        self.mentions.retain(|it| it.name.text == old && refers(it));
-        self.mentions.sort_by_key(|it| std::cmp::Reverse(it.name.span.start));
-        self.mentions.into_iter().for_each(|it| self.text.replace_range(it.name.span, new));
+    pub fn replace(self, old: &str, new: &str, refers: impl Fn(&Mention) -> bool) {
+        Mention::replace(self.text, self.mentions, old, new, refers);
     }
 }
 
@@ -165,7 +163,7 @@ impl Design {
         }
     }
 
-    fn texts(&mut self) -> Vec<Text<'_>> {
+    pub(super) fn texts(&mut self) -> Vec<Text<'_>> {
         fn text(owner: Element, text: &mut String, find: fn(&str) -> Vec<Mention>) -> Text<'_> {
             Text { owner, mentions: find(text), text }
         }
@@ -213,6 +211,30 @@ impl Design {
         all.extend(own.map(|(field, find)| text(Element::Evaluation, field, find)));
         all
     }
+}
+
+impl Reasoner {
+    /// Its parts' names and its texts, to search in.
+    pub fn wording(&self) -> String {
+        let names = match self {
+            Self::Network(network) => network.variables.iter().map(|it| it.name.clone()).collect(),
+            Self::Tender(tender) => tender.criteria.iter().map(|it| it.name.clone()).collect(),
+            _ => Vec::new(),
+        };
+        wording(names, reasoner_texts(&mut self.clone()))
+    }
+}
+
+impl Evaluation {
+    /// As [`Reasoner::wording`].
+    pub fn wording(&self) -> String {
+        wording(self.cases.iter().map(|it| it.name.clone()).collect(), evaluation_texts(&mut self.clone()))
+    }
+}
+
+fn wording(mut names: Vec<String>, texts: Vec<(&mut String, Finder)>) -> String {
+    names.extend(texts.into_iter().map(|(text, _)| std::mem::take(text)).filter(|text| !text.is_empty()));
+    names.join(" ")
 }
 
 type Finder = fn(&str) -> Vec<Mention>;

@@ -16,8 +16,10 @@ pub enum Role {
     Input,
     /// Anything that is named where a value, a device, a person or a goal can stand.
     Value,
-    /// After a dot, with the agent or other name before it.
+    /// After a dot, with the names before it, as in `Door` or `Decision.room`.
     PartOf(String),
+    /// Before a colon, in a call on the belief with this name.
+    Argument(String),
     /// A name that the label itself gives to a field or an instance.
     Field,
     TypeMember,
@@ -32,6 +34,19 @@ struct Mentions {
 }
 
 impl Mention {
+    /// Puts `new` in place of each of a text's mentions of `old` that `refers` picks.
+    pub fn replace(
+        text: &mut String,
+        mut all: Vec<Self>,
+        old: &str,
+        new: &str,
+        refers: impl Fn(&Self) -> bool,
+    ) {
+        all.retain(|it| it.name.text == old && refers(it));
+        all.sort_by_key(|it| std::cmp::Reverse(it.name.span.start));
+        all.into_iter().for_each(|it| text.replace_range(it.name.span, new));
+    }
+
     pub fn in_label(text: &str) -> Vec<Self> {
         collect(text, parse_label, |found, label| {
             found.trigger(&label.trigger);
@@ -149,6 +164,9 @@ impl Mentions {
             Action::Command { device, arguments, .. } => {
                 self.add(device, Role::Value);
                 self.terms(arguments);
+                if let Some(Term { kind: TermKind::Record(pairs), .. }) = arguments.last() {
+                    pairs.iter().for_each(|(name, _)| self.add(name, Role::Argument(device.text.clone())));
+                }
             }
             Action::Post(name) | Action::Drop(name) => self.add(name, Role::Value),
             Action::Release(name) => self.add(name, Role::Resource),
@@ -166,6 +184,7 @@ impl Mentions {
             TermKind::Apply(Op::Item, operands) => {
                 operands.first().map(|list| self.whole(list)).unwrap_or_default()
             }
+            TermKind::Member(whole, part) => format!("{}.{}", self.whole(whole), part.text),
             _ => String::new(),
         }
     }

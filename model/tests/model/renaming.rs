@@ -1,10 +1,14 @@
 //! Renaming breaks no reference.
 
 use netwright_model::compile;
-use netwright_model::design::{Design, Element, NameError};
+use netwright_model::design::{Design, Element, NameError, Part, PartError, PartKind};
+use netwright_model::experiment::Experiment;
 
 use crate::DOOR;
 use crate::sketch::sketch;
+
+const HOUSE: &str = include_str!("../../../samples/smart-house.ron");
+const RESERVOIR: &str = include_str!("../../../samples/reservoir.ron");
 
 const TANGLED: &str = "
     message go(who: A | B, mode: on | off)
@@ -55,6 +59,8 @@ const BDI: &str = "
 fn renaming_any_element_leaves_the_same_net() {
     let samples = [
         DOOR,
+        HOUSE,
+        RESERVOIR,
         include_str!("../../../samples/night-watch.ron"),
         include_str!("../../../samples/turnstiles.ron"),
     ];
@@ -73,6 +79,7 @@ fn renaming_any_element_leaves_the_same_net() {
             design.rename(element, "Zürich_2").unwrap();
             assert_eq!(design.name_of(element), Some("Zürich_2"));
             assert!(shape(&design) == shape(&original), "{}", original.describe(element));
+            assert_eq!(Experiment::problems(&design), [], "{}", original.describe(element));
             design.rename(element, old).unwrap();
             assert_eq!(design, original);
         }
@@ -97,4 +104,100 @@ fn a_half_typed_label_follows_a_renaming_too() {
     let mut design = sketch("agent A\nbelief count: 0..3\nS: after 1s [count < / log \"count\"");
     design.rename(Element::Belief(0.into(), 0.into()), "total").unwrap();
     assert_eq!(design.agents[0].transitions[0].label, "after 1s [total < / log \"count\"");
+}
+
+fn part(design: &Design, kind: PartKind, name: &str) -> Part {
+    let within = |owner| {
+        let at = design.part_names(owner, kind).iter().position(|it| *it == name)?;
+        Some(Part { owner, kind, at })
+    };
+    design.elements().into_iter().rev().find_map(within).unwrap()
+}
+
+#[test]
+fn renaming_any_part_of_a_reasoner_or_the_world_leaves_a_sound_design() {
+    use PartKind::*;
+    let mut kinds = std::collections::HashSet::new();
+    for original in [HOUSE, RESERVOIR].map(|text| Design::parse(text).unwrap().0) {
+        let size = |design: &Design| compile(design).unwrap().net.transitions.len();
+        for owner in original.elements() {
+            let own: &[_] = match owner {
+                Element::Evaluation => &[WorldVariable],
+                _ => &[Variable, Fact, Move, Aim, Criterion],
+            };
+            for &kind in own {
+                for (at, old) in original.part_names(owner, kind).into_iter().enumerate() {
+                    let (mut design, part) = (original.clone(), Part { owner, kind, at });
+                    assert_eq!(design.rename_part(part, "Zürich_2"), Ok(()), "{old}");
+                    assert_eq!(design.part_names(owner, kind)[at], "Zürich_2");
+                    assert_eq!(
+                        (size(&design), Experiment::problems(&design)),
+                        (size(&original), vec![]),
+                        "{old}"
+                    );
+                    design.rename_part(part, old).unwrap();
+                    // A record that was observed whole stays spelled out.
+                    assert!(design == original || kind == Variable, "{old}");
+                    kinds.insert(kind);
+                }
+            }
+        }
+    }
+    assert_eq!(kinds.len(), 6);
+}
+
+const REASONING: &str = r#"Design(version: 1, agents: [(
+    name: "A",
+    devices: [(name: "contact", kind: Contact)],
+    beliefs: [
+        (name: "seen", type: "(wet: bool)"),
+        (name: "rain", type: "number"),
+        (name: "gate", type: "open | shut"),
+        (name: "sky", shared: true, reasoner: Network(variables: [
+            (name: "rain", values: "bool", given: ["last rain"],
+                rows: [(given: "false", chances: [0.5, 0.5]), (given: "true", chances: [0.5, 0.5])]),
+            (name: "wet", values: "bool", rows: [(chances: [0.5, 0.5])]),
+        ])),
+        (name: "way", reasoner: Planner(
+            facts: [(name: "shut", values: "bool", now: "gate == shut")],
+            moves: [(name: "open", needs: "shut", does: "shut = false")],
+            aims: [(name: "free", condition: "not shut")],
+        )),
+    ],
+    initial: "S",
+    states: [(name: "S")],
+    transitions: [
+        (from: "S", label: "after 1s [sky.rain] / rain = A.sky.chance.rain[true]; sky.learn(rain: rain > 0); sky.observe(seen)"),
+        (from: "S", label: "after 2s [way.next == open and contact == open and gate == open]"),
+    ],
+)])"#;
+
+#[test]
+fn a_part_is_told_from_other_things_of_its_name() {
+    let (mut design, _) = Design::parse(REASONING).unwrap();
+    for (kind, old, new) in [
+        (PartKind::Variable, "rain", "shower"),
+        (PartKind::Variable, "wet", "damp"),
+        (PartKind::Move, "open", "lift"),
+        (PartKind::Fact, "shut", "down"),
+    ] {
+        design.rename_part(part(&design, kind, old), new).unwrap();
+    }
+    let text = design.to_text(&Default::default()).unwrap();
+    for expected in [
+        "[sky.shower] / rain = A.sky.chance.shower[true]; sky.learn(shower: rain > 0); sky.observe(damp: seen.wet)",
+        "[way.next == lift and contact == open and gate == open]",
+        "last shower",
+        "gate == shut",
+        "down = false",
+    ] {
+        assert!(text.contains(expected), "{expected} in {text}");
+    }
+    let before = design.clone();
+    let refusal = design.rename_part(part(&design, PartKind::Fact, "down"), "rain");
+    assert!(matches!(refusal, Err(PartError::Breaks(..))), "{refusal:?}");
+    for name in ["damp", "chance", "two words"] {
+        assert!(design.rename_part(part(&design, PartKind::Variable, "shower"), name).is_err(), "{name}");
+    }
+    assert_eq!(design, before);
 }
