@@ -1,8 +1,8 @@
 //! The picture of one agent's goals, with their plans below them and its beliefs beside them.
 
 use egui::emath::{Pos2, Rect, pos2, vec2};
-use netwright_model::design::{Agent, Element, Goal, GoalKind, Holder};
-use netwright_model::id::{AgentId, GoalId, with_ids};
+use netwright_model::design::{Agent, Behaviour, Element, Goal, GoalKind, Holder};
+use netwright_model::id::{AgentId, BehaviourId, GoalId, with_ids};
 
 use super::arrange::{Edge, Flow, Node, arrange};
 use super::label::Block;
@@ -86,21 +86,33 @@ fn relations(id: AgentId, agent: &Agent) -> Vec<(usize, usize, Block)> {
     all
 }
 
-/// A table whose top right is at `corner`.
-fn beliefs(id: AgentId, agent: &Agent, corner: Pos2) -> Vec<Item> {
-    if agent.beliefs.is_empty() {
-        return Vec::new();
-    }
+/// A table of the beliefs and one of the behaviours, whose top right is at `corner`.
+fn beliefs(id: AgentId, agent: &Agent, mut corner: Pos2) -> Vec<Item> {
     let row = |(at, belief): (_, &netwright_model::design::Belief)| {
         let initial =
             if belief.initial.is_empty() { String::new() } else { format!(" = {}", belief.initial) };
-        let text = format!("{}{initial}{}", belief.ty, if belief.shared { ", shared" } else { "" });
+        let ty = belief.reasoner.as_ref().map_or(&*belief.ty, |it| it.noun());
+        let text = format!("{ty}{initial}{}", if belief.shared { ", shared" } else { "" });
         (Element::Belief(id, at), Block::keyed(&format!("{}:", belief.name), &text))
     };
-    let rows = with_ids(&agent.beliefs).map(row).collect();
-    let head = Head { rows, radius: 0.0, ..Head::new(Element::Agent(id), "Beliefs", "", &[]) };
-    let size = head.size();
-    let mut items = head.leaf(Rect::from_min_size(pos2(corner.x - size.x, corner.y), size));
-    items[0] = Item::decoration(std::mem::take(&mut items[0].shapes));
-    items
+    let behaviour = |(at, it): (BehaviourId, &Behaviour)| {
+        let under = (!it.under.is_empty()).then(|| format!("under {}", it.under.join(", ")));
+        let when: Vec<_> =
+            under.into_iter().chain((at.index() == 0).then(|| "by default".to_owned())).collect();
+        let when = if when.is_empty() { "not in force".to_owned() } else { when.join(", and ") };
+        (Element::Behaviour(id, at), Block::keyed(&format!("{}:", it.name), &when))
+    };
+    let tables: [(_, Vec<_>); 2] = [
+        ("Beliefs", with_ids(&agent.beliefs).map(row).collect()),
+        ("Behaviours", with_ids(&agent.behaviours).map(behaviour).collect()),
+    ];
+    let table = |(title, rows)| {
+        let head = Head { rows, radius: 0.0, ..Head::new(Element::Agent(id), title, "", &[]) };
+        let size = head.size();
+        let mut items = head.leaf(Rect::from_min_size(pos2(corner.x - size.x, corner.y), size));
+        items[0] = Item::decoration(std::mem::take(&mut items[0].shapes));
+        corner.y += size.y + 20.0;
+        items
+    };
+    tables.into_iter().filter(|(_, rows)| !rows.is_empty()).flat_map(table).collect()
 }

@@ -179,6 +179,16 @@ pub(super) fn shortened(text: &str, columns: usize) -> String {
     }
 }
 
+/// Where to end a line that cannot go past `limit`. A word that is too long for any line is broken
+/// after a bracket or a dot, if it has one.
+fn line_end(text: &str, limit: usize, columns: usize) -> usize {
+    let space = text[..limit].rfind(char::is_whitespace);
+    let start = space.unwrap_or(0);
+    let is_long = text[start..].split_whitespace().next().is_some_and(|word| word.chars().count() > columns);
+    let sign = |signs: &[char]| text[start..limit].rfind(signs).map(|at| start + at + 1).filter(|_| is_long);
+    sign(&['(', '[']).or(space).or(sign(&['.'])).unwrap_or(limit)
+}
+
 /// Lines of at most `columns` characters, broken at spaces, or inside a word that is too long.
 pub(super) fn wrap(source: &str, part: Range<usize>, columns: usize) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
@@ -186,7 +196,7 @@ pub(super) fn wrap(source: &str, part: Range<usize>, columns: usize) -> Vec<Rang
     while !rest.is_empty() {
         let end = match rest.trim_end().char_indices().nth(columns) {
             Some((limit, c)) if c.is_whitespace() => limit,
-            Some((limit, _)) => rest[..limit].rfind(char::is_whitespace).unwrap_or(limit),
+            Some((limit, _)) => line_end(rest, limit, columns),
             None => rest.len(),
         };
         let start = part.end - rest.len();

@@ -37,13 +37,15 @@ impl Studio {
             Command::RollBack => self.live.has_record() && !self.live.is_busy(),
             Command::ExportRecord => self.live.has_record(),
             _ if self.is_at_start => false,
-            Command::PlayRecord => is_design,
+            Command::PlayRecord | Command::ShowEvaluation => is_design,
+            Command::Evaluate => self.design().is_some_and(|it| self.evaluating.can_start(it, &self.checks)),
+            Command::CancelEvaluation => self.evaluating.is_busy(),
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
             Command::ShowSystem | Command::ShowCrib | Command::ShowHardware => is_design,
             Command::ImportTags => self.hardware.can_edit(),
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
-                    self.screen == Screen::Design
+                    matches!(self.screen, Screen::Design | Screen::Evaluate)
                         && (self.shows(pane) || matches!(command, Command::Undo | Command::Redo))
                 };
                 match &self.document.content {
@@ -143,6 +145,9 @@ impl Studio {
             Command::ShowDesign => (self.screen, self.is_at_start) = (Screen::Design, false),
             Command::ShowPlayer => self.screen = Screen::Play,
             Command::ShowHardware => self.screen = Screen::Hardware,
+            Command::ShowEvaluation => self.screen = Screen::Evaluate,
+            Command::Evaluate => self.evaluate(ctx),
+            Command::CancelEvaluation => self.evaluating.cancel(),
             Command::ImportTags => self.ask_for_path(ctx, Purpose::Tags),
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
@@ -174,6 +179,13 @@ impl Studio {
                 Content::Design(editor) => editor.perform(ctx, command),
                 Content::Net(editor) => editor.perform(ctx, command),
             },
+        }
+    }
+
+    fn evaluate(&mut self, ctx: &Context) {
+        if let Some(editor) = self.document.editor() {
+            self.evaluating.start(ctx, &editor.design, self.document.path.as_deref(), self.checks.limits());
+            self.screen = Screen::Evaluate;
         }
     }
 

@@ -7,8 +7,7 @@ use egui::{
     Area, Frame, Id, Key, Modifiers, Order, Response, RichText, Stroke, TextBuffer, TextEdit, TextStyle, Ui,
 };
 use netwright_model::completion::{Completions, Syntax, complete};
-use netwright_model::design::Design;
-use netwright_model::id::AgentId;
+use netwright_model::design::{Design, Element};
 use netwright_model::problem::Problem;
 
 use super::theme::colour;
@@ -16,12 +15,13 @@ use super::widgets;
 use crate::diagram::Ink;
 
 const MOST_OFFERED: usize = 7;
+const NARROWEST_OFFER: f32 = 260.0;
 
 /// What the texts of one element are read against.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub design: &'a Design,
-    pub agent: Option<AgentId>,
+    pub element: Element,
     pub problems: &'a [&'a Problem],
 }
 
@@ -103,7 +103,7 @@ impl Code<'_> {
         let range = TextEdit::load_state(ui.ctx(), id).and_then(|state| state.cursor.char_range());
         let Some(cursor) = range.and_then(|range| range.single()) else { return Completions::default() };
         let byte = text.char_indices().nth(cursor.index.into()).map_or(text.len(), |(at, _)| at);
-        let mut found = complete(self.design, self.agent, syntax, text, byte);
+        let mut found = complete(self.design, self.element, syntax, text, byte);
         found.words.truncate(MOST_OFFERED);
         found
     }
@@ -116,7 +116,7 @@ impl Code<'_> {
         let area = Area::new(Id::new("completions")).order(Order::Tooltip).fade_in(false);
         let shown = area.fixed_pos(field.rect.left_bottom() + egui::vec2(0.0, 3.0)).show(ui.ctx(), |ui| {
             let frame = Frame::popup(ui.style()).show(ui, |ui| {
-                ui.set_width(field.rect.width() - 14.0);
+                ui.set_width(field.rect.width().max(NARROWEST_OFFER) - 14.0);
                 widgets::compact(ui);
                 let mut clicked = None;
                 for (index, (word, kind)) in offer.completions.words.iter().enumerate() {

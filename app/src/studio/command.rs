@@ -128,6 +128,7 @@ commands! {
     ShowDesign: View, "Design", CTRL + Num1;
     ShowPlayer: View, "Play", CTRL + Num2;
     ShowHardware: View, "Hardware", CTRL + Num3;
+    ShowEvaluation: View, "Evaluate", CTRL + Num4;
     ShowSystem: View, "Show the system", NONE + Home;
     Fit: View, "Fit to window", NONE + F;
     ZoomIn: View, "Zoom in", NONE + Plus;
@@ -143,6 +144,8 @@ commands! {
     NextStep: Run, "Next step", NONE + PageDown;
     PlayOrPause: Run, "Play or pause", NONE + F8;
     SaveScenario: Run, "Save as a scenario…";
+    Evaluate: Run, "Run the evaluation", NONE + F7;
+    CancelEvaluation: Run, "Cancel the evaluation";
     DeployOnSite: Run, "Deploy", CTRL + F5;
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
     PlayRecord: Run, "Replay the node's record";

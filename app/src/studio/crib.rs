@@ -35,14 +35,16 @@ pub fn show(ui: &mut Ui) {
         ("Actions", Ink::Action, ACTIONS),
     ] {
         section(ui, title);
-        for (example, meaning) in entries {
-            ui.scope(|ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                ui.label(widgets::inked(ui, *example, ink).monospace());
-                hint(ui, meaning);
-            });
-        }
+        entries.iter().for_each(|(example, meaning)| entry(ui, example, meaning, ink));
     }
+}
+
+pub fn entry(ui: &mut Ui, example: &str, meaning: &str, ink: Ink) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.label(widgets::inked(ui, example, ink).monospace());
+        hint(ui, meaning);
+    });
 }
 
 #[cfg(test)]

@@ -15,6 +15,8 @@ pub enum Screen {
     Design,
     Play,
     Hardware,
+    /// It has no panels to arrange.
+    Evaluate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,11 +118,12 @@ impl Default for Dock {
 }
 
 impl Dock {
-    fn tree(&mut self, screen: Screen) -> &mut Tree<Pane> {
+    fn tree(&mut self, screen: Screen) -> Option<&mut Tree<Pane>> {
         match screen {
-            Screen::Design => &mut self.design,
-            Screen::Play => &mut self.play,
-            Screen::Hardware => &mut self.hardware,
+            Screen::Design => Some(&mut self.design),
+            Screen::Play => Some(&mut self.play),
+            Screen::Hardware => Some(&mut self.hardware),
+            Screen::Evaluate => None,
         }
     }
 
@@ -137,7 +140,7 @@ impl Dock {
     }
 
     pub fn bring_forward(&mut self, screen: Screen, pane: Pane) {
-        self.tree(screen).make_active(|_, tile| *tile == Tile::Pane(pane));
+        self.tree(screen).map(|tree| tree.make_active(|_, tile| *tile == Tile::Pane(pane)));
     }
 
     pub fn shows(&self, screen: Screen, pane: Pane) -> bool {
@@ -145,6 +148,7 @@ impl Dock {
             Screen::Design => &self.design,
             Screen::Play => &self.play,
             Screen::Hardware => &self.hardware,
+            Screen::Evaluate => return false,
         };
         tree.tiles.find_pane(&pane).is_some_and(|tile| tree.active_tiles().contains(&tile))
     }
@@ -169,7 +173,9 @@ impl Dock {
     }
 
     pub fn show(&mut self, ui: &mut Ui, screen: Screen, contents: impl FnMut(&mut Ui, Pane)) {
-        self.tree(screen).ui(&mut Look(contents), ui);
+        if let Some(tree) = self.tree(screen) {
+            tree.ui(&mut Look(contents), ui);
+        }
     }
 }
 

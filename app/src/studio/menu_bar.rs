@@ -9,7 +9,7 @@ use super::widgets::{self, Sign};
 use super::{Studio, theme};
 
 /// In a narrower window the screens' names would run into how the design stands.
-const WIDTH_FOR_NAMES: f32 = 1120.0;
+const WIDTH_FOR_NAMES: f32 = 1240.0;
 
 impl Studio {
     pub(super) fn menu_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
@@ -50,6 +50,7 @@ impl Studio {
                     (Screen::Design, icon::PENCIL_SIMPLE, Command::ShowDesign),
                     (Screen::Play, icon::PLAY, Command::ShowPlayer),
                     (Screen::Hardware, icon::PLUGS, Command::ShowHardware),
+                    (Screen::Evaluate, icon::CHART_LINE, Command::ShowEvaluation),
                 ] {
                     if !self.can(command) {
                         continue;

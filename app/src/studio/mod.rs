@@ -13,6 +13,7 @@ mod crib;
 mod dock;
 mod document;
 mod editor;
+mod evaluating;
 mod field;
 mod files;
 mod hardware;
@@ -29,6 +30,7 @@ mod player;
 mod protocols;
 mod renaming;
 mod start;
+mod tabular;
 mod theme;
 mod watch;
 mod widgets;
@@ -41,6 +43,7 @@ use command::{Command, Request};
 use dock::Screen;
 use document::{Content, Document};
 use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
+use evaluating::Evaluating;
 use files::{FileDialog, Leaving};
 use hardware::Hardware;
 use live::Live;
@@ -87,6 +90,7 @@ pub struct Studio {
     checks: Checks,
     nets: NetViews,
     player: Player,
+    evaluating: Evaluating,
     record: Browser,
     live: Live,
     hardware: Hardware,
@@ -150,6 +154,7 @@ impl Studio {
             checks: Checks::new(limits),
             nets: NetViews::default(),
             player: Player::default(),
+            evaluating: Evaluating::default(),
             hardware: Hardware::new(node.clone()),
             record: Browser::new(node.clone()),
             live: Live::new(node),
@@ -190,6 +195,11 @@ impl Studio {
         if let Content::Net(editor) = &self.document.content { Some(&editor.net) } else { None }
     }
 
+    /// What the last evaluation found, and whether it ran the very design that is on screen.
+    pub fn evaluated(&self) -> Option<(&crate::evaluation::Evaluated, bool)> {
+        self.evaluating.last(self.design()?)
+    }
+
     /// Whether the last edit has yet to get its verdicts.
     pub fn is_checking(&self) -> bool {
         self.checks.is_busy()
@@ -200,7 +210,7 @@ impl Studio {
         document.path.iter().for_each(|path| self.settings.note_recent(path));
         (self.document, self.nets, self.player) = (document, NetViews::default(), Player::default());
         (self.screen, self.is_at_start, self.disk_news, self.notice) = (Screen::Design, false, None, None);
-        self.watch = Watch::default();
+        (self.watch, self.evaluating) = Default::default();
         self.checks.forget();
     }
 

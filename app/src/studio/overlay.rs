@@ -22,10 +22,7 @@ pub struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     pub fn new(problems: &'a [Problem], findings: &'a [Finding]) -> Self {
         let mut overlay = Self::default();
-        for problem in problems {
-            overlay.problems.entry(problem.element).or_default().push(problem);
-            overlay.mark(problem.element, Mark::Error);
-        }
+        overlay.add_problems(problems);
         for finding in findings {
             let mark = if finding.standing() == Standing::Violated { Mark::Error } else { Mark::Warning };
             for &element in &finding.elements {
@@ -34,6 +31,13 @@ impl<'a> Overlay<'a> {
             }
         }
         overlay
+    }
+
+    pub fn add_problems(&mut self, problems: &'a [Problem]) {
+        for problem in problems {
+            self.problems.entry(problem.element).or_default().push(problem);
+            self.mark(problem.element, Mark::Error);
+        }
     }
 
     /// An agent carries the faults of everything in it.

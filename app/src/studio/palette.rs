@@ -1,7 +1,7 @@
 //! A list that is narrowed by typing: of all commands, or of everything in the design.
 
 use egui::{Context, Id, Key, Modifiers, RichText, TextEdit};
-use netwright_model::design::{Design, Element};
+use netwright_model::design::{Behaviour, Design, Element, Policy};
 
 use super::Studio;
 use super::command::{Command, Request};
@@ -37,6 +37,19 @@ fn texts(design: &Design, element: Element) -> String {
         (Element::Goal(_, id), Some(agent)) => agent.goals[id.index()].condition.clone(),
         (Element::Plan(_, id), Some(agent)) => agent.plans[id.index()].context.clone(),
         (Element::Property(id), _) => design.properties[id.index()].claim.clone(),
+        (Element::Belief(_, id), Some(agent)) => {
+            let reasoner = agent.beliefs[id.index()].reasoner.as_ref();
+            reasoner.map(|it| format!("{}: {}", it.noun(), it.wording())).unwrap_or_default()
+        }
+        (Element::Behaviour(_, id), Some(agent)) => {
+            let Behaviour { tasks, resources, .. } = &agent.behaviours[id.index()];
+            [&tasks[..], resources].concat().join(", ")
+        }
+        (Element::Policy(id), _) => {
+            let Policy { tasks, resources, .. } = &design.policies[id.index()];
+            [&tasks[..], resources].concat().join(", ")
+        }
+        (Element::Evaluation, _) => design.evaluation.iter().map(|it| it.wording()).collect(),
         _ => String::new(),
     };
     format!("{own} {}", design.notes.get(&element).map_or("", |note| note)).trim().replace('\n', " ")

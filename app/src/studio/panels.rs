@@ -38,6 +38,7 @@ impl Studio {
         self.stale_banner(ui, requests);
         self.notice = self.record.poll_export().or(self.notice.take());
         self.notice(ui);
+        self.evaluating.follow();
         if self.is_at_start {
             return self.start_page(ui, requests);
         }
@@ -53,6 +54,9 @@ impl Studio {
                 self.player.follow_record(ui.ctx(), &mut self.record, self.checks.digest());
             }
             Panel::bottom("timeline").exact_size(40.0).show(ui, |ui| self.player.timeline(ui, requests));
+        }
+        if let (Screen::Evaluate, Some(editor)) = (self.screen, self.document.editor_mut()) {
+            return self.evaluating.show(ui, editor, &self.checks, requests);
         }
         if self.screen == Screen::Hardware && !self.site_bar(ui, requests) {
             return;
@@ -94,7 +98,9 @@ impl Studio {
             (Pane::Drawing, Content::Design(editor)) => {
                 widgets::toolbar(ui, |ui| {
                     editor.diagram_tabs(ui);
-                    zoom_buttons(ui, true, requests);
+                    if editor.has_canvas() {
+                        zoom_buttons(ui, true, requests);
+                    }
                 });
                 let canvas = editor.drawing(ui, &overlay(checks, live, reads));
                 context_menu(canvas, |it| editor.can(it), requests);
@@ -176,7 +182,7 @@ impl Studio {
             (Pane::Reachability, _) => self.nets.reachability(ui, subject),
             (Pane::Agents, Content::Design(editor)) => {
                 widgets::toolbar(ui, |ui| {
-                    self.player.framing(ui);
+                    self.player.framing(ui, &editor.design);
                     zoom_buttons(ui, false, requests);
                 });
                 self.player.agents(ui, &editor.design, subject, requests);
@@ -284,6 +290,7 @@ fn marking<'a>(checks: &'a Checks, live: &'a Live, reads: bool) -> Option<&'a Ma
 
 fn overlay<'a>(checks: &'a Checks, live: &Live, reads: bool) -> Overlay<'a> {
     let mut overlay = Overlay::new(checks.problems(), checks.findings());
+    overlay.add_problems(checks.evaluation_problems());
     overlay.repairs = checks.repairs();
     if let (Some(program), Some(marking)) = (checks.subject().and_then(program), marking(checks, live, reads))
     {

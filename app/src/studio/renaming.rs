@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use netwright_model::design::{Design, Element};
+use netwright_model::design::{Design, Element, PartKind};
 use netwright_model::label::{Mention, Role};
 use netwright_model::ron_file::{self, Format};
 use netwright_model::scenario::{Scenario, Step};
@@ -17,6 +17,9 @@ pub struct Renaming {
     pub owner: String,
     pub old: String,
     pub new: String,
+    /// If what was renamed is a part of the element: its kind, and the element's name.
+    #[serde(default)]
+    pub part: Option<(PartKind, String)>,
 }
 
 /// The renamings that take back those that have been undone, and then the new ones.
@@ -111,10 +114,12 @@ impl Renaming {
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
             (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),
             (Step::Answer(whom, _), Element::Agent(_)) => self.in_words(whom, |_, after| !after.is_empty()),
-            (Step::Take(cause), _) => self.in_cause(cause),
+            (Step::Take(cause), _) => self.in_cause(cause, design),
+            // A reasoner logs its reasons, which name its parts.
+            (Step::Logged(line), Element::Belief(..)) if self.part.is_some() => self.in_logged(line, design),
             (Step::Logged(line), Element::Agent(_)) => self.in_logged(line, design),
             (Step::Expect(condition) | Step::Within(_, condition) | Step::For(_, condition), _) => {
-                self.in_condition(condition, false)
+                self.in_condition(condition, false, design)
             }
             _ => {}
         }
@@ -133,17 +138,18 @@ impl Renaming {
     }
 
     /// A cause is an instance and what it does: "Door[2] takes admit from Decision", "Door finds that `tries > 2`".
-    fn in_cause(&self, cause: &mut String) {
+    fn in_cause(&self, cause: &mut String, design: &Design) {
         let is_own = cause.split(' ').next().is_some_and(|actor| is(actor, &self.owner));
         if let Some((head, guard)) = cause.strip_suffix('`').and_then(|it| it.split_once('`')) {
             let (mut head, mut guard) = (head.to_owned(), guard.to_owned());
-            self.in_cause(&mut head);
-            self.in_condition(&mut guard, is_own);
+            self.in_cause(&mut head, design);
+            self.in_condition(&mut guard, is_own, design);
             return *cause = format!("{head}`{guard}`");
         }
         self.in_words(cause, |before, after| {
             let lead = before.split_whitespace().next_back().unwrap_or_default();
             match self.element {
+                _ if self.part.is_some() => false,
                 Element::Agent(_) => before.is_empty() || ["from", "of"].contains(&lead),
                 Element::Message(_) => lead == "takes" && !after.is_empty(),
                 Element::Input(_) => lead == "takes" && after.is_empty(),
@@ -174,11 +180,15 @@ impl Renaming {
     }
 
     /// `is_own` if the condition is one of the element's agent, whose parts it names bare.
-    fn in_condition(&self, text: &mut String, is_own: bool) {
+    fn in_condition(&self, text: &mut String, is_own: bool, design: &Design) {
+        let Self { owner, old, new, .. } = self;
+        if let Some((kind, belief)) = &self.part {
+            return kind.follow(design, [owner, belief], [old, new], text, is_own);
+        }
         let refers = |mention: &Mention| match (&mention.role, self.element) {
             (_, Element::Arrow(..) | Element::Design | Element::Message(_) | Element::Property(_)) => false,
             (_, Element::Resource(_) | Element::Input(_)) | (Role::PartOf(_), Element::Agent(_)) => false,
-            (Role::PartOf(whole), _) => *whole == self.owner || is_own && whole == "self",
+            (Role::PartOf(whole), _) => *whole == *owner || is_own && whole == "self",
             (Role::Value, element) => {
                 is_own
                     || element.agent().is_none()
@@ -186,9 +196,6 @@ impl Renaming {
             }
             _ => false,
         };
-        let mut mentions = Mention::in_value(text);
-        mentions.retain(|it| it.name.text == self.old && refers(it));
-        mentions.sort_by_key(|it| std::cmp::Reverse(it.name.span.start));
-        mentions.into_iter().for_each(|it| text.replace_range(it.name.span, &self.new));
+        Mention::replace(text, Mention::in_value(text), old, new, refers);
     }
 }

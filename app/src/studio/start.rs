@@ -26,7 +26,9 @@ const SAMPLES: &[(&str, &str, &str)] = samples! {
     "Turnstiles", "turnstiles.ron", "The query protocol, with late answers.";
     "Night watch", "night-watch.ron", "The subscribe protocol, and nested states.";
     "Lockers", "lockers.ron", "The contract net.";
-    "Smart house", "nets/smart-house-1.pnml", "A plain Petri net.";
+    "Smart house", "smart-house.ron", "A Bayesian network, a planner, and policies to evaluate.";
+    "Reservoir", "reservoir.ron", "The improved contract net, against the classical one.";
+    "The smart house's net", "nets/smart-house-1.pnml", "A plain Petri net.";
 };
 
 const WIDTH: f32 = 880.0;

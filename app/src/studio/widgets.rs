@@ -118,6 +118,16 @@ pub fn choice<T: PartialEq>(
     options: impl IntoIterator<Item = (T, String)>,
 ) {
     section(ui, title);
+    pick(ui, title, value, options);
+}
+
+/// The same with no title over it.
+pub fn pick<T: PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = (T, String)>,
+) {
     let options: Vec<_> = options.into_iter().collect();
     let chosen = options.iter().find(|(option, _)| option == value).map_or("Choose…", |(_, words)| words);
     let combo = ComboBox::from_id_salt(title).width(ui.available_width()).truncate().selected_text(chosen);
@@ -213,10 +223,19 @@ pub fn amount<T: egui::emath::Numeric>(
     value: &mut T,
     range: std::ops::RangeInclusive<T>,
 ) {
+    titled_number(ui, title, egui::DragValue::new(value).range(range).speed(0.05));
+}
+
+/// The same for a cost, with all its digits.
+pub fn cost(ui: &mut Ui, title: &str, value: &mut f64) {
+    let field = egui::DragValue::new(value).range(0.0..=f64::MAX).speed(0.01);
+    titled_number(ui, title, field.custom_formatter(|it, _| it.to_string()));
+}
+
+fn titled_number(ui: &mut Ui, title: &str, field: egui::DragValue) {
     ui.horizontal(|ui| {
         ui.label(section_title(title));
-        let field = egui::DragValue::new(value).range(range).clamp_existing_to_range(false).speed(0.05);
-        name(&from_right(ui, |ui| ui.add(field)), title);
+        name(&from_right(ui, |ui| ui.add(field.clamp_existing_to_range(false))), title);
     });
 }
 

@@ -4,6 +4,7 @@
 mod checking;
 mod diagrams;
 mod drawing;
+mod evaluating;
 mod files;
 mod hardware;
 mod keeping;
@@ -14,6 +15,7 @@ mod newcomer;
 mod pictures;
 mod playing;
 mod random;
+mod reasoners;
 mod replaying;
 mod roles;
 mod running;

@@ -15,7 +15,17 @@ fn the_start_page_offers_samples_and_what_was_open_before() {
     let mut window = desk.open_within(None, Default::default());
     window.click("Open safe.ron");
     window.wait_for("safe: violated");
-    for sample in ["Door", "Gatekeeper", "Airlock", "Turnstiles", "Night watch", "Lockers", "Smart house"] {
+    for sample in [
+        "Door",
+        "Gatekeeper",
+        "Airlock",
+        "Turnstiles",
+        "Night watch",
+        "Lockers",
+        "Smart house",
+        "Reservoir",
+        "The smart house's net",
+    ] {
         window.command("start page");
         window.click(&format!("Open {sample}"));
         window.wait_for("safe: holds");

@@ -139,7 +139,8 @@ fn the_tutorial_leads_from_the_start_page_to_a_running_node() {
 
 type Shoot<'a> = &'a dyn Fn(&mut Window, &str);
 
-/// Tours each file of a folder. `NETWRIGHT_VIEWS` narrows the pictures to those whose names hold all of some words.
+/// Tours each file of a folder. `NETWRIGHT_VIEWS` narrows the pictures to those whose names hold all of some words,
+/// and `NETWRIGHT_FILES` the tour to some files.
 fn tour(folder: &str, prefix: &str, show: fn(&mut Window, Shoot)) {
     let wanted = std::env::var("NETWRIGHT_VIEWS").unwrap_or_default();
     let is_wanted = |name: &str| wanted.split_whitespace().all(|word| name.contains(word));
@@ -147,6 +148,9 @@ fn tour(folder: &str, prefix: &str, show: fn(&mut Window, Shoot)) {
         let (path, desk) = (entry.unwrap().path(), Desk::new());
         let file = path.file_name().unwrap().to_string_lossy();
         let Some((name, "ron" | "pnml")) = file.split_once('.') else { continue };
+        if std::env::var("NETWRIGHT_FILES").is_ok_and(|only| !only.split_whitespace().any(|it| it == name)) {
+            continue;
+        }
         show(&mut desk.open_sample(&path.to_string_lossy()), &|window, view| {
             for (theme, tone) in [(Theme::Light, "light"), (Theme::Dark, "dark")] {
                 if let Some(name) = Some(format!("{prefix}{name}-{view}-{tone}")).filter(|it| is_wanted(it)) {
@@ -164,6 +168,7 @@ fn gallery_of_samples() {
     tour("samples", "", |window, shoot| {
         show_drawings(window, shoot);
         show_net_and_run(window, shoot);
+        show_reasoning_and_evaluation(window, shoot);
     });
 }
 
@@ -198,10 +203,37 @@ fn show_drawings(window: &mut Window, shoot: Shoot) {
     for agent in window.design().agents.clone() {
         window.click(&agent.name);
         shoot(window, &format!("states-{}", agent.name));
-        if !agent.goals.is_empty() {
+        if !agent.goals.is_empty() || !agent.behaviours.is_empty() {
             window.click("Show its goals, plans and beliefs");
             shoot(window, &format!("goals-{}", agent.name));
         }
+        for belief in agent.beliefs.iter().filter(|it| it.reasoner.is_some()) {
+            window.click(&format!("Edit {}", belief.name));
+            shoot(window, &format!("reasoner-{}", belief.name));
+        }
+    }
+}
+
+fn show_reasoning_and_evaluation(window: &mut Window, shoot: Shoot) {
+    let design = window.design().clone();
+    if design.evaluation.is_none() {
+        window.click("Evaluate screen");
+        return shoot(window, "evaluate");
+    }
+    window.click("Agents");
+    window.click("Reasoning");
+    window.key(Key::F6);
+    window.click(&design.inputs[0]);
+    window.click("Wait 1min");
+    shoot(window, "reasoning");
+    for (words, view) in [("behaviour", "behaviour"), ("policy", "policy"), ("the evaluation", "days")] {
+        window.find(words);
+        shoot(window, view);
+    }
+    window.evaluate("8");
+    for tab in ["Rankings", "Figures", "Discarded"] {
+        window.click(tab);
+        shoot(window, &format!("evaluate-{}", tab.to_lowercase()));
     }
 }
 

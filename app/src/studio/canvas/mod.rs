@@ -15,6 +15,8 @@ pub const GRID: f32 = 10.0;
 const LEAST_ZOOM: f32 = 0.02;
 /// Further out than this, a scene is drawn with less detail.
 const LEAST_LEGIBLE_ZOOM: f32 = 0.25;
+const LEAST_ZOOM_TO_OPEN: f32 = 0.55;
+const READING_ZOOM: f32 = 0.75;
 const MOST_ZOOM: f32 = 4.0;
 const MOST_ZOOM_TO_FIT: f32 = 1.15;
 const FIT_MARGIN: f32 = 14.0;
@@ -79,6 +81,14 @@ impl Camera {
         }
     }
 
+    /// Shows the left of something that is too wide to be read as a whole.
+    pub fn start_at_left(&mut self, bounds: Rect, view: Vec2) {
+        if bounds.is_finite() && zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY)) < LEAST_ZOOM_TO_OPEN {
+            let room = (view / 2.0 - Vec2::splat(FIT_MARGIN)) / READING_ZOOM;
+            *self = Self { centre: bounds.min + room, zoom: READING_ZOOM, fitting: false };
+        }
+    }
+
     /// Takes the rest of `ui`. The wheel pans, or zooms with Ctrl held; what a drag with the first
     /// button does is up to the caller.
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene) -> Canvas {
@@ -119,6 +129,19 @@ pub fn zoom_to_fit(bounds: Rect, view: Vec2) -> f32 {
 }
 
 impl Canvas {
+    /// Shows a scene that is only looked at, as wide as `ui` and at most so high.
+    pub fn picture(ui: &mut Ui, scene: &Scene, name: &str, most_height: f32) {
+        let Some(bounds) = Some(scene.bounds().expand(4.0)).filter(Rect::is_finite) else { return };
+        let zoom = (Vec2::new(ui.available_width(), most_height) / bounds.size())
+            .min_elem()
+            .clamp(LEAST_ZOOM, MOST_ZOOM_TO_FIT);
+        let (response, painter) =
+            ui.allocate_painter(Vec2::new(ui.available_width(), bounds.height() * zoom), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, name));
+        let to_screen = Camera { centre: bounds.center(), zoom, fitting: false }.transform(response.rect);
+        Self { response, painter, to_screen }.paint(ui, scene, |_| Emphasis::default());
+    }
+
     fn is_legible(&self) -> bool {
         self.to_screen.scaling >= LEAST_LEGIBLE_ZOOM
     }

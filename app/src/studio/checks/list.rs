@@ -26,9 +26,12 @@ impl Checks {
             requests.extend(widgets::command_button(ui, Command::CheckLonger, true));
         }
         widgets::compact(ui);
-        for problem in self.problems().iter().take(MOST_PROBLEMS) {
+        let harmless = self.evaluation_problems().iter().map(|it| (it, Sign::Doubtful));
+        for (problem, sign) in
+            self.problems().iter().map(|it| (it, Sign::Bad)).chain(harmless).take(MOST_PROBLEMS)
+        {
             let place = design.map(|design| design.describe(problem.element)).unwrap_or_default();
-            let row = entry(ui, false, Sign::Bad, &place, &problem.sentence());
+            let row = entry(ui, false, sign, &place, &problem.sentence());
             widgets::name(&row, &format!("{place}: {}", problem.sentence()));
             requests.extend(row.clicked().then_some(Request::GoTo(problem.element)));
         }

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use egui::Context;
 use netwright_model::design::Design;
+use netwright_model::experiment::Experiment;
 use netwright_model::net::Net;
 use netwright_model::problem::Problem;
 use netwright_model::program::Digest;
@@ -40,6 +41,8 @@ enum Drawn {
 
 struct Job {
     work: Background<Progress>,
+    /// Finds the problems of the design's evaluation, if it has one.
+    review: Option<Background<Vec<Problem>>>,
     started: Instant,
     limits: Limits,
     reading: Option<Reading>,
@@ -124,6 +127,7 @@ impl Checks {
         }
         if let Some(job) = &mut self.job {
             job.work.poll();
+            job.review.as_mut().map(Background::poll);
             job.reading.as_mut().map(|reading| reading.search.poll());
             // Later verdicts call for a new search.
             job.reading
@@ -146,6 +150,13 @@ impl Checks {
 
     fn start(&mut self, ctx: &Context, limits: Limits) {
         let Some((_, meaning)) = &self.seen else { return };
+        let review = match meaning {
+            Drawn::Design(design) if design.evaluation.is_some() => {
+                let design = design.clone();
+                Some(Background::compute(ctx, move || Experiment::problems(&design)))
+            }
+            _ => None,
+        };
         let (meaning, own) = (meaning.clone(), limits.clone());
         let work = move |reporter: &Reporter<Progress>| {
             let subject = match meaning {
@@ -164,8 +175,13 @@ impl Checks {
             let limits = Limits { stop: reporter.stop.clone(), ..own };
             report(Some(subject.analyse_showing(&limits, &|so_far| report(Some(so_far), false))), true);
         };
-        self.job =
-            Some(Job { work: Background::start(ctx, work), started: Instant::now(), limits, reading: None });
+        self.job = Some(Job {
+            work: Background::start(ctx, work),
+            review,
+            started: Instant::now(),
+            limits,
+            reading: None,
+        });
         ctx.request_repaint();
     }
 
@@ -202,6 +218,11 @@ impl Checks {
 
     pub fn problems(&self) -> &[Problem] {
         if let Some(Progress::Broken(problems, _)) = self.progress() { problems } else { &[] }
+    }
+
+    /// They keep nothing but the evaluation from running.
+    pub fn evaluation_problems(&self) -> &[Problem] {
+        self.job.as_ref().and_then(|job| job.review.as_ref()?.latest()).map_or(&[], Vec::as_slice)
     }
 
     pub fn repairs(&self) -> &[Repair] {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use netwright_model::design::{Design, Element, Holder, Point, Typed};
+use netwright_model::design::{Design, Element, Holder, Point, Policy, Typed};
 use netwright_model::id::{AgentId, with_ids};
 
 use super::edits;
@@ -14,20 +14,27 @@ use crate::diagram::words;
 /// The name of a copy of parts of one agent. Any other design is pasted agent by agent.
 const PARTS: &str = "Copied states";
 pub const AGENTS: &str = "Copied agents";
+/// The name of a copy of one declaration, which its `about` describes.
+const SINGLE: &str = "Copied declaration";
+
+fn is_single(element: Element) -> bool {
+    matches!(element, Element::Belief(..) | Element::Behaviour(..) | Element::Policy(_) | Element::Evaluation)
+}
 
 fn is_part(element: Element) -> bool {
     matches!(element, Element::State(..) | Element::Machine(..) | Element::Plan(..) | Element::Goal(..))
 }
 
 pub fn can_copy(element: Element) -> bool {
-    is_part(element) || matches!(element, Element::Agent(_))
+    is_part(element) || is_single(element) || matches!(element, Element::Agent(_))
 }
 
-/// What a copy of a selection holds: its agents, or else its parts of one agent.
+/// What a copy of a selection holds: its agents, its parts of one agent, or one declaration.
 pub fn chosen(selection: &[Element]) -> Vec<Element> {
     let first = selection.iter().copied().find(|&it| can_copy(it));
     let is_alike = |it: &Element| match first {
         Some(Element::Agent(_)) => matches!(it, Element::Agent(_)),
+        Some(first) if is_single(first) => *it == first,
         _ => is_part(*it) && it.agent() == first.and_then(Element::agent),
     };
     selection.iter().copied().filter(is_alike).collect()
@@ -37,7 +44,7 @@ pub fn copy(design: &Design, selection: &[Element]) -> Option<String> {
     let chosen = chosen(selection);
     let (first, mut wanted) = (*chosen.first()?, design.with_contents(&chosen));
     let mut whole = design.clone();
-    if let Some(id) = first.agent().filter(|_| is_part(first)) {
+    if let Some(id) = first.agent().filter(|&id| first != Element::Agent(id)) {
         wanted.insert(Element::Agent(id));
         let (agent, nesting) = (edits::agent_mut(&mut whole, id)?, design.agent(id)?.nesting());
         for (state, _) in with_ids(&design.agent(id)?.states) {
@@ -48,11 +55,15 @@ pub fn copy(design: &Design, selection: &[Element]) -> Option<String> {
     }
     let reduced = |wanted: &BTreeSet<Element>| {
         // Arrows and links go with their ends.
-        let is_kept = |it: &Element| wanted.contains(it) || whole.name_of(*it).is_none();
+        let is_kept =
+            |it: &Element| wanted.contains(it) || matches!(it, Element::Arrow(..) | Element::Link(_));
         let mut copy = Design { about: String::new(), ..whole.clone() };
         copy.remove(&whole.elements().into_iter().filter(|it| !is_kept(it)).collect::<Vec<_>>());
         copy.notes.remove(&Element::Design);
         (if is_part(first) { PARTS } else { AGENTS }).clone_into(&mut copy.name);
+        if is_single(first) {
+            (copy.name, copy.about) = (SINGLE.to_owned(), design.describe(first));
+        }
         copy.to_text(&Typed::default()).ok()
     };
     // A declaration may name others in turn.
@@ -61,17 +72,35 @@ pub fn copy(design: &Design, selection: &[Element]) -> Option<String> {
         let named: HashSet<_> = text.split('"').flat_map(words).collect();
         let is_needed = |it: &Element| {
             let in_scope = it.agent().is_none_or(|owner| wanted.contains(&Element::Agent(owner)));
-            let is_declaration = !can_copy(*it) && !matches!(it, Element::Design | Element::Property(_));
+            let is_declaration =
+                !is_part(*it) && !matches!(it, Element::Design | Element::Agent(_) | Element::Property(_));
             in_scope
                 && is_declaration
                 && !wanted.contains(it)
-                && whole.name_of(*it).is_some_and(|it| named.contains(it))
+                && (whole.name_of(*it).is_some_and(|it| named.contains(it))
+                    || wanted.iter().any(|&other| implies(&whole, other, *it, other == first)))
         };
         let needed: Vec<_> = whole.elements().into_iter().filter(is_needed).collect();
         if needed.is_empty() {
             return Some(text);
         }
         wanted.extend(needed);
+    }
+}
+
+/// Whether one element needs another without naming it in a label. A behaviour that is copied
+/// by itself needs no others, but one that a label names is true only while they are not.
+fn implies(design: &Design, element: Element, other: Element, is_chosen: bool) -> bool {
+    let agent = element.agent().and_then(|id| design.agent(id));
+    match (element, other, agent) {
+        (Element::Behaviour(own, _), Element::Behaviour(whose, _), _) => own == whose && !is_chosen,
+        (Element::Behaviour(_, id), Element::Policy(_), Some(agent)) => {
+            agent.behaviours[id.index()].under.iter().any(|it| design.name_of(other) == Some(it))
+        }
+        (Element::Belief(_, id), Element::Policy(_), Some(agent)) => {
+            agent.beliefs[id.index()].ty.trim() == Policy::TYPE
+        }
+        _ => false,
     }
 }
 
@@ -83,17 +112,26 @@ pub fn paste(
     corner: Point,
 ) -> Result<Vec<Element>, &'static str> {
     let (mut copy, _) = Design::parse(text).map_err(|_| "The clipboard holds no part of a design.")?;
-    let host =
-        if copy.name == PARTS { Some(host.ok_or("Open an agent to paste states into it.")?) } else { None };
-    let is_primary = |it: &Element| match host {
-        Some(_) => is_part(*it),
-        None => matches!(it, Element::Agent(_) | Element::Device(..)),
+    let single =
+        copy.elements().into_iter().find(|&it| copy.name == SINGLE && copy.describe(it) == copy.about);
+    let host = match single.map(Element::agent) {
+        Some(Some(_)) => Some(host.ok_or("Open an agent to paste this into it.")?),
+        None if copy.name == PARTS => Some(host.ok_or("Open an agent to paste states into it.")?),
+        _ => None,
+    };
+    if single == Some(Element::Evaluation) && design.evaluation.is_some() {
+        return Err("The design has an evaluation already. Delete that first.");
+    }
+    let is_primary = |it: &Element| match (single, host) {
+        (Some(single), _) => *it == single,
+        (_, Some(_)) => is_part(*it),
+        (_, None) => matches!(it, Element::Agent(_) | Element::Device(..)),
     };
     let before: BTreeSet<_> = design.elements().into_iter().collect();
     let rivals = before.iter().filter(|it| host.is_none() || it.agent().is_none() || it.agent() == host);
     let taken: HashSet<_> = rivals.filter_map(|&it| design.name_of(it)).map(str::to_owned).collect();
     for element in copy.elements().into_iter().filter(is_primary) {
-        let name = copy.name_of(element).unwrap_or_default().to_owned();
+        let Some(name) = copy.name_of(element).map(str::to_owned) else { continue };
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let mut names = [name.clone()].into_iter().chain((2..10_000).map(|number| format!("{stem}{number}")));
         names
@@ -116,7 +154,14 @@ pub fn paste(
         };
         design.notes.extend(found.map(|&it| (it, note)));
     }
-    Ok(added.into_iter().filter(is_primary).collect())
+    let is_pasted = |it: &Element| match single {
+        Some(single) => {
+            std::mem::discriminant(it) == std::mem::discriminant(&single)
+                && design.name_of(*it) == described.name_of(single)
+        }
+        None => is_primary(it),
+    };
+    Ok(added.into_iter().filter(is_pasted).collect())
 }
 
 fn move_to(copy: &mut Design, are_states: bool, corner: Point) {
@@ -159,6 +204,8 @@ fn merge(design: &mut Design, mut copy: Design, host: Option<AgentId>) {
     missing(&mut design.schedules, copy.schedules, |it| it);
     missing(&mut design.inputs, copy.inputs, |it| it);
     missing(&mut design.people, copy.people, |it| it);
+    missing(&mut design.policies, copy.policies, |it| &it.name);
+    design.evaluation = design.evaluation.take().or(copy.evaluation);
     let Some(host) = host else {
         design.agents.append(&mut copy.agents);
         design.links.append(&mut copy.links);
@@ -171,6 +218,11 @@ fn merge(design: &mut Design, mut copy: Design, host: Option<AgentId>) {
         agent.initial = Some(parts.initial).filter(|it| !it.is_empty()).or(first).unwrap_or_default();
     }
     missing(&mut agent.beliefs, parts.beliefs, |it| &it.name);
+    let mut behaviours = parts.behaviours;
+    // Under a policy, an agent has one behaviour.
+    let is_free = |policy: &String| agent.behaviours.iter().all(|own| !own.under.contains(policy));
+    behaviours.iter_mut().for_each(|it| it.under.retain(is_free));
+    missing(&mut agent.behaviours, behaviours, |it| &it.name);
     missing(&mut agent.devices, parts.devices, |it| &it.name);
     agent.goals.extend(parts.goals);
     agent.plans.extend(parts.plans);

@@ -8,7 +8,7 @@ use netwright_model::design::{
 use netwright_model::device::{DeviceKind, DeviceState};
 use netwright_model::id::{StateId, with_ids};
 
-use super::edits;
+use super::{edits, forms, policies};
 use crate::studio::code::Code;
 use crate::studio::widgets::{self, amount, choice, hint, prose, section, toggles};
 
@@ -63,6 +63,11 @@ pub fn fields(ui: &mut Ui, design: &mut Design, element: Element, code: Code) ->
         }
         Element::Property(id) => claim(ui, &mut design.properties.get_mut(id.index())?.claim, code),
         Element::Link(id) => link(ui, design.links.get_mut(id.index())?, known),
+        Element::Policy(id) => policies::policy(ui, design, id, known)?,
+        Element::Evaluation => say(
+            ui,
+            "The days on which the design's behaviours are compared. The Evaluate screen runs them. A problem here keeps nothing else from being verified or deployed.",
+        ),
         _ => part(ui, edits::agent_mut(design, element.agent()?)?, element, code)?,
     }
     Some(())
@@ -76,11 +81,21 @@ fn part(ui: &mut Ui, agent: &mut Agent, element: Element, code: Code) -> Option<
             amount(ui, "Instances", &mut agent.instances, 1..=1000);
         }
         Element::Device(_, id) => device(ui, agent.devices.get_mut(id.index())?),
-        Element::Belief(_, id) => {
+        Element::Behaviour(_, id) => policies::behaviour(ui, &mut agent.behaviours, id, code.design)?,
+        Element::Belief(owner, id) => {
             let belief = agent.beliefs.get_mut(id.index())?;
-            code.titled(ui, "Type", &mut belief.ty, Syntax::Type, "e.g. 0..3");
-            hint(ui, TYPES);
-            code.titled(ui, "Initial value", &mut belief.initial, Syntax::Value, "the type's first, or none");
+            forms::belief_kind(ui, belief, code.design, owner);
+            if belief.reasoner.is_none() || !belief.ty.is_empty() || !belief.initial.is_empty() {
+                code.titled(ui, "Type", &mut belief.ty, Syntax::Type, "e.g. 0..3");
+                hint(ui, TYPES);
+                code.titled(
+                    ui,
+                    "Initial value",
+                    &mut belief.initial,
+                    Syntax::Value,
+                    "the type's first, or none",
+                );
+            }
             ui.checkbox(&mut belief.shared, "Shared: other agents may read it");
         }
         Element::Goal(_, id) => goal(ui, agent.goals.get_mut(id.index())?, &goals, code),

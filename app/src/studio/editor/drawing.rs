@@ -1,10 +1,13 @@
 //! The canvas of a design, and what clicks on it do.
 
+use std::collections::BTreeSet;
+
 use egui::{Pos2, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::design::{Element, Holder};
 
 use super::edits::{self, Addition};
+use super::outline::all;
 use super::picture::Picture;
 use super::typing::Site;
 use super::{Diagram, Editor};
@@ -25,6 +28,14 @@ impl Editor {
             tabs.push((Diagram::States(id), icon::FLOW_ARROW, "States", "Show its states"));
             tabs.push((Diagram::Goals(id), icon::TARGET, "Goals", "Show its goals, plans and beliefs"));
         }
+        let mut tabs: Vec<_> =
+            tabs.into_iter().map(|it| (it.0, it.1, it.2.to_owned(), it.3.to_owned())).collect();
+        for element in self.forms_at_hand() {
+            let (icon, title) =
+                self.design.name_of(element).map_or((icon::CHART_LINE, "Evaluation"), |it| (icon::BRAIN, it));
+            let action = format!("Edit {}", self.design.name_of(element).unwrap_or("the evaluation"));
+            tabs.push((Diagram::Form(element), icon, title.chars().take(16).collect(), action));
+        }
         for (diagram, icon, title, action) in tabs {
             if let Diagram::States(id) = diagram {
                 ui.separator();
@@ -32,25 +43,45 @@ impl Editor {
                 ui.label(RichText::new(name.chars().take(24).collect::<String>()).heading());
             }
             let tab = ui.selectable_label(self.diagram == diagram, (widgets::icon(icon), title));
-            widgets::name(&tab, action);
+            widgets::name(&tab, &action);
             if tab.on_hover_text(action).clicked() {
                 self.open(diagram);
             }
         }
     }
 
+    /// The one that is open, and as many of its agent's reasoners as have room for a tab.
+    fn forms_at_hand(&self) -> BTreeSet<Element> {
+        let own = self.diagram.agent().and_then(|id| Some((id, self.design.agent(id)?)));
+        let beliefs =
+            own.into_iter().flat_map(|(id, it)| all(it.beliefs.len(), move |at| Element::Belief(id, at)));
+        let open = if let Diagram::Form(element) = self.diagram { Some(element) } else { None };
+        beliefs.filter(|&it| edits::has_form(&self.design, it)).take(2).chain(open).collect()
+    }
+
+    pub fn has_canvas(&self) -> bool {
+        !matches!(self.diagram, Diagram::Form(_))
+    }
+
     /// Returns the canvas's response, for a context menu.
     pub fn drawing(&mut self, ui: &mut Ui, overlay: &Overlay) -> Option<Response> {
+        if let Diagram::Form(element) = self.diagram {
+            self.form(ui, element, overlay);
+            return None;
+        }
         let Some(picture) = self.take_picture(ui.ctx(), &overlay.captions) else {
             widgets::placeholder(ui, "Laying out…");
             return None;
         };
+        if self.diagram == Diagram::Roles && !self.cameras.contains_key(&self.diagram) {
+            self.camera().start_at_left(picture.scene.bounds(), ui.available_size());
+        }
         let canvas = self.camera().show(ui, &picture.scene);
         if let Some(item) = self.to_reveal.take().and_then(|element| picture.scene.find(element)) {
             self.camera().reveal(item.rect, &canvas);
             ui.ctx().request_repaint();
         }
-        let selection: std::collections::BTreeSet<_> = self.selection.iter().collect();
+        let selection: BTreeSet<_> = self.selection.iter().collect();
         canvas.paint(ui, &picture.scene, |item| {
             let Some(element) = item.element() else { return Emphasis::default() };
             let mut emphasis =
@@ -87,6 +118,7 @@ impl Editor {
             Diagram::Goals(_) => {
                 ("a goal", "Drag from its rim to add a plan, or to another goal to inhibit it.")
             }
+            Diagram::Form(_) => return,
         };
         canvas.advise(ui, picture.nodes().next().is_none(), &format!("Double-click to add {first}"), more);
     }
@@ -130,6 +162,7 @@ impl Editor {
             _ if !canvas.is_double_clicked() => {}
             (Some(it @ Element::Agent(_)), Diagram::System)
             | (Some(it @ Element::Plan(..)), Diagram::Goals(_)) => self.enter(it),
+            (Some(it), _) if edits::has_form(&self.design, it) => self.go_to(it),
             (Some(element), _) => self.begin_typing(element, Site::Canvas(None)),
             (None, _) => self.add_at(picture, canvas.to_scene(pointer)),
         }
@@ -145,6 +178,7 @@ impl Editor {
             (None, Diagram::States(agent)) => Addition::State(agent, Holder::Main),
             (None, Diagram::Goals(agent)) => Addition::Goal(agent),
             (None, Diagram::System | Diagram::Roles) => Addition::Agent,
+            (None, Diagram::Form(_)) => return,
         };
         self.add_placed(picture, addition, at);
     }

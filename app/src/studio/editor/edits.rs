@@ -1,8 +1,8 @@
 //! The changes that gestures make to a design.
 
 use netwright_model::design::{
-    Agent, Arrow, Belief, Constant, Design, Device, Element, Goal, Holder, Link, Machine, Message, Plan,
-    Point, Property, Resource, State, StateKind,
+    Agent, Arrow, Behaviour, Belief, Constant, Design, Device, Element, Goal, Holder, Link, Machine, Message,
+    Plan, Point, Policy, Property, Reasoner, Resource, State, StateKind,
 };
 use netwright_model::device::DeviceKind;
 use netwright_model::id::{AgentId, ArrowId, GoalId};
@@ -19,6 +19,9 @@ pub enum Addition {
     Person,
     Resource,
     Property,
+    Policy,
+    Evaluation,
+    Behaviour(AgentId),
     State(AgentId, Holder),
     Belief(AgentId),
     Device(AgentId),
@@ -39,6 +42,9 @@ impl Addition {
             Self::Person => "person",
             Self::Resource => "resource",
             Self::Property => "property",
+            Self::Policy => "policy",
+            Self::Evaluation => "evaluation",
+            Self::Behaviour(_) => "behaviour",
             Self::State(..) => "State",
             Self::Belief(_) => "belief",
             Self::Device(_) => "device",
@@ -68,6 +74,16 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
         }
         Addition::Property => {
             Element::Property(push(&mut design.properties, Property { name, claim: String::new() }))
+        }
+        Addition::Policy => Element::Policy(push(&mut design.policies, Policy { name, ..Policy::default() })),
+        Addition::Evaluation => {
+            let example = super::forms::example_evaluation(design);
+            design.evaluation.get_or_insert(example);
+            Element::Evaluation
+        }
+        Addition::Behaviour(id) => {
+            let behaviour = Behaviour { name, ..Behaviour::default() };
+            Element::Behaviour(id, push(&mut agent_mut(design, id)?.behaviours, behaviour))
         }
         Addition::State(id, holder) => {
             let agent = agent_mut(design, id)?;
@@ -187,8 +203,24 @@ pub fn exists(design: &Design, element: Element) -> bool {
     match element {
         Element::Link(id) => id.index() < design.links.len(),
         Element::Arrow(..) => label_of(design, element).is_some(),
+        Element::Evaluation => design.evaluation.is_some(),
         _ => design.name_of(element).is_some(),
     }
+}
+
+/// Whether it is edited in the canvas's place.
+pub fn has_form(design: &Design, element: Element) -> bool {
+    reasoner(design, element).is_some() || element == Element::Evaluation && design.evaluation.is_some()
+}
+
+pub fn reasoner(design: &Design, element: Element) -> Option<&Reasoner> {
+    let Element::Belief(agent, id) = element else { return None };
+    design.agent(agent)?.beliefs.get(id.index())?.reasoner.as_ref()
+}
+
+pub fn reasoner_mut(design: &mut Design, element: Element) -> Option<&mut Reasoner> {
+    let Element::Belief(agent, id) = element else { return None };
+    agent_mut(design, agent)?.beliefs.get_mut(id.index())?.reasoner.as_mut()
 }
 
 pub fn label_of(design: &Design, element: Element) -> Option<&str> {

@@ -1,29 +1,32 @@
 //! The panel in which the selected element is edited.
 
 use egui::Ui;
-use netwright_model::design::Element;
+use netwright_model::design::{Belief, Element};
 use netwright_model::id::{AgentId, with_ids};
 
 use super::edits::{self, Addition};
 use super::outline::all;
 use super::typing::Site;
-use super::{Diagram, Editor, details};
+use super::{Diagram, Editor, details, forms};
 use crate::studio::code::Code;
 use crate::studio::command::Command;
 use crate::studio::overlay::Overlay;
 use crate::studio::widgets::{self, Sign, hint, section};
 
 impl Editor {
-    /// With nothing selected, it shows the design or the agent whose diagram is in view.
+    /// With nothing selected, it shows the element whose diagram or form is in view.
     pub fn inspector(&mut self, ui: &mut Ui, overlay: &Overlay) {
         if self.selection.len() > 1 {
             return self.several(ui);
         }
-        let whole = self.diagram.agent().map_or(Element::Design, Element::Agent);
+        let whole = match self.diagram {
+            Diagram::Form(element) => element,
+            diagram => diagram.agent().map_or(Element::Design, Element::Agent),
+        };
         let element = self.selected().filter(|&it| edits::exists(&self.design, it)).unwrap_or(whole);
         let deleting = self.heading(ui, element);
         let is_arrow = matches!(element, Element::Arrow(..));
-        if !matches!(element, Element::Link(_)) {
+        if !matches!(element, Element::Link(_) | Element::Evaluation) {
             let title = if is_arrow { "Label" } else { "Name" };
             section(ui, title);
             widgets::name(&self.typing_field(ui, element, Site::Inspector, overlay), title);
@@ -34,8 +37,12 @@ impl Editor {
             self.problems(ui, element, overlay);
         }
         ui.push_id(element, |ui| {
-            let code = Code { design: self.history.present(), agent: element.agent(), problems };
+            let code = Code { design: self.history.present(), element, problems };
+            let had_form = edits::has_form(&self.design, element);
             details::fields(ui, &mut self.design, element, code);
+            if !had_form && edits::has_form(&self.design, element) {
+                self.show(element);
+            }
             if !is_arrow {
                 self.problems(ui, element, overlay);
             }
@@ -106,9 +113,24 @@ impl Editor {
             let constants = all(self.design.constants.len(), Element::Constant);
             self.ordered(ui, "Put constant", &constants, overlay);
         }
+        if let Element::Policy(_) = element {
+            section(ui, "Policies");
+            self.ordered(ui, "Put policy", &all(self.design.policies.len(), Element::Policy), overlay);
+        }
         let id = element.agent()?;
         let agent = self.design.agent(id)?;
+        let behaviours = all(agent.behaviours.len(), |it| Element::Behaviour(id, it));
         match element {
+            Element::Behaviour(..) => self.behaviours(ui, id, &behaviours, overlay),
+            Element::Belief(_, belief) => {
+                let Belief { name, reasoner, .. } = agent.beliefs.get(belief.index())?;
+                let is_hidden = reasoner.is_some() && self.diagram != Diagram::Form(element);
+                let opens = is_hidden && ui.button("Open its editor").clicked();
+                forms::usage(ui, name, reasoner.as_ref()?);
+                if opens {
+                    self.enter(element);
+                }
+            }
             Element::Agent(_) => {
                 let machines = all(agent.machines.len(), |it| Element::Machine(id, it));
                 let goals = all(agent.goals.len(), |it| Element::Goal(id, it));
@@ -119,6 +141,7 @@ impl Editor {
                 for (title, addition, elements) in lists {
                     self.list(ui, title, addition, &elements, overlay);
                 }
+                self.behaviours(ui, id, &behaviours, overlay);
                 self.adder(ui, "Goals", Addition::Goal(id));
                 self.ordered(ui, "Try goal", &goals, overlay);
                 self.adder(ui, "Further machines", Addition::Machine(id));
@@ -157,6 +180,12 @@ impl Editor {
             _ => {}
         }
         Some(())
+    }
+
+    fn behaviours(&mut self, ui: &mut Ui, agent: AgentId, all: &[Element], overlay: &Overlay) {
+        let title = if all.len() > 1 { "Behaviours; the first is the default" } else { "Behaviours" };
+        self.adder(ui, title, Addition::Behaviour(agent));
+        self.ordered(ui, "Put behaviour", all, overlay);
     }
 
     fn transitions_from(&mut self, ui: &mut Ui, agent: AgentId, state: &str, overlay: &Overlay) {

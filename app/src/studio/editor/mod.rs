@@ -6,9 +6,11 @@ mod details;
 mod dragging;
 mod drawing;
 mod edits;
+mod forms;
 mod inspector;
 mod outline;
 mod picture;
+mod policies;
 mod typing;
 
 use std::collections::BTreeMap;
@@ -46,6 +48,7 @@ pub struct Editor {
     field: Option<Id>,
     /// Why the last thing that was asked for was not done.
     refusal: Option<String>,
+    scratch: forms::Scratch,
 }
 
 /// How a step of the history stands to the files. Going back to it brings back its comments too.
@@ -71,6 +74,7 @@ impl Editor {
             typing: None,
             field: None,
             refusal: None,
+            scratch: forms::Scratch::default(),
         }
     }
 
@@ -114,6 +118,8 @@ impl Editor {
     pub fn show(&mut self, element: Element) {
         self.to_reveal = Some(element);
         self.diagram = match (element, self.diagram) {
+            _ if edits::has_form(&self.design, element) => Diagram::Form(element),
+            (Element::Behaviour(agent, _), diagram) if diagram.agent() == Some(agent) => diagram,
             (Element::State(..) | Element::Arrow(..), Diagram::Roles) => Diagram::Roles,
             (Element::Goal(agent, _), _) => Diagram::Goals(agent),
             (Element::Plan(agent, _), Diagram::Goals(_)) => Diagram::Goals(agent),
@@ -123,10 +129,16 @@ impl Editor {
         };
     }
 
-    /// Shows the states of an agent or a plan.
+    /// Shows the states of an agent or a plan, or an element's form.
     fn enter(&mut self, element: Element) {
         self.go_to(element);
-        self.diagram = element.agent().map_or(self.diagram, Diagram::States);
+        if self.diagram != Diagram::Form(element) {
+            self.diagram = element.agent().map_or(self.diagram, Diagram::States);
+        }
+    }
+
+    pub fn add_evaluation(&mut self) {
+        self.add(Addition::Evaluation);
     }
 
     pub fn open(&mut self, diagram: Diagram) {
@@ -164,14 +176,21 @@ impl Editor {
             Command::Straighten => {
                 self.selection.iter().any(|it| matches!(it, Element::Arrow(..) | Element::Link(_)))
             }
-            Command::Retype => {
-                self.selected().is_some_and(|it| !matches!(it, Element::Link(_) | Element::Design))
-            }
+            Command::Retype => self
+                .selected()
+                .is_some_and(|it| !matches!(it, Element::Link(_) | Element::Design | Element::Evaluation)),
             Command::Delete => !self.removable().is_empty(),
             Command::Cut | Command::Copy | Command::Duplicate => {
                 self.removable().into_iter().any(clipboard::can_copy)
             }
-            Command::Enter => matches!(self.selected(), Some(Element::Agent(_) | Element::Plan(..))),
+            Command::Enter => self.selected().is_some_and(|it| {
+                matches!(it, Element::Agent(_) | Element::Plan(..)) || edits::has_form(&self.design, it)
+            }),
+            Command::Add
+            | Command::Arrange
+            | Command::SelectAll
+            | Command::SelectNext
+            | Command::SelectAlso => self.has_canvas(),
             Command::AddTransition => false,
             Command::Connect => matches!(boxes(), 1 | 2),
             Command::Left | Command::Right | Command::Up | Command::Down => movable() > 0,
@@ -245,6 +264,7 @@ impl Editor {
     /// Closes the undo step unless a drag, or typing in one field, is still going on.
     pub fn end_frame(&mut self, ctx: &Context) {
         self.settle_typing(ctx);
+        self.leave_lost_form();
         self.keep_positions();
         let field = ctx.memory(|memory| memory.focused()).filter(|_| ctx.text_edit_focused());
         let same_field = field.is_some() && self.field.is_none_or(|last| Some(last) == field);
@@ -280,12 +300,26 @@ impl Editor {
         self.finish_typing();
         self.pin_picture();
         self.design.remove(elements);
+        if let Diagram::Form(Element::Belief(agent, _)) = self.diagram
+            && elements.iter().any(|it| matches!(it, Element::Belief(..)))
+        {
+            // The beliefs after it have new ids.
+            self.diagram = Diagram::States(agent);
+        }
         if elements.iter().any(|it| matches!(it, Element::Agent(_))) {
             // The agents after it have new ids.
             self.cameras.retain(|diagram, _| diagram.agent().is_none());
             self.diagram = self.diagram.agent().map_or(self.diagram, |_| Diagram::System);
         }
         self.start_afresh();
+    }
+
+    fn leave_lost_form(&mut self) {
+        if let Diagram::Form(element) = self.diagram
+            && !edits::has_form(&self.design, element)
+        {
+            self.diagram = element.agent().map_or(Diagram::System, Diagram::States);
+        }
     }
 
     /// Forgets everything that points into the design, whose elements may have new ids.

@@ -25,11 +25,20 @@ impl Editor {
             ("Schedules", Addition::Schedule, all(design.schedules.len(), Element::Schedule)),
             ("Operator's inputs", Addition::Input, all(design.inputs.len(), Element::Input)),
             ("People", Addition::Person, all(design.people.len(), Element::Person)),
+            ("Policies", Addition::Policy, all(design.policies.len(), Element::Policy)),
         ];
         for (title, addition, elements) in sections {
             self.list(ui, title, addition, &elements, overlay);
         }
-        matches!(self.to_reveal, Some(Element::Design | Element::Agent(_)))
+        if self.design.evaluation.is_some() {
+            widgets::section(ui, "Evaluation");
+            self.entry(ui, Element::Evaluation, "Simulated days", overlay);
+        } else {
+            self.adder(ui, "Evaluation", Addition::Evaluation);
+        }
+        let is_diagram =
+            |it| matches!(it, Element::Design | Element::Agent(_)) || self.diagram == Diagram::Form(it);
+        self.to_reveal.is_some_and(is_diagram)
     }
 
     /// A titled list of named elements, with a button that adds one.
@@ -56,6 +65,7 @@ impl Editor {
                 Addition::Agent | Addition::Resource => Diagram::System,
                 Addition::Goal(agent) | Addition::Plan(agent, _) => Diagram::Goals(agent),
                 Addition::Machine(agent) => Diagram::States(agent),
+                Addition::Evaluation => return self.show(Element::Evaluation),
                 _ => return,
             };
             self.camera().fitting = true;
@@ -64,7 +74,8 @@ impl Editor {
 
     pub(super) fn entry(&mut self, ui: &mut Ui, element: Element, text: &str, overlay: &Overlay) {
         let is_current = match element {
-            Element::Design => self.diagram.agent().is_none(),
+            Element::Design => self.diagram.agent().is_none() && self.has_canvas(),
+            Element::Evaluation => self.diagram == Diagram::Form(element),
             Element::Agent(agent) => self.diagram.agent() == Some(agent),
             _ => self.selected() == Some(element),
         };

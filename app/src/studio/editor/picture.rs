@@ -20,6 +20,8 @@ pub enum Diagram {
     Roles,
     States(AgentId),
     Goals(AgentId),
+    /// No drawing, but the editor of a reasoner or of the evaluation.
+    Form(Element),
 }
 
 /// Everything that a scene is made from.
@@ -42,6 +44,7 @@ impl Diagram {
         match self {
             Self::States(agent) | Self::Goals(agent) => Some(agent),
             Self::System | Self::Roles => None,
+            Self::Form(element) => element.agent(),
         }
     }
 }
@@ -56,6 +59,7 @@ impl Source {
             Diagram::Roles => diagram::protocol(design),
             Diagram::States(id) => of_agent(id, diagram::machine),
             Diagram::Goals(id) => of_agent(id, diagram::goals),
+            Diagram::Form(_) => Scene::default(),
         };
         Picture { source: self, scene, is_patched: false }
     }
@@ -72,6 +76,7 @@ impl Source {
             Diagram::System => {
                 agents.map(|it| 1 + 2 * it.devices.len()).sum::<usize>() + self.design.links.len()
             }
+            Diagram::Form(_) => 0,
             Diagram::Roles => agents.map(|it| it.transitions.len() / 10).sum(),
             Diagram::States(id) => self.design.agent(id).map_or(0, unplaced),
             Diagram::Goals(id) => {

@@ -4,7 +4,7 @@
 //! until it is finished, since renaming rewrites every reference to it.
 
 use egui::{Align2, Area, Context, Frame, Id, Key, Order, Pos2, Response, TextEdit, Ui};
-use netwright_model::design::Element;
+use netwright_model::design::{Design, Element, Part, PartKind};
 
 use super::{Editor, edits};
 use crate::studio::code::Code;
@@ -21,7 +21,7 @@ pub struct Typing {
     /// The name so far; or, for a label, what Escape goes back to.
     text: String,
     /// Whether its field has been shown and given the keyboard.
-    begun: bool,
+    pub begun: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,11 +29,45 @@ pub enum Site {
     /// Over this point of the scene, once that is known.
     Canvas(Option<Pos2>),
     Inspector,
+    /// In the element's form, for the name of its part of this kind and position.
+    Part(PartKind, usize),
 }
 
 impl Site {
-    fn field(self, element: Element) -> Id {
-        Id::new(("typing", element, self == Self::Inspector))
+    pub fn field(self, element: Element) -> Id {
+        match self {
+            Self::Part(kind, at) => Id::new(("typing", element, kind, at)),
+            _ => Id::new(("typing", element, self == Self::Inspector)),
+        }
+    }
+
+    /// The name that is typed here.
+    fn name(self, design: &Design, element: Element) -> Option<&str> {
+        match self {
+            Self::Part(kind, at) => design.part_names(element, kind).get(at).map(|name| name.as_str()),
+            _ => design.name_of(element),
+        }
+    }
+}
+
+impl Typing {
+    /// The typing that goes on in a field, which is given the keyboard if it has yet to get it.
+    pub fn in_field<'a>(typing: &'a mut Option<Self>, ui: &Ui, id: Id) -> Option<&'a mut Self> {
+        let typing = typing.as_mut().filter(|typing| typing.site.field(typing.element) == id)?;
+        // The click that asked for the field would take the keyboard from it again.
+        let may_begin = !ui.is_sizing_pass()
+            && !ui.input(|input| input.pointer.any_click() || input.pointer.any_pressed());
+        if !typing.begun && may_begin {
+            widgets::start_typing(ui.ctx(), id, 0..typing.text.chars().count());
+            typing.begun = true;
+        }
+        Some(typing)
+    }
+
+    pub fn name_field(typing: Option<&mut Self>, ui: &mut Ui, id: Id, name: &str) -> Response {
+        let mut name = name.to_owned();
+        let text = typing.map_or(&mut name, |typing| &mut typing.text);
+        ui.add(TextEdit::singleline(text).id(id).desired_width(f32::INFINITY).margin(5))
     }
 }
 
@@ -46,35 +80,42 @@ impl Editor {
 
     pub(super) fn begin_typing(&mut self, element: Element, site: Site) {
         self.finish_typing();
-        let text = self.design.name_of(element).or(edits::label_of(&self.design, element));
+        let text = site.name(&self.design, element).or(edits::label_of(&self.design, element));
         self.typing = text.map(|text| Typing { element, site, text: text.to_owned(), begun: false });
     }
 
     /// Takes the name that is being typed, if there is one.
     pub fn finish_typing(&mut self) {
-        let Some(Typing { element, text, .. }) = self.typing.take() else { return };
+        let Some(Typing { element, site, text, .. }) = self.typing.take() else { return };
         let joint = match element {
             Element::Design => " ",
             Element::Property(_) => "-",
             _ => "_",
         };
-        let is_untouched = self.design.name_of(element) == Some(&text);
+        let is_untouched = site.name(&self.design, element) == Some(&text);
         let new = text.split_whitespace().collect::<Vec<_>>().join(joint);
         let Some(old) =
-            self.design.name_of(element).filter(|name| *name != new && !is_untouched).map(str::to_owned)
+            site.name(&self.design, element).filter(|name| *name != new && !is_untouched).map(str::to_owned)
         else {
             return;
         };
-        match self.design.rename(element, &new) {
+        let (renamed, part) = match site {
+            Site::Part(kind, at) => (
+                self.design.rename_part(Part { owner: element, kind, at }, &new),
+                Some((kind, self.design.name_of(element).unwrap_or_default().to_owned())),
+            ),
+            _ => (self.design.rename(element, &new).map_err(Into::into), None),
+        };
+        match renamed {
             // Nothing beside the design can know the name that an element was made with.
-            Ok(()) if self.history.present().name_of(element).is_none() => {}
+            Ok(()) if site.name(self.history.present(), element).is_none() => {}
             Ok(()) => {
                 let owner = element
                     .agent()
                     .and_then(|id| self.design.agent(id))
                     .map(|it| it.name.clone())
                     .unwrap_or_default();
-                self.history.extra.renamings.push(Renaming { element, owner, old, new });
+                self.history.extra.renamings.push(Renaming { element, owner, old, new, part });
             }
             Err(error) => self.refusal = Some(format!("Not renamed: {error}.")),
         }
@@ -91,6 +132,16 @@ impl Editor {
             }
             self.finish_typing();
             ctx.request_repaint();
+        }
+    }
+
+    /// A click elsewhere may move or remove the part that is being named, so the name is taken first.
+    pub(super) fn finish_naming_on_press(&mut self, ui: &Ui) {
+        let Some(Typing { element, site: site @ Site::Part(..), .. }) = self.typing else { return };
+        let field = ui.ctx().read_response(site.field(element));
+        if ui.input(|input| input.pointer.any_pressed()) && !field.is_some_and(|it| it.contains_pointer()) {
+            ui.memory_mut(|memory| memory.surrender_focus(site.field(element)));
+            self.finish_typing();
         }
     }
 
@@ -116,33 +167,20 @@ impl Editor {
         overlay: &Overlay,
     ) -> Response {
         let id = site.field(element);
-        let mut typing = self.typing.as_mut().filter(|typing| typing.site.field(typing.element) == id);
-        // The click that asked for the field would take the keyboard from it again.
-        let may_begin = !ui.is_sizing_pass()
-            && !ui.input(|input| input.pointer.any_click() || input.pointer.any_pressed());
-        if let Some(typing) = typing.as_mut().filter(|typing| !typing.begun && may_begin) {
-            widgets::start_typing(ui.ctx(), id, 0..typing.text.chars().count());
-            typing.begun = true;
-        }
+        let typing = Typing::in_field(&mut self.typing, ui, id);
         let is_typing = typing.is_some();
-        let mut name = self.design.name_of(element).unwrap_or_default().to_owned();
+        let name = self.design.name_of(element).unwrap_or_default().to_owned();
         let arrow = match element {
             Element::Arrow(agent, arrow) => edits::arrow_mut(&mut self.design, agent, arrow),
             _ => None,
         };
         let response = match arrow {
             Some(arrow) => {
-                let code = Code {
-                    design: self.history.present(),
-                    agent: element.agent(),
-                    problems: overlay.problems_of(element),
-                };
+                let code =
+                    Code { design: self.history.present(), element, problems: overlay.problems_of(element) };
                 code.field(ui, id, &mut arrow.label, Syntax::Label, LABEL_EXAMPLE)
             }
-            None => {
-                let text = typing.map_or(&mut name, |typing| &mut typing.text);
-                ui.add(TextEdit::singleline(text).id(id).desired_width(f32::INFINITY).margin(5))
-            }
+            None => Typing::name_field(typing, ui, id, &name),
         };
         if response.has_focus() && !is_typing {
             self.begin_typing(element, site);

@@ -3,7 +3,7 @@
 use egui::{PointerButton, Ui, Vec2};
 use netwright_model::design::{Design, Element};
 
-use super::Player;
+use super::{Player, reasoning};
 use crate::analysis::Subject;
 use crate::diagram::{self, Item, Mark, Scene};
 use crate::studio::background::Background;
@@ -11,7 +11,7 @@ use crate::studio::canvas::zoom_to_fit;
 use crate::studio::command::Request;
 use crate::studio::nets::program;
 use crate::studio::overlay::Overlay;
-use crate::studio::widgets::placeholder;
+use crate::studio::widgets::{page, placeholder};
 
 /// The framing to begin with is the first that is drawn at least this large.
 const LEAST_ZOOM_FOR_ALL: f32 = 0.72;
@@ -31,6 +31,8 @@ enum Framing {
     All,
     Acting,
     Protocol,
+    /// No drawing, but what the reasoners hold.
+    Reasoning,
 }
 
 struct Scenes {
@@ -59,7 +61,11 @@ impl Scenes {
 }
 
 impl Player {
-    pub fn framing(&mut self, ui: &mut Ui) {
+    pub(super) fn show_reasoning(&mut self) {
+        self.picture.framing = Some(Framing::Reasoning);
+    }
+
+    pub fn framing(&mut self, ui: &mut Ui, design: &Design) {
         for (framing, title) in [
             (Framing::All, "All agents"),
             (Framing::Acting, "The one that acts"),
@@ -69,9 +75,19 @@ impl Player {
                 self.camera.fitting = true;
             }
         }
+        if reasoning::has_any(design) {
+            ui.selectable_value(&mut self.picture.framing, Some(Framing::Reasoning), "Reasoning");
+        } else {
+            self.picture.framing.take_if(|it| *it == Framing::Reasoning);
+        }
     }
 
     pub fn agents(&mut self, ui: &mut Ui, design: &Design, subject: &Subject, requests: &mut Vec<Request>) {
+        if let (Some(Framing::Reasoning), Subject::Design { design, program }) =
+            (self.picture.framing, subject)
+        {
+            return page(ui, |ui| self.reasoning(ui, design, program));
+        }
         let (mut overlay, mut acting) = (Overlay::default(), self.picture.acting);
         if let Some((program, frame)) = program(subject).zip(self.frame()) {
             overlay.light(program, &frame.marking);
@@ -90,7 +106,7 @@ impl Player {
         };
         let has_changed = std::mem::replace(&mut self.picture.acting, acting) != acting;
         let scene = match *self.picture.framing.get_or_insert_with(|| scenes.best_for(ui.available_size())) {
-            Framing::All => &scenes.all,
+            Framing::All | Framing::Reasoning => &scenes.all,
             Framing::Protocol => &scenes.protocol,
             Framing::Acting => {
                 self.camera.fitting |= has_changed;

@@ -3,13 +3,12 @@
 use egui::{RichText, Slider, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::id::with_ids;
-use netwright_model::program::{BeliefMap, Source as Holding};
+use netwright_model::program::{BeliefMap, Program, Source as Holding};
 
-use super::Player;
+use super::{Player, reasoning};
 use crate::analysis::Subject;
 use crate::diagram::Ink;
 use crate::studio::command::{Command, Request};
-use crate::studio::nets::program;
 use crate::studio::theme;
 use crate::studio::widgets::{self, hint, inked};
 
@@ -79,38 +78,55 @@ impl Player {
         chosen.into_iter().for_each(|frame| self.seek(frame));
     }
 
-    pub fn beliefs(&self, ui: &mut Ui, subject: &Subject) {
-        let (Some(program), Some(run), Some(frame)) = (program(subject), &self.run, self.frame()) else {
-            return drop(hint(ui, "Each agent's states, beliefs and goals are listed here during a run."));
-        };
+    /// An instance's belief at the step in view, as it is displayed.
+    pub(super) fn belief(&self, program: &Program, instance: usize, belief: &BeliefMap) -> Option<String> {
+        let (run, frame) = self.run.as_ref().zip(self.frame())?;
+        if let Holding::Tracked(variable) = belief.source {
+            return Some(program.value(variable, &frame.marking).to_string());
+        }
         // The simulator keeps open data only between its moves.
         let ends_move = run.frames.get(self.position() + 1).is_none_or(|next| next.moment != frame.moment);
-        let world =
-            self.simulator.as_ref().filter(|_| ends_move).and_then(|it| it.moments().nth(frame.moment));
+        match self.simulator.as_ref().filter(|_| ends_move).and_then(|it| it.moments().nth(frame.moment)) {
+            Some((world, _)) => Some(world.engine().read(&belief.source).to_string()),
+            None => Some(
+                frame.reported.get(instance)?.beliefs.iter().find(|it| it.name == belief.name)?.value.clone(),
+            ),
+        }
+    }
+
+    pub fn beliefs(&mut self, ui: &mut Ui, subject: &Subject) {
+        let (Subject::Design { design, program }, Some(frame)) = (subject, self.frame()) else {
+            return drop(hint(ui, "Each agent's states, beliefs and goals are listed here during a run."));
+        };
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.spacing_mut().interact_size.y = 16.0;
+        let (policy, mut wants_reasoning) =
+            (reasoning::policy_in_force(design, program, &frame.marking), false);
+        if let Some(policy) = &policy {
+            ui.label(inked(ui, format!("Policy: {policy}"), Ink::Trigger).size(12.5));
+        }
         for (id, instance) in with_ids::<usize, _>(&program.agents) {
-            let value = |belief: &BeliefMap| match belief.source {
-                Holding::Tracked(variable) => Some(program.value(variable, &frame.marking).to_string()),
-                source => world.map(|(world, _)| world.engine().read(&source).to_string()).or_else(|| {
-                    Some(
-                        frame
-                            .reported
-                            .get(id)?
-                            .beliefs
-                            .iter()
-                            .find(|it| it.name == belief.name)?
-                            .value
-                            .clone(),
-                    )
-                }),
-            };
+            let value = |belief: &BeliefMap| self.belief(program, id, belief);
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(&instance.name).font(theme::strong(12.5)));
                 let states: Vec<_> = instance.active_states(&frame.marking).map(|(_, name)| name).collect();
                 ui.label(inked(ui, states.join(", "), Ink::Good).size(12.0));
             });
+            if let Some(behaviour) = reasoning::behaviour(design, instance, policy.as_deref()) {
+                ui.label(inked(ui, format!("  behaviour {behaviour}"), Ink::Trigger).monospace().size(11.5));
+            }
             for belief in &instance.beliefs {
+                if reasoning::method(program, belief).is_some() {
+                    let held = value(belief);
+                    let why = held
+                        .as_deref()
+                        .map_or("?", |it| reasoning::why(it).unwrap_or("has chosen nothing yet"));
+                    let line = ui.link(
+                        inked(ui, format!("  {}: {why}", belief.name), Ink::Guard).monospace().size(11.5),
+                    );
+                    wants_reasoning |= line.on_hover_text("Show its reasoning").clicked();
+                    continue;
+                }
                 let is_tracked = belief.source.tracked().is_some();
                 let text = format!("  {} = {}", belief.name, value(belief).unwrap_or_else(|| "?".to_owned()));
                 let line = ui.label(
@@ -128,6 +144,9 @@ impl Player {
                 ui.label(inked(ui, format!("  goal {}: {stage}", goal.name), ink).monospace().size(11.5));
             }
             ui.add_space(3.0);
+        }
+        if wants_reasoning {
+            self.show_reasoning();
         }
     }
 }

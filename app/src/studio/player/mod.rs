@@ -7,6 +7,7 @@ mod controls;
 mod excerpt;
 mod frames;
 mod lists;
+mod reasoning;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,90 @@
+//! What the agents' reasoners hold, and which behaviours are in force, at the step in view.
+
+mod network;
+mod planner;
+mod shown;
+mod tender;
+
+use egui::{RichText, Ui};
+use netwright_model::design::{Design, Policy};
+use netwright_model::id::with_ids;
+use netwright_model::net::Marking;
+use netwright_model::program::reasoner::{Method, field};
+use netwright_model::program::{AgentMap, BeliefMap, Program, Source};
+use shown::Shown;
+
+use super::Player;
+use crate::diagram::Ink;
+use crate::studio::tabular::card;
+use crate::studio::theme;
+use crate::studio::widgets::{hint, inked};
+
+pub fn has_any(design: &Design) -> bool {
+    let reasons = design.agents.iter().flat_map(|it| &it.beliefs).any(|it| it.reasoner.is_some());
+    reasons || !design.policies.is_empty()
+}
+
+pub fn method<'a>(program: &'a Program, belief: &BeliefMap) -> Option<&'a Method> {
+    let Source::Open(id) = belief.source else { return None };
+    Some(&program.open_beliefs.get(id.index())?.reasoner.as_ref()?.method)
+}
+
+/// The last reason, from a reasoner's belief as it is displayed.
+pub fn why(belief: &str) -> Option<&str> {
+    Some(Shown(belief).get(field::WHY).0).filter(|why| !why.is_empty())
+}
+
+pub fn policy_in_force(design: &Design, program: &Program, marking: &Marking) -> Option<String> {
+    let held = program.agents.iter().find_map(|instance| {
+        let at = design.agent(instance.agent)?.beliefs.iter().position(|it| it.ty.trim() == Policy::TYPE)?;
+        Some(program.value(instance.beliefs.get(at)?.source.tracked()?, marking).to_string())
+    });
+    design.policies.first().map(|first| held.unwrap_or_else(|| first.name.clone()))
+}
+
+pub fn behaviour<'a>(design: &'a Design, instance: &AgentMap, policy: Option<&str>) -> Option<&'a str> {
+    let agent = design.agent(instance.agent)?;
+    Some(&agent.behaviours.get(agent.behaviour_under(policy.unwrap_or_default())?.index())?.name)
+}
+
+fn title(ui: &mut Ui, words: &str) {
+    ui.label(RichText::new(words).font(theme::strong(13.0)));
+}
+
+impl Player {
+    pub(super) fn reasoning(&self, ui: &mut Ui, design: &Design, program: &Program) {
+        let Some(frame) = self.frame() else {
+            return drop(hint(ui, "What each reasoner holds is shown here during a run."));
+        };
+        if let Some(policy) = policy_in_force(design, program, &frame.marking) {
+            card(ui, |ui| {
+                title(ui, &format!("Policy in force: {policy}"));
+                let choosers =
+                    program.agents.iter().filter(|it| !it.name.ends_with(']') || it.name.ends_with("[1]"));
+                let chosen = choosers.filter_map(|it| {
+                    let agent = design.agent(it.agent).filter(|agent| agent.behaviours.len() > 1)?;
+                    Some(format!("{}: {}", agent.name, behaviour(design, it, Some(&policy))?))
+                });
+                ui.label(chosen.collect::<Vec<_>>().join("  ·  "));
+            });
+        }
+        for (id, instance) in with_ids::<usize, _>(&program.agents) {
+            for (belief, method) in instance.beliefs.iter().filter_map(|it| Some((it, method(program, it)?)))
+            {
+                card(ui, |ui| {
+                    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (3.0, 16.0);
+                    title(ui, &format!("{}.{}", instance.name, belief.name));
+                    let Some(value) = self.belief(program, id, belief) else {
+                        return drop(hint(ui, "It is known only in a settled run with real data."));
+                    };
+                    why(&value).map(|why| ui.label(inked(ui, format!("Why: {why}"), Ink::Guard)));
+                    match method {
+                        Method::Network(it) => network::show(ui, it, Shown(&value)),
+                        Method::Planner(it) => planner::show(ui, it, Shown(&value)),
+                        Method::Tender(it) => tender::show(ui, it, Shown(&value)),
+                    }
+                });
+            }
+        }
+    }
+}
