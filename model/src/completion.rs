@@ -174,7 +174,9 @@ impl Scope<'_> {
     /// The fields of the reasoners that `path` gives a way to.
     fn fields(&mut self, path: impl Fn(&Agent, &Belief) -> Option<String>) {
         let design = self.design;
-        if design.agents.iter().flat_map(|it| &it.beliefs).all(|it| it.reasoner.is_none()) {
+        let has_any =
+            |agent: &Agent| agent.beliefs.iter().any(|it| it.reasoner.is_some() && path(agent, it).is_some());
+        if !design.agents.iter().any(has_any) {
             return;
         }
         let (resolved, _) = resolve::conditions(design, &[]);

@@ -273,7 +273,7 @@ impl Network {
         }
     }
 
-    fn rename_in_rows(&mut self, old: &str, new: &str) {
+    pub(super) fn rename_in_rows(&mut self, old: &str, new: &str) {
         for row in self.variables.iter_mut().flat_map(|it| &mut it.rows) {
             let mentions = Mention::in_member(&row.given);
             Mention::replace(&mut row.given, mentions, old, new, |_| true);

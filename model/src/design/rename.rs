@@ -1,7 +1,7 @@
 //! Renaming an element everywhere.
 
 use super::names::Namespace;
-use super::{Agent, Design, Element, Evaluation, NameError, Reasoner};
+use super::{Agent, Design, Element, Evaluation, NameError, Policy, Reasoner};
 use crate::label::{Mention, Role};
 
 /// A text in the label language, with the names in it.
@@ -40,11 +40,25 @@ impl Design {
                 .into_iter()
                 .filter(|field| **field == old)
                 .for_each(|field| new.clone_into(field));
+            if let Element::Policy(_) = element {
+                self.rename_policy_in_rows(&old, new);
+            }
         }
         if let Some(name) = self.name_mut(element) {
             new.clone_into(name);
         }
         Ok(())
+    }
+
+    /// A network's variable may have the policies as its values.
+    fn rename_policy_in_rows(&mut self, old: &str, new: &str) {
+        for belief in self.agents.iter_mut().flat_map(|agent| &mut agent.beliefs) {
+            if let Some(Reasoner::Network(network)) = &mut belief.reasoner
+                && network.variables.iter().any(|it| it.values.trim() == Policy::TYPE)
+            {
+                network.rename_in_rows(old, new);
+            }
+        }
     }
 
     fn namesake(&self, element: Element, name: &str) -> Option<Element> {

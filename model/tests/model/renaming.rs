@@ -201,3 +201,16 @@ fn a_part_is_told_from_other_things_of_its_name() {
     }
     assert_eq!(design, before);
 }
+
+#[test]
+fn a_policys_new_name_reaches_the_rows_that_it_heads() {
+    let text = REASONING
+        .replace(r#""rain", values: "bool""#, r#""rain", values: "policy""#)
+        .replace(r#"given: "false""#, r#"given: "dry""#)
+        .replace(r#"given: "true""#, r#"given: "damp""#)
+        .replace("version: 1,", r#"version: 1, policies: [(name: "dry"), (name: "damp")],"#);
+    let (mut design, _) = Design::parse(&text).unwrap();
+    design.agents[0].transitions.clear();
+    design.rename(Element::Policy(0.into()), "arid").unwrap();
+    assert_eq!(compile(&design).err(), None);
+}
