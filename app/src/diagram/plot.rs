@@ -7,6 +7,8 @@ use super::{Font, Ink, Item, Scene, Shape, Text};
 const INKS: [Ink; 6] = [Ink::Accent, Ink::Warning, Ink::Good, Ink::Guard, Ink::Error, Ink::Faint];
 pub const MOST_SERIES: usize = INKS.len();
 const FRAME: Rect = Rect { min: pos2(0.0, 0.0), max: pos2(560.0, 190.0) };
+/// How far the legend starts to the left of the frame, under the numbers of the y axis.
+const LEGEND_OVERHANG: f32 = 30.0;
 
 pub struct Plot {
     pub style: Style,
@@ -130,19 +132,18 @@ impl Plot {
     }
 
     fn legend(&self) -> Vec<Shape> {
-        let (mut shapes, mut at) = (Vec::new(), FRAME.left_bottom() + vec2(0.0, 56.0));
+        let width = self.series.iter().map(|it| Font::Caption.width(&it.name) + 18.0).fold(80.0, f32::max);
+        let (columns, mut shapes) =
+            (((FRAME.width() + LEGEND_OVERHANG) / width).max(1.0) as usize, Vec::new());
         for (index, series) in self.series.iter().enumerate() {
-            let width = 18.0 + Font::Caption.width(&series.name) + 14.0;
-            if at.x > FRAME.left() && at.x + width > FRAME.right() {
-                at = pos2(FRAME.left(), at.y + 18.0);
-            }
+            let cell = vec2((index % columns) as f32 * width, (index / columns) as f32 * 18.0);
+            let at = FRAME.left_bottom() + vec2(-LEGEND_OVERHANG, 56.0) + cell;
             shapes.push(Shape::patch(
                 Rect::from_center_size(at + vec2(6.0, 0.0), vec2(12.0, 12.0)),
                 2.0,
                 ink(index),
             ));
             shapes.push(words(at + vec2(18.0, 0.0), Align::Min, &series.name, Ink::Text));
-            at.x += width;
         }
         shapes
     }

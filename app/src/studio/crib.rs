@@ -18,10 +18,13 @@ const TRIGGERS: Entries = &[
 const GUARDS: Entries = &[
     ("[tries < 2 and not busy]", "Beliefs and fields, with and, or, not."),
     ("[card in staff]", "A tag is in one of the site's lists."),
+    ("[thrifty]", "One of the agent's behaviours is in force."),
 ];
 const ACTIONS: Entries = &[
     ("send ask(card) to Database", "Needs a link; `to sender` replies."),
     ("tries = tries + 1", "Sets a belief."),
+    ("lux = if(dark, 400, 0)", "Chooses between two values."),
+    ("room.observe(heat: high)", "Calls a reasoner; its Details say how."),
     ("lock.unlock", "Commands a device; or lock.lock."),
     ("release printer", "Gives a resource back."),
     ("log \"Refused\", card", "Writes to the log; alert stands out."),

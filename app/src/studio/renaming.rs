@@ -115,8 +115,13 @@ impl Renaming {
             (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),
             (Step::Answer(whom, _), Element::Agent(_)) => self.in_words(whom, |_, after| !after.is_empty()),
             (Step::Take(cause), _) => self.in_cause(cause, design),
-            // A reasoner logs its reasons, which name its parts.
+            // A reasoner logs its reasons after its own name, and they name its parts.
             (Step::Logged(line), Element::Belief(..)) if self.part.is_some() => self.in_logged(line, design),
+            (Step::Logged(line), Element::Belief(..))
+                if design.agents.iter().flat_map(|it| &it.beliefs).any(|it| it.reasoner.is_some()) =>
+            {
+                self.in_words(line, |before, after| before.is_empty() && after.starts_with(": "))
+            }
             (Step::Logged(line), Element::Agent(_)) => self.in_logged(line, design),
             (Step::Expect(condition) | Step::Within(_, condition) | Step::For(_, condition), _) => {
                 self.in_condition(condition, false, design)

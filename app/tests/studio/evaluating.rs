@@ -107,6 +107,11 @@ fn the_policy_and_the_behaviours_in_force_follow_a_simulation() {
     assert!(window.shows("Policy in force: quality") && window.shows("behaviour fine"));
     window.click("prefer_saving");
     assert!(window.shows("Policy in force: saving") && window.shows("Sensing: coarse"));
+    // In the middle of a move, the reasoners are shown as the last one left them.
+    while !window.shows("activity is away: ") || !window.shows("as it was after step") {
+        window.key(Key::PageDown);
+        assert!(!window.shows("Step 60 of"));
+    }
 }
 
 #[test]

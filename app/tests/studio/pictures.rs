@@ -224,7 +224,7 @@ fn show_reasoning_and_evaluation(window: &mut Window, shoot: Shoot) {
     window.click("Reasoning");
     window.key(Key::F6);
     window.click(&design.inputs[0]);
-    window.click("Wait 1min");
+    (0..12).for_each(|_| window.key(Key::PageDown));
     shoot(window, "reasoning");
     for (words, view) in [("behaviour", "behaviour"), ("policy", "policy"), ("the evaluation", "days")] {
         window.find(words);

@@ -162,24 +162,28 @@ fn a_tender_is_edited() {
 fn saving_carries_a_variables_and_a_moves_new_names_into_the_scenarios() {
     let desk = Desk::new();
     let mut window = desk.open(Some(&desk.copy_sample("smart-house.ron")));
-    let steps = |variable: &str, next: &str| {
+    let steps = |belief: &str, variable: &str, next: &str| {
         let conditions = [
-            format!("Decision.room.{variable} == away and Decision.room.chance.{variable}[away] > 0.5"),
+            format!(
+                "Decision.{belief}.{variable} == away and Decision.{belief}.chance.{variable}[away] > 0.5"
+            ),
             format!("Action.plan.next == {next}"),
         ];
-        conditions.map(Step::Expect).to_vec()
+        let logged = Step::Logged(format!("{belief}: {variable} is away"));
+        conditions.map(Step::Expect).into_iter().chain([logged]).collect::<Vec<_>>()
     };
     let path = desk.path("smart-house.scenarios/evening.ron");
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut scenario = Scenario::default();
-    scenario.steps = steps("activity", "raise");
+    scenario.steps = steps("room", "activity", "raise");
     scenario.save(&path).unwrap();
     window.find("belief network activity");
     window.fill("Name, variable 1", "doing");
+    window.fill("Name", "scenery");
     window.find("belief planner raise");
     window.fill("Name, move 1", "lift");
     window.press(CTRL, Key::S);
-    assert_eq!(Scenario::open(&path).unwrap().steps, steps("doing", "lift"));
+    assert_eq!(Scenario::open(&path).unwrap().steps, steps("scenery", "doing", "lift"));
     window.wait_for("Verified");
 }
 

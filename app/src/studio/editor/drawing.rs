@@ -120,7 +120,7 @@ impl Editor {
             }
             Diagram::Form(_) => return,
         };
-        canvas.advise(ui, picture.nodes().next().is_none(), &format!("Double-click to add {first}"), more);
+        canvas.advise(ui, picture.scene.items.is_empty(), &format!("Double-click to add {first}"), more);
     }
 
     /// The findings and the note of what is under the pointer.

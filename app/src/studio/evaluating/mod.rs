@@ -20,7 +20,7 @@ use super::checks::Checks;
 use super::command::{Command, Request};
 use super::editor::Editor;
 use super::theme::colour;
-use super::widgets::{self, Sign, hint, page};
+use super::widgets::{self, Sign, page};
 use crate::deploy;
 use crate::diagram::Ink;
 use crate::evaluation::{self, Evaluated, Options, Progress};
@@ -33,13 +33,15 @@ pub struct Evaluating {
     seed: u32,
     /// In place of the design's own number.
     days: Option<u32>,
-    job: Option<(Background<Result<Run, String>>, Arc<Progress>)>,
+    job: Option<(Job, Arc<Progress>)>,
     last: Option<Run>,
     /// Why the latest run gave nothing.
     failure: Option<String>,
     tab: Tab,
     charts: Charts,
 }
+
+type Job = Background<Result<Run, String>>;
 
 struct Run {
     /// As it was then, without its layout.
@@ -130,12 +132,12 @@ impl Evaluating {
             CentralPanel::default().frame(panel).show(ui, |ui| introduction(ui, editor, requests));
             return;
         };
+        let change = self.last.as_ref().map_or(Change::None, |run| run.change(&editor.design));
         Panel::top("evaluating").exact_size(40.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
-                self.controls(ui, days, self.can_start(&editor.design, checks), requests)
+                self.controls(ui, days, change, self.can_start(&editor.design, checks), requests)
             })
         });
-        let change = self.last.as_ref().map_or(Change::None, |run| run.change(&editor.design));
         self.warnings(ui, &editor.design, change, checks, requests);
         CentralPanel::default().frame(panel).show(ui, |ui| {
             let Some(run) = &self.last else {
@@ -149,7 +151,14 @@ impl Evaluating {
         });
     }
 
-    fn controls(&mut self, ui: &mut Ui, own_days: u32, can_start: bool, requests: &mut Vec<Request>) {
+    fn controls(
+        &mut self,
+        ui: &mut Ui,
+        own_days: u32,
+        change: Change,
+        can_start: bool,
+        requests: &mut Vec<Request>,
+    ) {
         let run = ui.add_enabled(can_start, widgets::primary(ui, "Run"));
         widgets::name(&run, Command::Evaluate.label());
         requests.extend(run.clicked().then_some(Command::Evaluate.into()));
@@ -175,6 +184,12 @@ impl Evaluating {
             widgets::name(&cancel, Command::CancelEvaluation.label());
             requests.extend(cancel.clicked().then_some(Command::CancelEvaluation.into()));
             ui.ctx().request_repaint_after(PULSE);
+        } else if change == Change::Adoption {
+            // Here, and not in a banner, so that the rows do not move under the pointer.
+            ui.label(Sign::Doubtful.glyph(ui));
+            ui.label(
+                "Behaviours have been adopted since this run. Only the figures “as drawn” depend on that.",
+            );
         }
         let edit = widgets::from_right(ui, |ui| ui.button("Edit the simulated days"));
         requests.extend(edit.clicked().then_some(Request::GoTo(Element::Evaluation)));
@@ -189,20 +204,13 @@ impl Evaluating {
         requests: &mut Vec<Request>,
     ) {
         let problem = checks.problems().iter().chain(checks.evaluation_problems()).next();
-        let stale = match change {
-            Change::None => None,
-            Change::Adoption => Some(
-                "Behaviours have been adopted since this run. The rankings still hold, but the figures “as drawn” do not.",
-            ),
-            Change::Other => {
-                Some("The design has changed since this run. Run it again before you adopt anything.")
-            }
-        };
+        let words = "The design has changed since this run. Run it again before you adopt anything.";
+        let stale = (change == Change::Other).then_some(words);
         if problem.is_none() && stale.is_none() && self.failure.is_none() {
             return;
         }
-        Frame::NONE.fill(colour(ui, Ink::Label)).inner_margin(8).show(ui, |ui| {
-            ui.set_width(ui.available_width());
+        let frame = Frame::NONE.fill(colour(ui, Ink::Label)).inner_margin(8);
+        Panel::top("warnings").resizable(false).frame(frame).show(ui, |ui| {
             if let Some(problem) = problem {
                 ui.horizontal(|ui| {
                     requests.extend(
@@ -243,6 +251,5 @@ fn introduction(ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
             editor.add_evaluation();
             requests.push(Request::GoTo(Element::Evaluation));
         }
-        hint(ui, "The samples Smart house and Reservoir each have one.");
     });
 }

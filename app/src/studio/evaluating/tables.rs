@@ -47,7 +47,7 @@ impl Tab {
             }
             Self::Rankings | Self::Figures => {
                 let figures = evaluated.figures(0..evaluated.candidates.len(), case);
-                sheet(ui, &figures, &[2.1, 1.0], 0.0, |_, _| {});
+                sheet(ui, &figures, &[1.9, 1.0], 0.0, |_, _| {});
                 if evaluated.rankings.is_empty() {
                     hint(ui, "Nothing is ranked, since the design has no policy.");
                 }

@@ -78,14 +78,21 @@ impl Player {
         chosen.into_iter().for_each(|frame| self.seek(frame));
     }
 
-    /// An instance's belief at the step in view, as it is displayed.
-    pub(super) fn belief(&self, program: &Program, instance: usize, belief: &BeliefMap) -> Option<String> {
-        let (run, frame) = self.run.as_ref().zip(self.frame())?;
+    /// An instance's belief after a step, as it is displayed.
+    pub(super) fn belief(
+        &self,
+        step: usize,
+        program: &Program,
+        instance: usize,
+        belief: &BeliefMap,
+    ) -> Option<String> {
+        let run = self.run.as_ref()?;
+        let frame = run.frames.get(step)?;
         if let Holding::Tracked(variable) = belief.source {
             return Some(program.value(variable, &frame.marking).to_string());
         }
         // The simulator keeps open data only between its moves.
-        let ends_move = run.frames.get(self.position() + 1).is_none_or(|next| next.moment != frame.moment);
+        let ends_move = run.frames.get(step + 1).is_none_or(|next| next.moment != frame.moment);
         match self.simulator.as_ref().filter(|_| ends_move).and_then(|it| it.moments().nth(frame.moment)) {
             Some((world, _)) => Some(world.engine().read(&belief.source).to_string()),
             None => Some(
@@ -106,7 +113,7 @@ impl Player {
             ui.label(inked(ui, format!("Policy: {policy}"), Ink::Trigger).size(12.5));
         }
         for (id, instance) in with_ids::<usize, _>(&program.agents) {
-            let value = |belief: &BeliefMap| self.belief(program, id, belief);
+            let value = |belief: &BeliefMap| self.belief(self.position(), program, id, belief);
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(&instance.name).font(theme::strong(12.5)));
                 let states: Vec<_> = instance.active_states(&frame.marking).map(|(_, name)| name).collect();

@@ -42,7 +42,9 @@ impl Typed {
         }
         for (grid, variable) in design.grids(network).into_iter().zip(&mut network.variables) {
             let grid = grid.filter(|grid| former.get(&variable.name) != Some(grid));
-            if let Some((grid, (typed, rows, made))) = grid.zip(self.0.get_mut(&variable.name)) {
+            if let Some((grid, (typed, rows, made))) = grid.zip(self.0.get_mut(&variable.name))
+                && *made == variable.rows
+            {
                 *made = grid.filled_from(typed, rows);
                 variable.rows.clone_from(made);
             }

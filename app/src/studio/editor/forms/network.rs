@@ -18,9 +18,11 @@ use crate::studio::widgets::{self, page};
 pub struct Scratch {
     typed: Typed,
     trial: Trial,
-    /// With the names and the parents that it shows.
-    graph: Option<(Vec<(String, Vec<String>)>, Scene)>,
+    graph: Option<(Families, Scene)>,
 }
+
+/// Each variable's name, with its parents.
+type Families = Vec<(String, Vec<String>)>;
 
 fn variable(name: &str, given: &[&str], rows: &[(&str, [f64; 2])]) -> RandomVariable {
     RandomVariable {
@@ -138,8 +140,7 @@ fn parents(ui: &mut Ui, variable: &mut RandomVariable, names: &[String]) {
             egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
                 given.extend(free.into_iter().filter(|parent| ui.button(parent).clicked()));
             });
-            ui.set_max_width(200.0);
-            widgets::hint(ui, "“last” is a variable's value at the observation before.");
+            ui.label(RichText::new("“last”: at the observation before").small().weak());
         });
         widgets::name(&menu.response, &format!("Add a parent to {name}"));
     });

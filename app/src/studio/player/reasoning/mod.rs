@@ -73,8 +73,15 @@ impl Player {
             {
                 card(ui, |ui| {
                     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (3.0, 16.0);
-                    title(ui, &format!("{}.{}", instance.name, belief.name));
-                    let Some(value) = self.belief(program, id, belief) else {
+                    // Open data is known only where the agents have settled.
+                    let known = |step| Some((step, self.belief(step, program, id, belief)?));
+                    let latest = (0..=self.position()).rev().find_map(known);
+                    ui.horizontal(|ui| {
+                        title(ui, &format!("{}.{}", instance.name, belief.name));
+                        let earlier = latest.as_ref().filter(|(step, _)| *step != self.position());
+                        earlier.map(|(step, _)| hint(ui, &format!("as it was after step {}", step + 1)));
+                    });
+                    let Some((_, value)) = latest else {
                         return drop(hint(ui, "It is known only in a settled run with real data."));
                     };
                     why(&value).map(|why| ui.label(inked(ui, format!("Why: {why}"), Ink::Guard)));
