@@ -5,7 +5,7 @@
 
 mod actions;
 mod background;
-mod canvas;
+pub(crate) mod canvas;
 mod checks;
 mod code;
 mod command;

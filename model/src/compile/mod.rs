@@ -29,7 +29,7 @@ use places::{InstancePlaces, Places};
 use crate::design::{self, Design, Element};
 use crate::id::{AgentId, ArrowId, InstanceId, PlaceId, with_ids};
 use crate::problem::Problem;
-use crate::program::{CheckKind, Choice, Fault, Input, NoteKind, PlaceKind, Program, Start};
+use crate::program::{CheckKind, Choice, Fault, Input, NoteKind, PlaceKind, Program, Start, VariableId};
 use crate::resolve::{self, Behaviour, Resolved, Shape};
 use crate::value::Value;
 
@@ -46,6 +46,7 @@ pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
         instance: InstanceId(0),
         review: places.ready,
         lowered_arrows: HashMap::new(),
+        asides: HashMap::new(),
         choices: Vec::new(),
         faults: BTreeMap::new(),
     };
@@ -67,6 +68,8 @@ struct Compiler<'a> {
     review: Point,
     /// By arrow and by where it goes on, so that every way to an arrow shares its chain.
     lowered_arrows: HashMap<(ArrowId, Point), Point>,
+    /// For a variable that open data sets: where its new value waits. That is empty between assignments.
+    asides: HashMap<VariableId, VariableId>,
     choices: Vec<Choice>,
     /// By element and reason, with the check that each violates.
     faults: BTreeMap<(Element, String), (CheckKind, Fault)>,

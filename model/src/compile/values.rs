@@ -174,12 +174,14 @@ impl<'a> Compiler<'a> {
         let (bounds, values) = (self.bounds(expr), target.ty.values(self.resolved));
         let possible = bounds.low.round()..=bounds.high.round();
         // The choice may read the old value, so the new one waits aside until that is taken.
-        let aside = self.graph.variable(
-            &format!("{} next", target.name),
-            PlaceKind::Bookkeeping,
-            values.clone(),
-            None,
-        );
+        let aside = *self.asides.entry(target.variable).or_insert_with(|| {
+            self.graph.variable(
+                &format!("{} next", target.name),
+                PlaceKind::Bookkeeping,
+                values.clone(),
+                None,
+            )
+        });
         let mut stored = self.graph.transfer(aside, target.variable, next);
         if target.is_belief {
             stored = self.graph.clear(target.variable, stored);

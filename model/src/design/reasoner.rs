@@ -185,7 +185,7 @@ impl Row {
     pub fn keys(parents: &[Vec<String>]) -> Vec<String> {
         parents.iter().fold(vec![String::new()], |heads, values| {
             let join = |head: &str, value| {
-                if head.is_empty() { format!("{value}") } else { format!("{head}, {value}") }
+                if head.is_empty() { String::clone(value) } else { format!("{head}, {value}") }
             };
             heads.iter().flat_map(|head| values.iter().map(move |value| join(head, value))).collect()
         })

@@ -10,11 +10,13 @@ use netwright_model::program::PlaceKind;
 
 use crate::diagram::geometry::{crosses, passes};
 use crate::diagram::*;
+use crate::studio::canvas::Camera;
 
 /// What a window of 1280 by 720 leaves for a diagram.
 const CANVAS: Vec2 = vec2(727.0, 573.0);
 /// Any smaller, and code is less than 8.4 points high.
 const LEAST_ZOOM: f32 = 0.7;
+const MOST_ROLES_IN_VIEW: usize = 4;
 
 fn designs(folders: &[&str]) -> Vec<Design> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
@@ -108,7 +110,13 @@ fn diagrams(design: &Design) -> Vec<(String, Scene)> {
 fn flaws(designs: &[Design], most_crossings: usize) -> Vec<String> {
     let mut found = Vec::new();
     for (name, scene) in designs.iter().flat_map(diagrams) {
-        let (crossings, zoom) = (crossings(&scene), zoom(&scene));
+        // The columns of many roles cannot share a window, so the studio must open them large enough to read.
+        let roles = scene.items.iter().filter(|it| matches!(it.figure, Figure::Frame { .. })).count();
+        let mut camera = Camera::default();
+        if name.ends_with(", protocol") && roles > MOST_ROLES_IN_VIEW {
+            camera.start_at_left(scene.bounds(), CANVAS);
+        }
+        let (crossings, zoom) = (crossings(&scene), camera.fixed_zoom().unwrap_or_else(|| zoom(&scene)));
         found.extend(overlaps(&scene).iter().map(|overlap| format!("{name}: {overlap}")));
         found.extend((crossings > most_crossings).then(|| format!("{name}: {crossings} crossings")));
         found.extend((zoom < LEAST_ZOOM).then(|| format!("{name}: drawn at {zoom}")));

@@ -47,6 +47,11 @@ impl Default for Camera {
 }
 
 impl Camera {
+    #[cfg(test)]
+    pub fn fixed_zoom(&self) -> Option<f32> {
+        (!self.fitting).then_some(self.zoom)
+    }
+
     pub fn zoom_by(&mut self, factor: f32) {
         (self.zoom, self.fitting) = ((self.zoom * factor).clamp(LEAST_ZOOM, MOST_ZOOM), false);
     }

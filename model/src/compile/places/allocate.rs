@@ -124,7 +124,10 @@ impl Allocator<'_> {
                 && owner != id
             {
                 let copy = self.belief(owner, belief, &format!(" as {} has it", it.name));
-                own.copies.insert((owner, belief), (copy, self.graph.flag(&format!("{} has news", it.name))));
+                let of = self.resolved.instance(owner);
+                let name = &self.design.agents[of.agent.index()].beliefs[belief.index()].name;
+                let is_stale = self.graph.flag(&format!("{} has news of {}.{name}", it.name, of.name));
+                own.copies.insert((owner, belief), (copy, is_stale));
                 self.places.subscribers.entry((owner, belief)).or_default().push(id);
             }
         }
