@@ -20,6 +20,8 @@ pub enum Cause {
     Io(#[from] io::Error),
     #[error("the file is larger than the limit of {0} MB")]
     TooLarge(u64),
+    #[error("line {line}: the file is nested deeper than the limit of {limit} levels")]
+    TooDeep { line: usize, limit: usize },
     #[error("line {line} is not {encoding} text: save the file as UTF-8")]
     Encoding { line: usize, encoding: &'static str },
     #[error("line {line}, column {column}: {message}")]
@@ -40,8 +42,12 @@ impl Cause {
 
 pub fn read_bytes(path: &Path, limit_mb: u64) -> Result<Vec<u8>, Cause> {
     let limit = limit_mb << 20;
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    if file.metadata()?.len() > limit {
+        return Err(Cause::TooLarge(limit_mb));
+    }
+    // A pipe has no length to ask for.
+    file.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit { Err(Cause::TooLarge(limit_mb)) } else { Ok(bytes) }
 }
 

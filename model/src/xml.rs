@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use encoding_rs::Encoding;
+use quick_xml::events::Event;
 use roxmltree::{Document, Node};
 
 use crate::text_file::{self, Cause};
+
+const DEEPEST: usize = 256;
 
 pub fn read(path: &Path, limit_mb: u64) -> Result<String, Cause> {
     let bytes = text_file::read_bytes(path, limit_mb)?;
@@ -21,7 +24,26 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>, Cause> {
+    limit_depth(text)?;
     Document::parse(text.trim_start()).map_err(|error| Cause::Malformed(format!("this is not XML: {error}")))
+}
+
+/// Any other mistake is left for the parser to name.
+fn limit_depth(text: &str) -> Result<(), Cause> {
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(_)) if depth == DEEPEST => {
+                let read = text.bytes().take(reader.buffer_position() as usize);
+                let line = read.filter(|&byte| byte == b'\n').count() + 1;
+                return Err(Cause::TooDeep { line, limit: DEEPEST });
+            }
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
+    }
 }
 
 pub fn is(node: Node, name: &str) -> bool {

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use roxmltree::Node;
 
+use super::extensions::Extensions;
+use super::{UNTIMED, is_untimed};
 use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
 use crate::net::{Arc, Bend, Net, Place, Tokens, Transition};
@@ -12,6 +14,8 @@ use crate::text_file::{Cause, FileError};
 use crate::xml::{self, child, is, refuse};
 
 pub const LIMIT_MB: u64 = 256;
+/// The year of the standard's grammar.
+const GRAMMAR: u32 = 2009;
 
 pub fn open(path: &Path) -> Result<Net, FileError> {
     xml::read(path, LIMIT_MB).and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
@@ -27,17 +31,11 @@ pub fn parse(text: &str) -> Result<Net, Cause> {
     if let Some(second) = nets.next() {
         return Err(refuse(second, "the file holds more than one net; save each in its own file"));
     }
-    let kind = net.attribute("type").unwrap_or_default();
-    if ["symmetricnet", "highlevelnet", "hlpng", "hlcore"]
-        .iter()
-        .any(|coloured| kind.to_lowercase().contains(coloured))
-    {
-        return Err(refuse(
-            net,
-            "coloured nets are not supported; unfold this one to a place/transition net",
-        ));
+    let grammars = [root.tag_name().namespace(), net.attribute("type")];
+    if let Some(found) = grammars.into_iter().flatten().filter_map(year).find(|&year| year > GRAMMAR) {
+        return Err(Cause::Newer { found, known: GRAMMAR });
     }
-    let mut reader = Reader::default();
+    let mut reader = Reader { extensions: Extensions::of_net(net)?, ..Reader::default() };
     reader.net.name = label(net, "name").or(net.attribute("id")).unwrap_or_default().to_owned();
     let mut pending: Vec<Node> = net.children().rev().collect();
     while let Some(node) = pending.pop() {
@@ -47,7 +45,14 @@ pub fn parse(text: &str) -> Result<Net, Cause> {
             reader.element(node)?;
         }
     }
+    if reader.extensions.has_time && !is_untimed(&reader.net) {
+        reader.net.name = format!("{} {UNTIMED}", reader.net.name).trim_start().to_owned();
+    }
     reader.connect()
+}
+
+fn year(grammar: &str) -> Option<u32> {
+    grammar.split_once("pnml.org/version-")?.1.split('/').next()?.parse().ok()
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +67,7 @@ struct Reader<'a> {
     net: Net,
     ids: HashMap<&'a str, Named<'a>>,
     arcs: Vec<Node<'a, 'a>>,
+    extensions: Extensions,
 }
 
 impl<'a> Reader<'a> {
@@ -69,8 +75,9 @@ impl<'a> Reader<'a> {
         let name = |id: &'a str| label(node, "name").or(node.attribute("name")).unwrap_or(id).to_owned();
         let named = match node.tag_name().name() {
             "place" => {
-                refuse_extensions(node)?;
-                let (id, initial) = (required(node, "id")?, count(node, "initialMarking")?.unwrap_or(0));
+                self.extensions.review(node)?;
+                let id = required(node, "id")?;
+                let initial = count(node, "initialMarking")?.or(count(node, "tokens")?).unwrap_or(0);
                 self.net.places.push(Place {
                     id: id.to_owned(),
                     name: name(id),
@@ -80,7 +87,7 @@ impl<'a> Reader<'a> {
                 Named::Place(PlaceId::from(self.net.places.len() - 1))
             }
             "transition" => {
-                refuse_extensions(node)?;
+                self.extensions.review(node)?;
                 let id = required(node, "id")?;
                 self.net.transitions.push(Transition {
                     id: id.to_owned(),
@@ -93,10 +100,14 @@ impl<'a> Reader<'a> {
             "referencePlace" | "referenceTransition" => Named::Reference(required(node, "ref")?),
             "arc" => {
                 self.arcs.push(node);
-                return refuse_extensions(node);
+                return self.extensions.review(node);
             }
             other if other.to_lowercase().ends_with("arc") => {
                 return Err(refuse(node, &format!("<{other}> is not supported")));
+            }
+            "toolspecific" | "finalmarkings" => return Ok(()),
+            other if other == "instance" || node.descendants().any(is_part_of_a_net) => {
+                return Err(refuse(node, &format!("<{other}> is not supported: use pages for a net's parts")));
             }
             _ => return Ok(()),
         };
@@ -129,7 +140,10 @@ impl<'a> Reader<'a> {
                 (Named::Transition(transition), Named::Place(place)) => (transition, false, place),
                 _ => return Err(refuse(arc, "an arc must join a place and a transition")),
             };
-            let weight = count(arc, "inscription")?.or(count(arc, "weight")?).unwrap_or(1);
+            // A timed arc's inscription is the age that its tokens must have.
+            let is_timed = arc.attribute("type") == Some("timed");
+            let inscribed = if is_timed { None } else { count(arc, "inscription")? };
+            let weight = inscribed.or(count(arc, "weight")?).unwrap_or(1);
             let (transition, is_input, place) = key;
             let transition = &mut self.net.transitions[transition.index()];
             if weight > 0 && transition.bends_from(place).next().is_none() {
@@ -152,13 +166,17 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn is_part_of_a_net(node: Node) -> bool {
+    ["place", "transition", "arc"].iter().any(|name| is(node, name)) && node.has_attribute("id")
+}
+
 fn required<'a>(node: Node<'a, 'a>, attribute: &str) -> Result<&'a str, Cause> {
     node.attribute(attribute)
         .ok_or_else(|| refuse(node, &format!("this <{}> has no `{attribute}`", node.tag_name().name())))
 }
 
 /// The standard says `<name><text>`; editors also write `<name><value>`, `<name value="">` or bare text.
-fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
+pub(super) fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
     let label = child(node, name)?;
     let holder = child(label, "text").or(child(label, "value")).unwrap_or(label);
     let text = holder
@@ -171,7 +189,16 @@ fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
 }
 
 fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
-    let Some(text) = label(node, name).or(node.attribute(name)) else { return Ok(None) };
+    let Some(text) = label(node, name).or(node.attribute(name)) else {
+        let mut parts = child(node, name).into_iter().flat_map(|it| it.children()).filter(Node::is_element);
+        return match parts.find(|it| !["graphics", "text", "value", "toolspecific"].iter().any(|n| is(*it, n))) {
+            Some(part) => Err(refuse(
+                part,
+                &format!("<{}> is not supported in <{name}>: give a number in <text>", part.tag_name().name()),
+            )),
+            None => Ok(None),
+        };
+    };
     // PIPE puts the name of its one kind of token first.
     let number = text.strip_prefix("Default,").unwrap_or(text).trim().parse();
     number.map(Some).map_err(|_| {
@@ -183,29 +210,4 @@ fn positions(node: Node) -> impl Iterator<Item = Point> {
     let all =
         child(node, "graphics").into_iter().flat_map(|it| it.children()).filter(|it| is(*it, "position"));
     all.filter_map(|it| Point::on_canvas(it.attribute("x")?.parse().ok()?, it.attribute("y")?.parse().ok()?))
-}
-
-fn refuse_extensions(node: Node) -> Result<(), Cause> {
-    let kind =
-        node.attribute("type").or(label(node, "type")).or(label(node, "arctype")).filter(|_| is(node, "arc"));
-    let unsupported = if let Some(kind) =
-        kind.filter(|kind| !["normal", "regular"].contains(&kind.to_lowercase().as_str()))
-    {
-        format!("{kind} arcs")
-    } else if ["hlinitialMarking", "hlinscription", "condition"]
-        .iter()
-        .any(|name| child(node, name).is_some())
-    {
-        "coloured nets".to_owned()
-    } else if count(node, "capacity")?.is_some_and(|capacity| capacity > 0) {
-        "place capacities".to_owned()
-    } else if label(node, "priority")
-        .or(node.attribute("priority"))
-        .is_some_and(|level| !["0", "1"].contains(&level))
-    {
-        "transition priorities".to_owned()
-    } else {
-        return Ok(());
-    };
-    Err(refuse(node, &format!("{unsupported} change the firing rule and are not supported")))
 }

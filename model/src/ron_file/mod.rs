@@ -15,6 +15,7 @@ use crate::problem::nearest;
 use crate::text_file::{self, Cause, FileError};
 
 pub const LIMIT_MB: u64 = 16;
+const DEEPEST: usize = 32;
 
 /// A kind of file. Its outermost struct has a field `version`.
 pub trait Format: Serialize + DeserializeOwned {
@@ -45,10 +46,13 @@ pub fn read<T: Format>(path: &Path) -> Result<(T, String), FileError> {
 }
 
 pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
-    // A newer file may hold fields that are unknown here, so its version is the better message.
     if text.trim().is_empty() {
         return Err(Cause::Malformed("the file is empty".to_owned()));
     }
+    if let Some(at) = scan::deeper_than(DEEPEST, text) {
+        return Err(Cause::TooDeep { line: text[..at].matches('\n').count() + 1, limit: DEEPEST });
+    }
+    // A newer file may hold fields that are unknown here, so its version is the better message.
     match version(text) {
         Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),
         Some(0) => Err(Cause::Malformed("there is no format version 0".to_owned())),

@@ -1,8 +1,26 @@
-//! Finds the items of a RON text. The text has already been parsed, so it is well formed and its
-//! nesting is within the parser's limit; the parser just does not say where things are.
+//! Finds where things are in a RON text, which the parser does not say.
 
 use super::tree::{Item, Node, Shape};
 
+/// The first bracket that is nested too deeply. The text need not be well formed.
+pub fn deeper_than(limit: usize, source: &str) -> Option<usize> {
+    let (mut scanner, mut depth) = (Scanner { source, at: 0 }, 0_usize);
+    loop {
+        scanner.skip_blanks();
+        let start = scanner.at;
+        match scanner.rest().chars().next()? {
+            '(' | '[' | '{' if depth == limit => return Some(start),
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => scanner.skip_word(),
+        }
+        if scanner.at == start {
+            scanner.skip_char();
+        }
+    }
+}
+
+/// The text has already been parsed, so it is well formed and its nesting is within the limit.
 pub fn scan(source: &str) -> Node<'_> {
     let mut scanner = Scanner { source, at: 0 };
     scanner.skip_blanks();
