@@ -12,6 +12,12 @@ pub enum OutputError {
     IsInput(PathBuf),
     #[error("the PDF could not be made: {0}")]
     Pdf(String),
+    #[error("the bundled fonts cannot be read")]
+    Fonts,
+    #[error("this diagram is too large for a PNG that can be read; write it as .svg")]
+    TooLarge,
+    #[error("`{0}` has no run to chart: it is not violated, or no single run shows why")]
+    NoRun(String),
     #[error(transparent)]
     File(#[from] FileError),
 }
@@ -31,4 +37,26 @@ pub fn choose<T: Copy>(path: &Path, input: &Path, formats: &[(&'static str, T)])
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), OutputError> {
     Ok(text_file::write(path, contents)?)
+}
+
+pub struct Rendered {
+    pub bytes: Vec<u8>,
+    /// The codes of the characters that the file's fonts lack.
+    pub lacking: Option<String>,
+}
+
+impl From<String> for Rendered {
+    fn from(text: String) -> Self {
+        Self { bytes: text.into(), lacking: None }
+    }
+}
+
+impl Rendered {
+    /// Gives a warning if the file could not show every character.
+    pub fn write(self, path: &Path) -> Result<Option<String>, OutputError> {
+        write(path, self.bytes)?;
+        Ok(self.lacking.map(|codes| {
+            format!("The file's fonts lack {codes}, so it has stand-ins. HTML and SVG show them.")
+        }))
+    }
 }

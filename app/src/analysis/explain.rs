@@ -23,14 +23,30 @@ pub struct Explained {
     pub story: Option<Story>,
 }
 
-pub(super) fn listed(mut items: Vec<String>) -> String {
-    if items.len() > MOST_LISTED {
-        let more = items.drain(MOST_LISTED - 1..).count();
+pub fn listed(items: Vec<String>) -> String {
+    joined(items, MOST_LISTED, "and")
+}
+
+pub(super) fn joined(mut items: Vec<String>, most: usize, conjunction: &str) -> String {
+    if items.len() > most {
+        let more = items.drain(most - 1..).count();
         items.push(format!("{more} more"));
     }
     match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        Some((last, others)) if !others.is_empty() => format!("{} {conjunction} {last}", others.join(", ")),
         _ => items.concat(),
+    }
+}
+
+/// Transitions between the same states differ only in their labels.
+pub(super) fn told_apart(design: &Design, element: Element) -> String {
+    let described = design.describe(element);
+    let Element::Arrow(agent, id) = element else { return described };
+    let arrows = &design.agents[agent.index()].transitions;
+    let own = &arrows[id.index()];
+    match arrows.iter().filter(|it| (&it.from, &it.to) == (&own.from, &own.to)).count() {
+        1 => described,
+        _ => format!("{described} on `{}`", own.label.split(" /").next().unwrap_or_default().trim()),
     }
 }
 
@@ -55,24 +71,12 @@ impl Violation<'_> {
         let sentence = match self.check.kind {
             CheckKind::NoDeadParts => format!(
                 "No run reaches {}.",
-                listed(elements.iter().map(|&it| self.told_apart(it)).collect())
+                listed(elements.iter().map(|&it| told_apart(self.design, it)).collect())
             ),
             _ if bindings.is_empty() => "No run gets there.".to_owned(),
             _ => format!("No run gets there for {}.", listed(bindings)),
         };
         Explained { sentence, elements, story: None }
-    }
-
-    /// Transitions between the same states differ only in their labels.
-    fn told_apart(&self, element: Element) -> String {
-        let described = self.design.describe(element);
-        let Element::Arrow(agent, id) = element else { return described };
-        let arrows = &self.design.agents[agent.index()].transitions;
-        let own = &arrows[id.index()];
-        match arrows.iter().filter(|it| (&it.from, &it.to) == (&own.from, &own.to)).count() {
-            1 => described,
-            _ => format!("{described} on `{}`", own.label.split(" /").next().unwrap_or_default().trim()),
-        }
     }
 
     fn trace(&self, found: &Counterexample, story: &Story) -> (String, Option<Element>) {

@@ -27,9 +27,11 @@ impl Invariants {
     pub fn of(net: &Net, limits: &Limits) -> Self {
         let places = invariants::of_places(net, limits)
             .map(|found| list(found, |id| &net.place(id).id, |it| Some(invariants::total(net, it))));
-        let transitions = invariants::of_transitions(net, limits)
-            .map(|found| list(found, |id| &net.transition(id).id, |_| None));
-        Self { places, transitions }
+        Self { places, transitions: Self::of_transitions(net, limits) }
+    }
+
+    pub fn of_transitions(net: &Net, limits: &Limits) -> Result<InvariantList, Undecided> {
+        invariants::of_transitions(net, limits).map(|found| list(found, |id| &net.transition(id).id, |_| None))
     }
 
     /// For places and then for transitions: a sentence, and a line for each invariant.

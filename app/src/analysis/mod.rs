@@ -2,11 +2,16 @@
 //! reports and deployment all come through here.
 
 mod cause;
+mod chart;
 mod explain;
+mod grounds;
 mod invariants;
+mod paraphrase;
 mod plain;
 mod remedy;
 mod repair;
+mod scenarios;
+mod sentences;
 mod story;
 mod subject;
 
@@ -18,12 +23,16 @@ use netwright_model::problem::nearest;
 use netwright_model::program::{CheckKind, Severity};
 use netwright_verifier::{Bound, Engine, Job, Limits, Outcome, StateSpace, Undecided, Verdict};
 
+pub use explain::listed;
+pub use grounds::Grounds;
 pub use invariants::{Invariant, InvariantList, Invariants};
 pub use remedy::{Remedy, remedies};
 pub use repair::{Repair, repairs};
+pub use scenarios::{ScenarioRun, Scenarios};
+pub use sentences::Sentences;
 pub use story::{Caveat, Story, StoryStep};
 use subject::Question;
-pub use subject::{LoadError, Subject};
+pub use subject::{LoadError, Subject, UNTIMED};
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -53,6 +62,7 @@ pub struct Finding {
     /// What to mark on the drawing.
     pub elements: Vec<Element>,
     pub story: Option<Story>,
+    pub grounds: Grounds,
 }
 
 /// The worst of some verdicts.
@@ -107,11 +117,16 @@ impl Analysis {
         self.findings.iter().map(Finding::standing).max().unwrap_or(Standing::Holds)
     }
 
+    pub fn story_of(&self, id: &str) -> Option<&Story> {
+        self.findings.iter().find(|finding| finding.id == id)?.story.as_ref()
+    }
+
     /// One sentence on all the checks.
     pub fn headline(&self) -> String {
         let count = |standing| self.findings.iter().filter(|finding| finding.standing() == standing).count();
         let (total, standing) = (self.findings.len(), self.standing());
         match (standing, count(standing)) {
+            (Standing::Holds, 0) => "No check was asked for.".to_owned(),
             (Standing::Holds, 1) => "The check holds.".to_owned(),
             (Standing::Holds, _) => format!("All {total} checks hold."),
             (Standing::Warning, 1) => "No check fails, and 1 gives a warning.".to_owned(),
@@ -144,7 +159,7 @@ impl Subject {
         limits: &Limits,
     ) -> Result<Analysis, UnknownCheck> {
         let mut questions = self.questions();
-        let mut known: Vec<String> = questions.iter().map(|question| question.id.clone()).collect();
+        let mut known = self.check_ids();
         known.push(CheckKind::STATE_SPACE.to_owned());
         if let Some(id) = ids.iter().find(|id| !known.contains(id)) {
             let near = nearest(id, known.iter().map(String::as_str)).map(str::to_owned);
@@ -172,7 +187,7 @@ impl Subject {
             let answers = questions.iter().cloned().zip(outcome.verdicts).zip(outcome.bounds);
             Analysis {
                 findings: answers
-                    .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
+                    .map(|((question, verdict), bound)| self.finding(question, verdict, bound, &outcome.methods))
                     .collect(),
                 state_space: outcome.state_space,
                 markings_visited: outcome.markings_visited,

@@ -72,8 +72,8 @@ pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
         Formula::Bounded => {
             let start = marking_after(found.repeats_from.unwrap_or(0));
             let growing = net.places.iter().zip(start.iter().zip(&end)).filter(|(_, (old, new))| new > old);
-            let names: Vec<_> = growing.map(|(place, _)| place.name.as_str()).collect();
-            format!("Tokens pile up without limit in {}.", names.join(", "))
+            let names = growing.map(|(place, _)| place.name.clone()).collect();
+            format!("Tokens pile up without limit in {}.", super::explain::joined(names, MOST_NAMES, "and"))
         }
         Formula::Live => {
             let name = found.way.map_or("", |at| &net.transitions[at].name);

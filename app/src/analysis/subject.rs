@@ -9,12 +9,16 @@ use netwright_model::formula::Formula;
 use netwright_model::net::Net;
 use netwright_model::pnml;
 use netwright_model::problem::Problem;
-use netwright_model::program::{Check, Program, Severity};
+use netwright_model::program::{Check, Digest, Program, Severity};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Bound, Evidence, Undecided, Verdict};
+use netwright_verifier::{Bound, Engine, Evidence, Undecided, Verdict};
 
 use super::explain::Violation;
-use super::{Finding, Story, plain};
+use super::paraphrase::paraphrase;
+use super::{Analysis, Finding, Grounds, Story, plain};
+
+pub const UNTIMED: &str = "The file has time or rates, and was checked as its untimed net: any enabled \
+                           transition may fire next. Time may rule out a run that was found.";
 
 #[derive(Clone, Debug)]
 pub enum Subject {
@@ -80,6 +84,46 @@ impl Subject {
         }
     }
 
+    pub fn design(&self) -> Option<&Design> {
+        if let Self::Design { design, .. } = self { Some(design) } else { None }
+    }
+
+    pub fn digest(&self) -> Digest {
+        match self {
+            Self::Design { program, .. } => program.digest(),
+            Self::Net(net) => pnml::digest(net),
+        }
+    }
+
+    /// Whether it is what is left of a timed or stochastic net.
+    pub fn is_untimed(&self) -> bool {
+        matches!(self, Self::Net(net) if pnml::is_untimed(net))
+    }
+
+    pub fn check_ids(&self) -> Vec<String> {
+        match self {
+            Self::Design { program, .. } => program.checks.iter().map(|check| check.id.clone()).collect(),
+            Self::Net(net) => plain::checks(net).into_iter().map(|(id, ..)| id.to_owned()).collect(),
+        }
+    }
+
+    pub fn checks_left_out(&self, analysis: &Analysis) -> Vec<String> {
+        self.check_ids().into_iter().filter(|id| !analysis.findings.iter().any(|it| it.id == *id)).collect()
+    }
+
+    /// Whether the designer wrote its claim.
+    pub fn is_property(&self, finding: &Finding) -> bool {
+        self.design().is_some_and(|it| it.properties.iter().any(|property| property.name == finding.id))
+    }
+
+    /// A finding's claim, for a reader who does not know the label language.
+    pub fn in_plain_words(&self, finding: &Finding) -> String {
+        let Self::Design { design, program } = self else { return finding.claim.clone() };
+        let check = program.checks.iter().find(|check| check.id == finding.id);
+        let standard = || finding.claim.replace("an `ignore`", "the design saying so");
+        check.and_then(|check| paraphrase(design, check)).unwrap_or_else(standard)
+    }
+
     pub(super) fn questions(&self) -> Vec<Question<'_>> {
         match self {
             Self::Design { program, .. } => (program.checks.iter())
@@ -96,7 +140,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn finding(&self, question: Question, verdict: Verdict, bound: Option<Bound>) -> Finding {
+    pub(super) fn finding(&self, question: Question, verdict: Verdict, bound: Option<Bound>, methods: &[Engine]) -> Finding {
         let (mut story, mut elements) = (None, Vec::new());
         let explanation = match (&verdict, self, question.check) {
             (Verdict::Holds, ..) => String::new(),
@@ -117,6 +161,7 @@ impl Subject {
         };
         let severity = question.check.map_or(Severity::Error, |check| check.kind.severity());
         Finding {
+            grounds: Grounds::of(&question.formula, &verdict, methods),
             id: question.id,
             claim: bound.map_or_else(|| question.claim.to_owned(), plain::tell_bound),
             verdict,

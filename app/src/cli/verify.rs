@@ -30,6 +30,9 @@ pub struct Report {
     /// The file to write; its ending chooses the format
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The site for the scenarios [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -88,7 +91,7 @@ impl LimitOptions {
 }
 
 impl Job {
-    fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Result<(), output::OutputError>) -> Ending {
+    fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Ending) -> Ending {
         let subject = Subject::open(&self.file)?;
         let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
         let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
@@ -101,12 +104,12 @@ impl Job {
             analysis.invariants = self.invariants.then(|| Invariants::of(subject.net(), &limits));
             Ok::<_, UnknownCheck>(analysis)
         })?;
-        finish(&subject, &analysis)?;
+        let standing = finish(&subject, &analysis)?;
         // The count comes unasked with a full run, and then only the checks decide the status.
         let uncounted = !self.check.is_empty() && matches!(analysis.state_space, Some(Err(_)));
         let unlisted =
             analysis.invariants.as_ref().is_some_and(|it| it.places.is_err() || it.transitions.is_err());
-        Ok(analysis.standing().max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
+        Ok(standing.max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
     }
 }
 
@@ -114,7 +117,7 @@ impl Verify {
     pub fn run(self) -> Ending {
         self.job.run(|subject, analysis| {
             say(if self.json { report::json(subject, analysis) } else { report::text(subject, analysis) });
-            Ok(())
+            Ok(analysis.standing())
         })
     }
 }
@@ -123,9 +126,10 @@ impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
         self.job.run(|subject, analysis| {
-            output::write(&self.output, render(subject, analysis)?)?;
-            say(format!("{} Wrote {}", analysis.headline(), self.output.display()));
-            Ok(())
+            let report = report::Report::new(subject, analysis).with_scenarios(Some(&self.job.file), self.site.as_deref())?;
+            render(&report)?.write(&self.output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            say(format!("{} Wrote {}", report.headline(), self.output.display()));
+            Ok(report.standing())
         })
     }
 }

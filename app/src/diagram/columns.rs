@@ -11,6 +11,7 @@ use super::{Font, Scene, Subject};
 
 /// Transitions share their places only while no more arcs than this cross.
 const MOST_CROSSINGS: usize = 2;
+const MOST_IN_A_BLOCK: usize = 3;
 const BLOCK_GAP: f32 = 26.0;
 /// From one column to the next.
 const PITCH: f32 = 290.0;
@@ -20,6 +21,17 @@ const ROUNDS: usize = 2;
 
 /// The places on one side of a column of transitions, from the top down.
 type Side = Vec<(PlaceId, Vec<Join>)>;
+
+/// Some of a net's transitions, in a picture that is never too wide for a page.
+pub fn in_rows(net: &Net, transitions: &[TransitionId]) -> Scene {
+    let mut all = Scene::default();
+    for few in transitions.chunks(MOST_IN_A_BLOCK) {
+        let mut part = columns(net, few, |_| true);
+        part.translate(vec2(0.0, all.bounds().bottom().max(0.0) + BLOCK_GAP));
+        all.items.append(&mut part.items);
+    }
+    all
+}
 
 /// A place is drawn again wherever an arc to it would run backwards, or tangle with others.
 pub(super) fn columns(

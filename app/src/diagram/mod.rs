@@ -5,6 +5,7 @@ mod agents;
 mod arrange;
 mod carry;
 mod columns;
+mod folded;
 mod geometry;
 mod goals;
 mod label;
@@ -12,40 +13,36 @@ mod lanes;
 mod machine;
 mod net;
 mod palette;
+pub mod pen;
+mod png;
 mod protocol;
 mod route;
 mod scene;
+pub mod sequence;
 mod settle;
+mod sparsity;
 mod state;
 mod svg;
 mod system;
 mod talk;
 #[cfg(test)]
 mod tests;
-
-use netwright_model::net::Net;
-use netwright_model::program::Program;
+pub mod typeface;
 
 pub use agents::{agents, together};
 pub use carry::carry;
+pub use columns::in_rows;
+pub use folded::folded;
 pub use geometry::{crosses, rim};
 pub use goals::goals;
 pub use lanes::{Look, program};
 pub use machine::machine;
 pub use net::{is_placed, net, placed, shown_name};
 pub use palette::{Ink, Mark};
+pub use png::png;
 pub use protocol::protocol;
 pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};
-pub use svg::svg;
+pub use sparsity::sparsity;
+pub use svg::{printable, svg, svg_within};
 pub use system::{Captions, system};
 pub use talk::words;
-
-/// A whole net, at its own positions if it has them.
-pub fn net_svg(net: &Net) -> String {
-    svg(&self::net(net), &format!("The net {}", net.name))
-}
-
-/// A design's net by agent, without its bookkeeping.
-pub fn program_svg(program: &Program) -> String {
-    svg(&self::program(program, false), &format!("The net of {}, by agent", program.name))
-}

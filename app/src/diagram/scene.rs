@@ -257,6 +257,26 @@ impl Scene {
         bounds(self.items.iter().flat_map(|item| &item.shapes))
     }
 
+    /// What a file of its own shows: all of it, with a margin.
+    pub fn window(&self) -> Rect {
+        Some(self.bounds()).filter(Rect::is_finite).unwrap_or(Rect::ZERO).expand(16.0)
+    }
+
+    /// The shapes that can be seen through a window, from the back to the front.
+    pub fn within(&self, window: Rect) -> impl Iterator<Item = &Shape> {
+        self.items.iter().flat_map(|item| &item.shapes).filter(move |shape| shape.bounds().intersects(window))
+    }
+
+    /// For a white ground, in place of the canvas.
+    pub fn on_paper(mut self) -> Self {
+        for shape in self.items.iter_mut().flat_map(|item| &mut item.shapes) {
+            if let Shape::Box { fill: Some(ink @ Ink::Canvas), .. } = shape {
+                *ink = Ink::Panel;
+            }
+        }
+        self
+    }
+
     /// The frontmost item that shows the element: for an arrow, its label.
     pub fn find(&self, element: Element) -> Option<&Item> {
         self.items.iter().rfind(|item| item.element() == Some(element))

@@ -3,25 +3,30 @@
 use egui::emath::{Align, Pos2, Rect};
 use maud::{Markup, html};
 
+use super::pen::{DASHES, LINE_WIDTH};
 use super::{Font, Ink, Scene, Shape, Text};
 
-const MARGIN: f32 = 16.0;
 const SANS: &str = "Inter, 'Segoe UI', 'Helvetica Neue', Arial, sans-serif";
 const MONO: &str = "Hack, 'DejaVu Sans Mono', Menlo, Consolas, monospace";
 
-/// `title` is read out in place of the picture.
+/// For a file of its own. `title` is read out in place of the picture.
 pub fn svg(scene: &Scene, title: &str) -> String {
-    let bounds = Some(scene.bounds()).filter(Rect::is_finite).unwrap_or(Rect::ZERO).expand(MARGIN);
-    let [x, y, width, height] = [bounds.left(), bounds.top(), bounds.width(), bounds.height()].map(number);
+    let ground = Shape::patch(scene.window(), 8.0, Ink::Canvas);
+    picture([&ground].into_iter().chain(scene.within(Rect::EVERYTHING)), scene.window(), title)
+}
+
+/// What is seen through a window, for a page, with no ground.
+pub fn svg_within(scene: &Scene, window: Rect, title: &str) -> String {
+    picture(scene.within(window), window, title)
+}
+
+fn picture<'a>(shapes: impl Iterator<Item = &'a Shape>, window: Rect, title: &str) -> String {
+    let [x, y, width, height] = [window.left(), window.top(), window.width(), window.height()].map(number);
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox={ (x) " " (y) " " (width) " " (height) }
-            width=(width) height=(height) font-family=(SANS) stroke-width="1.3" {
+            width=(width) height=(height) font-family=(SANS) stroke-width=(LINE_WIDTH) {
             title { (printable(title)) }
-            rect x=(x) y=(y) width=(width) height=(height) rx="8" fill=(colour(Some(Ink::Canvas))) {}
-            @for item in &scene.items {
-                @for shape in &item.shapes { (element(shape)) }
-                "\n"
-            }
+            @for shape in shapes { (element(shape)) "\n" }
         }
     };
     picture.into_string()
@@ -35,7 +40,7 @@ fn element(shape: &Shape) -> Markup {
         },
         Shape::Line { points, ink, dashed } => html! {
             polyline points=(list(points)) fill="none" stroke=(colour(Some(*ink)))
-                stroke-dasharray=[dashed.then_some("5 4")] {}
+                stroke-dasharray=[dashed.then(|| format!("{} {}", DASHES[0], DASHES[1]))] {}
         },
         Shape::Arrowhead { points, ink } => {
             html! { polygon points=(list(points)) fill=(colour(Some(*ink))) {} }
@@ -65,7 +70,7 @@ fn words(text: &Text) -> Markup {
 }
 
 /// XML has no way to write these characters, even escaped.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 

@@ -1,83 +1,111 @@
-//! The report as one self-contained page. What it says is decided in [`super::content`].
+//! A document as one self-contained page.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::content::{Block, KIND_OF_DOCUMENT, Table, TableKind, content, mark, repetition};
-use crate::analysis::{Analysis, Story, Subject};
-use crate::diagram;
+use super::document::{Block, Cell, Document, KIND_OF_DOCUMENT, Step, Table, Tone, mark};
+use super::figure;
+use crate::diagram::{self, Scene};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
 
-pub fn html(subject: &Subject, analysis: &Analysis) -> String {
-    let content = content(subject, analysis);
+pub fn html(document: &Document) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (content.title) ": " (KIND_OF_DOCUMENT) }
+                title { (document.title) ": " (KIND_OF_DOCUMENT) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
                 p.kicker { (KIND_OF_DOCUMENT) }
-                h1 { (content.title) }
-                @for part in &content.blocks { (block(part)) }
+                h1 { (document.title) }
+                @for (number, part) in document.numbered() { "\n" (block(document, number, part)) }
+                footer { (document.footer) }
             }
         }
     };
-    page.into_string()
+    page.into_string() + "\n"
 }
 
-fn block(block: &Block) -> Markup {
+fn block(document: &Document, number: usize, block: &Block) -> Markup {
     match block {
-        Block::Heading(text) => html! { h2 { (text) } },
+        Block::Heading(text) => html! { h2 id={ "section-" (number) } { span { (number) } " " (text) } },
         Block::Subheading(text) => html! { h3 { (text) } },
         Block::Paragraph(text) => html! { p { (text) } },
-        Block::Headline(standing, text) => {
-            html! { p.headline.(standing.word()) { (mark(*standing)) " " (text) } }
-        }
+        Block::Aside(text) => html! { p.aside { (text) } },
+        Block::Banner(standing, text) => html! { p.banner.(standing.word()) { (mark(*standing)) " " (text) } },
         Block::Facts(facts) => html! { dl { @for (name, fact) in facts { dt { (name) } dd { (fact) } } } },
         Block::Table(it) => html! { div.scroll { (table(it)) } },
-        Block::Story(it) => story(it),
-        Block::Picture(scene, words) => html! { figure { (PreEscaped(diagram::svg(scene, words))) } },
+        Block::Figure(scene, caption) => figure(number, scene, caption),
+        Block::Steps(it) => steps(it),
         Block::Bullets(items) => html! { ul { @for item in items { li { (item) } } } },
-        Block::Index(items) => html! { ul.places { @for item in items { li { (item) } } } },
+        Block::Index(items) => html! { ul.index { @for item in items { li { (item) } } } },
+        Block::Contents => html! {
+            nav {
+                h3 { "Contents" }
+                ol { @for (number, title) in document.sections() { li { a href={ "#section-" (number) } { (title) } } } }
+            }
+        },
+    }
+}
+
+fn figure(number: usize, scene: &Scene, caption: &str) -> Markup {
+    html! {
+        figure {
+            @for part in figure::parts(scene) {
+                div style={ "--width:" ((part.window.width() * part.scale).round()) "pt" } {
+                    (PreEscaped(diagram::svg_within(scene, part.window, caption)))
+                    @if let Some(remark) = &part.remark { p.aside { (remark) } }
+                }
+            }
+            figcaption { "Figure " (number) ". " (caption) }
+        }
     }
 }
 
 fn table(table: &Table) -> Markup {
-    let class = match table.kind {
-        TableKind::Checks(_) => "checks",
-        TableKind::Matrix => "matrix",
-        TableKind::Plain => "sparse",
+    let tone = |cell: &Cell| match cell.tone {
+        Tone::Plain => None,
+        Tone::Faint => Some("faint"),
+        Tone::Strong => Some("strong"),
+        Tone::Verdict(standing) => Some(standing.word()),
     };
-    let class_of = |row: usize, column: usize, cell: &str| match &table.kind {
-        TableKind::Checks(standings) if column == 0 => standings.get(row).map(|standing| standing.word()),
-        TableKind::Matrix if cell == "0" => Some("zero"),
-        _ => None,
+    let classes = |column: usize, tone: Option<&str>| {
+        let all: Vec<_> = table.numeric.contains(&column).then_some("number").into_iter().chain(tone).collect();
+        (!all.is_empty()).then(|| all.join(" "))
     };
     html! {
-        table class=(class) {
-            tr { @for cell in &table.head { th { (cell) } } }
-            @for (row, cells) in table.rows.iter().enumerate() {
-                tr { @for (column, cell) in cells.iter().enumerate() { td class=[class_of(row, column, cell)] { (cell) } } }
+        table class=[table.is_dense.then_some("dense")] {
+            thead { tr { @for (column, text) in table.head.iter().enumerate() { th class=[classes(column, None)] { (text) } } } }
+            tbody {
+                @for row in &table.rows {
+                    "\n"
+                    tr {
+                        @for (column, cell) in row.iter().enumerate() {
+                            td class=[classes(column, tone(cell))] {
+                                (cell.text)
+                                @if !cell.detail.is_empty() { " " small { (cell.detail) } }
+                            }
+                        }
+                    }
+                }
             }
         }
     }
 }
 
-fn story(story: &Story) -> Markup {
+fn steps(steps: &[Step]) -> Markup {
     html! {
         ol.story {
-            @for (at, step) in story.steps.iter().enumerate() {
-                li.repeats[story.repeats_from.is_some_and(|from| at >= from)] {
+            @for step in steps {
+                li class=[step.repeats.then_some("repeats")] value=(step.number) {
                     strong { (step.title) }
                     @for detail in &step.details { div { (detail) } }
-                    @for caveat in &step.caveats { div.caveat { (caveat.text()) } }
+                    @for caveat in &step.caveats { div.caveat { (caveat) } }
                 }
             }
         }
-        @if let Some(text) = repetition(story) { p { (text) } }
     }
 }

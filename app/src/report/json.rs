@@ -7,13 +7,45 @@ use netwright_verifier::invariants::Kind;
 use netwright_verifier::{Bound, Evidence, StateSpace, Undecided, Verdict};
 use serde::Serialize;
 
+use super::Report;
+use super::sections::assumptions;
 use crate::analysis::{Analysis, Caveat, Finding, Invariant, InvariantList, Standing, Subject};
 
 #[derive(Serialize)]
-struct Report<'a> {
-    net: NetSize,
+struct Full<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    #[serde(flatten)]
+    verdicts: Verdicts<'a>,
+    methods: Vec<&'static str>,
+    scenarios: Vec<Scenario<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    digest: Option<String>,
+    coverage: Option<Coverage>,
+    assumptions: BTreeMap<&'static str, &'static str>,
+}
+
+#[derive(Serialize)]
+struct Scenario<'a> {
+    name: &'a str,
+    result: &'static str,
+    expectations_met: usize,
+    virtual_millis: u64,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    problem: &'a str,
+}
+
+#[derive(Serialize)]
+struct Coverage {
+    parts: usize,
+    missed: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Verdicts<'a> {
+    net: NetSize,
+    digest: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    untimed: bool,
     state_space: Option<Space>,
     checks: Vec<Check<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,21 +112,49 @@ struct Firing<'a> {
     timer: bool,
 }
 
+/// The verdicts alone.
 pub fn json(subject: &Subject, analysis: &Analysis) -> String {
+    pretty(&verdicts(&Report::new(subject, analysis)))
+}
+
+pub fn full(report: &Report) -> String {
+    let Report { subject, analysis, scenarios, .. } = report;
+    let runs = scenarios.runs.iter().map(|run| Scenario {
+        name: &run.name,
+        result: run.word(),
+        expectations_met: run.expectations_met,
+        virtual_millis: run.virtual_millis,
+        problem: &run.problem,
+    });
+    let design = subject.design().filter(|_| !scenarios.runs.is_empty());
+    let full = Full {
+        name: &subject.net().name,
+        verdict: report.standing().word(),
+        verdicts: verdicts(report),
+        methods: analysis.methods.iter().map(|it| it.name()).collect(),
+        scenarios: runs.collect(),
+        coverage: design.map(|it| Coverage { parts: scenarios.parts.len(), missed: scenarios.missed(it) }),
+        assumptions: assumptions(subject).into_iter().map(|it| (it.topic, it.statement)).collect(),
+    };
+    pretty(&full) + "\n"
+}
+
+fn pretty(value: &impl Serialize) -> String {
+    // Only a map with keys that are not strings could fail to serialise, and there is none.
+    serde_json::to_string_pretty(value).unwrap_or_default()
+}
+
+fn verdicts<'a>(&Report { subject, analysis, ref digest, .. }: &Report<'a>) -> Verdicts<'a> {
     let net = subject.net();
-    let report = Report {
+    Verdicts {
         net: NetSize { places: net.places.len(), transitions: net.transitions.len() },
-        digest: match subject {
-            Subject::Design { program, .. } => Some(program.digest().to_string()),
-            Subject::Net(_) => None,
-        },
+        digest: digest.to_string(),
+        untimed: subject.is_untimed(),
         state_space: analysis.state_space.iter().flatten().map(space).next(),
         checks: analysis.findings.iter().map(|finding| check(subject, finding)).collect(),
         invariants: (analysis.invariants.as_ref())
             .map(|it| Invariants { places: vectors(&it.places), transitions: vectors(&it.transitions) }),
-    };
-    // Only a map with keys that are not strings could fail to serialise, and there is none.
-    serde_json::to_string_pretty(&report).unwrap_or_default()
+    }
 }
 
 fn vectors(list: &Result<InvariantList, Undecided>) -> Option<Vectors<'_>> {

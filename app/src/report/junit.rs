@@ -1,42 +1,66 @@
-//! The report for a CI server: one test case for each check. An undecided check is an error, and a
-//! warning passes.
+//! The report for a CI server: a test case for each check, and one for each scenario. What is undecided
+//! is an error, and a warning passes.
 
-use maud::{PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
+use super::Report;
 use super::text::story;
-use crate::analysis::{Analysis, Finding, Standing, Subject};
+use crate::analysis::{Standing, UNTIMED};
+use crate::diagram::printable;
 
-/// XML has no way to write these characters, even escaped.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+struct Case<'a> {
+    name: &'a str,
+    standing: Standing,
+    message: &'a str,
+    story: Vec<String>,
 }
 
-fn told(finding: &Finding) -> String {
-    let lines = [finding.explanation.clone()].into_iter().chain(finding.story.iter().flat_map(story));
-    lines.map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
-}
-
-pub fn junit(subject: &Subject, analysis: &Analysis) -> String {
-    let (name, findings) = (printable(&subject.net().name), &analysis.findings);
-    let count = |standing| findings.iter().filter(|finding| finding.standing() == standing).count();
+pub fn junit(report: &Report) -> String {
+    let name = printable(&report.subject.net().name);
+    let checks = report.analysis.findings.iter().map(|it| Case {
+        name: &it.id,
+        standing: it.standing(),
+        message: &it.explanation,
+        story: it.story.iter().flat_map(story).collect(),
+    });
+    let runs = report.scenarios.runs.iter();
+    let runs = runs.map(|it| Case { name: &it.name, standing: it.standing, message: &it.problem, story: Vec::new() });
+    let (checks, runs): (Vec<_>, Vec<_>) = (checks.collect(), runs.collect());
+    let properties = html! {
+        properties {
+            property name="digest" value=(report.digest) {}
+            @if report.subject.is_untimed() { property name="untimed" value=(UNTIMED) {} }
+        }
+    };
+    let time = format!("{:.3}", report.analysis.elapsed.as_secs_f64());
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites {
-            testsuite name=(name) tests=(findings.len()) failures=(count(Standing::Violated)) errors=(count(Standing::Unknown))
-                time=(format!("{:.3}", analysis.elapsed.as_secs_f64())) {
-                @for finding in findings {
-                    "\n"
-                    testcase classname=(name) name=(printable(&finding.id)) {
-                        @match finding.standing() {
-                            Standing::Holds => {}
-                            Standing::Warning => system-out { "Warning: " (told(finding)) },
-                            Standing::Unknown => error message=(printable(&finding.explanation)) {},
-                            Standing::Violated => failure message=(printable(&finding.explanation)) { (told(finding)) },
-                        }
+            (suite(&name, &checks, Some(time), &properties))
+            @if !runs.is_empty() { (suite(&format!("{name} scenarios"), &runs, None, &properties)) }
+        }
+    };
+    document.into_string() + "\n"
+}
+
+fn suite(name: &str, cases: &[Case], time: Option<String>, properties: &Markup) -> Markup {
+    let count = |standing| cases.iter().filter(|case| case.standing == standing).count();
+    let told = |case: &Case| case.story.iter().fold(printable(case.message), |all, line| all + "\n" + &printable(line));
+    html! {
+        "\n"
+        testsuite name=(name) tests=(cases.len()) failures=(count(Standing::Violated)) errors=(count(Standing::Unknown)) time=[time] {
+            (properties)
+            @for case in cases {
+                "\n"
+                testcase classname=(name) name=(printable(case.name)) {
+                    @match case.standing {
+                        Standing::Holds => {}
+                        Standing::Warning => system-out { "Warning: " (told(case)) },
+                        Standing::Unknown => error message=(printable(case.message)) {},
+                        Standing::Violated => failure message=(printable(case.message)) { (told(case)) },
                     }
                 }
             }
         }
-    };
-    document.into_string() + "\n"
+    }
 }

@@ -1,7 +1,6 @@
-//! The report for a review, without its pictures.
+//! A document for a review, without its pictures.
 
-use super::content::{Block, KIND_OF_DOCUMENT, content, mark, repetition};
-use crate::analysis::{Analysis, Story, Subject};
+use super::document::{Block, Cell, Document, KIND_OF_DOCUMENT, Step, Table, mark};
 
 /// Text that no Markdown reader takes for anything else.
 fn plain(text: &str) -> String {
@@ -20,51 +19,48 @@ fn plain(text: &str) -> String {
     escaped
 }
 
-fn row(cells: &[String]) -> String {
-    format!("| {} |", cells.iter().map(|cell| plain(cell)).collect::<Vec<_>>().join(" | "))
-}
-
 fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().collect::<Vec<_>>().join("\n")
 }
 
-fn story(story: &Story) -> String {
-    let steps = story.steps.iter().zip(1..).flat_map(|(step, number): (_, usize)| {
-        let indent = " ".repeat(number.to_string().len() + 2);
-        let details = step
-            .details
-            .iter()
-            .map(|it| plain(it))
-            .chain(step.caveats.iter().map(|it| format!("*{}*", it.text())));
-        [format!("{number}. **{}**", plain(&step.title))]
-            .into_iter()
-            .chain(details.map(move |detail| format!("{indent}- {detail}")))
-    });
-    lines(steps.chain(repetition(story).map(|text| format!("\n{text}"))))
+fn table(table: &Table) -> String {
+    let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let cell = |cell: &Cell| match cell.detail.trim() {
+        "" => plain(&cell.text),
+        detail => format!("{} — {}", plain(&cell.text), plain(detail)),
+    };
+    let rule = (0..table.head.len()).map(|at| if table.numeric.contains(&at) { "--:|" } else { "---|" });
+    let head = [row(table.head.iter().map(|it| plain(it)).collect()), format!("|{}", rule.collect::<String>())];
+    lines(head.into_iter().chain(table.rows.iter().map(|cells| row(cells.iter().map(cell).collect()))))
 }
 
-pub fn markdown(subject: &Subject, analysis: &Analysis) -> String {
-    let content = content(subject, analysis);
-    let blocks = content.blocks.iter().filter_map(|block| {
+fn step(step: &Step) -> String {
+    let indent = " ".repeat(step.number.to_string().len() + 2);
+    let details = step.details.iter().map(|it| plain(it));
+    let details = details.chain(step.caveats.iter().map(|it| format!("*{}*", plain(it))));
+    let title = format!("{}. **{}**", step.number, plain(&step.title));
+    lines([title].into_iter().chain(details.map(|detail| format!("{indent}- {detail}"))))
+}
+
+pub fn markdown(document: &Document) -> String {
+    let blocks = document.numbered().filter_map(|(number, block)| {
         Some(match block {
-            Block::Heading(text) => format!("## {}", plain(text)),
+            Block::Heading(text) => format!("## {number}. {}", plain(text)),
             Block::Subheading(text) => format!("### {}", plain(text)),
-            Block::Paragraph(text) => plain(text),
-            Block::Headline(standing, text) => format!("**{} {text}**", mark(*standing)),
+            Block::Paragraph(text) | Block::Aside(text) => plain(text),
+            Block::Banner(standing, text) => format!("**{} {}**", mark(*standing), plain(text)),
             Block::Facts(facts) => {
-                lines(facts.iter().map(|(name, fact)| format!("- {name}: {}", plain(fact))))
+                lines(facts.iter().map(|(name, fact)| format!("- {}: {}", plain(name), plain(fact))))
             }
-            Block::Table(table) => {
-                let rule = format!("|{}", "---|".repeat(table.head.len()));
-                lines([row(&table.head), rule].into_iter().chain(table.rows.iter().map(|cells| row(cells))))
-            }
-            Block::Story(it) => story(it),
-            Block::Picture(..) => return None,
+            Block::Table(it) => table(it),
+            Block::Figure(_, caption) => format!("*Figure {number}, in the HTML and PDF reports. {}*", plain(caption)),
+            Block::Steps(steps) => lines(steps.iter().map(step)),
             Block::Bullets(items) | Block::Index(items) => {
                 lines(items.iter().map(|item| format!("- {}", plain(item))))
             }
+            Block::Contents => return None,
         })
     });
-    let title = format!("# {}: {KIND_OF_DOCUMENT}", plain(content.title));
+    let title = format!("# {}: {KIND_OF_DOCUMENT}", plain(&document.title));
     [title].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n") + "\n"
 }

@@ -1,31 +1,65 @@
-//! An analysis for people and for scripts.
+//! An analysis for people and for scripts. Every format is written from one [`Report`].
 
-mod content;
+pub mod document;
+mod figure;
 mod html;
 mod json;
 mod junit;
 mod markdown;
 mod pdf;
+mod sections;
 mod text;
 
+use std::path::Path;
+
+use netwright_model::program::Digest;
 use netwright_verifier::StateSpace;
 
-pub use html::html;
 pub use json::json;
 pub use text::text;
 
-use crate::analysis::{Analysis, Subject};
-use crate::output::OutputError;
+use crate::analysis::{Analysis, Scenarios, Standing, Subject};
+use crate::output::{OutputError, Rendered};
 
-pub type Render = fn(&Subject, &Analysis) -> Result<Vec<u8>, OutputError>;
+pub struct Report<'a> {
+    pub subject: &'a Subject,
+    pub analysis: &'a Analysis,
+    pub digest: Digest,
+    pub scenarios: Scenarios,
+}
+
+pub type Render = fn(&Report) -> Result<Rendered, OutputError>;
 
 pub const FORMATS: &[(&str, Render)] = &[
-    ("html", |subject, analysis| Ok(html(subject, analysis).into())),
-    ("pdf", pdf::pdf),
-    ("md", |subject, analysis| Ok(markdown::markdown(subject, analysis).into())),
-    ("json", |subject, analysis| Ok(json(subject, analysis).into())),
-    ("xml", |subject, analysis| Ok(junit::junit(subject, analysis).into())),
+    ("html", |report| Ok(html::html(&report.document()).into())),
+    ("pdf", |report| pdf::pdf(&report.document())),
+    ("md", |report| Ok(markdown::markdown(&report.document()).into())),
+    ("json", |report| Ok(json::full(report).into())),
+    ("xml", |report| Ok(junit::junit(report).into())),
 ];
+
+impl<'a> Report<'a> {
+    pub fn new(subject: &'a Subject, analysis: &'a Analysis) -> Self {
+        Self { subject, analysis, digest: subject.digest(), scenarios: Scenarios::default() }
+    }
+
+    /// Runs the scenarios beside a design's file, if it has one.
+    pub fn with_scenarios(mut self, file: Option<&Path>, site: Option<&Path>) -> Result<Self, OutputError> {
+        if let (Subject::Design { design, program }, Some(file)) = (self.subject, file) {
+            self.scenarios = Scenarios::run(design, program, file, site)?;
+        }
+        Ok(self)
+    }
+
+    /// The worst of the checks and the scenarios.
+    pub fn standing(&self) -> Standing {
+        self.analysis.standing().max(self.scenarios.standing())
+    }
+
+    pub fn headline(&self) -> String {
+        self.scenarios.headline().into_iter().fold(self.analysis.headline(), |checks, it| checks + " " + &it)
+    }
+}
 
 pub fn counted(count: u64, noun: &str) -> String {
     with_noun(count.to_string(), noun)
@@ -53,8 +87,9 @@ pub fn size(subject: &Subject, analysis: &Analysis) -> String {
         None => "markings not counted".to_owned(),
     };
     format!(
-        "{}, {}; {space}",
+        "{}, {}; {space}{}",
         counted(net.places.len() as u64, "place"),
-        counted(net.transitions.len() as u64, "transition")
+        counted(net.transitions.len() as u64, "transition"),
+        if subject.is_untimed() { "; checked as its untimed net, without the file's time and rates" } else { "" }
     )
 }

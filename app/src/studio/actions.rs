@@ -1,9 +1,5 @@
 //! What each command does, and when it is on offer.
 
-use std::error::Error;
-use std::path::Path;
-use std::sync::Arc;
-
 use egui::{Context, Event, Theme};
 use netwright_model::design::Element;
 
@@ -11,15 +7,13 @@ use super::canvas::Camera;
 use super::command::{Command, Menu, Request};
 use super::dock::{Dock, Pane, Screen};
 use super::document::{Content, Document};
-use super::files::{Leaving, Purpose};
+use super::files::{FileDialog, Leaving, Purpose};
 use super::live::Target;
 use super::palette::Palette;
 use super::player::Source;
 use super::protocols::ProtocolDialog;
 use super::widgets::Sign;
 use super::{Studio, start};
-use crate::analysis::Subject;
-use crate::{export, output, report};
 
 const ZOOM_STEP: f32 = 1.25;
 
@@ -53,7 +47,7 @@ impl Studio {
             }
             Command::Reload => self.document.path.is_some(),
             Command::ExportReport => self.checks.analysis().is_some(),
-            Command::ExportNet | Command::Simulate => self.checks.subject().is_some(),
+            Command::ExportNet | Command::ExportDiagram | Command::Simulate => self.checks.subject().is_some(),
             Command::Fit | Command::ZoomIn | Command::ZoomOut => {
                 [Pane::Drawing, Pane::Net, Pane::Agents].iter().any(|&it| self.shows(it))
             }
@@ -133,6 +127,7 @@ impl Studio {
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
             Command::ExportReport => self.ask_for_path(ctx, Purpose::Report),
             Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
+            Command::ExportDiagram => self.file_dialog = Some(FileDialog::Part),
             Command::ExportRecord => self.ask_for_path(ctx, Purpose::Record),
             Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
             Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
@@ -232,27 +227,5 @@ impl Studio {
             Content::Design(editor) if shows_drawing => editor.camera(),
             Content::Design(_) => &mut self.nets.camera,
         }
-    }
-
-    pub(super) fn export(&mut self, purpose: Purpose, path: &Path) -> Result<(), Box<dyn Error>> {
-        let unfinished = "the checks have not finished";
-        // What was checked has no layout.
-        let subject = match (self.checks.subject().ok_or(unfinished)?, &self.document.content) {
-            (Subject::Design { program, .. }, Content::Design(editor)) => {
-                Subject::Design { design: Arc::new(editor.design.clone()), program: program.clone() }
-            }
-            (_, Content::Net(editor)) => Subject::Net(Arc::new(editor.net.clone())),
-            (subject, _) => subject.clone(),
-        };
-        let own = self.document.path.as_deref().unwrap_or(Path::new(""));
-        match purpose {
-            Purpose::Report => {
-                let analysis = self.checks.analysis().ok_or(unfinished)?;
-                output::write(path, output::choose(path, own, report::FORMATS)?(&subject, analysis)?)?;
-            }
-            _ => output::write(path, output::choose(path, own, export::FORMATS)?(&subject))?,
-        }
-        self.notice = Some((Sign::Good, format!("Exported to {}.", path.display())));
-        Ok(())
     }
 }

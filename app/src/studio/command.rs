@@ -95,6 +95,7 @@ commands! {
     SaveProtocol: File, "Save to the protocol library…";
     ExportReport: File, "Export report…", CTRL + E;
     ExportNet: File, "Export the net…";
+    ExportDiagram: File, "Export a diagram or a matrix…", CTRL_SHIFT + E;
     ImportTags: File, "Import tags from a CSV…";
     ExportRecord: File, "Export the node's record…";
     Quit: File, "Quit", CTRL + Q;
@@ -147,7 +148,7 @@ commands! {
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
     PlayRecord: Run, "Replay the node's record";
     RollBack: Run, "Roll back to the previous design…";
-    DeploySilent: Run, "Deploy even if an actuator is silent";
+    DeploySilent: Run, "Deploy even if a device is silent";
     Stop: Run, "Stop";
 }
 
@@ -194,6 +195,7 @@ impl Command {
     fn works_while_typing(self) -> bool {
         matches!(self.menu(), Menu::File | Menu::Run)
             || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
+            || matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
     }
 }
 

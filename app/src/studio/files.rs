@@ -1,16 +1,20 @@
 //! Opening, saving and exporting, with the questions that keep work from being lost.
 
+mod exporting;
+
 use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
 
 use netwright_model::scenario::Scenario;
 
+use self::exporting::Exporting;
 use super::Studio;
 use super::document::Document;
 use super::memory::Orphan;
 use super::path_dialog::PathDialog;
 use super::widgets::{self, Answer, Sign};
+use crate::export::Part;
 
 /// Something that puts the open document away.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +47,12 @@ impl Purpose {
 pub enum FileDialog {
     Unsaved(Leaving),
     Recover(Orphan),
-    Path(PathDialog),
-    Replace { purpose: Purpose, path: PathBuf, reason: &'static str },
+    /// Asks what to export.
+    Part,
+    /// With what is to be exported, if that was chosen.
+    Path(PathDialog, Option<Part>),
+    Exporting(Exporting),
+    Replace { purpose: Purpose, part: Option<Part>, path: PathBuf, reason: &'static str },
 }
 
 impl Studio {
@@ -80,15 +88,20 @@ impl Studio {
 
     pub(super) fn save(&mut self, ctx: &Context, then: Option<Leaving>) {
         match self.document.path.clone() {
-            Some(path) => self.use_path(ctx, Purpose::Save(then), path, false),
+            Some(path) => self.use_path(ctx, Purpose::Save(then), None, path, false),
             None => self.ask_for_path(ctx, Purpose::Save(then)),
         }
     }
 
-    pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
+    /// The document's path, or one that it might get.
+    fn own_path(&self) -> PathBuf {
         let unnamed = if self.design().is_some() { "design.ron" } else { "net.pnml" };
         let current = self.document.path.clone().unwrap_or_else(|| PathBuf::from(unnamed));
-        let current = std::path::absolute(&current).unwrap_or(current);
+        std::path::absolute(&current).unwrap_or(current)
+    }
+
+    pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
+        let current = self.own_path();
         let suggestion = match purpose {
             Purpose::Open | Purpose::Tags => current.with_file_name(""),
             Purpose::Save(_) => current,
@@ -97,15 +110,15 @@ impl Studio {
             Purpose::Record => current.with_file_name("record.csv"),
             Purpose::Scenario => Scenario::folder_beside(&current).join("scenario.ron"),
         };
-        self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &suggestion, None)));
+        self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &suggestion, None), None));
     }
 
     /// Asks before replacing anything but the document's own file, as it was last read or written.
-    fn use_path(&mut self, ctx: &Context, purpose: Purpose, path: PathBuf, may_replace: bool) {
+    fn use_path(&mut self, ctx: &Context, purpose: Purpose, part: Option<Part>, path: PathBuf, may_replace: bool) {
         let is_own = matches!(purpose, Purpose::Save(_)) && self.document.is_at(&path);
         let reason = if is_own { self.document.reason_to_ask() } else { Some("already exists") };
         if let Some(reason) = reason.filter(|_| !purpose.only_reads() && path.is_file() && !may_replace) {
-            self.file_dialog = Some(FileDialog::Replace { purpose, path, reason });
+            self.file_dialog = Some(FileDialog::Replace { purpose, part, path, reason });
             return;
         }
         let outcome = match purpose {
@@ -114,7 +127,7 @@ impl Studio {
             }
             Purpose::Tags => path.metadata().map(|_| self.hardware.import(path.clone())).map_err(Into::into),
             Purpose::Save(_) => self.save_to(&path),
-            Purpose::Report | Purpose::Export => self.export(purpose, &path),
+            Purpose::Report | Purpose::Export => self.start_export(ctx, purpose, part.clone(), &path),
             Purpose::Record => {
                 self.record.export(ctx, path.clone());
                 Ok(())
@@ -129,7 +142,7 @@ impl Studio {
             (Ok(()), _) => {}
             (Err(error), _) => {
                 let dialog = PathDialog::new(ctx, purpose, &path, Some(error.to_string()));
-                self.file_dialog = Some(FileDialog::Path(dialog));
+                self.file_dialog = Some(FileDialog::Path(dialog, part));
             }
         }
     }
@@ -185,23 +198,28 @@ impl Studio {
                     Answer::Chose(_) => self.leave_regardless(ctx, leaving),
                 }
             }
-            Some(FileDialog::Replace { purpose, path, reason }) => {
+            Some(FileDialog::Replace { purpose, part, path, reason }) => {
                 match ask(
                     ctx,
                     "Replace the file?",
                     &format!("{} {reason}.", path.display()),
                     &["Choose another name", "Replace"],
                 ) {
-                    Answer::Waiting => self.file_dialog = Some(FileDialog::Replace { purpose, path, reason }),
+                    Answer::Waiting => self.file_dialog = Some(FileDialog::Replace { purpose, part, path, reason }),
                     Answer::Cancelled => {}
+                    Answer::Chose(0) if part.is_some() => {
+                        self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, None), part))
+                    }
                     Answer::Chose(0) => self.ask_for_path(ctx, purpose),
-                    Answer::Chose(_) => self.use_path(ctx, purpose, path, true),
+                    Answer::Chose(_) => self.use_path(ctx, purpose, part, path, true),
                 }
             }
-            Some(FileDialog::Path(mut dialog)) => match dialog.show(ctx, self.design().is_none()) {
-                Answer::Waiting => self.file_dialog = Some(FileDialog::Path(dialog)),
+            Some(FileDialog::Part) => self.choose_part(ctx),
+            Some(FileDialog::Exporting(exporting)) => self.follow_export(ctx, exporting),
+            Some(FileDialog::Path(mut dialog, part)) => match dialog.show(ctx, self.design().is_none()) {
+                Answer::Waiting => self.file_dialog = Some(FileDialog::Path(dialog, part)),
                 Answer::Cancelled => {}
-                Answer::Chose(path) => self.use_path(ctx, dialog.purpose, path, false),
+                Answer::Chose(path) => self.use_path(ctx, dialog.purpose, part, path, false),
             },
         }
     }

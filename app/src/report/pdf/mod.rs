@@ -1,154 +1,112 @@
-//! The report as a PDF, with vector pictures and text that can be selected.
+//! A document as a PDF, with vector pictures and text that can be selected.
 
-mod fonts;
+mod flow;
 mod pages;
+mod table;
 
-use egui::emath::{Align, Pos2, Rect, pos2, vec2};
-use fonts::{Face, Fonts};
-use krilla::Document;
+use egui::emath::{Pos2, Rect};
 use krilla::color::rgb;
-use krilla::geom::{PathBuilder, Point, Transform};
+use krilla::destination::XyzDestination;
+use krilla::geom::{Path, PathBuilder, Point, Transform};
 use krilla::metadata::Metadata;
+use krilla::outline::{Outline, OutlineNode};
 use krilla::page::PageSettings;
-use krilla::paint::{Fill, Stroke, StrokeDash};
+use krilla::paint::{Fill, FillRule, LineJoin, Stroke, StrokeDash};
 use krilla::surface::Surface;
-use krilla::text::TextDirection;
-use pages::{BODY, Colour, Mark, PAGE, Pages, RULE, Style};
+use krilla::text::{Font, TextDirection};
+use pages::{Mark, PAGE, Pages};
 
-use super::content::{KIND_OF_DOCUMENT, content};
-use crate::analysis::{Analysis, Subject};
-use crate::diagram::{Font, Ink, Shape, Text};
-use crate::output::OutputError;
+use super::document::{Document, KIND_OF_DOCUMENT};
+use crate::diagram::Ink;
+use crate::diagram::pen::{DASHES, LINE_WIDTH, Pen, Style};
+use crate::diagram::typeface::{Face, Typefaces};
+use crate::output::{OutputError, Rendered};
 
-pub fn pdf(subject: &Subject, analysis: &Analysis) -> Result<Vec<u8>, OutputError> {
-    let fonts = Fonts::load().ok_or_else(|| OutputError::Pdf("its fonts cannot be read".to_owned()))?;
-    let (content, mut document) = (content(subject, analysis), Document::new());
-    document.set_metadata(Metadata::new().title(format!("{}: {KIND_OF_DOCUMENT}", content.title)));
-    for marks in Pages::of(&fonts, &content).pages {
-        let mut page = document.start_page_with(PageSettings::from_wh(PAGE.x, PAGE.y).unwrap_or_default());
-        let mut pen = Pen { surface: page.surface(), fonts: &fonts };
-        marks.iter().for_each(|mark| pen.mark(mark));
+pub fn pdf(document: &Document) -> Result<Rendered, OutputError> {
+    let typefaces = Typefaces::load().ok_or(OutputError::Fonts)?;
+    let fonts = Face::ALL.into_iter().map(|face| Font::new(face.file().into(), 0));
+    let fonts: Vec<_> = fonts.collect::<Option<_>>().ok_or(OutputError::Fonts)?;
+    let pages = Pages::of(&typefaces, document);
+    let (mut file, mut outline) = (krilla::Document::new(), Outline::new());
+    let title = format!("{}: {KIND_OF_DOCUMENT}", document.title);
+    file.set_metadata(Metadata::new().title(title).language("en".to_owned()));
+    for ((number, title), &(page, y)) in document.sections().zip(&pages.sections) {
+        let destination = XyzDestination::new(page, Point::from_xy(0.0, y));
+        outline.push_child(OutlineNode::new(format!("{number} {title}"), destination));
     }
-    document.finish().map_err(|error| OutputError::Pdf(format!("{error:?}")))
+    file.set_outline(outline);
+    for marks in &pages.pages {
+        let mut page = file.start_page_with(PageSettings::from_wh(PAGE.x, PAGE.y).unwrap_or_default());
+        let mut paper = Paper { surface: page.surface(), fonts: &fonts };
+        marks.iter().for_each(|mark| paper.mark(&typefaces, mark));
+    }
+    let bytes = file.finish().map_err(|error| OutputError::Pdf(format!("{error:?}")))?;
+    Ok(Rendered { bytes, lacking: typefaces.lacking() })
 }
 
-struct Pen<'a> {
+struct Paper<'a> {
     surface: Surface<'a>,
-    fonts: &'a Fonts,
+    fonts: &'a [Font],
 }
 
-fn light(ink: Ink) -> Colour {
-    ink.rgb(false)
+fn colour(ink: Ink) -> krilla::paint::Paint {
+    let [red, green, blue] = ink.rgb(false);
+    rgb::Color::new(red, green, blue).into()
 }
 
-fn stroke([red, green, blue]: Colour, width: f32) -> Stroke {
-    Stroke { paint: rgb::Color::new(red, green, blue).into(), width, ..Stroke::default() }
+fn path(points: &[Pos2]) -> Option<Path> {
+    let (mut path, mut points) = (PathBuilder::new(), points.iter());
+    points.next().map(|at| path.move_to(at.x, at.y))?;
+    points.for_each(|at| path.line_to(at.x, at.y));
+    path.finish()
 }
 
-/// A rounded rectangle's outline, as a polygon fine enough to pass for curves.
-fn outline(rect: Rect, radius: f32) -> Vec<Pos2> {
-    const STEPS: u8 = 8;
-    let radius = radius.min(rect.width() / 2.0).min(rect.height() / 2.0).max(0.0);
-    let inner = rect.shrink(radius);
-    let corners = [inner.right_bottom(), inner.left_bottom(), inner.left_top(), inner.right_top()]
-        .into_iter()
-        .zip(0_u8..);
-    let arc = |(centre, quarter): (Pos2, u8)| {
-        (0..=STEPS).map(move |step| {
-            centre
-                + egui::Vec2::angled(
-                    f32::from(quarter * STEPS + step) / f32::from(STEPS) * std::f32::consts::FRAC_PI_2,
-                ) * radius
-        })
-    };
-    corners.flat_map(arc).collect()
+fn corners(rect: Rect) -> [Pos2; 4] {
+    [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom()]
 }
 
-impl Pen<'_> {
-    fn use_colours(&mut self, fill: Option<Colour>, stroke: Option<Stroke>) {
-        self.surface.set_fill(fill.map(|[red, green, blue]| Fill {
-            paint: rgb::Color::new(red, green, blue).into(),
-            ..Fill::default()
-        }));
-        self.surface.set_stroke(stroke);
+impl Paper<'_> {
+    fn fill_with(&mut self, ink: Ink) {
+        self.surface.set_fill(Some(Fill { paint: colour(ink), ..Fill::default() }));
+        self.surface.set_stroke(None);
     }
 
-    fn path(&mut self, points: &[Pos2], is_closed: bool, fill: Option<Colour>, stroke: Option<Stroke>) {
-        let mut path = PathBuilder::new();
-        points.iter().take(1).for_each(|at| path.move_to(at.x, at.y));
-        points.iter().skip(1).for_each(|at| path.line_to(at.x, at.y));
-        if is_closed {
-            path.close();
-        }
-        // With neither, the surface would fill it in black.
-        if let Some(path) = path.finish().filter(|_| fill.is_some() || stroke.is_some()) {
-            self.use_colours(fill, stroke);
-            self.surface.draw_path(&path);
-        }
-    }
-
-    fn text(&mut self, at: Pos2, style: Style, text: &str) {
-        if !text.is_empty() {
-            self.use_colours(Some(style.colour), None);
-            self.surface.draw_text(
-                Point::from_xy(at.x, at.y),
-                self.fonts.font(style.face),
-                style.size,
-                text,
-                false,
-                TextDirection::LeftToRight,
-            );
-        }
-    }
-
-    fn mark(&mut self, mark: &Mark) {
+    fn mark(&mut self, typefaces: &Typefaces, mark: &Mark) {
         match mark {
-            Mark::Text(at, style, text) => self.text(*at, *style, text),
-            Mark::Rule(y) => self.path(
-                &[pos2(BODY.left(), *y), pos2(BODY.right(), *y)],
-                false,
-                None,
-                Some(stroke(RULE, 0.4)),
-            ),
-            Mark::Picture { items, from, to, scale } => {
-                let shift = to.to_vec2() - from.to_vec2() * *scale;
+            Mark::Text(at, style, text) => self.write(*at, *style, text),
+            Mark::Patch(rect, ink) => self.fill(&corners(*rect), *ink),
+            Mark::Picture { scene, window, to, scale } => {
+                let Some(clip) = path(&corners(*window)) else { return };
+                let shift = to.to_vec2() - window.min.to_vec2() * *scale;
                 self.surface.push_transform(&Transform::from_row(*scale, 0.0, 0.0, *scale, shift.x, shift.y));
-                items.iter().flat_map(|item| &item.shapes).for_each(|shape| self.shape(shape));
+                self.surface.push_clip_path(&clip, &FillRule::NonZero);
+                scene.within(*window).for_each(|shape| self.shape(typefaces, shape));
+                self.surface.pop();
                 self.surface.pop();
             }
         }
     }
+}
 
-    fn shape(&mut self, shape: &Shape) {
-        let line = |ink| stroke(light(ink), 1.3);
-        match shape {
-            Shape::Box { rect, radius, fill, stroke } => {
-                self.path(&outline(*rect, *radius), true, fill.map(light), stroke.map(line))
-            }
-            Shape::Line { points, ink, dashed } => {
-                let dash = dashed.then(|| StrokeDash { array: vec![5.0, 4.0], offset: 0.0 });
-                self.path(points, false, None, Some(Stroke { dash, ..line(*ink) }));
-            }
-            Shape::Arrowhead { points, ink } => self.path(points, true, Some(light(*ink)), None),
-            Shape::Text(text) => self.words(text),
-            Shape::Tokens { centre, count } => {
-                Shape::tokens(*centre, *count).iter().for_each(|shape| self.shape(shape))
-            }
-        }
+impl Pen for Paper<'_> {
+    fn fill(&mut self, outline: &[Pos2], ink: Ink) {
+        self.fill_with(ink);
+        path(outline).iter().for_each(|path| self.surface.draw_path(path));
     }
 
-    fn words(&mut self, text: &Text) {
-        let face = match text.font {
-            Font::Title => Face::Bold,
-            Font::Caption => Face::Regular,
-            Font::Code => Face::Code,
-        };
-        let (size, shown) = (text.font.size(), self.fonts.showable(face, &text.text));
-        let before = self.fonts.width(face, &shown) * size * Align::to_factor(text.align);
-        self.text(
-            text.at + vec2(-before, 0.35 * size),
-            Style { face, size, colour: light(text.ink) },
-            &shown,
-        );
+    fn stroke(&mut self, points: &[Pos2], ink: Ink, is_dashed: bool) {
+        let dash = is_dashed.then(|| StrokeDash { array: DASHES.into(), offset: 0.0 });
+        let (paint, line_join) = (colour(ink), LineJoin::Round);
+        self.surface.set_fill(None);
+        self.surface.set_stroke(Some(Stroke { paint, width: LINE_WIDTH, dash, line_join, ..Stroke::default() }));
+        path(points).iter().for_each(|path| self.surface.draw_path(path));
+    }
+
+    fn write(&mut self, at: Pos2, Style { face, size, ink }: Style, text: &str) {
+        if !text.is_empty() {
+            self.fill_with(ink);
+            let (at, font) = (Point::from_xy(at.x, at.y), self.fonts[face as usize].clone());
+            self.surface.draw_text(at, font, size, text, false, TextDirection::LeftToRight);
+        }
     }
 }

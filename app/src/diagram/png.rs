@@ -1,0 +1,103 @@
+//! Paints a scene as a PNG, on a light ground.
+
+use egui::emath::Pos2;
+use skrifa::outline::OutlinePen;
+use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
+
+use super::pen::{DASHES, LINE_WIDTH, Pen, Style};
+use super::typeface::Typefaces;
+use super::{Ink, Scene};
+
+/// Pixels for each unit of the scene, and the fewest at which its words can be read.
+const SCALES: [f32; 2] = [2.0, 0.75];
+/// Viewers and browsers refuse more.
+const LONGEST_SIDE: f32 = 32_000.0;
+const MOST_PIXELS: f32 = 64e6;
+
+struct Raster<'a> {
+    pixmap: Pixmap,
+    transform: Transform,
+    fonts: &'a Typefaces,
+}
+
+/// `None` if the scene is too large to be read in one image.
+pub fn png(scene: &Scene, fonts: &Typefaces) -> Option<Vec<u8>> {
+    let window = scene.window();
+    let scale =
+        SCALES[0].min(LONGEST_SIDE / window.size().max_elem()).min((MOST_PIXELS / window.area()).sqrt());
+    let size = (scale >= SCALES[1]).then(|| (window.size() * scale).ceil())?;
+    let transform = Transform::from_translate(-window.left(), -window.top()).post_scale(scale, scale);
+    let mut raster = Raster { pixmap: Pixmap::new(size.x as u32, size.y as u32)?, transform, fonts };
+    raster.pixmap.fill(colour(Ink::Canvas));
+    scene.items.iter().flat_map(|item| &item.shapes).for_each(|shape| raster.shape(fonts, shape));
+    raster.pixmap.encode_png().ok()
+}
+
+fn colour(ink: Ink) -> Color {
+    let [red, green, blue] = ink.rgb(false);
+    Color::from_rgba8(red, green, blue, u8::MAX)
+}
+
+fn paint(ink: Ink) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color(colour(ink));
+    paint
+}
+
+fn path(points: &[Pos2]) -> Option<Path> {
+    let (mut path, (first, rest)) = (PathBuilder::new(), points.split_first()?);
+    path.move_to(first.x, first.y);
+    rest.iter().for_each(|at| path.line_to(at.x, at.y));
+    path.finish()
+}
+
+impl Pen for Raster<'_> {
+    fn fill(&mut self, outline: &[Pos2], ink: Ink) {
+        if let Some(path) = path(outline) {
+            self.pixmap.fill_path(&path, &paint(ink), FillRule::Winding, self.transform, None);
+        }
+    }
+
+    fn stroke(&mut self, points: &[Pos2], ink: Ink, is_dashed: bool) {
+        let dash = StrokeDash::new(DASHES.into(), 0.0).filter(|_| is_dashed);
+        let stroke = Stroke { width: LINE_WIDTH, dash, ..Stroke::default() };
+        if let Some(path) = path(points) {
+            self.pixmap.stroke_path(&path, &paint(ink), &stroke, self.transform, None);
+        }
+    }
+
+    fn write(&mut self, mut at: Pos2, Style { face, size, ink }: Style, text: &str) {
+        for c in text.chars() {
+            let mut glyph = Glyph(PathBuilder::new());
+            if let Some(path) = self.fonts.trace(face, c, size, &mut glyph).and_then(|()| glyph.0.finish()) {
+                let transform = self.transform.pre_translate(at.x, at.y).pre_scale(1.0, -1.0);
+                self.pixmap.fill_path(&path, &paint(ink), FillRule::Winding, transform, None);
+            }
+            at.x += self.fonts.advance(face, c) * size;
+        }
+    }
+}
+
+struct Glyph(PathBuilder);
+
+impl OutlinePen for Glyph {
+    fn move_to(&mut self, x: f32, y: f32) {
+        self.0.move_to(x, y);
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        self.0.line_to(x, y);
+    }
+
+    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
+        self.0.quad_to(x1, y1, x, y);
+    }
+
+    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
+        self.0.cubic_to(x1, y1, x2, y2, x, y);
+    }
+
+    fn close(&mut self) {
+        self.0.close();
+    }
+}

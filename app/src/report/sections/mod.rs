@@ -1,0 +1,102 @@
+//! What a report says. Each section is a function from the report to its blocks, the first of which
+//! is its heading; one with nothing to say gives none.
+
+mod assumptions;
+mod design;
+mod equation;
+mod front;
+mod invariants;
+mod matrices;
+mod methods;
+mod net;
+mod scenarios;
+mod violations;
+
+use netwright_model::net::Net;
+
+pub use assumptions::assumptions;
+
+use super::Report;
+use super::document::{Block, Document};
+use crate::diagram::Scene;
+use crate::export::caption;
+
+const SECTIONS: [fn(&Report) -> Vec<Block>; 10] = [
+    front::section,
+    design::section,
+    violations::section,
+    net::section,
+    matrices::section,
+    invariants::section,
+    equation::section,
+    methods::section,
+    scenarios::section,
+    assumptions::section,
+];
+
+impl Report<'_> {
+    pub fn document(&self) -> Document {
+        let title = Some(self.subject.net().name.as_str()).filter(|it| !it.is_empty()).unwrap_or("Untitled");
+        Document {
+            title: title.to_owned(),
+            footer: format!("{} · {title}", self.digest.short()),
+            blocks: SECTIONS.iter().flat_map(|section| section(self)).collect(),
+        }
+    }
+}
+
+fn heading(text: &str) -> Block {
+    Block::Heading(text.to_owned())
+}
+
+fn paragraph(text: impl Into<String>) -> Block {
+    Block::Paragraph(text.into())
+}
+
+/// What the designer wrote, if anything.
+fn remark(text: &str) -> Option<Block> {
+    (!text.trim().is_empty()).then(|| paragraph(text))
+}
+
+fn figure(scene: Scene, caption: impl Into<String>) -> Option<Block> {
+    (!scene.items.is_empty()).then(|| Block::Figure(scene.on_paper(), caption.into()))
+}
+
+fn place_caption(net: &Net, at: usize) -> String {
+    caption(&net.places[at].id, &net.places[at].name)
+}
+
+/// A count for people: with commas, or to two figures if it is astronomical.
+fn grouped(count: impl ToString) -> String {
+    let digits = count.to_string();
+    if digits.len() > 15 {
+        return format!("about {}.{}·10^{}", &digits[..1], &digits[1..2], digits.len() - 1);
+    }
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+fn amount(count: impl ToString, noun: &str) -> String {
+    super::with_noun(grouped(count), noun)
+}
+
+fn signed(number: i128) -> String {
+    number.to_string().replace('-', "−")
+}
+
+/// A sum of named terms, such as `p1 − 2·p4`. A long one counts the rest.
+fn sum<'a>(terms: impl IntoIterator<Item = (&'a str, i128)>, most: usize) -> String {
+    let (mut text, mut terms) = (String::new(), terms.into_iter());
+    for (id, weight) in terms.by_ref().take(most) {
+        text += [["", "−"], [" +\u{a0}", " −\u{a0}"]][usize::from(!text.is_empty())][usize::from(weight < 0)];
+        if weight.abs() != 1 {
+            text += &format!("{}·", weight.abs());
+        }
+        text += id;
+    }
+    match terms.count() {
+        0 if text.is_empty() => "0".to_owned(),
+        0 => text,
+        more => format!("{text} and {} more", grouped(more)),
+    }
+}
