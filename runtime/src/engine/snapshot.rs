@@ -1,12 +1,12 @@
 //! Stopping and going on.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use netwright_model::device::{Amount, Quantity};
-use netwright_model::id::{PlaceId, with_ids};
+use netwright_model::id::{PlaceId, RoleId, with_ids};
 use netwright_model::net::Marking;
-use netwright_model::program::{Input, Program};
+use netwright_model::program::{Input, Program, TimerId};
 use netwright_model::value::Value;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +14,7 @@ use super::run::Run;
 use super::tables::Tables;
 use super::{Asked, CommandId, Engine, Learned, Millis, SiteData, Unfit};
 
-/// A clock that is behind the snapshot cannot say how long the node was down. It is taken to have
-/// been this long, since a timer may be holding a door open.
-const UNKNOWN_OUTAGE: Millis = 60 * 60 * 1000;
-/// Past this many, as with a timer that restarts itself, each one that is still overdue fires once.
+/// Past this many, as with a timer that restarts itself, only those that have not fired yet are followed.
 const MOST_MISSED_DEADLINES: usize = 256;
 
 /// Everything that a settled run needs to go on after a restart.
@@ -32,7 +29,6 @@ pub struct Snapshot {
     dialled: Vec<Option<Amount>>,
     pub asked: Vec<Option<Asked>>,
     pub(crate) issued: u64,
-    now: Millis,
     fault: Option<String>,
 }
 
@@ -49,13 +45,12 @@ impl Engine {
             dialled: run.dialled.clone(),
             asked: run.asked.clone(),
             issued: run.issued,
-            now: run.now,
             fault: run.fault.clone(),
         }
     }
 
     /// Goes on after a crash: commands that were under way fail, overdue timers fire, and only then
-    /// are the actuators told anything.
+    /// are the actuators told anything. `now` is on the snapshot's clock.
     pub fn resume(
         program: Arc<Program>,
         site: SiteData,
@@ -86,8 +81,6 @@ impl Engine {
         }
         let mut engine = Self::unstarted(program, site, &snapshot.learned, now)?;
         let Self { tables, run } = &mut engine;
-        // Until the end of this, time is told as the snapshot tells it.
-        run.now = if now < snapshot.now { snapshot.now.saturating_add(UNKNOWN_OUTAGE) } else { now };
         for (timer, deadline) in with_ids(&snapshot.deadlines) {
             deadline.iter().for_each(|deadline| run.timers.start(timer, *deadline));
         }
@@ -110,29 +103,62 @@ impl Engine {
             }
         }
         run.catch_up(tables);
-        let set_back = std::mem::replace(&mut run.now, now) - now;
-        for armed in run.timers.due(Millis::MAX).into_iter().filter(|_| set_back > 0) {
-            run.timers.start(armed.timer, armed.deadline.saturating_sub(set_back));
-        }
         engine.release_with_restores();
         Ok(engine)
     }
+
+    /// If only time passed from now on: when the last actuator that a timer is holding out of its safe
+    /// state would be sent back to it. `None` if no timer holds any.
+    pub fn end_of_holds(&self) -> Option<Millis> {
+        let is_held =
+            |engine: &Self, role: RoleId| engine.commanded(role) != self.program().roles[role.index()].safe;
+        let mut held: Vec<_> = (0..self.program().roles.len()).map(RoleId::from).collect();
+        held.retain(|&role| is_held(self, role));
+        let (mut ahead, mut missed, mut end) = (self.clone(), Missed::default(), None);
+        ahead.stop_journal();
+        while !held.is_empty() && ahead.run.fire_missed(&self.tables, &mut missed, Millis::MAX) {
+            if held.extract_if(.., |&mut role| !is_held(&ahead, role)).count() > 0 {
+                end = Some(ahead.now());
+            }
+        }
+        end
+    }
+}
+
+/// The deadlines that have been gone through.
+#[derive(Default)]
+struct Missed {
+    count: usize,
+    timers: BTreeSet<TimerId>,
 }
 
 impl Run {
     /// Fires each overdue timer as of its deadline, so that one which it starts may be overdue too.
     /// Otherwise a door that is held open by two timers in a row would open again for the second.
     fn catch_up(&mut self, tables: &Tables) {
-        let now = self.now;
-        for round in 0..=MOST_MISSED_DEADLINES {
-            let Some(deadline) = self.timers.next_deadline().filter(|&it| it <= now) else { break };
-            self.now = if round < MOST_MISSED_DEADLINES { deadline } else { now };
-            for due in self.timers.due(self.now) {
-                if self.timers.expire(due) {
-                    self.take(tables, Input::Timer(due.timer));
-                }
+        let (now, mut missed) = (self.now, Missed::default());
+        while self.fire_missed(tables, &mut missed, now) {}
+        self.fire_as_of(tables, now, &mut missed);
+    }
+
+    /// Goes to the next deadline, and says whether there was one by `until`.
+    fn fire_missed(&mut self, tables: &Tables, missed: &mut Missed, until: Millis) -> bool {
+        // A timer that ticks away in one agent must not use up the turns of another's.
+        let has_a_turn = |timer| missed.count < MOST_MISSED_DEADLINES || !missed.timers.contains(timer);
+        let due = self.timers.due(until);
+        let Some(next) = due.iter().find(|due| has_a_turn(&due.timer)) else { return false };
+        missed.count += 1;
+        self.fire_as_of(tables, next.deadline, missed);
+        true
+    }
+
+    fn fire_as_of(&mut self, tables: &Tables, time: Millis, missed: &mut Missed) {
+        self.now = time;
+        for due in self.timers.due(time) {
+            missed.timers.insert(due.timer);
+            if self.timers.expire(due) {
+                self.take(tables, Input::Timer(due.timer));
             }
         }
-        self.now = now;
     }
 }

@@ -146,8 +146,6 @@ fn a_restart_repeats_no_unlock_whose_time_has_passed() {
     let engine = unlocked_door();
     assert_eq!(restart(&engine, 3000).take_effects(), [Effect::Restore { role: LOCK, state: Unlocked }]);
     command(&mut restart(&engine, 60_000), Locked);
-    // With the clock behind, nobody knows how long the node was down.
-    command(&mut restart(&engine, 200), Locked);
 }
 
 #[test]
@@ -162,9 +160,24 @@ fn a_restart_follows_timers_that_would_have_run_out_one_after_another() {
     engine.handle(Event::Ended { command: unlock, done: true }, 1000);
     assert_eq!(restart(&engine, 7000).next_deadline(), Some(9000));
     command(&mut restart(&engine, 12_000), Locked);
-    let mut set_back = restart(&engine, 0);
-    command(&mut set_back, Locked);
-    assert_eq!(set_back.next_deadline(), Some(3_608_000), "an hour of the two is taken to have passed");
+    assert_eq!((engine.end_of_holds(), restart(&engine, 12_000).end_of_holds()), (Some(9000), None));
+}
+
+#[test]
+fn a_timer_that_keeps_restarting_does_not_keep_a_restart_from_following_the_others() {
+    let mut engine = start(&sketch(
+        "agent A\ndevice reader TagReader\ndevice lock Lock
+        S -> T: reader.arrived / lock.unlock\nT -> U: after 2h\nU -> S: after 3h / lock.lock
+        agent Clock\nTick -> Tick: after 1s",
+    ));
+    engine.take_effects();
+    engine.handle(Event::TagShown(READER, tag(1)), 0);
+    let unlock = command(&mut engine, Unlocked);
+    engine.handle(Event::Ended { command: unlock, done: true }, 0);
+    let five_hours = 5 * 3_600_000;
+    assert_eq!(engine.end_of_holds(), Some(five_hours));
+    assert_eq!(restart(&engine, five_hours - 1).commanded(LOCK), Some(Unlocked));
+    command(&mut restart(&engine, five_hours), Locked);
 }
 
 #[test]

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crate::designs::tree::Who;
-use crate::interpreter::world::{Fact, Real, World};
+use crate::interpreter::world::{Fact, Real, Timer, World};
 use crate::interpreter::{Cause, Input, Interpreter, Outcome};
 
 /// Past these, the design is taken to be in a busy loop, or too wide to follow.
 const MOST_STEPS: usize = 100;
 const MOST_WORLDS: usize = 300;
-/// A restart goes through so many deadlines one by one.
+/// A restart goes through so many deadlines one by one, and then only through those of timers that have not fired.
 const MOST_MISSED_DEADLINES: usize = 256;
 
 pub struct GivenUp;
@@ -114,18 +114,34 @@ impl<'a> Shadow<'a> {
         self.settle(|world| {
             having(world, Fact::Orphan).into_iter().map(|who| Cause::Input(who, Input::Interrupted)).collect()
         })?;
-        let first_deadline =
-            |world: &World| world.minds.values().flat_map(|it| it.timers.values()).copied().min();
-        for _ in 0..MOST_MISSED_DEADLINES {
-            if self.worlds.iter().all(|world| first_deadline(world).is_none_or(|it| it > now)) {
+        let mut caught_up = HashSet::new();
+        for round in 0.. {
+            let next_deadline = |world: &World| {
+                let missed = &world.real.as_ref().unwrap().missed;
+                let has_a_turn = |timer: &_| round < MOST_MISSED_DEADLINES || !missed.contains(timer);
+                due_by(world, now).filter(|(timer, _)| has_a_turn(timer)).map(|(_, deadline)| deadline).min()
+            };
+            caught_up.extend(self.worlds.extract_if(|world| next_deadline(world).is_none()));
+            if self.worlds.is_empty() {
                 break;
             }
             self.change(|world| {
-                world.real.as_mut().unwrap().now = first_deadline(world).unwrap_or(now).min(now)
+                let deadline = next_deadline(world).unwrap();
+                let due: Vec<_> = due_by(world, deadline).map(|(timer, _)| timer).collect();
+                let real = world.real.as_mut().unwrap();
+                real.now = deadline;
+                real.missed.extend(due);
             });
             self.fire_timers()?;
         }
+        self.worlds = caught_up;
+        self.change(|world| world.real.as_mut().unwrap().missed.clear());
         self.set_clock(now);
         self.fire_timers()
     }
+}
+
+fn due_by(world: &World, time: u64) -> impl Iterator<Item = ((Who, Timer), u64)> {
+    let timers = world.minds.iter().flat_map(|(&who, mind)| mind.timers.iter().map(move |it| (who, it)));
+    timers.map(|(who, (&timer, &deadline))| ((who, timer), deadline)).filter(move |(_, it)| *it <= time)
 }

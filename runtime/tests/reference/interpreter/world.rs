@@ -20,6 +20,8 @@ pub struct Real {
     pub now: u64,
     pub staff: Vec<Val>,
     pub log: Vec<String>,
+    /// The timers that have fired in the course of a restart.
+    pub missed: BTreeSet<(Who, Timer)>,
 }
 
 /// One instance of an agent.
