@@ -26,7 +26,7 @@ pub struct Options {
     pub emulate: bool,
     /// The designer's word that checks may stay undecided.
     pub allow_unknown: bool,
-    /// And that an actuator which the node does not have yet need not answer.
+    /// And that a device which the node does not have yet need not answer.
     pub allow_silent: bool,
     pub limits: Limits,
 }
@@ -144,6 +144,7 @@ fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
     if !site_problems(&site, program, earlier.emulated).is_empty() {
         revived.push("the devices".to_owned());
         (site.coordinator, site.roles) = (then.coordinator.clone(), then.roles.clone());
+        site.ports.clone_from(&then.ports);
     }
     (site, revived)
 }
@@ -154,7 +155,7 @@ fn hand_over(
     node: &Client,
     confirm: impl FnOnce(&Changes) -> bool,
 ) -> HandedOver {
-    let changes = Changes { revived, ..node.preview(&bundle)?.unwrap_or_default() };
+    let changes = Changes { revived, ..node.preview(&bundle)? };
     if !changes.lines().is_empty() && !confirm(&changes) {
         return Err(DeployError::Cancelled);
     }

@@ -17,7 +17,7 @@ pub struct Bundle {
     pub site: Site,
     /// Whether emulators fill all the roles, whatever the site says.
     pub emulated: bool,
-    /// The designer's word that it may start although a new actuator does not answer.
+    /// The designer's word that it may start although a new device does not answer.
     pub allow_silent: bool,
     /// The text of the design's file, on which the node's record is replayed.
     pub drawing: String,

@@ -78,6 +78,8 @@ enum Command {
     Form(zigbee::Form),
     /// Let devices join a stick's network, and list the roles that each fits
     Pair(zigbee::Pair),
+    /// Tell a device to leave a stick's network
+    Unpair(zigbee::Unpair),
     /// Emulate a device on a pseudo-terminal, whose path is the first line printed
     #[command(subcommand)]
     Emulate(emulate::Emulate),
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),
         Some(Command::Pair(command)) => command.run(),
+        Some(Command::Unpair(command)) => command.run(),
         Some(Command::Emulate(command)) => command.run(),
         Some(Command::Node(options)) => node::serve(options),
     };

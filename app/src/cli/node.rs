@@ -34,7 +34,7 @@ pub struct Deploy {
     /// Deploy even if a check is undecided
     #[arg(long)]
     allow_unknown: bool,
-    /// Deploy even if a new actuator does not answer
+    /// Deploy even if a new device does not answer
     #[arg(long)]
     allow_silent: bool,
     #[command(flatten)]
@@ -229,7 +229,8 @@ impl Answer {
 
 impl Service {
     pub fn run(self) -> Ending {
-        say(self.action.perform(&self.named.client()?, &["node"])?.trim_end());
+        let client = self.named.client()?;
+        say(self.action.perform(&client, &client.launcher()?)?.trim_end());
         Ok(Standing::Holds)
     }
 }

@@ -1,4 +1,4 @@
-//! `netwright ports`, `probe`, `form` and `pair`.
+//! `netwright ports`, `probe`, `form`, `pair` and `unpair`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use netwright_model::site::Function;
+use netwright_model::site::{Function, Ieee};
 use netwright_runtime::pairing::{self, Forming, Paired, PairingError, Probed, Roster, Session, Stage};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -59,6 +59,15 @@ pub struct Pair {
     node: Named,
 }
 
+#[derive(Args)]
+pub struct Unpair {
+    port: PathBuf,
+    /// The device's IEEE address, as `pair` lists it
+    address: Ieee,
+    #[command(flatten)]
+    node: Named,
+}
+
 impl Ports {
     pub fn run(self) -> Ending {
         let ports = pairing::ports();
@@ -78,7 +87,7 @@ impl Ports {
 
 impl Probe {
     pub fn run(self) -> Ending {
-        let probed = pairing::probe(&self.port, &self.node.client()?)?;
+        let probed = pairing::probe(&self.port, &self.node.client()?, &|| false)?;
         match &probed {
             _ if self.json => say(serde_json::to_string(&probed)?),
             Probed::Coordinator(coordinator) => say(coordinator),
@@ -166,6 +175,26 @@ impl Pair {
     }
 }
 
+impl Unpair {
+    pub fn run(self) -> Ending {
+        let (session, address) = (Session::open(&self.port, &self.node.client()?)?, self.address);
+        let mut roster = session.remove(address)?;
+        if roster.stage_of(address) == Some(Stage::Leaving) {
+            let seconds = pairing::LEAVE_WITHIN.as_secs();
+            say(format!("{address} is told to leave. If it sleeps, press its button within {seconds} s."));
+        }
+        while roster.stage_of(address) == Some(Stage::Leaving) {
+            roster = session.next_roster(&roster, QUIET)?;
+        }
+        if roster.stage_of(address) == Some(Stage::Left) {
+            say(format!("{address} has left the network."));
+            return Ok(Standing::Holds);
+        }
+        say(format!("{address} did not leave: it is asleep, out of reach, or not on this network."));
+        Ok(Standing::Unknown)
+    }
+}
+
 fn is_over(roster: &Roster) -> bool {
     roster.joining_seconds == 0 && roster.devices.iter().all(|device| device.stage != Stage::Answering)
 }
@@ -175,6 +204,7 @@ fn describe(device: &Paired) -> String {
     let names: String = device.maker.iter().chain(&device.model).map(|name| format!(" {name}")).collect();
     let remark = match device.stage {
         Stage::Asleep => " does not answer: press its button to wake it",
+        Stage::Leaving => " has been told to leave",
         Stage::Left => " has left",
         _ if device.fits.is_empty() => " fits no role",
         _ => "",

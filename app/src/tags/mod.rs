@@ -173,7 +173,7 @@ pub fn await_card(
     let names = || site.readers().map(|(name, ..)| name.to_owned()).collect();
     let meant: Vec<_> = site.readers().filter(|(name, ..)| role.is_none_or(|role| role == *name)).collect();
     match meant[..] {
-        [(_, port, reader)] => Ok(pairing::await_tag(port, reader, node, keeps_waiting)?),
+        [(_, port, reader)] => Ok(pairing::await_tag(port, reader, site.pins(port), node, keeps_waiting)?),
         [] => Err(TagError::NoReader(role.map(str::to_owned), names())),
         _ => Err(TagError::WhichReader(names())),
     }

@@ -156,3 +156,21 @@ fn a_relay_is_paired_through_the_running_node_and_then_takes_the_locks_place() {
     rig.run("stop").ends(0, &[]);
     assert!(contacts_are("off") && rig.bolt() == "locked".parse().unwrap());
 }
+
+#[test]
+fn pairings_outlast_an_update_and_a_rollback_and_end_when_a_device_that_no_role_has_is_unpaired() {
+    let rig = Rig::deployed("1h");
+    let plug = rig.stick.with(|stick, _| stick.offer(DeviceKind::Plug, Quirks::default())).address.ieee;
+    rig.run("pair stick --seconds 1").ends(0, &["Emulated plug"]);
+    rig.edit("door.ron", "after 1h", "after 2h");
+    rig.deploy();
+    rig.run("rollback").ends(0, &[]);
+    rig.await_ready();
+    rig.unlock();
+    rig.run(&format!("unpair stick {}", rig.lock.ieee)).ends(2, &["the running design uses"]);
+    rig.run("stop").ends(0, &[]);
+    rig.run("pair stick --seconds 0").ends(0, &["Emulated plug", "Emulated lock", "Emulated contact"]);
+
+    rig.run(&format!("unpair stick {plug}")).ends(0, &["has left"]);
+    assert!(!rig.run("pair stick --seconds 0").ends(0, &["Emulated lock"]).text.contains("plug"));
+}

@@ -83,7 +83,7 @@ fn a_terminated_node_locks_first_and_stopping_it_then_does_not_unlock() {
 #[test]
 fn a_node_that_is_a_service_is_started_through_systemd() {
     let rig = Rig::new();
-    let unit = rig.run("service show --node default").ends(0, &["netwright\" node --node default\n"]).text;
+    let unit = rig.run("service show --node default").ends(0, &["netwright-node\" --node default\n"]).text;
     fs::create_dir_all(rig.in_home("")).unwrap();
     fs::write(rig.in_home("netwright-default.service"), unit).unwrap();
     // With no systemctl to be found, nothing on this machine is touched.
@@ -91,4 +91,21 @@ fn a_node_that_is_a_service_is_started_through_systemd() {
         rig.command(NETWRIGHT).env("PATH", rig.path("")).args(["deploy", "door.ron"]).output().unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("start netwright-default.service` failed"));
     assert!(!rig.has_node());
+}
+
+#[test]
+fn a_deployment_starts_the_small_program_unless_that_is_of_other_sources() {
+    let rig = Rig::deployed("1h");
+    let program = || fs::read_link(format!("/proc/{}/exe", rig.status().pid.unwrap())).unwrap();
+    assert_eq!(program(), fs::canonicalize(NODE).unwrap());
+    rig.run("stop").ends(0, &[]);
+
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let install = "ln \"$0\" netwright && printf '#!/bin/sh\\necho netwright-node 0.0.1\\n' > netwright-node && chmod +x netwright-node";
+    assert!(
+        rig.command("sh").current_dir(&folder).args(["-c", install, NETWRIGHT]).status().unwrap().success()
+    );
+    let netwright = folder.path().join("netwright").canonicalize().unwrap();
+    assert!(rig.command(&netwright).args(["deploy", "door.ron"]).output().unwrap().status.success());
+    assert_eq!(program(), netwright);
 }

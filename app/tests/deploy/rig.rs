@@ -11,6 +11,7 @@ use netwright_runtime::control::Status;
 pub use crate::wiring::*;
 
 pub const NETWRIGHT: &str = env!("CARGO_BIN_EXE_netwright");
+pub const NODE: &str = env!("CARGO_BIN_EXE_netwright-node");
 
 pub fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples").join(name)
@@ -83,7 +84,7 @@ impl Rig {
 
     /// Starts `netwright-node`, and waits until it listens.
     pub fn start_node(&self) -> Process {
-        self.start(&mut self.command(Path::new(NETWRIGHT).with_file_name("netwright-node")))
+        self.start(&mut self.command(NODE))
     }
 
     pub fn signal_node(&self, signal: &str) {

@@ -186,7 +186,7 @@ fn no_deployment_lifts_a_revocation_until_the_tag_is_reinstated() {
     rig.run("deploy door.ron --site old.site.ron").ends(0, &["stay revoked", STAFF]);
     assert!(!is_heard(&rig));
     rig.run("stop").ends(0, &[]);
-    rig.run("deploy door.ron --site old.site.ron").ends(0, &[]);
+    rig.run("deploy door.ron --site old.site.ron").ends(0, &["stay revoked", STAFF]);
     assert!(!is_heard(&rig));
 
     rig.run(&format!("tags reinstate door.site.ron {STAFF}")).ends(0, &["`default` has lifted", "Deploy"]);

@@ -408,3 +408,29 @@ fn every_kind_of_emulated_device_is_worked_from_the_live_view() {
         window.wait_until("silence", |_| role().silenced);
     }
 }
+
+#[test]
+fn a_probe_can_be_stopped_and_a_device_removed_from_the_network() {
+    let (silent, stick) = (plug_in_reader(ReaderKind::Em4100), Pty::start(Stick::with_network()).unwrap());
+    let plug = stick.with(|stick, _| stick.add(DeviceKind::Plug, Quirks::default())).address.ieee;
+    let mut door = Door::with_site(None);
+    door.probe(silent.path());
+    door.window.accept("Stop probing");
+    door.window.wait_until("the probe to end", |it| !it.shows("Stop probing"));
+    assert!(!door.window.shows("Nothing answers"));
+
+    door.probe(stick.path());
+    door.window.accept("Use as the coordinator");
+    door.window.wait_for("plug, siren");
+    door.window.choose(&format!("Remove {plug} from the network"), "Remove the device");
+    door.window.wait_for("It has left the network");
+    assert!(!stick.with(|stick, _| stick.has_joined(plug)));
+}
+
+#[test]
+fn the_keys_for_the_screens_work_while_a_field_is_being_typed_in() {
+    let mut door = Door::with_site(None);
+    door.fill("Port", "/dev/tty");
+    door.window.press(Modifiers::COMMAND, Key::Num1);
+    door.window.wait_until("the design", |it| !it.shows("Device for lock"));
+}

@@ -51,6 +51,8 @@ pub enum SiteProblem {
     NoCoordinator,
     #[error("the port `{}` is not a full path, such as /dev/ttyUSB0", .0.display())]
     RelativePort(PathBuf),
+    #[error("`ports` has settings for `{}`, which is neither the coordinator's port nor a reader's", .0.display())]
+    UnusedPort(PathBuf),
     #[error("`{0}` has the baud rate {1}; readers use 9600 or 2400")]
     BadBaud(String, u32),
     #[error("`{0}` has the endpoint {1}; endpoints run from 1 to 240")]
@@ -110,7 +112,7 @@ impl Site {
     /// One location for each of the program's roles that is not emulated, or every problem with them.
     pub fn locations(&self, program: &Program) -> Result<Vec<Location>, Vec<SiteProblem>> {
         let mut found: Vec<(&str, Location)> = Vec::new();
-        let mut problems = Vec::new();
+        let mut problems: Vec<_> = self.port_problems().collect();
         for role in program.roles.iter().filter(|role| !self.emulates(&role.name)) {
             let problem = match self.locate(role, program) {
                 Ok(location) => {

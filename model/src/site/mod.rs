@@ -5,6 +5,7 @@
 mod address;
 mod calendar;
 mod fit;
+mod pins;
 mod reader;
 mod tags;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
 
@@ -37,6 +39,9 @@ pub struct Site {
     pub coordinator: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub roles: Vec<Binding>,
+    /// Only for a port whose modem lines need other than the usual handling.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ports: Vec<PortSettings>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lists: Vec<TagList>,
     /// Such as `Europe/Berlin`; needed only with schedules or expiry dates.
@@ -122,6 +127,7 @@ impl Default for Site {
             version: Self::VERSION,
             coordinator: None,
             roles: Vec::new(),
+            ports: Vec::new(),
             lists: Vec::new(),
             time_zone: None,
             holidays: Vec::new(),

@@ -1,17 +1,17 @@
-//! The node alone, for a machine that needs no studio.
+//! The node alone, which takes less memory than `netwright` does as a node.
 
 use std::{error::Error, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use netwright_runtime::{
-    control::{Client, Home, ServiceAction},
+    control::{Client, Home, Launcher, NODE_VERSION, ServiceAction},
     node,
 };
 
 #[derive(Parser)]
 #[command(
     name = "netwright-node",
-    version,
+    version = NODE_VERSION,
     about = "Runs a Netwright node: it resumes its deployed design, or waits for one"
 )]
 struct Arguments {
@@ -32,7 +32,8 @@ fn run(Arguments { options, command }: Arguments) -> Result<(), Box<dyn Error>> 
     match command {
         None => node::run(options)?,
         Some(Command::Service(action)) => {
-            println!("{}", action.perform(&Client::new(Home::of(options.node)?), &[])?.trim_end());
+            let itself = Launcher { program: std::env::current_exe()?, arguments: &[] };
+            println!("{}", action.perform(&Client::new(Home::of(options.node)?), &itself)?.trim_end());
         }
     }
     Ok(())

@@ -14,7 +14,8 @@ use std::{
 use netwright_model::tag::TagId;
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, LogLine, NodeName, Operation, Status, Stimulus, Unconfirmed,
+    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, NodeName, Operation, Status, Stimulus,
+    Unconfirmed,
     home::{HOME_VARIABLE, in_file},
     service::{self, ServiceError},
     wire::{self, Kept, Request, Response},
@@ -59,17 +60,17 @@ pub enum ClientError {
 #[derive(Clone, Debug)]
 pub struct Client {
     home: Home,
-    launcher: Option<PathBuf>,
+    netwright: Option<PathBuf>,
 }
 
 impl Client {
     pub fn new(home: Home) -> Self {
-        Self { home, launcher: None }
+        Self { home, netwright: None }
     }
 
-    /// Names the program whose `node` command runs a node, if that is not the running program.
+    /// Names the `netwright` program, if that is not the running one.
     pub fn launching(self, netwright: &Path) -> Self {
-        Self { launcher: Some(netwright.to_owned()), ..self }
+        Self { netwright: Some(netwright.to_owned()), ..self }
     }
 
     pub fn home(&self) -> &Home {
@@ -159,11 +160,11 @@ impl Client {
         folder.try_exists().map_err(in_file(&folder))
     }
 
-    /// What deploying this would do to the present run, if there is one. A node that is not
-    /// running is started for this, but resumes nothing.
-    pub fn preview(&self, bundle: &Bundle) -> Result<Option<Changes>, ClientError> {
-        if !self.has_run()? {
-            return Ok(None);
+    /// What deploying this would do to the node. One that is not running is started for this,
+    /// but resumes nothing.
+    pub fn preview(&self, bundle: &Bundle) -> Result<Changes, ClientError> {
+        if !self.home.store().exists() {
+            return Ok(Changes::default());
         }
         match self.ask(&self.connect_or_start()?, &Request::Preview(Box::new(bundle.clone())))? {
             Response::Preview(changes) => Ok(changes),
@@ -260,10 +261,6 @@ impl Client {
         self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))
     }
 
-    fn has_run(&self) -> Result<bool, ClientError> {
-        Ok(self.status()?.is_some_and(|status| status.condition != Condition::Stopped))
-    }
-
     fn tell(&self, stream: &UnixStream, request: &Request) -> Result<Vec<Unconfirmed>, ClientError> {
         match self.ask(stream, request)? {
             Response::Done(unconfirmed) => Ok(unconfirmed),
@@ -320,9 +317,16 @@ impl Client {
         })
     }
 
+    /// What runs this client's node.
+    pub fn launcher(&self) -> io::Result<Launcher> {
+        self.netwright.clone().map_or_else(std::env::current_exe, std::path::absolute).map(Launcher::beside)
+    }
+
     fn spawn(&self) -> io::Result<std::process::Child> {
-        Command::new(self.launcher.clone().map_or_else(std::env::current_exe, std::path::absolute)?)
-            .args(["node", "--detached", "--node", &self.home.name().to_string()])
+        let Launcher { program, arguments } = self.launcher()?;
+        Command::new(program)
+            .args(arguments)
+            .args(["--detached", "--node", &self.home.name().to_string()])
             .env(HOME_VARIABLE, self.home.root())
             .current_dir("/")
             .stdin(Stdio::null())

@@ -2,6 +2,7 @@
 
 mod client;
 mod home;
+mod launcher;
 mod service;
 mod status;
 pub(crate) mod wire;
@@ -9,6 +10,7 @@ pub(crate) mod wire;
 pub use client::{Client, ClientError};
 pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
+pub use launcher::{Launcher, NODE_VERSION};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

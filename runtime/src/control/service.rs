@@ -11,7 +11,7 @@ use std::{
 
 use netwright_model::text_file::{self, FileError};
 
-use super::{Client, ClientError, Home, NodeName, home::HOME_VARIABLE};
+use super::{Client, ClientError, Home, Launcher, NodeName, home::HOME_VARIABLE};
 
 #[derive(Clone, Copy, Debug, clap::Subcommand)]
 pub enum ServiceAction {
@@ -38,10 +38,10 @@ pub enum ServiceError {
 }
 
 impl ServiceAction {
-    /// `arguments` make the running program run a node. Gives what to tell the user.
-    pub fn perform(self, client: &Client, arguments: &[&str]) -> Result<String, ClientError> {
+    /// Gives what to tell the user.
+    pub fn perform(self, client: &Client, launcher: &Launcher) -> Result<String, ClientError> {
         let (home, name) = (client.home(), unit_name(client.home()));
-        let unit = || unit(home, &std::env::current_exe()?, arguments);
+        let unit = || unit(home, launcher);
         match self {
             Self::Show => Ok(unit()?),
             Self::Install => {
@@ -102,14 +102,14 @@ fn enable(home: &Home, unit: &str) -> Result<(), ServiceError> {
     enabled
 }
 
-fn unit(home: &Home, program: &Path, arguments: &[&str]) -> Result<String, ServiceError> {
+fn unit(home: &Home, Launcher { program, arguments }: &Launcher) -> Result<String, ServiceError> {
     let quotable = |path: &Path| {
         let text =
             path.to_str().filter(|text| !text.contains(|c: char| c.is_control() || "\"'\\$".contains(c)));
         text.map(|text| text.replace('%', "%%")).ok_or_else(|| ServiceError::Path(path.to_owned()))
     };
     let (name, root, program) = (home.name(), quotable(home.root())?, quotable(program)?);
-    let arguments = [arguments, &["--node"]].concat().join(" ");
+    let arguments = [*arguments, &["--node"]].concat().join(" ");
     let target = if is_root() { "multi-user.target" } else { "default.target" };
     Ok(format!(
         r#"[Unit]

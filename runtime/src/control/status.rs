@@ -198,6 +198,8 @@ pub struct Changes {
     pub revived: Vec<String>,
     /// The tags that the site would let in, but that the node keeps revoked.
     pub still_revoked: Vec<String>,
+    /// The tags whose last day had passed before the node's clock went back.
+    pub unexpired: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -266,6 +268,12 @@ impl Changes {
                 "These tags stay revoked, although the site does not say so: {}. If one is to work again, \
                  use `netwright tags reinstate`, or revoke and reinstate it in the studio.",
                 self.still_revoked.join(", ")
+            ));
+        }
+        if !self.unexpired.is_empty() {
+            let tags = self.unexpired.join(", ");
+            lines.push(format!(
+                "The clock has gone back. By its date these expired tags will work again: {tags}."
             ));
         }
         if !self.revived.is_empty() {

@@ -63,7 +63,7 @@ pub enum Response {
     Log(Vec<LogLine>),
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
-    Preview(Option<Changes>),
+    Preview(Changes),
     /// `None` if the node has no coordinator on the port.
     Roster(Option<Box<Roster>>),
     /// `None` if the node has no reader on the port.

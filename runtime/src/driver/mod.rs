@@ -13,7 +13,7 @@ use std::{collections::VecDeque, time::Instant};
 
 use netwright_model::{
     device::{Amount, DeviceEvent, DeviceState, Quantity},
-    site::Function,
+    site::{Function, Ieee},
     tag::TagId,
 };
 
@@ -75,6 +75,10 @@ pub enum Order {
     Command { device: Function, target: DeviceState, ticket: Ticket },
     /// Read a device now, which also shows whether it is there.
     Check(Function),
+    /// Ask the network for a device, even if its address is known.
+    Locate(Function),
+    /// Tell a device to leave the network.
+    Remove(Ieee),
     /// Interview the devices on the network, and from now on those that join it.
     Survey,
     /// For so many seconds.
@@ -83,6 +87,8 @@ pub enum Order {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
+    /// From the port, before each `Up`.
+    Occupied(crate::node::port::Occupant),
     /// The reader or coordinator is ready.
     Up,
     /// It cannot be used, for this reason, until its port has been opened again.
@@ -97,6 +103,8 @@ pub enum Event {
     /// More is known of a device.
     Interviewed(zigbee::Paired),
     Online(Function, bool),
+    /// Its parent has answered for it, so it is on the network.
+    Asleep(Function),
     Reported(Function, DeviceState),
     Measured(Function, Quantity, Option<Amount>),
     Pressed(Function, DeviceEvent),

@@ -109,6 +109,10 @@ impl Device {
         let clusters = self.clusters();
         match cluster {
             zdo::DESCRIBE_NODE if self.quirks.never_describes_its_node => None,
+            zdo::LEAVE => {
+                self.is_leaving = body.ieee()? == self.ieee && body.u8()? == 0;
+                self.is_leaving.then(|| vec![0])
+            }
             zdo::BIND => {
                 let (source, endpoint, cluster) = (body.ieee()?, body.u8()?, body.u16()?);
                 let is_own = (source, endpoint) == (self.ieee, ENDPOINT)

@@ -52,6 +52,8 @@ pub struct Device {
     pub home: Option<Formed>,
     pub has_joined: bool,
     pub answers: bool,
+    /// It has been told to, and goes once it has answered.
+    pub is_leaving: bool,
     /// By cluster and id: the type, and the value as it follows the type on the wire.
     pub(super) values: BTreeMap<(u16, u16), (u8, Vec<u8>)>,
     pub(super) bound: BTreeSet<u16>,
@@ -78,6 +80,7 @@ impl Device {
             home: None,
             has_joined: false,
             answers: true,
+            is_leaving: false,
             values: BTreeMap::new(),
             bound: BTreeSet::new(),
             reporting: BTreeMap::new(),

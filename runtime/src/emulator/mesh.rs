@@ -226,6 +226,10 @@ impl Mesh {
         for device in self.devices.iter_mut().filter(|device| !device.outbox.is_empty()) {
             let is_heard = device.has_joined && device.answers && self.running.is_some();
             self.news.extend(device.outbox.drain(..).filter(|_| is_heard).map(News::Received));
+            if std::mem::take(&mut device.is_leaving) {
+                device.forget_network();
+                self.news.push(News::Left(device.short, device.ieee));
+            }
         }
     }
 

@@ -94,6 +94,13 @@ impl Stick {
         }
     }
 
+    /// A second stick, which a host can tell from the usual one.
+    pub fn spare(version: u8) -> Self {
+        let mut firmware = EzspFirmware::new(version, Some(Formed::EXAMPLE));
+        firmware.address.0 += 1;
+        Self { firmware: Box::new(firmware), ..Self::default() }
+    }
+
     /// A Z-Stack stick.
     pub fn with_network() -> Self {
         Self::new(Make::Znp, true)
@@ -160,6 +167,10 @@ impl Stick {
     /// The state that a device is really in.
     pub fn state(&self, ieee: Ieee) -> Option<DeviceState> {
         self.mesh.devices.iter().find(|device| device.ieee == ieee)?.state()
+    }
+
+    pub fn has_joined(&self, ieee: Ieee) -> bool {
+        self.mesh.devices.iter().any(|device| device.ieee == ieee && device.has_joined)
     }
 
     pub fn is_answering(&self, ieee: Ieee) -> bool {

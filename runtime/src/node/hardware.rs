@@ -2,13 +2,13 @@
 
 use std::{sync::mpsc::Sender, time::Instant};
 
-use netwright_model::{device::DeviceState, id::RoleId, program::Role, site::Location};
+use netwright_model::{device::DeviceState, id::RoleId, site::Location};
 
 use super::{
     Input,
     emulation::Emulation,
-    line::Port,
     lines::{Health, Lines},
+    port::{Occupants, Port},
     slot::Slot,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 
 /// The devices of a deployment that is on its way. Their ports are opened beside those in use.
 pub struct Plan {
-    slots: Vec<Slot>,
+    pub(super) slots: Vec<Slot>,
     /// Present if the deployment needs emulators other than the running ones.
     emulation: Option<Emulation>,
     emulated: bool,
@@ -33,18 +33,18 @@ pub struct Hardware {
     pub slots: Vec<Slot>,
     /// Actuators that the last deployment left out, on their way to their safe states.
     retired: Vec<Slot>,
-    /// Actuators that a deployment on its way would add. They are followed, but not commanded.
-    newcomers: Vec<Slot>,
+    /// Devices that a deployment on its way would add. They are followed, but not commanded.
+    pub(super) newcomers: Vec<Slot>,
     pub emulation: Option<Emulation>,
     spare_emulation: Option<Emulation>,
     tickets: u64,
 }
 
 impl Hardware {
-    pub fn new(inputs: Sender<Input>) -> Self {
+    pub fn new(inputs: Sender<Input>, occupants: Occupants) -> Self {
         let (slots, retired) = (Vec::new(), Vec::new());
         Self {
-            lines: Lines::new(inputs),
+            lines: Lines::new(inputs, occupants),
             slots,
             retired,
             newcomers: Vec::new(),
@@ -74,8 +74,9 @@ impl Hardware {
         };
         let mut slots: Vec<Slot> = Vec::new();
         for (role, location) in bundle.program.roles.iter().zip(locations) {
-            let line = self.lines.request(&Port::of(&location))?;
-            let slot = Slot::new(role, location, line);
+            let port = Port::of(&location).in_site(&bundle.site);
+            let line = self.lines.request(&port)?;
+            let slot = Slot::new(role, location, port, line);
             if let Some(other) = slots.iter().find(|other| other.clashes_with(&slot)) {
                 return Err(format!("`{}` and `{}` are bound to the same device", other.name, role.name));
             }
@@ -101,19 +102,6 @@ impl Hardware {
         }
     }
 
-    /// Asks the plan's actuators that are not in use yet to answer.
-    pub fn greet(&mut self, plan: &Plan, roles: &[Role]) {
-        let is_new = |new: &Slot| !self.slots.iter().any(|old| old.has_the_device_of(new));
-        let new = roles.iter().zip(&plan.slots).filter(|(_, slot)| slot.safe.is_some() && is_new(slot));
-        self.newcomers = new.map(|(role, slot)| Slot::new(role, slot.location.clone(), slot.line)).collect();
-        self.watch();
-    }
-
-    /// Those that were greeted and have not answered.
-    pub fn silent(&self) -> impl Iterator<Item = &Slot> {
-        self.newcomers.iter().filter(|slot| slot.online != Some(true))
-    }
-
     /// Whether a slot's device is the one at `location`.
     pub fn holds(&self, slot: &Slot, location: &Location) -> bool {
         self.lines.find(&Port::of(location)).is_some_and(|line| slot.is_at(line, location.function()))
@@ -128,7 +116,7 @@ impl Hardware {
         before.append(&mut self.newcomers);
         let mut moved = Vec::new();
         for (index, slot) in self.slots.iter_mut().enumerate() {
-            self.lines.retune(slot.line, &Port::of(&slot.location));
+            self.lines.retune(slot.line, &slot.port);
             let kept = before.iter().position(|old| old.has_the_device_of(slot));
             if let Some(old) = kept.map(|kept| &before[kept]) {
                 (slot.online, slot.reported, slot.readings) =
@@ -163,7 +151,7 @@ impl Hardware {
         unconfirmed
     }
 
-    fn watch(&self) {
+    pub(super) fn watch(&self) {
         for id in self.lines.ids() {
             let on_line =
                 self.slots.iter().chain(&self.retired).chain(&self.newcomers).filter(|slot| slot.line == id);

@@ -21,11 +21,7 @@ impl Hardware {
     pub fn known_states(&mut self) -> Vec<News> {
         self.slots.iter_mut().for_each(|slot| slot.told_offline = None);
         let mut news = self.changes_of_reach();
-        for (role, slot) in with_ids(&self.slots) {
-            news.extend(slot.reported.map(|state| News::Reported(role, state)));
-            let heeded = slot.readings.iter().filter(|(quantity, _)| slot.heeded.contains(quantity));
-            news.extend(heeded.map(|(quantity, amount)| News::Measured(role, *quantity, *amount)));
-        }
+        news.extend(with_ids(&self.slots).flat_map(|(role, slot)| slot.facts(role)));
         news
     }
 
@@ -72,7 +68,11 @@ impl Hardware {
             Event::Joining(seconds @ 1..) => {
                 journal.note(Level::Info, &self.lines.path(line), format!("devices may join for {seconds} s"))
             }
-            Event::Coordinator(_) | Event::Joining(_) | Event::Interviewed(_) => {}
+            Event::Coordinator(coordinator) => {
+                journal.note(Level::Info, &self.lines.path(line), coordinator.to_string())
+            }
+            Event::Occupied(_) | Event::Joining(_) | Event::Interviewed(_) => {}
+            Event::Asleep(function) => self.find(at(Some(function)))?.1.is_vouched_for = true,
             Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
             Event::Left(tag) => return Some(News::TagLeft(self.find(at(None))?.0?, tag)),
             Event::Pressed(function, press) => {

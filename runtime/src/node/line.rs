@@ -2,23 +2,22 @@
 
 use std::{
     io::{self, ErrorKind, Read, Write},
-    path::{Path, PathBuf},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 use mio::Waker;
-use netwright_model::site::{Location, Reader};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
 use super::{
     freshness::Moment,
-    usb::{Identity, ports},
+    pins,
+    port::{Occupant, Port},
 };
 use crate::{
     backoff::Backoff,
-    driver::{Driver, Event, Order, Signal, coordinator, earliest, expire, reader, zigbee::Network},
+    driver::{Driver, Event, Order, Signal, earliest, expire},
     sleeper::Sleeper,
 };
 
@@ -30,95 +29,11 @@ const READS_IN_A_TURN: usize = 16;
 /// Waking costs more than a report does. While reports come faster than this, they go in batches.
 /// Any longer, and an EZSP stick would spend its time waiting for acknowledgements.
 const NAP: Duration = Duration::from_millis(20);
+/// The longest that such a report waits to be passed on.
+const HOLD: Duration = Duration::from_millis(60);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    Reader(Reader),
-    /// Of either make.
-    Coordinator,
-}
-
-impl Protocol {
-    /// Whatever its settings.
-    pub fn noun(self) -> String {
-        match self {
-            Self::Reader(reader) => format!("{} reader", reader.kind()),
-            Self::Coordinator => "coordinator".to_owned(),
-        }
-    }
-
-    fn driver(self) -> Box<dyn Driver> {
-        match self {
-            Self::Reader(reader) => Box::new(reader::Reader::new(reader)),
-            Self::Coordinator => Box::new(Network::default()),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Port {
-    pub path: PathBuf,
-    pub baud: u32,
-    pub protocol: Protocol,
-}
-
-impl Port {
-    pub fn of(location: &Location) -> Self {
-        match location {
-            Location::Reader { port, reader } => Self::of_reader(port, *reader),
-            Location::Zigbee { port, .. } => Self::of_coordinator(port),
-        }
-    }
-
-    pub fn of_reader(path: &Path, reader: Reader) -> Self {
-        Self { path: path.to_owned(), baud: reader.baud(), protocol: Protocol::Reader(reader) }
-    }
-
-    pub fn of_coordinator(path: &Path) -> Self {
-        Self { path: path.to_owned(), baud: coordinator::BAUD, protocol: Protocol::Coordinator }
-    }
-
-    /// Whether both paths lead to one device, as a link in /dev/serial/by-id and its target do.
-    pub fn is_same_device(&self, other: &Self) -> bool {
-        let target = |port: &Self| port.path.canonicalize().unwrap_or_else(|_| port.path.clone());
-        target(self) == target(other)
-    }
-
-    fn open(&self) -> Result<TTYPort, String> {
-        let open = || {
-            // A Parallax reader reads only while DTR is on.
-            let serial =
-                serialport::new(self.path.to_string_lossy(), self.baud).dtr_on_open(true).open_native()?;
-            // A card that was shown while nobody listened must not open the door now.
-            serial.clear(ClearBuffer::Input)?;
-            if self.path.canonicalize()?.starts_with("/dev/pts") {
-                // A pseudo-terminal would stay closed to others after this process was killed.
-                // Dropping a clone lifts that, and leaves the advisory lock, which ends with it.
-                drop(serial.try_clone_native()?);
-            }
-            Ok(serial)
-        };
-        open().map_err(|error: serialport::Error| self.explain(&error))
-    }
-
-    fn explain(&self, error: &serialport::Error) -> String {
-        use serialport::ErrorKind::{Io, NoDevice};
-        match error.kind() {
-            Io(ErrorKind::NotFound) => "there is no such port: is the device plugged in?".to_owned(),
-            Io(ErrorKind::PermissionDenied) => {
-                let group = self.group().map_or("that owns the port".to_owned(), |name| format!("`{name}`"));
-                format!("permission denied: join the group {group}, then log in again")
-            }
-            NoDevice => "the port is in use, perhaps by another node, Zigbee2MQTT or ModemManager".to_owned(),
-            _ => format!("it cannot be opened as a serial port: {error}"),
-        }
-    }
-
-    fn group(&self) -> Option<String> {
-        let id = std::os::unix::fs::MetadataExt::gid(&self.path.metadata().ok()?);
-        Some(nix::unistd::Group::from_gid(id.into()).ok()??.name)
-    }
-}
+/// Events, each with the earliest moment at which it can have happened.
+pub type Batch = Vec<(Event, Moment)>;
 
 enum Instruction {
     Order(Order),
@@ -135,9 +50,8 @@ pub struct Line {
 }
 
 impl Line {
-    /// `report` hears `Up` or `Down` after every attempt to open the port, and with each event the
-    /// earliest moment at which it can have happened.
-    pub fn start(port: Port, report: impl Fn(Event, Moment) + Send + 'static) -> io::Result<Self> {
+    /// `report` hears `Up` or `Down` after every attempt to open the port.
+    pub fn start(port: Port, report: impl Fn(Event) + Send + 'static) -> io::Result<Self> {
         let driver = port.protocol.driver();
         Self::with_driver(port, driver, report)
     }
@@ -145,7 +59,17 @@ impl Line {
     pub fn with_driver(
         port: Port,
         driver: Box<dyn Driver>,
-        report: impl Fn(Event, Moment) + Send + 'static,
+        report: impl Fn(Event) + Send + 'static,
+    ) -> io::Result<Self> {
+        let each = move |batch: Batch| batch.into_iter().for_each(|(event, _)| report(event));
+        Self::for_occupant(port, driver, Occupant::default(), each)
+    }
+
+    pub fn for_occupant(
+        port: Port,
+        driver: Box<dyn Driver>,
+        occupant: Occupant,
+        report: impl Fn(Batch) + Send + 'static,
     ) -> io::Result<Self> {
         let (sleeper, waker) = Sleeper::new()?;
         let (instructions, inbox) = mpsc::channel();
@@ -153,7 +77,7 @@ impl Line {
         let worker = Worker {
             port,
             driver,
-            identity: None,
+            occupant,
             serial: None,
             reopen_at: Some(Instant::now()),
             pauses,
@@ -191,8 +115,7 @@ impl Drop for Line {
 struct Worker<R> {
     port: Port,
     driver: Box<dyn Driver>,
-    /// Of the USB device that was on the port. From then on it is looked for, and not the path.
-    identity: Option<Identity>,
+    occupant: Occupant,
     serial: Option<TTYPort>,
     reopen_at: Option<Instant>,
     pauses: Backoff,
@@ -200,12 +123,12 @@ struct Worker<R> {
     /// When the port last had nothing more to read.
     dry_at: Moment,
     /// Reports that came soon after others, and wait until `pass_at` to be passed on together.
-    held: Vec<(Event, Moment)>,
+    held: Batch,
     pass_at: Instant,
     report: R,
 }
 
-impl<R: Fn(Event, Moment)> Worker<R> {
+impl<R: Fn(Batch)> Worker<R> {
     fn run(mut self, inbox: &Receiver<Instruction>) {
         let mut nap = Duration::ZERO;
         loop {
@@ -216,7 +139,7 @@ impl<R: Fn(Event, Moment)> Worker<R> {
                 Ok(Instruction::Close) | Err(RecvTimeoutError::Disconnected) => return self.close(),
                 Err(RecvTimeoutError::Timeout) if !self.turn() => {}
                 Err(RecvTimeoutError::Timeout) if !self.held.is_empty() && self.driver.only_listens() => {
-                    nap = self.pass_at.saturating_duration_since(Instant::now());
+                    nap = self.pass_at.saturating_duration_since(Instant::now()).min(NAP);
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let look = self.serial.as_ref().map(|_| self.dry_at.next_look());
@@ -236,9 +159,18 @@ impl<R: Fn(Event, Moment)> Worker<R> {
         if let Ok(true) = exchanged {
             self.dry_at = looked;
         }
-        while let Some(event) = self.driver.poll_event() {
+        while let Some(mut event) = self.driver.poll_event() {
+            if let Event::Coordinator(coordinator) = &event
+                && let Err(reason) = self.occupant.confirm(coordinator.address)
+            {
+                event = Event::Down(reason);
+            }
             match event {
-                Event::Up => self.pauses.reset(),
+                Event::Up if self.serial.is_none() => continue,
+                Event::Up => {
+                    self.pauses.reset();
+                    self.held.push((Event::Occupied(self.occupant.clone()), since));
+                }
                 Event::Down(_) => self.pause(),
                 _ => {}
             }
@@ -264,13 +196,13 @@ impl<R: Fn(Event, Moment)> Worker<R> {
     }
 
     fn pass_held(&mut self) {
-        self.held.drain(..).for_each(|(event, since)| (self.report)(event, since));
-        self.pass_at = Instant::now() + NAP;
+        (self.report)(std::mem::take(&mut self.held));
+        self.pass_at = Instant::now() + HOLD;
     }
 
     fn open(&mut self) {
         self.dry_at = Moment::now();
-        let opened = self.find_and_open();
+        let opened = self.port.open(&mut self.occupant);
         let watched =
             |serial: TTYPort| self.sleeper.watch(&serial).map(|()| serial).map_err(|error| error.to_string());
         match opened.and_then(watched) {
@@ -285,20 +217,6 @@ impl<R: Fn(Event, Moment)> Worker<R> {
         }
     }
 
-    fn find_and_open(&mut self) -> Result<TTYPort, String> {
-        if let Some(identity) = &self.identity {
-            let path = identity
-                .find(&ports())
-                .ok_or("the USB device that was on it is gone: is it plugged in?")?
-                .to_owned();
-            return Port { path, ..self.port.clone() }.open();
-        }
-        let serial = self.port.open()?;
-        let device = self.port.path.canonicalize().ok().filter(|device| !device.starts_with("/dev/pts"));
-        self.identity = device.and_then(|device| Identity::of(&device, &ports()));
-        Ok(serial)
-    }
-
     fn exchange(&mut self) -> io::Result<bool> {
         let Some(serial) = &mut self.serial else {
             self.driver.wake(Instant::now());
@@ -306,10 +224,17 @@ impl<R: Fn(Event, Moment)> Worker<R> {
         };
         let (mut buffer, mut is_dry) = ([0; 512], false);
         serial.set_timeout(Duration::ZERO)?;
-        for _ in 0..READS_IN_A_TURN {
+        for number in 0..READS_IN_A_TURN {
             match serial.read(&mut buffer) {
                 Ok(0) => return Err(ErrorKind::BrokenPipe.into()),
-                Ok(count) => self.driver.receive(&buffer[..count], Instant::now()),
+                Ok(count) => {
+                    self.driver.receive(&buffer[..count], Instant::now());
+                    // After a full read the system may be holding back more.
+                    if number == 0 && count < buffer.len() {
+                        is_dry = true;
+                        break;
+                    }
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::TimedOut => {
                     is_dry = true;
@@ -325,24 +250,26 @@ impl<R: Fn(Event, Moment)> Worker<R> {
                 Signal::Bytes(bytes) => serial.write_all(&bytes)?,
                 // A port that cannot have this speed has no stick that does.
                 Signal::Baud(baud) => drop(serial.set_baud_rate(baud)),
-                // Not every port has these pins.
-                Signal::Pins { dtr, rts } => {
-                    drop((serial.write_data_terminal_ready(dtr), serial.write_request_to_send(rts)));
-                }
+                Signal::Pins { dtr, rts } => pins::work(serial, &self.port, dtr, rts),
             }
         }
         Ok(is_dry)
     }
 
     fn adopt(&mut self, port: Port) {
+        if self.serial.is_none() {
+            // A deployment may be there to replace a reader, or a stick's USB bridge.
+            self.occupant.usb = None;
+        }
+        if port.pins != self.port.pins {
+            self.close();
+        }
         if port.protocol != self.port.protocol {
             self.close();
             self.driver = port.protocol.driver();
         }
         self.port = port;
         if self.serial.is_none() {
-            // A deployment may be there to replace the device.
-            self.identity = None;
             self.reopen_at = Some(Instant::now());
         }
     }
@@ -358,17 +285,5 @@ impl<R: Fn(Event, Moment)> Worker<R> {
             let _ = serial.clear(ClearBuffer::Output);
         }
         self.driver.closed();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_denied_port_names_the_group_that_owns_it() {
-        let port = Port::of_reader(Path::new("/dev/null"), Reader::Pn532);
-        let denied = serialport::Error::new(serialport::ErrorKind::Io(ErrorKind::PermissionDenied), "");
-        assert!(port.explain(&denied).contains(&format!("join the group `{}`", port.group().unwrap())));
     }
 }

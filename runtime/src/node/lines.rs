@@ -2,13 +2,12 @@
 
 use std::{collections::BTreeMap, path::Path, sync::mpsc::Sender, time::Instant};
 
-use netwright_model::site::Ieee;
-
-use netwright_model::site::Reader;
+use netwright_model::site::{Ieee, Reader};
 
 use super::{
     Input,
-    line::{Line, Port, Protocol},
+    line::Line,
+    port::{Occupants, Port, Protocol},
 };
 use crate::{
     driver::{Event, Order},
@@ -34,13 +33,26 @@ struct Open {
 
 pub struct Lines {
     open: BTreeMap<LineId, Open>,
+    /// By the paths of the open ports.
+    occupants: Occupants,
+    /// Whether the store has yet to get them.
+    are_unsaved: bool,
     started: u64,
     inputs: Sender<Input>,
 }
 
 impl Lines {
-    pub fn new(inputs: Sender<Input>) -> Self {
-        Self { open: BTreeMap::new(), started: 0, inputs }
+    pub fn new(inputs: Sender<Input>, occupants: Occupants) -> Self {
+        Self { open: BTreeMap::new(), occupants, are_unsaved: true, started: 0, inputs }
+    }
+
+    pub fn occupants(&self) -> &Occupants {
+        &self.occupants
+    }
+
+    /// `None` if they have not changed since they were last taken.
+    pub fn take_occupants(&mut self) -> Option<Occupants> {
+        std::mem::take(&mut self.are_unsaved).then(|| self.occupants.clone())
     }
 
     pub fn find(&self, port: &Port) -> Option<LineId> {
@@ -59,14 +71,16 @@ impl Lines {
                 ));
             }
             if matches!(open.health, Health::Down(_)) {
-                open.health = Health::Starting;
+                (open.health, open.port.pins) = (Health::Starting, port.pins);
                 open.line.use_port(open.port.clone());
             }
             return Ok(id);
         }
         let (id, inputs) = (LineId(self.started), self.inputs.clone());
-        let report = move |event, since| drop(inputs.send(Input::Device(id, event, since)));
-        let line = Line::start(port.clone(), report).map_err(|error| format!("{path}: {error}"))?;
+        let report = move |batch| drop(inputs.send(Input::Device(id, batch)));
+        let occupant = self.occupants.get(&port.path).cloned().unwrap_or_default();
+        let line = Line::for_occupant(port.clone(), port.protocol.driver(), occupant, report)
+            .map_err(|error| format!("{path}: {error}"))?;
         self.open.insert(
             id,
             Open { port: port.clone(), health: Health::Starting, line, keeper: Keeper::default() },
@@ -75,10 +89,12 @@ impl Lines {
         Ok(id)
     }
 
-    /// Takes up a new site's speed and path for a port.
+    /// Takes up a new site's speed, pins and path for a port.
     pub fn retune(&mut self, id: LineId, port: &Port) {
         if let Some(open) = self.open.get_mut(&id).filter(|open| open.port != *port) {
-            open.port = port.clone();
+            let occupant = self.occupants.remove(&std::mem::replace(&mut open.port, port.clone()).path);
+            self.occupants.extend(occupant.map(|occupant| (port.path.clone(), occupant)));
+            self.are_unsaved = true;
             open.line.use_port(port.clone());
         }
     }
@@ -109,7 +125,12 @@ impl Lines {
 
     /// Gives the device that has joined, if the event tells of one.
     pub fn note(&mut self, id: LineId, event: &Event, now: Instant) -> Option<Ieee> {
-        self.open.get_mut(&id)?.keeper.follow(event, now)
+        let open = self.open.get_mut(&id)?;
+        if let Event::Occupied(occupant) = event {
+            let old = self.occupants.insert(open.port.path.clone(), occupant.clone());
+            self.are_unsaved |= old.as_ref() != Some(occupant);
+        }
+        open.keeper.follow(event, now)
     }
 
     /// `None` unless a coordinator's line is on the port.
@@ -131,6 +152,8 @@ impl Lines {
     }
 
     pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {
-        self.open.retain(|id, _| is_needed(*id));
+        for (_, open) in self.open.extract_if(.., |id, _| !is_needed(*id)) {
+            self.are_unsaved |= self.occupants.remove(&open.port.path).is_some();
+        }
     }
 }

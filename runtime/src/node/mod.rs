@@ -4,15 +4,19 @@
 //! signals have threads that only feed it, and all of them sleep while nothing happens.
 
 mod cards;
+mod clock;
 mod describe;
 mod disk;
 mod emulation;
 mod freshness;
+mod greeting;
 mod hardware;
 mod hearing;
 mod journal;
 pub(crate) mod line;
 mod lines;
+mod pins;
+pub(crate) mod port;
 mod preview;
 mod requests;
 mod run;
@@ -81,8 +85,7 @@ pub enum NodeError {
 }
 
 enum Input {
-    /// With the earliest moment at which it can have happened.
-    Device(LineId, driver::Event, Moment),
+    Device(LineId, line::Batch),
     Request(Request, Caller),
     Terminate,
 }
@@ -123,12 +126,16 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     let (sender, inputs) = mpsc::channel();
     server::forward_signals(sender.clone())?;
     let store = Store::open(&home)?;
+    let run = store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress));
+    // A run that has ended has no claim on any device.
+    let occupants =
+        if run.as_ref().is_some_and(|run| !run.stopped) { store.occupants()? } else { Default::default() };
     let mut node = Node {
         detached: options.detached,
         journal: Journal::new(store.log()?, store.alerts()?),
-        hardware: Hardware::new(sender.clone()),
+        hardware: Hardware::new(sender.clone(), occupants),
         cards: cards::Cards::default(),
-        run: store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress)),
+        run,
         task: None,
         // Unlike any revision that a client saw before a restart.
         revision: unix_millis() * 1000,
@@ -193,12 +200,8 @@ impl Node {
             self.catch_up();
             self.hardware.wake(now);
             match input {
-                Some(Input::Device(line, event, since)) if !self.admits(line, &event, since, now) => {}
-                Some(Input::Device(line, event, since)) => {
-                    self.revision += 1;
-                    for news in self.hardware.follow(line, event, &mut self.journal, now) {
-                        self.tell_unless_stale(news, since);
-                    }
+                Some(Input::Device(line, batch)) => {
+                    batch.into_iter().for_each(|(event, since)| self.hear(line, event, since, now))
                 }
                 Some(Input::Request(request, caller)) => self.answer(request, caller, now),
                 Some(Input::Terminate) => self.begin_exit(None, now),
@@ -210,6 +213,16 @@ impl Node {
             self.save_if_due(now);
             self.answer_watchers(now);
         }
+    }
+
+    fn hear(&mut self, line: LineId, event: driver::Event, since: Moment, now: Instant) {
+        if self.admits(line, &event, since, now) {
+            self.revision += 1;
+            for news in self.hardware.follow(line, event, &mut self.journal, now) {
+                self.tell_unless_stale(news, since);
+            }
+        }
+        self.journal.end_entry();
     }
 
     fn deadline(&self) -> Option<Instant> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use jiff::Timestamp;
 use netwright_model::{
     device::DeviceState,
     id::{RoleId, with_ids},
@@ -20,10 +21,11 @@ use crate::{
 };
 
 impl Node {
-    pub(super) fn preview(&self, mut bundle: Bundle) -> Result<Option<Changes>, RunError> {
-        let Some(run) = self.deployed() else { return Ok(None) };
-        let still_revoked = self.still_revoked(&bundle.site);
-        bundle.site.revoke(&still_revoked);
+    pub(super) fn preview(&self, mut bundle: Bundle) -> Result<Changes, RunError> {
+        let revoked = self.still_revoked(&bundle.site);
+        let still_revoked = revoked.iter().map(ToString::to_string).collect();
+        let Some(run) = self.deployed() else { return Ok(Changes { still_revoked, ..Changes::default() }) };
+        bundle.site.revoke(&revoked);
         bundle.check()?;
         let ends_run = !run.carries_on_with(&bundle);
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
@@ -31,7 +33,7 @@ impl Node {
             let bequest = run.bequest(&bundle);
             (resets(run, &bundle, &bequest), Run::afresh(bundle, bequest)?)
         } else {
-            (Vec::new(), run.carry_on(bundle)?)
+            (Vec::new(), run.carry_on(bundle, Timestamp::now())?)
         };
 
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
@@ -49,15 +51,17 @@ impl Node {
         for slot in left_out {
             moves.extend(movement(&format!("{} (as bound until now)", slot.name), Some(slot), slot.safe));
         }
-        Ok(Some(Changes {
+        let expired = next.lapsed_at(run.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
+        Ok(Changes {
             running: run.bundle.program.name.clone(),
             ends_run,
             leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
             moves,
             resets,
             revived: Vec::new(),
-            still_revoked: still_revoked.iter().map(ToString::to_string).collect(),
-        }))
+            still_revoked,
+            unexpired: expired.map(|id| id.to_string()).collect(),
+        })
     }
 }
 

@@ -1,11 +1,14 @@
 //! What clients ask of the node. Slow requests become a task, and the program runs on meanwhile.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
+
+use netwright_model::site::Ieee;
 
 use super::{
     Node,
     describe::look_up,
     freshness::{Moment, is_stale},
+    greeting::Greeting,
     hardware::Plan,
     journal::{LINES_KEPT, NODE},
     run::Run,
@@ -13,18 +16,16 @@ use super::{
     store::Update,
 };
 use crate::{
-    bundle::{Bundle, bullets},
+    bundle::Bundle,
     control::{
         Level, Operation, Stimulus, Unconfirmed,
         wire::{Kept, Request, Response},
     },
     driver::zigbee::LONGEST_COMMAND,
     engine::Event,
+    pairing::Step,
     record::Entry,
 };
-
-/// A lock on batteries looks for messages at least every 7.68 s.
-const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
 pub enum Task {
     AwaitingRequest(Instant),
@@ -33,8 +34,7 @@ pub enum Task {
         bundle: Box<Bundle>,
         plan: Box<Plan>,
         caller: Caller,
-        /// For its new actuators to answer, once the ports are up.
-        deadline: Option<Instant>,
+        greeting: Option<Greeting>,
     },
     /// It runs; the actuators that it left out are going to their safe states.
     Retiring {
@@ -82,6 +82,9 @@ impl Node {
                 Err("the node stood still, and this reached it too late: give it again".to_owned())
             }
             Request::Operate { operation, .. } => self.operate(&operation).map(Response::Noted),
+            Request::Pair(_, Step::Remove(ieee)) if self.uses(ieee) => {
+                Err(format!("the running design uses {ieee}: bind another and deploy, or stop the node"))
+            }
             // Asked many times a second, and so not worth a write to the disk.
             Request::Pair(port, step) => {
                 let roster = self.hardware.lines.pair(&port, step, now).map(Box::new);
@@ -122,6 +125,14 @@ impl Node {
         }
     }
 
+    fn uses(&self, ieee: Ieee) -> bool {
+        self.hardware
+            .slots
+            .iter()
+            .filter_map(|slot| slot.location.function())
+            .any(|it| it.address.ieee == ieee)
+    }
+
     fn operate(&mut self, operation: &Operation) -> Result<String, String> {
         let (event, told) = self.run.as_ref().ok_or("the node runs no design")?.event_for(operation)?;
         self.journal.note(Level::Info, "operator", &told);
@@ -145,7 +156,7 @@ impl Node {
                 if !bundle.allow_silent {
                     self.hardware.greet(&plan, &bundle.program.roles);
                 }
-                self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller, deadline: None });
+                self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller, greeting: None });
             }
             Err(reason) => self.refuse_deployment(reason, caller),
         }
@@ -178,6 +189,11 @@ impl Node {
         self.flush();
         let carries_on = self.run.as_ref().is_some_and(|run| run.carries_on_with(&bundle));
         let mut next = Run::after(self.run.as_ref(), bundle).map_err(|error| error.to_string())?;
+        // Before the write, so that no crash leaves the new site with an old device's state.
+        let rebound = self.run.as_ref().filter(|_| carries_on).map(|run| run.rebound(&next.bundle));
+        for role in rebound.unwrap_or_default() {
+            self.hardware.replacement(&plan, role).into_iter().for_each(|news| _ = next.take(news));
+        }
         let verb = match &self.run {
             Some(run) if carries_on && run.is_live() => "updated the site of",
             _ if carries_on => "resuming",
@@ -192,6 +208,7 @@ impl Node {
             previous: self.run.as_ref().map(|run| &run.bundle).filter(|old| old.digest != next.bundle.digest),
             head,
             progress: Some(next.progress()),
+            occupants: Some(self.hardware.lines.occupants().clone()),
             unsaved: journal.take_unsaved(),
             ..Update::default()
         };
@@ -241,7 +258,7 @@ impl Node {
             Task::AwaitingRequest(deadline)
             | Task::Retiring { deadline, .. }
             | Task::Exiting { deadline, .. } => Some(*deadline),
-            Task::Opening { deadline, .. } => *deadline,
+            Task::Opening { greeting, .. } => greeting.as_ref().map(|greeting| greeting.deadline),
             Task::GivingUp => None,
         }
     }
@@ -250,11 +267,21 @@ impl Node {
     pub(super) fn pursue_task(&mut self, now: Instant) -> Option<Vec<Unconfirmed>> {
         let is_overdue = self.task_deadline().is_some_and(|deadline| deadline <= now);
         match self.task.take()? {
-            Task::Opening { bundle, plan, caller, deadline } => {
-                let ports = self.hardware.readiness(&plan);
-                let deadline = deadline.or(Some(now + ANSWER_WITHIN)).filter(|_| ports.is_some());
-                let Some(readiness) = ports.and_then(|ports| self.await_answers(ports, is_overdue)) else {
-                    self.task = Some(Task::Opening { bundle, plan, caller, deadline });
+            Task::Opening { bundle, plan, caller, mut greeting } => {
+                let readiness = match self.hardware.readiness(&plan) {
+                    Some(Ok(())) => {
+                        let run = self.run.as_ref().filter(|run| run.carries_on_with(&bundle));
+                        let misled = run.map(|run| run.misled_by(&bundle)).unwrap_or_default();
+                        let missing = self.hardware.missing(&plan, &misled);
+                        greeting.get_or_insert(Greeting::begin(now)).outcome(&missing, now)
+                    }
+                    ports => {
+                        greeting = None;
+                        ports
+                    }
+                };
+                let Some(readiness) = readiness else {
+                    self.task = Some(Task::Opening { bundle, plan, caller, greeting });
                     return None;
                 };
                 match readiness.and_then(|()| self.switch_to(*bundle, *plan)) {
@@ -280,18 +307,6 @@ impl Node {
             task => self.task = Some(task),
         }
         None
-    }
-
-    /// `None` while a new actuator may still answer.
-    fn await_answers(&self, ports: Result<(), String>, is_overdue: bool) -> Option<Result<(), String>> {
-        let silent: Vec<_> =
-            self.hardware.silent().map(|it| format!("{} at {}", it.name, it.location)).collect();
-        if ports.is_err() || silent.is_empty() {
-            return Some(ports);
-        }
-        let advice = "See that each is paired and has power, or deploy with --allow-silent \
-            (in the studio, from the Run menu).";
-        is_overdue.then(|| Err(format!("these actuators do not answer:{}\n{advice}", bullets(&silent))))
     }
 
     fn exit(&mut self, callers: Vec<Caller>) -> Vec<Unconfirmed> {

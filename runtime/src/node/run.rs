@@ -14,12 +14,15 @@ use netwright_model::{
     value::Value,
 };
 
-use super::{journal::unix_millis, store::Progress};
+use super::{
+    clock::{Clock, Stamp},
+    store::Progress,
+};
 use crate::{
     bundle::{BadBundle, Bundle},
     control::{Operation, Sent, Unconfirmed},
     driver::earliest,
-    engine::{CommandId, Engine, Event, Learned, Millis, SiteData, Snapshot, Unfit},
+    engine::{CommandId, Engine, Event, Learned, SiteData, Snapshot, Unfit},
     names,
 };
 
@@ -44,71 +47,33 @@ pub struct Run {
     pub messages: VecDeque<Sent>,
     /// The open beliefs as the record last had them.
     pub recorded: Vec<Option<Value>>,
+    /// Lines for the log.
+    pub remarks: Vec<String>,
     pub state: State,
     pub clock: Clock,
     /// Present in a live run that has schedules or expiry dates.
     calendar: Option<Calendar>,
-    /// The day for which the engine's lists and `lapsed` hold.
-    today: Option<Date>,
+    /// The engine's lists and `lapsed` hold for its day. Only a deployment sets it back, so no clock
+    /// revives a tag that has expired.
+    pub latest: Timestamp,
     pub lapsed: BTreeMap<TagId, Lapse>,
 }
 
 pub enum State {
     Live(Box<Engine>),
-    /// Not resumed yet, or halted.
-    Still(Box<Snapshot>),
-}
-
-/// Counts on from the time of day at its start, so that setting the system's clock moves no timer.
-#[derive(Clone, Copy)]
-pub struct Clock {
-    started: Instant,
-    origin: Millis,
-}
-
-impl Clock {
-    pub fn start() -> Self {
-        Self { started: Instant::now(), origin: unix_millis() }
-    }
-
-    pub fn now(self) -> Millis {
-        self.origin + self.started.elapsed().as_millis() as Millis
-    }
-
-    fn instant(self, time: Millis) -> Option<Instant> {
-        self.started.checked_add(Duration::from_millis(time.saturating_sub(self.origin)))
-    }
+    /// Not resumed yet, or halted. With when it last ran.
+    Still(Box<Snapshot>, Stamp),
 }
 
 impl Run {
-    pub fn dormant(bundle: Bundle, progress: Progress) -> Self {
-        let Progress { snapshot, fault, stopped, unconfirmed, learned_elsewhere } = progress;
-        let (state, clock) = (State::Still(Box::new(snapshot)), Clock::start());
-        Self {
-            bundle,
-            fault,
-            stopped,
-            unconfirmed,
-            learned_elsewhere,
-            messages: VecDeque::new(),
-            recorded: Vec::new(),
-            state,
-            clock,
-            calendar: None,
-            today: None,
-            lapsed: BTreeMap::new(),
-        }
-    }
-
-    pub fn live(
+    fn new(
         bundle: Bundle,
-        engine: Engine,
+        state: State,
         clock: Clock,
         learned_elsewhere: Learned,
-    ) -> Result<Self, RunError> {
-        let calendar = bundle.site.calendar_for(&bundle.program).map_err(BadBundle::Site)?;
-        let (state, calendar) = (State::Live(Box::new(engine)), Some(calendar).filter(|it| !it.is_empty()));
-        let mut run = Self {
+        latest: Timestamp,
+    ) -> Self {
+        Self {
             bundle,
             fault: None,
             stopped: false,
@@ -116,14 +81,34 @@ impl Run {
             learned_elsewhere,
             messages: VecDeque::new(),
             recorded: Vec::new(),
+            remarks: Vec::new(),
             state,
             clock,
-            calendar,
-            today: None,
+            calendar: None,
+            latest,
             lapsed: BTreeMap::new(),
-        };
-        run.follow_tags(Timestamp::now());
-        run.follow_calendar();
+        }
+    }
+
+    pub fn dormant(bundle: Bundle, progress: Progress) -> Self {
+        let Progress { snapshot, stamp, latest, fault, stopped, unconfirmed, learned_elsewhere } = progress;
+        let (clock, state) = (Clock::starting_at(stamp.run), State::Still(Box::new(snapshot), stamp));
+        Self { fault, stopped, unconfirmed, ..Self::new(bundle, state, clock, learned_elsewhere, latest) }
+    }
+
+    /// The engine's lists must be those that hold at `latest`.
+    pub fn live(
+        bundle: Bundle,
+        engine: Engine,
+        clock: Clock,
+        learned_elsewhere: Learned,
+        latest: Timestamp,
+    ) -> Result<Self, RunError> {
+        let calendar = bundle.site.calendar_for(&bundle.program).map_err(BadBundle::Site)?;
+        let mut run = Self::new(bundle, State::Live(Box::new(engine)), clock, learned_elsewhere, latest);
+        run.calendar = Some(calendar).filter(|it| !it.is_empty());
+        run.follow_tags();
+        run.follow_calendar(Timestamp::now());
         Ok(run)
     }
 
@@ -131,11 +116,20 @@ impl Run {
         matches!(self.state, State::Live(_))
     }
 
-    /// Says whether a schedule or a list has changed. The time of day is read anew, wherever it has jumped to.
-    fn follow_calendar(&mut self) -> bool {
-        let now = Timestamp::now();
-        let is_new_day = self.calendar.as_ref().is_some_and(|it| Some(it.date(now)) != self.today);
-        let has_expired = is_new_day && self.follow_tags(now);
+    /// Says whether a schedule has changed or a tag has expired. `now` may have jumped either way.
+    pub fn follow_calendar(&mut self, now: Timestamp) -> bool {
+        let is_new_day = self.calendar.as_ref().is_some_and(|it| it.date(now) > it.date(self.latest));
+        let mut has_expired = false;
+        if is_new_day {
+            self.latest = now;
+            let before = std::mem::take(&mut self.lapsed);
+            self.follow_tags();
+            // A line in the log also gets `latest` written.
+            for (id, lapse) in self.lapsed.iter().filter(|(id, _)| !before.contains_key(id)) {
+                self.remarks.push(format!("the card {id} has {lapse}"));
+                has_expired = true;
+            }
+        }
         let (State::Live(engine), Some(calendar)) = (&mut self.state, &self.calendar) else { return false };
         let states = calendar.states(now);
         let has_changed = states != engine.schedules();
@@ -145,20 +139,31 @@ impl Run {
         has_changed || has_expired
     }
 
-    /// Takes the tags that open nothing out of the agents' lists, and says whether those changed.
-    fn follow_tags(&mut self, now: Timestamp) -> bool {
-        self.today = self.calendar.as_ref().map(|calendar| calendar.date(now));
+    /// Takes the tags that open nothing out of the agents' lists.
+    fn follow_tags(&mut self) {
+        self.lapsed = self.lapsed_at(self.latest);
+        if let State::Live(engine) = &mut self.state
+            && let Ok(data) = SiteData::of(&self.bundle.site, &self.bundle.program, self.latest)
+        {
+            engine.update_lists(data.lists, self.clock.now());
+        }
+    }
+
+    pub fn lapsed_at(&self, time: Timestamp) -> BTreeMap<TagId, Lapse> {
         // Without a calendar no tag has a last day.
-        self.lapsed = self.bundle.site.lapsed(self.today.unwrap_or(Date::MAX));
-        let State::Live(engine) = &mut self.state else { return false };
-        SiteData::of(&self.bundle.site, &self.bundle.program, now)
-            .is_ok_and(|data| engine.update_lists(data.lists, self.clock.now()))
+        self.bundle.site.lapsed(self.calendar.as_ref().map_or(Date::MAX, |calendar| calendar.date(time)))
+    }
+
+    /// Whether the clock has gone back to a day on which a tag that has expired still worked.
+    pub fn is_before(&self, lapse: Lapse) -> bool {
+        let today = self.calendar.as_ref().map(|calendar| calendar.date(Timestamp::now()));
+        matches!((lapse, today), (Lapse::Expired(last), Some(today)) if today <= last)
     }
 
     /// Says whether its site had any of them unrevoked.
     pub fn revoke(&mut self, ids: &BTreeSet<TagId>) -> bool {
         let has_changed = self.bundle.site.revoke(ids);
-        self.follow_tags(Timestamp::now());
+        self.follow_tags();
         has_changed
     }
 
@@ -198,7 +203,7 @@ impl Run {
     /// The agents take no more input.
     pub fn halt(&mut self) {
         if let State::Live(engine) = &self.state {
-            self.state = State::Still(Box::new(engine.snapshot()));
+            self.state = State::Still(Box::new(engine.snapshot()), self.clock.stamp());
         }
     }
 
@@ -211,7 +216,7 @@ impl Run {
 
     /// Says whether a timer was due or a schedule has changed.
     pub fn wake(&mut self) -> bool {
-        let has_changed = self.follow_calendar();
+        let has_changed = self.calendar.is_some() && self.follow_calendar(Timestamp::now());
         let (State::Live(engine), now) = (&mut self.state, self.clock.now()) else { return false };
         let is_due = engine.next_deadline().is_some_and(|deadline| deadline <= now);
         if is_due {
@@ -250,7 +255,7 @@ impl Run {
     pub fn commanded(&self, role: RoleId) -> Option<DeviceState> {
         match &self.state {
             State::Live(engine) => engine.commanded(role),
-            State::Still(_) => self.bundle.program.roles.get(role.index())?.safe,
+            State::Still(..) => self.bundle.program.roles.get(role.index())?.safe,
         }
     }
 
@@ -261,13 +266,18 @@ impl Run {
     pub fn snapshot(&self) -> Snapshot {
         match &self.state {
             State::Live(engine) => engine.snapshot(),
-            State::Still(snapshot) => Snapshot::clone(snapshot),
+            State::Still(snapshot, _) => Snapshot::clone(snapshot),
         }
     }
 
     pub fn progress(&self) -> Progress {
         Progress {
             snapshot: self.snapshot(),
+            stamp: match &self.state {
+                State::Live(_) => self.clock.stamp(),
+                State::Still(_, stamp) => stamp.clone(),
+            },
+            latest: self.latest,
             fault: self.fault.clone(),
             stopped: self.stopped,
             unconfirmed: self.unconfirmed.clone(),

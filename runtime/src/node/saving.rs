@@ -95,7 +95,8 @@ impl Node {
 
     pub(super) fn save(&mut self) -> Result<(), StoreError> {
         let (progress, unsaved) = (self.run.as_ref().map(Run::progress), self.journal.take_unsaved());
-        let saved = self.store.write(Update { progress, unsaved, ..Update::default() });
+        let occupants = self.hardware.lines.take_occupants();
+        let saved = self.store.write(Update { progress, occupants, unsaved, ..Update::default() });
         self.next_save = Instant::now() + SAVE_EVERY;
         saved
     }

@@ -7,16 +7,20 @@ use std::{
 
 use netwright_model::{
     device::{Amount, DeviceKind, DeviceState, Quantity},
+    id::RoleId,
     program::Role,
     site::{Function, Location},
 };
 
-use super::lines::{LineId, Lines};
+use super::{
+    lines::{LineId, Lines},
+    port::Port,
+};
 use crate::{
     backoff::Backoff,
     control::Unconfirmed,
     driver::{Order, Ticket},
-    engine::CommandId,
+    engine::{CommandId, Event},
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
@@ -28,10 +32,13 @@ pub struct Slot {
     pub kind: DeviceKind,
     pub safe: Option<DeviceState>,
     pub location: Location,
+    pub port: Port,
     pub line: LineId,
     pub heeded: Vec<Quantity>,
     /// `None` for a reader, and until the driver knows.
     pub online: Option<bool>,
+    /// Whether the network has answered for it, as it does for a sleeper.
+    pub is_vouched_for: bool,
     /// What the program was last told.
     pub told_offline: Option<bool>,
     pub reported: Option<DeviceState>,
@@ -50,10 +57,24 @@ pub struct Job {
 }
 
 impl Slot {
-    pub fn new(role: &Role, location: Location, line: LineId) -> Self {
+    pub fn new(role: &Role, location: Location, port: Port, line: LineId) -> Self {
         let (name, kind, safe, heeded) = (role.name.clone(), role.kind, role.safe, role.heeded.clone());
-        let (online, told_offline, reported, readings, job) = Default::default();
-        Self { name, kind, safe, location, line, heeded, online, told_offline, reported, readings, job }
+        let (online, is_vouched_for, told_offline, reported, readings, job) = Default::default();
+        Self {
+            name,
+            kind,
+            safe,
+            location,
+            port,
+            line,
+            heeded,
+            online,
+            is_vouched_for,
+            told_offline,
+            reported,
+            readings,
+            job,
+        }
     }
 
     pub fn is_at(&self, line: LineId, function: Option<Function>) -> bool {
@@ -72,6 +93,13 @@ impl Slot {
     pub fn position(&self) -> Option<DeviceState> {
         let amount = self.kind.dial().and_then(|dial| *self.readings.get(&dial.quantity)?);
         amount.filter(|_| self.reported != Some(DeviceState::Off)).map(DeviceState::At).or(self.reported)
+    }
+
+    /// All that is known of the device, as inputs.
+    pub fn facts(&self, role: RoleId) -> impl Iterator<Item = Event> {
+        let heeded = self.readings.iter().filter(|(quantity, _)| self.heeded.contains(quantity));
+        let readings = heeded.map(move |(quantity, amount)| Event::Measured(role, *quantity, *amount));
+        self.reported.map(|state| Event::Reported(role, state)).into_iter().chain(readings)
     }
 
     pub fn begin(&mut self, target: DeviceState, command: Option<CommandId>, ticket: Ticket, lines: &Lines) {

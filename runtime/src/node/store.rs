@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use jiff::Timestamp;
 use netwright_model::tag::TagId;
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
+    clock::Stamp,
     disk::Disk,
     journal::{LINES_KEPT, Unsaved, keep_alerts},
+    port::Occupants,
 };
 use crate::{
     bundle::Bundle,
@@ -31,6 +34,7 @@ const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
 const REVOKED: &str = "revoked";
+const OCCUPANTS: &str = "occupants";
 const CACHE_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 256 << 10;
 /// A page that the archive still does not take at this size is given up.
@@ -40,6 +44,9 @@ const MOST_PAGE_BYTES: usize = 16 * PAGE_BYTES;
 #[derive(Serialize, Deserialize)]
 pub struct Progress {
     pub snapshot: Snapshot,
+    pub stamp: Stamp,
+    /// See [`Run::latest`](super::run::Run::latest).
+    pub latest: Timestamp,
     pub fault: Option<String>,
     pub stopped: bool,
     pub unconfirmed: Vec<Unconfirmed>,
@@ -57,6 +64,7 @@ pub struct Update<'a> {
     /// Opens a new page, in place of one that has been sealed.
     pub head: Option<Head>,
     pub progress: Option<Progress>,
+    pub occupants: Option<Occupants>,
     pub unsaved: Unsaved,
 }
 
@@ -163,6 +171,10 @@ impl Store {
         })
     }
 
+    pub fn occupants(&self) -> Result<Occupants, StoreError> {
+        Ok(self.get(OCCUPANTS)?.unwrap_or_default())
+    }
+
     pub fn alerts(&self) -> Result<Vec<LogLine>, StoreError> {
         Ok(self.get(ALERTS)?.unwrap_or_default())
     }
@@ -230,6 +242,7 @@ impl Store {
             revoked,
             head,
             progress,
+            occupants,
             unsaved: Unsaved { lines, entries, has_alert },
         } = update;
         let mut page = self.page;
@@ -247,6 +260,9 @@ impl Store {
                 }
                 if let Some(revoked) = &revoked {
                     run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;
+                }
+                if let Some(occupants) = &occupants {
+                    run.insert(OCCUPANTS, &serde_json::to_vec(occupants)?[..])?;
                 }
                 if let Some(progress) = progress {
                     run.insert(PROGRESS, &serde_json::to_vec(&progress)?[..])?;

@@ -3,12 +3,21 @@
 use std::{collections::HashSet, sync::Arc};
 
 use jiff::Timestamp;
-use netwright_model::{program::Program, value::Value};
+use netwright_model::{
+    device::DeviceKind,
+    id::{PlaceId, RoleId, TransitionId, with_ids},
+    program::{Firing, Input, Program, Role, Start},
+    site::Device,
+    value::Value,
+};
 
-use super::run::{Clock, Run, RunError, State};
+use super::{
+    clock::{Clock, Outage, Stamp},
+    run::{Run, RunError, State},
+};
 use crate::{
     bundle::{BadBundle, Bundle},
-    engine::{Engine, Learned, SiteData, Snapshot},
+    engine::{Engine, Learned, SiteData, Snapshot, Unfit},
 };
 
 /// What a run that ends leaves to the next.
@@ -22,14 +31,16 @@ pub struct Bequest {
     pub is_own: bool,
 }
 
-fn site_data(bundle: &Bundle) -> Result<SiteData, BadBundle> {
-    SiteData::of(&bundle.site, &bundle.program, Timestamp::now()).map_err(BadBundle::Site)
+/// The schedules as they are now, and the lists as they are at `latest`.
+fn site_data(bundle: &Bundle, latest: Timestamp) -> Result<SiteData, BadBundle> {
+    let at = |time| SiteData::of(&bundle.site, &bundle.program, time).map_err(BadBundle::Site);
+    Ok(SiteData { lists: at(latest)?.lists, ..at(Timestamp::now())? })
 }
 
 impl Run {
     pub fn resume(&mut self) -> Result<(), RunError> {
         self.bundle.check()?;
-        *self = self.carry_on(self.bundle.clone())?;
+        *self = self.carry_on(self.bundle.clone(), self.latest.max(Timestamp::now()))?;
         Ok(())
     }
 
@@ -40,12 +51,13 @@ impl Run {
             && self.fault.is_none()
             && (&bundle.digest, bundle.emulated) == (&self.bundle.digest, self.bundle.emulated)
             && bundle.emulated_roles() == self.bundle.emulated_roles()
+            && (!bundle.allow_silent || self.misled_by(bundle).is_empty())
     }
 
     /// The run that deploying a bundle leads to. The previous run is left as it is.
     pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
         match previous {
-            Some(run) if run.carries_on_with(&bundle) => run.carry_on(bundle),
+            Some(run) if run.carries_on_with(&bundle) => run.carry_on(bundle, Timestamp::now()),
             Some(run) => {
                 let bequest = run.bequest(&bundle);
                 Self::afresh(bundle, bequest)
@@ -54,26 +66,62 @@ impl Run {
         }
     }
 
-    pub fn carry_on(&self, bundle: Bundle) -> Result<Self, RunError> {
-        let (program, site) = (Arc::clone(&bundle.program), site_data(&bundle)?);
-        let clock = if self.is_live() { self.clock } else { Clock::start() };
-        let engine = match &self.state {
+    /// Tags expire as of `latest`.
+    pub fn carry_on(&self, bundle: Bundle, latest: Timestamp) -> Result<Self, RunError> {
+        let site = site_data(&bundle, latest)?;
+        let (engine, clock, remark) = match &self.state {
             State::Live(engine) => {
                 let mut engine = Engine::clone(engine);
-                engine.set_lists(site.lists, clock.now())?;
-                engine
+                engine.set_lists(site.lists, self.clock.now())?;
+                (engine, self.clock, None)
             }
-            State::Still(snapshot) => Engine::resume(program, site, Snapshot::clone(snapshot), clock.now())?,
+            State::Still(snapshot, then) => {
+                let (engine, remark) = resume(&bundle.program, site, snapshot, then, &self.clock.stamp())?;
+                let clock = Clock::starting_at(engine.now());
+                (engine, clock, remark)
+            }
         };
-        Self::live(bundle, engine, clock, self.learned_elsewhere.clone())
+        let mut run = Self::live(bundle, engine, clock, self.learned_elsewhere.clone(), latest)?;
+        run.remarks.extend(remark);
+        Ok(run)
     }
 
     pub fn afresh(bundle: Bundle, bequest: Bequest) -> Result<Self, RunError> {
-        let (program, site, clock) = (Arc::clone(&bundle.program), site_data(&bundle)?, Clock::start());
-        let mut engine = Engine::unstarted(program, site, &bequest.learned, clock.now())?;
+        let (program, now, clock) = (Arc::clone(&bundle.program), Timestamp::now(), Clock::starting_at(0));
+        let mut engine = Engine::unstarted(program, site_data(&bundle, now)?, &bequest.learned, clock.now())?;
         engine.number_after(bequest.issued);
         engine.begin();
-        Self::live(bundle, engine, clock, bequest.elsewhere)
+        Self::live(bundle, engine, clock, bequest.elsewhere, now)
+    }
+
+    /// The roles to which a bundle with the same program gives other devices.
+    pub fn rebound(&self, next: &Bundle) -> Vec<RoleId> {
+        fn device<'a>(bundle: &'a Bundle, role: &Role) -> Option<&'a Device> {
+            let binding = bundle.site.roles.iter().find(|binding| binding.name == role.name);
+            binding.filter(|_| !bundle.emulated).map(|binding| &binding.device)
+        }
+        let roles = with_ids(&self.bundle.program.roles).filter(|(_, it)| it.kind != DeviceKind::TagReader);
+        roles.filter(|(_, role)| device(&self.bundle, role) != device(next, role)).map(|(id, _)| id).collect()
+    }
+
+    /// Those of them whose old device's state is believed. A net has no step back to `unknown`, so
+    /// the run can carry on only once the new device has told its own.
+    pub fn misled_by(&self, next: &Bundle) -> Vec<RoleId> {
+        let (mut rebound, program) = (self.rebound(next), &self.bundle.program);
+        if rebound.is_empty() {
+            return rebound;
+        }
+        let marking = self.snapshot().marking;
+        let believed = |(id, firing): (TransitionId, &Firing)| {
+            let Start::Input(Input::Reported(role, _)) = firing.start else { return None };
+            let outputs = &program.net.transition(id).outputs;
+            let is_its_state = |(_, place): &(Value, PlaceId)| outputs.iter().any(|arc| arc.place == *place);
+            let mut states = program.variables.iter().flat_map(|it| &it.values).filter(|it| is_its_state(it));
+            (rebound.contains(&role) && states.any(|(_, place)| marking.is_marked(*place))).then_some(role)
+        };
+        let misled: HashSet<_> = with_ids(&program.firings).filter_map(believed).collect();
+        rebound.retain(|role| misled.contains(role));
+        rebound
     }
 
     /// Values that name an instance which the next program lacks are left out: it was verified
@@ -95,3 +143,27 @@ impl Run {
         Bequest { learned, elsewhere, issued, is_own }
     }
 }
+
+/// With a line for the log, if the outage had to be assumed. It is then long enough that no actuator
+/// is taken out of its safe state again for a time that may have passed.
+fn resume(
+    program: &Arc<Program>,
+    site: SiteData,
+    snapshot: &Snapshot,
+    then: &Stamp,
+    now: &Stamp,
+) -> Result<(Engine, Option<String>), Unfit> {
+    let at = |time| Engine::resume(Arc::clone(program), site.clone(), snapshot.clone(), time);
+    let engine = match then.outage_until(now) {
+        Outage::Measured(time) => return Ok((at(then.run.saturating_add(time))?, None)),
+        Outage::AtLeast(time) => at(then.run.saturating_add(time))?,
+    };
+    let engine = engine.end_of_holds().map_or(Ok(engine), at)?;
+    let minutes = (engine.now() - then.run) / 60_000;
+    let remark =
+        format!("no clock can be trusted for how long the node was down: timers count {minutes} min");
+    Ok((engine, Some(remark)))
+}
+
+#[cfg(test)]
+mod tests;

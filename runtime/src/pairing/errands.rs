@@ -6,7 +6,8 @@ use std::{
     ops::RangeInclusive,
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
-    sync::mpsc,
+    sync::mpsc::{self, RecvTimeoutError},
+    time::Duration,
 };
 
 use jiff::Timestamp;
@@ -17,14 +18,15 @@ use super::{Coordinator, Firmware, FoundReader, NetworkId, PairingError, RadioEr
 use crate::{
     control::Client,
     driver::{
-        Event,
+        Driver, Event,
         coordinator::{Backup, Errand, Key, NewNetwork, Talk},
         reader::Search,
     },
-    node::line::{Line, Port},
+    node::{line::Line, port::Port},
 };
 
 pub const CHANNELS: RangeInclusive<u8> = 11..=26;
+const CANCELLED_WITHIN: Duration = Duration::from_millis(50);
 
 /// As JSON it has a `kind`: `znp`, `ezsp`, `em4100`, `pn532`, `r200` or `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -72,29 +74,43 @@ impl Formed {
 
 fn run<T: Send + 'static, F>(
     port: &Path,
+    is_cancelled: &dyn Fn() -> bool,
     job: impl FnOnce(Firmware, Talk) -> F + Send + 'static,
 ) -> Result<T, PairingError>
 where
     F: Future<Output = Result<T, RadioError>> + Send + 'static,
 {
-    let ((errand, result), (sender, events)) = (Errand::new(job), mpsc::channel());
-    let line = Line::with_driver(Port::of_coordinator(port), Box::new(errand), move |event, _| {
-        drop(sender.send(event))
-    })?;
-    let end = events.recv();
-    drop(line);
-    match (result.try_recv(), end) {
-        (Ok(result), _) => Ok(result?),
-        (_, Ok(Event::Down(reason))) => Err(PairingError::Port { port: port.to_owned(), reason }),
-        _ => Err(RadioError::Silent.into()),
+    let (errand, result) = Errand::new(job);
+    let end = see_out(Port::of_coordinator(port), Box::new(errand), is_cancelled);
+    match result.try_recv() {
+        Ok(result) => Ok(result?),
+        Err(_) => end.and(Err(RadioError::Silent.into())),
     }
 }
 
+/// Runs a driver until it reports `Up` or `Down`, and closes the port.
+pub(super) fn see_out(
+    port: Port,
+    driver: Box<dyn Driver>,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<(), PairingError> {
+    let ((sender, events), path) = (mpsc::channel(), port.path.clone());
+    let _line = Line::with_driver(port, driver, move |event| drop(sender.send(event)))?;
+    while !is_cancelled() {
+        match events.recv_timeout(CANCELLED_WITHIN) {
+            Ok(Event::Down(reason)) => return Err(PairingError::Port { port: path, reason }),
+            Ok(Event::Up) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            _ => {}
+        }
+    }
+    Err(PairingError::Cancelled)
+}
+
 /// Says what is on a port. It changes nothing that a stick or a reader stores, and starts no radio; an EZSP stick
-/// is restarted, since nothing else makes it talk. A silent port takes about 18 s.
+/// is restarted, since nothing else makes it talk. A silent port takes about 18 s, unless it is cancelled.
 ///
 /// If `node` holds the port as its coordinator's, the node is asked instead.
-pub fn probe(port: &Path, node: &Client) -> Result<Probed, PairingError> {
+pub fn probe(port: &Path, node: &Client, is_cancelled: &dyn Fn() -> bool) -> Result<Probed, PairingError> {
     if let Some(coordinator) =
         node.pair(&std::path::absolute(port)?, Step::Look)?.and_then(|roster| roster.coordinator)
     {
@@ -103,12 +119,12 @@ pub fn probe(port: &Path, node: &Client) -> Result<Probed, PairingError> {
     if let Some((_, heard)) = readers::holder(&std::path::absolute(port)?, node)? {
         return Ok(Probed::Reader(heard.reader));
     }
-    if let Some(reader) = readers::search(port, Search::Quick)? {
+    if let Some(reader) = readers::search(port, Search::Quick, is_cancelled)? {
         return Ok(Probed::Reader(reader));
     }
-    match run(port, |firmware, talk| async move { firmware.identify(&talk).await }) {
+    match run(port, is_cancelled, |firmware, talk| async move { firmware.identify(&talk).await }) {
         Err(PairingError::Radio(RadioError::Silent)) => {
-            Ok(readers::search(port, Search::Thorough)?.map_or(Probed::Unknown, Probed::Reader))
+            Ok(readers::search(port, Search::Thorough, is_cancelled)?.map_or(Probed::Unknown, Probed::Reader))
         }
         found => found.map(Probed::Coordinator),
     }
@@ -119,7 +135,7 @@ pub fn probe(port: &Path, node: &Client) -> Result<Probed, PairingError> {
 pub fn form(port: &Path, forming: &Forming) -> Result<Formed, PairingError> {
     let (forming, new) = (forming.clone(), random_network(forming.channel)?);
     let (sender, saved) = mpsc::channel();
-    let formed = run(port, |firmware, talk| async move {
+    let formed = run(port, &|| false, |firmware, talk| async move {
         let old = firmware.back_up(&talk).await?;
         let backup = match old.as_ref().map(|old| forming.save(old)).transpose() {
             Ok(backup) => backup,

@@ -37,7 +37,7 @@ pub use crate::{
     driver::{
         coordinator::{Coordinator, Firmware, LONGEST_JOINING, NetworkId, RadioError},
         reader::FoundReader,
-        zigbee::{Paired, Stage},
+        zigbee::{LEAVE_WITHIN, Paired, Stage},
     },
     node::usb::{PortInfo, ports},
 };
@@ -51,6 +51,8 @@ pub enum PairingError {
     Radio(#[from] RadioError),
     #[error(transparent)]
     Node(#[from] ClientError),
+    #[error("it was called off")]
+    Cancelled,
     #[error("the node has let go of the port")]
     Released,
     #[error("more than one tag was read: take the others out of the reader's reach")]

@@ -7,17 +7,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::{site::Reader, tag::TagId};
+use netwright_model::{
+    site::{Pins, Reader},
+    tag::TagId,
+};
 use serde::{Deserialize, Serialize};
 
-use super::{FoundReader, PairingError};
+use super::{FoundReader, PairingError, errands::see_out};
 use crate::{
     control::Client,
     driver::{
         Event,
         reader::{Prober, Search},
     },
-    node::line::{Line, Port},
+    node::{line::Line, port::Port},
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -47,13 +50,15 @@ enum Ear {
 }
 
 impl Ear {
-    fn open(port: &Path, reader: Reader, node: &Client) -> Result<Self, PairingError> {
+    fn open(port: &Path, reader: Reader, pins: Pins, node: &Client) -> Result<Self, PairingError> {
         let port = std::path::absolute(port)?;
         if let Some((node, _)) = holder(&port, node)? {
             return Ok(Self::Node { node, port, client: fastrand::u64(..) });
         }
         let (sender, events) = mpsc::channel();
-        let _line = Line::start(Port::of_reader(&port, reader), move |event, _| drop(sender.send(event)))?;
+        let _line = Line::start(Port { pins, ..Port::of_reader(&port, reader) }, move |event| {
+            drop(sender.send(event))
+        })?;
         let heard = Heard { reader: FoundReader::of(reader, None), readiness: None, tags: Vec::new() };
         Ok(Self::Here { _line, events, heard })
     }
@@ -104,10 +109,11 @@ pub(super) fn holder(port: &Path, node: &Client) -> Result<Option<(Client, Heard
 pub fn await_tag(
     port: &Path,
     reader: Reader,
+    pins: Pins,
     node: &Client,
     mut keeps_waiting: impl FnMut() -> bool,
 ) -> Result<Option<TagId>, PairingError> {
-    let (mut ear, mut first_at) = (Ear::open(port, reader, node)?, None);
+    let (mut ear, mut first_at) = (Ear::open(port, reader, pins, node)?, None);
     loop {
         let Heard { readiness, tags, .. } = ear.hear()?;
         match (&tags[..], readiness) {
@@ -122,12 +128,12 @@ pub fn await_tag(
     }
 }
 
-pub(super) fn search(port: &Path, search: Search) -> Result<Option<FoundReader>, PairingError> {
-    let ((prober, found), (sender, events)) = (Prober::new(search), mpsc::channel());
-    let report = move |event, _| drop(sender.send(event));
-    let _line = Line::with_driver(Port::of_reader(port, Reader::Pn532), Box::new(prober), report)?;
-    match events.recv() {
-        Ok(Event::Down(reason)) => Err(PairingError::Port { port: port.to_owned(), reason }),
-        _ => Ok(found.try_recv().ok()),
-    }
+pub(super) fn search(
+    port: &Path,
+    search: Search,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<Option<FoundReader>, PairingError> {
+    let (prober, found) = Prober::new(search);
+    see_out(Port::of_reader(port, Reader::Pn532), Box::new(prober), is_cancelled)?;
+    Ok(found.try_recv().ok())
 }

@@ -31,6 +31,10 @@ pub struct Roster {
 }
 
 impl Roster {
+    pub fn stage_of(&self, address: Ieee) -> Option<Stage> {
+        self.devices.iter().find(|device| device.address == address).map(|device| device.stage)
+    }
+
     /// What can be bound to a role of this kind. A relay appears once for each way to wire it.
     pub fn fitting(&self, kind: DeviceKind) -> impl Iterator<Item = Function> {
         self.devices.iter().flat_map(|device| &device.fits).copied().filter(move |fit| fit.kind == kind)
@@ -43,12 +47,14 @@ pub enum Step {
     Look,
     Survey,
     PermitJoining(u8),
+    Remove(Ieee),
 }
 
 impl Step {
     pub fn order(self) -> Option<Order> {
         match self {
             Self::Look => None,
+            Self::Remove(ieee) => Some(Order::Remove(ieee)),
             Self::Survey => Some(Order::Survey),
             Self::PermitJoining(seconds) => Some(Order::PermitJoining(seconds)),
         }

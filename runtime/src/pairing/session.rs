@@ -10,16 +10,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Keeper, PairingError, RadioError, Roster, Step};
+use netwright_model::site::Ieee;
+
+use super::{Keeper, PairingError, RadioError, Roster, Stage, Step};
 use crate::{
     control::Client,
-    node::line::{Line, Port},
+    node::{line::Line, port::Port},
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// The driver gives a stick up sooner than either.
 const START_WITHIN: Duration = Duration::from_secs(180);
 const PERMIT_WITHIN: Duration = Duration::from_secs(30);
+const TOLD_WITHIN: Duration = Duration::from_secs(5);
 
 /// It can be shared between threads. Dropping it closes the network to joining, if it was the one to
 /// open it, and lets go of the port.
@@ -47,7 +50,7 @@ impl Session {
         } else {
             let keeper = Arc::new(Mutex::new(Keeper::default()));
             let shared = Arc::clone(&keeper);
-            let follow = move |event, _| {
+            let follow = move |event| {
                 _ = shared.lock().unwrap_or_else(PoisonError::into_inner).follow(&event, Instant::now())
             };
             Holder::Here(Line::start(Port::of_coordinator(&port), follow)?, keeper)
@@ -68,6 +71,14 @@ impl Session {
         self.has_permitted.store(seconds > 0, Relaxed);
         let before = self.take(Step::PermitJoining(seconds))?.permits;
         self.running_until(PERMIT_WITHIN, "let devices join", |roster| roster.permits != before)
+    }
+
+    /// Tells a device to leave the network. It is [`Stage::Leaving`] until it has, or for at most
+    /// [`LEAVE_WITHIN`](super::LEAVE_WITHIN). A node refuses this for a device that its design uses.
+    pub fn remove(&self, device: Ieee) -> Result<Roster, PairingError> {
+        self.take(Step::Remove(device))?;
+        let is_told = |roster: &Roster| matches!(roster.stage_of(device), Some(Stage::Leaving | Stage::Left));
+        self.until(TOLD_WITHIN, is_told)
     }
 
     /// What is known now.

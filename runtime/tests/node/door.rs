@@ -10,7 +10,7 @@ use netwright_runtime::driver::em4100::Framing;
 
 use crate::wiring::{Process, Wiring, poll};
 
-pub const NODE: &str = env!("CARGO_BIN_EXE_netwright-node");
+pub const NODE: &str = env!("CARGO_BIN_EXE_test-node");
 pub const DOOR: &str = include_str!("../../../samples/door.ron");
 
 /// The verdicts are made up: the node only sees that each check has one.

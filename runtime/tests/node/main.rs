@@ -5,6 +5,7 @@
 mod door;
 mod permissions;
 mod ports;
+mod rebinding;
 mod record;
 mod service;
 mod soak;

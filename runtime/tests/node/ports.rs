@@ -2,6 +2,9 @@
 
 use netwright_model::device::DeviceState::{Locked, Unlocked};
 use netwright_runtime::control::Status;
+use netwright_runtime::emulator::Stick;
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::{ControlModes, tcgetattr};
 
 use crate::door::{DOOR, bundle, staff};
 use crate::wiring::plug::{Mute, Plug};
@@ -71,4 +74,61 @@ fn a_design_reacts_to_a_reader_going_offline() {
     rig.reader.plug_in();
     rig.await_log("The reader is back");
     rig.unlock();
+}
+
+#[test]
+fn another_stick_on_the_port_is_not_taken_for_the_runs_also_after_a_restart_until_the_run_is_stopped() {
+    let (mut rig, node) = Wiring::deployed("1h");
+    let mut spare = Stick::spare(13);
+    assert_eq!((spare.add_lock(), spare.add_contact()), (rig.lock, rig.contact));
+    let mut swap = |rig: &mut Wiring| {
+        rig.stick.unplug();
+        rig.stick.with(|stick, _| std::mem::swap(stick, &mut spare));
+        rig.stick.plug_in();
+    };
+    let is_refused =
+        |status: &Status| trouble(status, "lock").contains("the stick on it is 00:11:22:33:44:55:66:78");
+    swap(&mut rig);
+    rig.await_status(is_refused);
+    drop(node);
+    let mut node = rig.start_node();
+    rig.await_status(is_refused);
+    assert!(rig.client.deploy(rig.door("2h")).unwrap_err().to_string().contains("stop the node"));
+    assert_eq!(rig.lock_commands(), []);
+
+    swap(&mut rig);
+    rig.await_status(|status| status.roles.iter().all(|role| role.has_answered()));
+    rig.client.stop().unwrap();
+    node.0.wait().unwrap();
+    swap(&mut rig);
+    let _node = rig.start_node();
+    rig.client.deploy(rig.door("1h")).unwrap();
+    rig.await_ready();
+    rig.unlock();
+}
+
+/// A pseudo-terminal keeps the setting for RTS/CTS, and fails every use of DTR.
+#[test]
+fn a_site_sets_the_modem_lines_of_each_port_and_one_that_has_none_works_all_the_same() {
+    let (rig, _node) = Wiring::deployed("1h");
+    let has_rts_cts = || {
+        let port =
+            rustix::fs::open(rig.stick.path(), OFlags::RDONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
+        tcgetattr(port).unwrap().control_modes.contains(ControlModes::CRTSCTS)
+    };
+    assert!(!has_rts_cts());
+    let [stick, reader] = [rig.stick.path(), rig.reader.path()].map(|path| path.display());
+    let ports =
+        format!(r#"ports: [(path: "{stick}", rts_cts: true), (path: "{reader}x", dtr: false)], lists:"#);
+    rig.edit("door.site.ron", "lists:", &ports);
+    assert!(
+        rig.client.deploy(rig.door("1h")).unwrap_err().to_string().contains("readerx`, which is neither")
+    );
+    rig.edit("door.site.ron", "readerx", "reader");
+    rig.client.deploy(rig.door("1h")).unwrap();
+    crate::wiring::poll("RTS/CTS", has_rts_cts);
+    crate::wiring::poll("a card to open the door", || {
+        rig.reader.send(&staff());
+        rig.lock_commands().contains(&Unlocked)
+    });
 }

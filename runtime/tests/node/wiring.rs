@@ -1,7 +1,7 @@
 //! A folder, a door's emulated devices on pseudo-terminals, and a client for the node that drives them.
 
 #![allow(dead_code, reason = "several tests and a benchmark each use a part")]
-#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+#![allow(clippy::panic, clippy::unwrap_used)]
 
 #[path = "plug.rs"]
 pub mod plug;
@@ -98,7 +98,7 @@ impl Wiring {
 
     /// Starts a node, and waits until it listens.
     pub fn start(&self, node: &mut Command) -> Process {
-        let node = Process(node.spawn().expect("`cargo test --workspace` builds netwright-node"));
+        let node = Process(node.spawn().unwrap());
         poll("the node to listen", || self.connect().is_some());
         node
     }

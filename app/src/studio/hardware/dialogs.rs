@@ -4,7 +4,7 @@ use egui::{Context, ScrollArea, Ui};
 
 use super::binding::BindingForm;
 use super::enrolling::{CardWait, SheetImport};
-use super::network::FormingOrder;
+use super::network::{FormingOrder, Removal};
 use super::store::Saved;
 use super::tag_form::TagForm;
 use super::{Hardware, Wish, tag_list};
@@ -13,6 +13,7 @@ use crate::studio::widgets::{self, Answer, Sign};
 
 pub enum Dialog {
     Forming(FormingOrder),
+    Removal(Removal),
     Binding(BindingForm),
     Card(CardWait),
     Tag(TagForm),
@@ -57,6 +58,7 @@ impl Hardware {
         let groups: Vec<_> = tag_list::group_names(&loaded.site, &wanted).collect();
         let answer = match dialog {
             Dialog::Forming(order) => order.show(ctx),
+            Dialog::Removal(removal) => removal.show(ctx),
             Dialog::Binding(form) => {
                 form.show(ctx, progress, |role| site_file::device(&loaded.site, role).cloned())
             }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::{Context, Panel, Ui};
-use netwright_model::site::{Site, SiteProblem};
+use netwright_model::site::{Ieee, Site, SiteProblem};
 use netwright_model::tag::TagId;
 use netwright_runtime::control::{Client, Status};
 use netwright_runtime::pairing::Forming;
@@ -52,6 +52,8 @@ enum Wish {
     /// The stick on this port becomes the coordinator.
     Adopt(PathBuf),
     Form(PathBuf, Forming),
+    /// The device is told to leave the network.
+    Unpair(Ieee),
     /// At the reader in this role.
     AwaitCard(String),
     Describe(TagId),
@@ -96,6 +98,7 @@ impl Hardware {
     /// True once every port is free for a node.
     pub fn release_ports(&mut self) -> bool {
         self.network.disconnect();
+        self.ports.stop_probing();
         !self.network.holds_port() && !self.ports.is_probing()
     }
 
@@ -153,6 +156,7 @@ impl Hardware {
                 self.store.change([Change::Coordinator(Some(port))]);
             }
             Wish::Form(port, forming) => self.network.connect(port, Some(forming)),
+            Wish::Unpair(device) => self.network.remove(device),
             Wish::AwaitCard(role) => {
                 let wait = CardWait::start(ctx, role, self.store.loaded()?.clone(), self.node.clone());
                 self.dialog = Some((Dialog::Card(wait), Progress::default()));

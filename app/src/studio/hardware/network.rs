@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use egui::{Context, RichText, Ui};
-use netwright_model::site::{Device, Site};
+use egui::{Align, Context, Label, Layout, RichText, Ui};
+use egui_phosphor::regular as icon;
+use netwright_model::site::{Device, Ieee, Site};
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, Forming, Paired, Roster, Stage};
 
-use super::radio::{Heard, Radio};
+use super::radio::{Heard, Order, Radio};
 use super::{Dialog, Wish};
 use crate::site_file::Change;
 use crate::studio::widgets::{self, Answer, Sign, hint, section};
@@ -26,6 +27,9 @@ pub struct Network {
 
 /// The explicit order, as it is being given.
 pub struct FormingOrder(PathBuf, Forming);
+
+/// A device that is to leave, with its name.
+pub struct Removal(Ieee, String);
 
 impl Network {
     pub fn follow(&mut self, ctx: &Context, node: &Client) {
@@ -54,6 +58,10 @@ impl Network {
     pub fn disconnect(&mut self) {
         self.radio.iter().for_each(|radio| radio.job.cancel());
         self.next = None;
+    }
+
+    pub fn remove(&self, device: Ieee) {
+        self.radio.iter().for_each(|radio| radio.order(Order::Remove(device)));
     }
 
     fn radio_of(&self, site: &Site) -> Option<&Radio> {
@@ -90,7 +98,7 @@ impl Network {
             }
         });
         match self.radio_of(site) {
-            Some(radio) => news(ui, radio, site),
+            Some(radio) => wish = news(ui, radio, site).map(|it| Wish::Ask(Dialog::Removal(it))).or(wish),
             None => drop(hint(ui, "Connecting adopts the stick's network as it is, and lists its devices.")),
         }
         wish
@@ -106,10 +114,10 @@ impl Network {
         match radio.job.latest().and_then(|heard| heard.roster.as_ref()) {
             Some(Roster { coordinator: Some(_), joining_seconds: 0, .. }) => {
                 let is_wanted = ui.add(widgets::primary(ui, "Let devices join")).clicked();
-                is_wanted.then(|| radio.permit_joining(JOINING_SECONDS))
+                is_wanted.then(|| radio.order(Order::PermitJoining(JOINING_SECONDS)))
             }
             Some(Roster { coordinator: Some(_), .. }) => {
-                ui.button("Stop joining").clicked().then(|| radio.permit_joining(0))
+                ui.button("Stop joining").clicked().then(|| radio.order(Order::PermitJoining(0)))
             }
             _ => None,
         };
@@ -119,7 +127,7 @@ impl Network {
     }
 }
 
-fn news(ui: &mut Ui, radio: &Radio, site: &Site) {
+fn news(ui: &mut Ui, radio: &Radio, site: &Site) -> Option<Removal> {
     let nothing = Heard::default();
     let Heard { formed, roster, is_through_node, failure } = radio.job.latest().unwrap_or(&nothing);
     if let Some(formed) = formed {
@@ -138,13 +146,19 @@ fn news(ui: &mut Ui, radio: &Radio, site: &Site) {
         }
         _ => drop(Sign::Pending.line(ui, "Starting the coordinator…")),
     }
-    let Some(roster) = roster else { return };
+    let roster = roster.as_ref()?;
     section(ui, "Devices, newest first");
     if roster.devices.is_empty() {
         hint(ui, "None has been found yet.");
     }
-    roster.devices.iter().rev().for_each(|it| device(ui, it, site));
+    let mut removal = None;
+    for paired in roster.devices.iter().rev() {
+        if device(ui, paired, site, !radio.job.has_ended()) {
+            removal = Some(Removal(paired.address, name_of(paired)));
+        }
+    }
     roster.warnings.iter().rev().for_each(|it| drop(Sign::Doubtful.line(ui, it)));
+    removal
 }
 
 /// In the device's own words, if it has given any.
@@ -153,12 +167,14 @@ pub fn name_of(device: &Paired) -> String {
     if words.is_empty() { "A device".to_owned() } else { words.join(" ") }
 }
 
-fn device(ui: &mut Ui, device: &Paired, site: &Site) {
+/// True if it is to be removed, which is offered unless a role has it.
+fn device(ui: &mut Ui, device: &Paired, site: &Site, is_connected: bool) -> bool {
     let kinds: BTreeSet<_> = device.fits.iter().map(|fit| fit.kind).collect();
     let nouns: Vec<_> = kinds.into_iter().map(|kind| kind.noun()).collect();
     let (sign, remark) = match device.stage {
         Stage::Answering => (Sign::Pending, "Being interviewed…".to_owned()),
         Stage::Asleep => (Sign::Doubtful, "It does not answer: press its button to wake it".to_owned()),
+        Stage::Leaving => (Sign::Pending, "Told to leave: if it sleeps, press its button".to_owned()),
         Stage::Left => (Sign::Bad, "It has left the network".to_owned()),
         Stage::Done if nouns.is_empty() => (Sign::Doubtful, "It fits no role".to_owned()),
         Stage::Done => (Sign::Good, format!("Fits: {}", nouns.join(", "))),
@@ -166,15 +182,39 @@ fn device(ui: &mut Ui, device: &Paired, site: &Site) {
     let is_it = |bound: &Device| matches!(bound, Device::Zigbee { address, .. } | Device::Relay { address, .. } if *address == device.address);
     let roles: Vec<_> = site.roles.iter().filter(|it| is_it(&it.device)).map(|it| &it.name[..]).collect();
     let bound = if roles.is_empty() { String::new() } else { format!(", bound to {}", roles.join(", ")) };
+    let can_leave = is_connected && roles.is_empty() && !matches!(device.stage, Stage::Leaving | Stage::Left);
+    let mut is_removed = false;
     ui.horizontal_top(|ui| {
         ui.label(sign.glyph(ui));
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            ui.label(RichText::new(name_of(device)).font(theme::strong(13.0)));
+            ui.horizontal(|ui| {
+                widgets::from_right(ui, |ui| {
+                    let action = format!("Remove {} from the network", device.address);
+                    is_removed = can_leave && widgets::icon_button(ui, icon::TRASH, &action, true);
+                    let name = RichText::new(name_of(device)).font(theme::strong(13.0));
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        ui.add(Label::new(name).truncate())
+                    });
+                })
+            });
             hint(ui, &format!("{}{bound}", device.address));
             hint(ui, &remark);
         });
     });
+    is_removed
+}
+
+impl Removal {
+    pub fn show(&self, ctx: &Context) -> Answer<Wish> {
+        let Self(address, name) = self;
+        widgets::dialog(ctx, "Remove this device from the network?", |ui| {
+            ui.label(format!("{name}, {address}, is told to leave. To use it again, pair it again."));
+            widgets::buttons(ui, |ui| {
+                ui.add(widgets::primary(ui, "Remove the device")).clicked().then_some(Wish::Unpair(*address))
+            })
+        })
+    }
 }
 
 impl FormingOrder {

@@ -7,7 +7,7 @@ use egui::{Button, Context, Key, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::site::Site;
 use netwright_runtime::control::Client;
-use netwright_runtime::pairing::{self, FoundReader, PortInfo, Probed};
+use netwright_runtime::pairing::{self, FoundReader, PairingError, PortInfo, Probed};
 
 use super::Wish;
 use crate::studio::background::Background;
@@ -17,7 +17,7 @@ use crate::studio::widgets::{self, Sign, hint};
 /// Some machines list 32 ports, which must not push the finding out of view.
 const LIST_HEIGHT: f32 = 112.0;
 
-type Probing = Result<Probed, String>;
+type Probing = Result<Probed, PairingError>;
 
 #[derive(Default)]
 pub struct Ports {
@@ -31,6 +31,11 @@ impl Ports {
     pub fn follow(&mut self) {
         self.listing.iter_mut().for_each(|job| _ = job.poll());
         self.probes.values_mut().for_each(|job| _ = job.poll());
+        self.probes.retain(|_, job| !matches!(job.latest(), Some(Err(PairingError::Cancelled))));
+    }
+
+    pub fn stop_probing(&self) {
+        self.probes.values().for_each(Background::cancel);
     }
 
     pub fn is_probing(&self) -> bool {
@@ -86,8 +91,10 @@ impl Ports {
 
     fn probe(&mut self, ctx: &Context, port: &Path, node: &Client) {
         let (own, node) = (port.to_owned(), node.clone());
-        let probe = move || pairing::probe(&own, &node).map_err(|error| error.to_string());
-        self.probes.insert(port.to_owned(), Background::compute(ctx, probe));
+        let probe = Background::start(ctx, move |reporter| {
+            reporter.report(pairing::probe(&own, &node, &|| reporter.is_cancelled()))
+        });
+        self.probes.insert(port.to_owned(), probe);
     }
 
     /// Those that the system lists, and then any other that the site names or that has answered.
@@ -136,8 +143,12 @@ impl Ports {
 fn finding(ui: &mut Ui, probe: &Background<Probing>, is_coordinator: bool) -> bool {
     match probe.latest() {
         None if probe.has_ended() => Sign::Bad.line(ui, "Probing crashed."),
-        None => Sign::Pending.line(ui, "Probing, for up to 18 s. Hold a card to a 125 kHz reader meanwhile."),
-        Some(Err(error)) => Sign::Bad.line(ui, error),
+        None => {
+            Sign::Pending.line(ui, "Probing, for up to 18 s. Hold a card to a 125 kHz reader meanwhile.");
+            ui.button("Stop probing").clicked().then(|| probe.cancel());
+            return false;
+        }
+        Some(Err(error)) => Sign::Bad.line(ui, &error.to_string()),
         Some(Ok(Probed::Unknown)) => Sign::Doubtful
             .line(ui, "Nothing answers. If it is a 125 kHz reader, hold a card to it and probe again."),
         Some(Ok(Probed::Reader(reader))) => Sign::Good.line(ui, &format!("{reader}. Bind it under Roles.")),

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use egui::Context;
+use netwright_model::site::Ieee;
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, Formed, Forming, PairingError, Roster, Session};
 
@@ -26,13 +27,19 @@ pub struct Heard {
 pub struct Radio {
     pub port: PathBuf,
     pub job: Background<Heard>,
-    permits: Sender<u8>,
+    orders: Sender<Order>,
+}
+
+pub enum Order {
+    /// For so many seconds; 0 closes the network.
+    PermitJoining(u8),
+    Remove(Ieee),
 }
 
 impl Radio {
     /// Adopts the stick's network, or with an order to form one, does that first.
     pub fn open(ctx: &Context, port: &Path, node: &Client, forming: Option<Forming>) -> Self {
-        let ((permits, orders), own, node) = (mpsc::channel(), port.to_owned(), node.clone());
+        let ((sender, orders), own, node) = (mpsc::channel(), port.to_owned(), node.clone());
         let job = Background::start(ctx, move |reporter| {
             let mut heard = Heard::default();
             let formed = forming.map(|forming| pairing::form(&own, &forming)).transpose();
@@ -43,19 +50,18 @@ impl Radio {
             });
             reporter.report(Heard { failure: ending.err().map(|error| error.to_string()), ..heard });
         });
-        Self { port: port.to_owned(), job, permits }
+        Self { port: port.to_owned(), job, orders: sender }
     }
 
-    /// 0 closes the network.
-    pub fn permit_joining(&self, seconds: u8) {
-        let _ = self.permits.send(seconds);
+    pub fn order(&self, order: Order) {
+        let _ = self.orders.send(order);
     }
 }
 
 /// Reports each change, and nothing else, so that a quiet network leaves the window idle.
 fn listen(
     session: &Session,
-    orders: &Receiver<u8>,
+    orders: &Receiver<Order>,
     heard: &mut Heard,
     reporter: &Reporter<Heard>,
 ) -> Result<(), PairingError> {
@@ -66,9 +72,10 @@ fn listen(
             heard.roster = Some(roster.clone());
             reporter.report(heard.clone());
         }
-        roster = match orders.try_iter().last() {
-            Some(seconds) => session.permit_joining(seconds)?,
-            None => session.next_roster(&roster, PATIENCE)?,
+        roster = match orders.try_recv() {
+            Ok(Order::PermitJoining(seconds)) => session.permit_joining(seconds)?,
+            Ok(Order::Remove(device)) => session.remove(device)?,
+            Err(_) => session.next_roster(&roster, PATIENCE)?,
         };
     }
     Ok(())

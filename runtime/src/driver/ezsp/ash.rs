@@ -120,10 +120,13 @@ impl Decoder {
 
 /// Either end of a link that has been reset.
 pub struct Channel {
-    /// The first is in flight.
+    /// The first `in_flight` have been sent.
     queue: VecDeque<Vec<u8>>,
+    window: usize,
+    in_flight: usize,
+    /// That of the first.
     number: u8,
-    /// When the frame in flight was last sent, and how often.
+    /// When that was last sent, and how often.
     sent: Option<(Instant, u8)>,
     patience: Duration,
     expected: u8,
@@ -134,41 +137,56 @@ pub struct Channel {
     pub is_broken: bool,
 }
 
+/// A host has one request out at a time.
 impl Default for Channel {
     fn default() -> Self {
-        let (queue, number, sent, expected, has_complained, output, is_broken) = Default::default();
-        Self { queue, number, sent, patience: FIRST_PATIENCE, expected, has_complained, output, is_broken }
+        Self::with_window(1)
     }
 }
 
 impl Channel {
+    /// It may have up to 7 frames in flight.
+    pub fn with_window(window: usize) -> Self {
+        let (queue, in_flight, number, sent) = Default::default();
+        let (patience, (expected, has_complained, output, is_broken)) = (FIRST_PATIENCE, Default::default());
+        Self { queue, window, in_flight, number, sent, patience, expected, has_complained, output, is_broken }
+    }
+
     pub fn send(&mut self, payload: Vec<u8>, now: Instant) {
         self.queue.push_back(payload);
-        if self.sent.is_none() {
-            self.transmit(now);
+        self.fill_window(now);
+    }
+
+    fn fill_window(&mut self, now: Instant) {
+        while self.in_flight < self.window.min(self.queue.len()) && !self.is_broken {
+            self.write(self.in_flight, false);
+            self.in_flight += 1;
+            self.sent.get_or_insert((now, 1));
         }
     }
 
-    fn transmit(&mut self, now: Instant) {
-        let tries = self.sent.take().map_or(0, |(_, tries)| tries);
+    fn write(&mut self, at: usize, is_resent: bool) {
+        let (number, payload) = ((self.number + at as u8) % 8, self.queue[at].clone());
+        self.output.extend(Packet::Data { number, is_resent, ack: self.expected, payload }.encode());
+    }
+
+    fn send_again(&mut self, now: Instant) {
+        let Some((_, tries)) = self.sent.take() else { return };
         self.is_broken |= tries == TRIES;
-        if let Some(payload) = self.queue.front().filter(|_| !self.is_broken).cloned() {
-            self.output.extend(
-                Packet::Data { number: self.number, is_resent: tries > 0, ack: self.expected, payload }
-                    .encode(),
-            );
+        if !self.is_broken {
+            (0..self.in_flight).for_each(|at| self.write(at, true));
             self.sent = Some((now, tries + 1));
         }
     }
 
-    /// Says whether this was for the frame in flight.
-    fn acknowledged(&mut self, ack: u8, now: Instant) -> bool {
-        let Some((sent, _)) = self.sent.take_if(|_| ack == (self.number + 1) % 8) else { return false };
+    /// Takes the frames before `ack` off the queue.
+    fn acknowledged(&mut self, ack: u8, now: Instant) {
+        let count = usize::from(ack.wrapping_sub(self.number) % 8);
+        let Some((sent, _)) = self.sent.take_if(|_| (1..=self.in_flight).contains(&count)) else { return };
         self.patience = (self.patience * 7 / 8 + (now - sent) / 2).clamp(LEAST_PATIENCE, MOST_PATIENCE);
-        self.number = ack;
-        self.queue.pop_front();
-        self.transmit(now);
-        true
+        (self.number, self.in_flight) = (ack % 8, self.in_flight - count);
+        self.queue.drain(..count);
+        self.sent = (self.in_flight > 0).then_some((now, 1));
     }
 
     /// Gives the next payload, if the packet brings it.
@@ -185,13 +203,18 @@ impl Channel {
                     self.complain()
                 }
                 self.acknowledged(ack, now);
+                self.fill_window(now);
                 return is_next.then_some(payload);
             }
-            Packet::Ack(ack) => _ = self.acknowledged(ack, now),
-            Packet::Nak(ack) if !self.acknowledged(ack, now) => self.transmit(now),
+            Packet::Ack(ack) => self.acknowledged(ack, now),
+            Packet::Nak(ack) => {
+                self.acknowledged(ack, now);
+                self.send_again(now);
+            }
             Packet::Damaged => self.complain(),
             _ => {}
         }
+        self.fill_window(now);
         None
     }
 
@@ -204,7 +227,7 @@ impl Channel {
     pub fn wake(&mut self, now: Instant) {
         if self.deadline().is_some_and(|deadline| deadline <= now) {
             self.patience = (self.patience * 2).min(MOST_PATIENCE);
-            self.transmit(now);
+            self.send_again(now);
         }
     }
 

@@ -42,6 +42,7 @@ pub enum Task {
     WriteHostAddress,
     Enrol,
     Read(&'static Attribute),
+    Leave,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +111,8 @@ impl Chore {
             Task::Bind(cluster) => {
                 return zdo::bind(sequence, short, Address { ieee, endpoint }, cluster, host);
             }
+            // For good, and without its children.
+            Task::Leave => return zdo::request(short, zdo::LEAVE, pack![sequence, ieee, 0u8]),
             Task::ReadNames => (zcl::BASIC, zcl::READ, pack![basic::MAKER, basic::MODEL]),
             Task::Report(attribute) => (attribute.cluster, zcl::CONFIGURE_REPORTING, attribute.reporting()),
             Task::WriteHostAddress => (zcl::IAS_ZONE, zcl::WRITE, pack![zone::HOST_ADDRESS, zcl::IEEE, host]),
@@ -126,7 +129,7 @@ impl Chore {
 
     fn is_zdo(self) -> bool {
         use Task::*;
-        matches!(self.task, FindAddress | DescribeNode | ListEndpoints | DescribeEndpoint | Bind(_))
+        matches!(self.task, FindAddress | DescribeNode | ListEndpoints | DescribeEndpoint | Bind(_) | Leave)
     }
 }
 
@@ -166,6 +169,10 @@ impl Chores {
     pub fn doubt_address(&mut self) {
         self.retain(|task| task != Task::FindAddress);
         self.queue.push_front((Chore { endpoint: zdo::ENDPOINT, task: Task::FindAddress }, 0));
+    }
+
+    pub fn are_done(&self) -> bool {
+        self.queue.is_empty()
     }
 
     /// Whether all is answered that a role could need.

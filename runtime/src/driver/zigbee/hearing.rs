@@ -78,6 +78,12 @@ impl Network {
         self.interviews.get_mut(&ieee)
     }
 
+    pub(super) fn remove(&mut self, ieee: Ieee, now: Instant) {
+        self.surveyed.get_or_insert_default();
+        self.devices.retain(|function, device| !device.is_guest || function.address.ieee != ieee);
+        self.interview(ieee).into_iter().for_each(|interview| interview.dismiss(now));
+    }
+
     fn joined(&mut self, short: u16, ieee: Ieee, now: Instant) {
         for device in self.functions(ieee) {
             device.setup.restart();
@@ -100,7 +106,12 @@ impl Network {
         let Some((sequence, message)) = zdo::parse(packet) else { return };
         match message {
             zdo::Message::Announced { short, ieee } => return self.joined(short, ieee, now),
-            zdo::Message::Found { short, ieee } => self.learn(short, ieee, now),
+            zdo::Message::Found { short, ieee } => {
+                for device in self.functions(ieee).filter(|_| packet.peer != short) {
+                    device.setup.events.push(Event::Asleep(device.function));
+                }
+                self.learn(short, ieee, now)
+            }
             zdo::Message::Neighbours(ref neighbours, next) => {
                 self.take_neighbours(packet.peer, neighbours, next)
             }

@@ -15,8 +15,11 @@ use super::{
     zcl::{self, Typed, basic},
     zdo::{self, Clusters},
 };
+use crate::driver::earliest;
 
 const LONGEST_REST: Duration = Duration::from_secs(600);
+/// A device that has not heard the order to leave by then is kept.
+pub const LEAVE_WITHIN: Duration = Duration::from_secs(30);
 const MOST_ENDPOINTS: usize = 32;
 
 /// A device on the network, as far as it is known.
@@ -42,6 +45,8 @@ pub enum Stage {
     /// It has stopped answering. Pressing its button wakes it, and the interview goes on.
     Asleep,
     Done,
+    /// It has been told to leave. A sleeper hears that when it next wakes.
+    Leaving,
     Left,
 }
 
@@ -53,6 +58,7 @@ pub struct Interview {
     /// What was last told of it.
     told: Option<Paired>,
     is_set_up: bool,
+    leave_by: Option<Instant>,
 }
 
 impl Interview {
@@ -61,7 +67,7 @@ impl Interview {
         chores.add(zdo::ENDPOINT, Task::ListEndpoints);
         let (maker, model, sleeps, is_new, fits) = Default::default();
         let found = Paired { address, maker, model, sleeps, is_new, stage: Stage::Answering, fits };
-        Self { found, chores, endpoints: BTreeMap::new(), told: None, is_set_up: true }
+        Self { found, chores, endpoints: BTreeMap::new(), told: None, is_set_up: true, leave_by: None }
     }
 
     pub fn joined(&mut self, now: Instant) {
@@ -74,16 +80,59 @@ impl Interview {
     }
 
     pub fn left(&mut self) {
-        self.found.stage = Stage::Left;
+        (self.found.stage, self.leave_by) = (Stage::Left, None);
         self.chores.retain(|_| false);
     }
 
+    pub fn dismiss(&mut self, now: Instant) {
+        self.leave_by = Some(now + LEAVE_WITHIN);
+        self.chores.retain(|_| false);
+        self.chores.hurry();
+        self.chores.add(zdo::ENDPOINT, Task::Leave);
+    }
+
+    /// Takes back an order to leave, if there is one, and begins again.
+    pub fn keep(&mut self) {
+        if self.leave_by.take().is_some() {
+            self.found.stage = Stage::Asleep;
+            self.chores.retain(|_| false);
+            self.chores.add(zdo::ENDPOINT, Task::ListEndpoints);
+        }
+    }
+
+    /// Says whether an order to leave has been given up.
+    pub fn wake(&mut self, now: Instant) -> bool {
+        let fate = self.chores.wake(now);
+        self.meet(fate);
+        let has_stayed = self.leave_by.is_some_and(|at| at <= now);
+        if has_stayed {
+            self.keep();
+        }
+        has_stayed
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        earliest([self.chores.deadline(), self.leave_by])
+    }
+
+    /// Whether nothing that the device says can add to it.
+    pub fn is_over(&self) -> bool {
+        self.chores.are_done() && self.told.as_ref().is_some_and(|told| told.stage == Stage::Done)
+    }
+
     pub fn receive(&mut self, speech: &Speech, now: Instant) {
+        // Its answer may come after the coordinator's word that it has left.
+        if matches!(speech, Speech::Zdo { cluster, .. } if *cluster == zdo::LEAVE | zdo::ANSWER && self.leave_by.is_none())
+        {
+            return;
+        }
         self.chores.heard(now);
         self.found.stage = Stage::Answering;
         let Some(chore) = self.chores.answered_by(speech) else { return };
         let text = |id| speech.attribute(id).and_then(Typed::text);
         match (chore.task, speech) {
+            (Task::Leave, _) if speech.is_success() => self.left(),
+            (Task::Leave, _) => self.leave_by = Some(now),
             (_, Speech::Zdo { message: zdo::Message::Node { listens }, .. }) => {
                 self.found.sleeps = Some(!listens)
             }
@@ -139,7 +188,9 @@ impl Interview {
 
     /// What is known, if that has changed. `setup` is the stage of those setups.
     pub fn take_news(&mut self, setup: Stage) -> Option<Paired> {
-        if self.found.stage != Stage::Left && self.chores.are_as_good_as_done() {
+        if self.leave_by.is_some() {
+            self.found.stage = Stage::Leaving;
+        } else if self.found.stage != Stage::Left && self.chores.are_as_good_as_done() {
             self.found.stage = setup;
         }
         (self.told.as_ref() != Some(&self.found)).then(|| self.told.insert(self.found.clone()).clone())

@@ -26,7 +26,7 @@ use addresses::Addresses;
 use chores::Route;
 use device::Device;
 use interview::Interview;
-pub use interview::{Paired, Stage};
+pub use interview::{LEAVE_WITHIN, Paired, Stage};
 use lull::Lull;
 use netwright_model::{
     device::DeviceKind,
@@ -112,8 +112,9 @@ impl Network {
 
     fn follow_interviews(&mut self, now: Instant) {
         for (&ieee, interview) in &mut self.interviews {
-            let fate = interview.chores.wake(now);
-            interview.meet(fate);
+            if interview.wake(now) {
+                self.events.push_back(Event::Warning(format!("{ieee} did not leave the network")));
+            }
             for function in interview.take_setups() {
                 self.devices
                     .entry(function)
@@ -217,6 +218,7 @@ impl Network {
             self.events.extend(device.setup.events);
         }
         for function in wanted {
+            self.interviews.entry(function.address.ieee).and_modify(Interview::keep);
             self.devices.entry(function).or_insert_with(|| Device::new(function, false, now));
         }
     }
@@ -253,6 +255,10 @@ impl Driver for Network {
             Order::Check(function) => {
                 _ = self.devices.entry(function).and_modify(|device| device.setup.check())
             }
+            Order::Locate(function) => {
+                _ = self.devices.entry(function).and_modify(|device| device.setup.chores.doubt_address())
+            }
+            Order::Remove(ieee) => self.remove(ieee, now),
             Order::Survey => self.survey(),
             Order::PermitJoining(seconds) => {
                 self.surveyed.get_or_insert_default();
@@ -268,11 +274,10 @@ impl Driver for Network {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let interviews = self.interviews.values().map(|interview| interview.chores.deadline());
-        let own = [self.radio.deadline(), self.addresses.ask_strangers_at];
-        let devices =
-            self.lull.map_or_else(|| earliest(self.devices.values().map(Device::deadline)), |it| it.until);
-        earliest(interviews.chain(own).chain([devices]))
+        let interviews = self.interviews.values().map(Interview::deadline);
+        let all = || earliest(self.devices.values().map(Device::deadline).chain(interviews));
+        let devices = self.lull.map_or_else(all, |lull| lull.until);
+        earliest([self.radio.deadline(), self.addresses.ask_strangers_at, devices])
     }
 
     fn only_listens(&self) -> bool {

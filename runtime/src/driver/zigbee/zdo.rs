@@ -21,6 +21,7 @@ pub const LIST_ENDPOINTS: u16 = 0x0005;
 pub const ANNOUNCE: u16 = 0x0013;
 pub const BIND: u16 = 0x0021;
 pub const LIST_NEIGHBOURS: u16 = 0x0031;
+pub const LEAVE: u16 = 0x0034;
 pub const PERMIT_JOINING: u16 = 0x0036;
 /// Added to a request's cluster to give its answer's.
 pub const ANSWER: u16 = 0x8000;
@@ -84,7 +85,8 @@ pub enum Message {
     Endpoint(Clusters),
     /// With where the list goes on, if it does.
     Neighbours(Vec<Neighbour>, Option<u8>),
-    Bound,
+    /// To a binding, or to an order to leave.
+    Agreed,
     Refused,
 }
 
@@ -120,7 +122,7 @@ pub fn parse(packet: &Packet) -> Option<(u8, Message)> {
             let next = from.saturating_add(neighbours.len() as u8);
             Message::Neighbours(neighbours, (from < next && next < total).then_some(next))
         }
-        (BIND, _) => Message::Bound,
+        (BIND | LEAVE, _) => Message::Agreed,
         _ => return None,
     };
     Some((sequence, message))

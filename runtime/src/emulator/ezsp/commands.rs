@@ -57,7 +57,7 @@ impl EzspFirmware {
         Some(match command {
             id::VERSION => self.version(),
             id::NOP => Vec::new(),
-            id::OWN_ADDRESS => pack![OWN_ADDRESS],
+            id::OWN_ADDRESS => pack![self.address],
             id::CONFIGURE | id::ADD_ENDPOINT | id::RESUME | id::FORM if is_running => refused(0),
             id::CONFIGURE => {
                 self.run.settings.insert(data.u8()?, data.u16()?);
@@ -87,7 +87,7 @@ impl EzspFirmware {
                 }
                 None => [status(Status::NoNetwork), vec![0; 21]].concat(),
             },
-            id::SECURITY => ok(&pack![SECURITY, OWN_ADDRESS]),
+            id::SECURITY => ok(&pack![SECURITY, self.address]),
             id::KEY | id::EXPORT_KEY | id::KEY_INFO => self.give_key(command, data)?,
             id::CHILD => {
                 let mut children =

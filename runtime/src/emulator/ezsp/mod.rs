@@ -23,6 +23,8 @@ use crate::{
     fields::{Fields, pack},
 };
 
+/// A stick sends so many frames before it waits for an acknowledgement.
+const WINDOW: usize = 5;
 const SOFTWARE_RESET: u8 = 0x0B;
 const TOO_MANY_MISSED: u8 = 0x51;
 const RESPONSE: u8 = 0x80;
@@ -32,6 +34,7 @@ const UNKNOWN_COMMAND: u8 = 0x31;
 
 pub struct EzspFirmware {
     layout: Layout,
+    pub address: Ieee,
     network: Option<Formed>,
     /// What the keys of single devices are derived from.
     seed: Key,
@@ -63,6 +66,7 @@ impl EzspFirmware {
     pub fn new(version: u8, network: Option<Formed>) -> Self {
         Self {
             layout: Layout(version),
+            address: super::mesh::OWN_ADDRESS,
             network,
             seed: Key([0x5E; 16]),
             link_keys: Vec::new(),
@@ -187,7 +191,7 @@ impl Firmware for EzspFirmware {
     fn reset(&mut self, mesh: &mut Mesh) {
         mesh.stop();
         let output = ash::Packet::ResetAck(SOFTWARE_RESET).encode();
-        self.run = Run { channel: Some(Channel::default()), output, ..Run::default() };
+        self.run = Run { channel: Some(Channel::with_window(WINDOW)), output, ..Run::default() };
     }
 
     fn fail(&mut self, _: &mut Mesh) {

@@ -84,3 +84,43 @@ fn a_sleeper_is_set_up_as_it_joins_so_that_it_works_when_a_role_takes_it_later()
     let state = DeviceState::Detected;
     assert_eq!(states_of(smoke, &rig.act(smoke, Stimulus::Report { state })), [state]);
 }
+
+#[test]
+fn after_pairing_a_report_costs_no_look_at_other_devices_and_an_unfinished_interview_still_goes_on() {
+    let mut rig = Rig::running(Make::Znp);
+    let quirks = Quirks { answers_per_waking: Some(2), ..sleeper() };
+    let [_, smoke] = [(Plug, Quirks::default()), (Smoke, quirks)].map(|(kind, it)| rig.stick.offer(kind, it));
+    rig.order(Order::PermitJoining(5));
+    let mut events = rig.run(SECOND * 600);
+    assert_eq!(paired(smoke, &events).stage, Stage::Asleep);
+    for _ in 0..12 {
+        assert!(rig.network.lull.is_some());
+        rig.stick.nudge(smoke.address.ieee).unwrap();
+        events.extend(rig.run(SECOND * 600));
+    }
+    assert_eq!(paired(smoke, &events).stage, Stage::Done);
+    assert_eq!(rig.act(rig.contact, Stimulus::Open), [Event::Reported(rig.contact, DeviceState::Open)]);
+    assert!(rig.network.only_listens());
+}
+
+#[test]
+fn a_device_that_is_told_to_leave_does_so_when_it_hears_unless_that_is_too_late_or_a_role_has_taken_it() {
+    for_each_make(|make| {
+        let mut rig = Rig::running(make);
+        let plug = rig.stick.add(Plug, Quirks::default());
+        let [woken, late, bound] = [(); 3].map(|()| rig.stick.add(Leak, sleeper()));
+        [plug, woken, late, bound].iter().for_each(|it| rig.order(Order::Remove(it.address.ieee)));
+        let events = rig.run(SECOND * 20);
+        assert_eq!([plug, woken].map(|it| paired(it, &events).stage), [Stage::Left, Stage::Leaving]);
+        rig.watch(bound);
+        rig.stick.nudge(woken.address.ieee).unwrap();
+        let events = rig.run(SECOND * 20);
+        assert_eq!([woken, late].map(|it| paired(it, &events).stage), [Stage::Left, Stage::Asleep]);
+        assert_eq!(warnings(&events), [format!("{} did not leave the network", late.address.ieee)]);
+        // By now the coordinator holds no copy of the order for them.
+        [late, bound].iter().for_each(|it| rig.stick.nudge(it.address.ieee).unwrap());
+        rig.run(SECOND * 20);
+        let have_joined = [plug, woken, late, bound].map(|it| rig.stick.has_joined(it.address.ieee));
+        assert_eq!(have_joined, [false, false, true, true]);
+    });
+}
