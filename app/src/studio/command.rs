@@ -179,6 +179,10 @@ impl Command {
         bound.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
         let (command, _) =
             ctx.input_mut(|input| bound.into_iter().find(|(_, keys)| input.consume_shortcut(keys)))?;
+        if command.changes_screen() {
+            // So that a field keeps what was typed, in the last frame in which it is shown.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+        }
         Some(command)
     }
 
@@ -195,7 +199,11 @@ impl Command {
     fn works_while_typing(self) -> bool {
         matches!(self.menu(), Menu::File | Menu::Run)
             || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
-            || matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
+            || self.changes_screen()
+    }
+
+    fn changes_screen(self) -> bool {
+        matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
     }
 }
 

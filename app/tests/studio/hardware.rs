@@ -428,9 +428,10 @@ fn a_probe_can_be_stopped_and_a_device_removed_from_the_network() {
 }
 
 #[test]
-fn the_keys_for_the_screens_work_while_a_field_is_being_typed_in() {
+fn the_keys_for_the_screens_work_while_a_field_is_being_typed_in_and_its_text_is_kept() {
     let mut door = Door::with_site(None);
-    door.fill("Port", "/dev/tty");
+    door.fill("Coordinator's port", "/dev/stick");
     door.window.press(Modifiers::COMMAND, Key::Num1);
     door.window.wait_until("the design", |it| !it.shows("Device for lock"));
+    door.await_text("/dev/stick");
 }
