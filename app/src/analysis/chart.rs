@@ -33,7 +33,7 @@ impl Story {
         for (at, step) in self.steps.iter().enumerate() {
             let before = (at > 0).then(|| marking.clone());
             step.advance(&mut marking, subject.net());
-            let rows = match subject {
+            let mut rows = match subject {
                 Subject::Design { design, program } => {
                     let mut rows = happenings(design, program, step);
                     rows.extend(entries(program, &cast, before.as_ref(), &marking));
@@ -43,6 +43,7 @@ impl Story {
                 }
                 Subject::Net(net) => firing(net, step, &marking),
             };
+            rows.iter_mut().flat_map(|row| &mut row.marks).for_each(|mark| mark.2 = subject.typeset(&mark.2));
             let repeats = self.repeats_from.is_some_and(|from| at >= from);
             chart.rows.extend(rows.into_iter().map(|row| Row { step: at + 1, repeats, ..row }));
         }
@@ -76,13 +77,20 @@ fn happenings(design: &Design, program: &Program, step: &StoryStep) -> Vec<Row> 
 }
 
 /// The states that a step enters. At the start, only those of the instances that will take part.
-fn entries(program: &Program, cast: &BTreeSet<InstanceId>, before: Option<&Marking>, after: &Marking) -> Vec<Row> {
+fn entries(
+    program: &Program,
+    cast: &BTreeSet<InstanceId>,
+    before: Option<&Marking>,
+    after: &Marking,
+) -> Vec<Row> {
     let is_new = |place| after.is_marked(place) && !before.is_some_and(|it| it.is_marked(place));
     let takes_part = |at: usize| before.is_some() || cast.is_empty() || cast.contains(&at.into());
-    let entered = program.agents.iter().enumerate().filter(|(at, _)| takes_part(*at)).filter_map(|(at, map)| {
-        let names: Vec<_> = map.states.iter().filter(|it| is_new(it.place)).map(|it| it.name.as_str()).collect();
-        (!names.is_empty()).then(|| (at, Tone::State, names.join(", ")))
-    });
+    let entered =
+        program.agents.iter().enumerate().filter(|(at, _)| takes_part(*at)).filter_map(|(at, map)| {
+            let names: Vec<_> =
+                map.states.iter().filter(|it| is_new(it.place)).map(|it| it.name.as_str()).collect();
+            (!names.is_empty()).then(|| (at, Tone::State, names.join(", ")))
+        });
     let marks: Vec<_> = entered.collect();
     marks.chunks(AGENTS_ABREAST).map(|marks| Row { marks: marks.to_vec(), ..Row::default() }).collect()
 }
@@ -90,7 +98,11 @@ fn entries(program: &Program, cast: &BTreeSet<InstanceId>, before: Option<&Marki
 fn firing(net: &Net, step: &StoryStep, after: &Marking) -> Vec<Row> {
     let mark = |(place, change): (PlaceId, i128)| {
         let now = after.tokens(place);
-        (place.index(), if change > 0 { Tone::Input } else { Tone::State }, format!("{} → {now}", i128::from(now) - change))
+        (
+            place.index(),
+            if change > 0 { Tone::Input } else { Tone::State },
+            format!("{} → {now}", i128::from(now) - change),
+        )
     };
     let changes = step.transitions.iter().flat_map(|&id| Matrix::Incidence.sparse_row(net.transition(id)));
     let mut marks: Vec<_> = changes.map(mark).collect();
@@ -98,5 +110,9 @@ fn firing(net: &Net, step: &StoryStep, after: &Marking) -> Vec<Row> {
         0 => step.title.clone(),
         more => format!("{} (and {more} more places)", step.title),
     };
-    Vec::from_iter((!marks.is_empty()).then(|| Row { line: Some(Line::Firing(name)), marks, ..Row::default() }))
+    Vec::from_iter((!marks.is_empty()).then(|| Row {
+        line: Some(Line::Firing(name)),
+        marks,
+        ..Row::default()
+    }))
 }

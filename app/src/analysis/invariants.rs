@@ -31,7 +31,8 @@ impl Invariants {
     }
 
     pub fn of_transitions(net: &Net, limits: &Limits) -> Result<InvariantList, Undecided> {
-        invariants::of_transitions(net, limits).map(|found| list(found, |id| &net.transition(id).id, |_| None))
+        invariants::of_transitions(net, limits)
+            .map(|found| list(found, |id| &net.transition(id).id, |_| None))
     }
 
     /// For places and then for transitions: a sentence, and a line for each invariant.

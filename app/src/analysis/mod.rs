@@ -24,7 +24,7 @@ use netwright_model::program::{CheckKind, Severity};
 use netwright_verifier::{Bound, Engine, Job, Limits, Outcome, StateSpace, Undecided, Verdict};
 
 pub use explain::listed;
-pub use grounds::Grounds;
+
 pub use invariants::{Invariant, InvariantList, Invariants};
 pub use remedy::{Remedy, remedies};
 pub use repair::{Repair, repairs};
@@ -62,7 +62,8 @@ pub struct Finding {
     /// What to mark on the drawing.
     pub elements: Vec<Element>,
     pub story: Option<Story>,
-    pub grounds: Grounds,
+    /// What the verdict rests on.
+    pub grounds: String,
 }
 
 /// The worst of some verdicts.
@@ -187,7 +188,7 @@ impl Subject {
             let answers = questions.iter().cloned().zip(outcome.verdicts).zip(outcome.bounds);
             Analysis {
                 findings: answers
-                    .map(|((question, verdict), bound)| self.finding(question, verdict, bound, &outcome.methods))
+                    .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
                     .collect(),
                 state_space: outcome.state_space,
                 markings_visited: outcome.markings_visited,

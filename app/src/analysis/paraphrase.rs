@@ -1,6 +1,6 @@
 //! A property's claim for a reader who does not know the label language.
 
-use netwright_model::design::Design;
+use netwright_model::design::{Design, Element};
 use netwright_model::program::{Check, CheckKind};
 
 /// `None` for a standard check, whose claim is in plain words already.
@@ -34,32 +34,60 @@ pub fn paraphrase(design: &Design, check: &Check) -> Option<String> {
 
 /// Word for word, so that its brackets and its `and`, `or` and `not` keep their meaning.
 fn told(design: &Design, condition: &str) -> String {
-    let states = || design.agents.iter().flat_map(|agent| &agent.states);
-    let beliefs = || design.agents.iter().flat_map(|agent| &agent.beliefs);
     let (mut said, words) = (Vec::<String>::new(), condition.split_whitespace().collect::<Vec<_>>());
-    let is_joint = |word: Option<&&str>| word.is_none_or(|it| ["and", "or", "not"].contains(&it.trim_start_matches('(')));
+    let is_joint = |word: Option<&&str>| {
+        word.is_none_or(|it| ["and", "or", "not"].contains(&it.trim_start_matches('(')) || it.ends_with(':'))
+    };
     for (at, &word) in words.iter().enumerate() {
         let stands_alone = is_joint(words[..at].last()) && is_joint(words.get(at + 1));
         let name = word.trim_end_matches(')');
-        let predicate = name.rsplit_once('.').filter(|_| stands_alone).and_then(|(owner, part)| {
-            let is_belief = beliefs().any(|it| it.name == part);
-            match (states().any(|it| it.name == part), is_belief) {
-                (true, false) => Some((owner, format!("in {part}"))),
-                (false, true) => Some((name, "true".to_owned())),
-                _ => None,
-            }
-        });
-        let text = match (predicate, word) {
+        let text = match (predicate(design, name).filter(|_| stands_alone), word) {
             (Some((subject, predicate)), _) => {
-                let negation = said.pop_if(|last| last.trim_start_matches('(') == "not" && !word.starts_with('('));
-                let (opening, verb) = negation.as_ref().map_or(("", "is"), |it| (it.trim_end_matches("not"), "is not"));
+                let negation =
+                    said.pop_if(|last| last.trim_start_matches('(') == "not" && !word.starts_with('('));
+                let (opening, verb) =
+                    negation.as_ref().map_or(("", "is"), |it| (it.trim_end_matches("not"), "is not"));
                 format!("{opening}{subject} {verb} {predicate}{}", &word[name.len()..])
             }
             (None, "==") => "is".to_owned(),
             (None, "!=") => "is not".to_owned(),
-            (None, _) => word.to_owned(),
+            (None, "some" | "every") => format!("for {word}"),
+            (None, _) => word.replace(':', ","),
         };
         said.push(text);
     }
     said.join(" ")
+}
+
+/// What a name such as `Door.Locked` says by itself, unless it could be of several kinds.
+fn predicate<'a>(design: &Design, name: &'a str) -> Option<(&'a str, String)> {
+    let (owner, part) = name.rsplit_once('.')?;
+    let named = design.elements().into_iter().filter(|&it| design.name_of(it) == Some(part));
+    let mut meanings = named.filter_map(|element| match element {
+        Element::State(..) => Some((owner, format!("in {part}"))),
+        Element::Belief(..) => Some((name, "true".to_owned())),
+        Element::Goal(..) => Some((name, "pursued".to_owned())),
+        Element::Plan(..) => Some((name, "running".to_owned())),
+        _ => None,
+    });
+    meanings.next().filter(|first| meanings.all(|other| other == *first))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_keeps_its_brackets_and_negations() {
+        let (design, _) = Design::parse(include_str!("../../../samples/gatekeeper.ron")).unwrap();
+        for (condition, words) in [
+            ("not Keeper.Open and Keeper.burning", "Keeper is not in Open and Keeper.burning is true"),
+            ("not (Keeper.Open or Keeper.pass)", "not (Keeper is in Open or Keeper.pass is pursued)"),
+            ("(not Keeper.burning) or bolt != locked", "(Keeper.burning is not true) or bolt is not locked"),
+            ("Keeper.burning == false", "Keeper.burning is false"),
+            ("some k in Keeper: k.Open", "for some k in Keeper, k is in Open"),
+        ] {
+            assert_eq!(told(&design, condition), words);
+        }
+    }
 }

@@ -46,12 +46,19 @@ impl ScenarioRun {
 
 impl Scenarios {
     /// Those beside the design's file, as `netwright simulate` runs them.
-    pub fn run(design: &Design, program: &Arc<Program>, file: &Path, site: Option<&Path>) -> Result<Self, FileError> {
+    pub fn run(
+        design: &Design,
+        program: &Arc<Program>,
+        file: &Path,
+        site: Option<&Path>,
+    ) -> Result<Self, FileError> {
         let (design_path, site_path) = (Some(file.to_owned()), site.map(Path::to_owned));
         let options = deploy::Options { design_path, site_path, emulate: true, ..Default::default() };
-        let (site, mut reached, mut runs) = (deploy::site_for(program, &options), BTreeSet::new(), Vec::new());
+        let (site, mut reached, mut runs) =
+            (deploy::site_for(program, &options), BTreeSet::new(), Vec::new());
         // A report is passed on, so it names no folder.
-        let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).map(|it| it.join("").display().to_string());
+        let folder =
+            file.parent().filter(|it| !it.as_os_str().is_empty()).map(|it| it.join("").display().to_string());
         for path in Scenario::all_beside(file)? {
             let mut run = ScenarioRun {
                 name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -62,24 +69,33 @@ impl Scenarios {
                 virtual_millis: 0,
             };
             let problem = match &site {
-                Ok(site) => run.take(design, program, site, &path, &mut reached).err().map(|it| it.to_string()),
+                Ok(site) => {
+                    run.take(design, program, site, &path, &mut reached).err().map(|it| it.to_string())
+                }
                 // The site's problems may quote its cards.
                 Err(_) => Some("The site file cannot be used; “netwright simulate” says why.".to_owned()),
             };
             if let Some(problem) = problem {
                 let first = problem.lines().next().unwrap_or_default();
-                run.problem = folder.as_ref().and_then(|it| first.strip_prefix(it)).unwrap_or(first).to_owned();
+                run.problem =
+                    folder.as_ref().and_then(|it| first.strip_prefix(it)).unwrap_or(first).to_owned();
             }
             runs.push(run);
         }
-        let is_part = |it: &Element| matches!(it, Element::State(..) | Element::Arrow(..) | Element::Plan(..));
-        let parts = design.elements().into_iter().filter(is_part).map(|it| (it, reached.contains(&it))).collect();
+        let is_part =
+            |it: &Element| matches!(it, Element::State(..) | Element::Arrow(..) | Element::Plan(..));
+        let parts =
+            design.elements().into_iter().filter(is_part).map(|it| (it, reached.contains(&it))).collect();
         Ok(Self { runs, parts })
     }
 
     /// The parts that were not reached, in words.
     pub fn missed(&self, design: &Design) -> Vec<String> {
-        self.parts.iter().filter(|(_, is_reached)| !is_reached).map(|&(it, _)| told_apart(design, it)).collect()
+        self.parts
+            .iter()
+            .filter(|(_, is_reached)| !is_reached)
+            .map(|&(it, _)| told_apart(design, it))
+            .collect()
     }
 
     pub fn standing(&self) -> Standing {
@@ -128,8 +144,11 @@ impl ScenarioRun {
             return Ok(());
         }
         let fired = fired_by(design, program, site, &scenario)?;
-        let notes = fired.iter().flat_map(|&id| &program.firing(id).notes).map(|id| &program.notes[id.index()]);
-        reached.extend(notes.filter(|it| matches!(it.kind, NoteKind::Enter | NoteKind::Arrow)).map(|it| it.element));
+        let notes =
+            fired.iter().flat_map(|&id| &program.firing(id).notes).map(|id| &program.notes[id.index()]);
+        reached.extend(
+            notes.filter(|it| matches!(it.kind, NoteKind::Enter | NoteKind::Arrow)).map(|it| it.element),
+        );
         self.standing = Standing::Holds;
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use netwright_model::design::Design;
 use netwright_model::id::PlaceId;
-use netwright_model::net::Net;
+use netwright_model::net::{Arc, Net, Transition};
 use netwright_model::program::{PlaceKind, Program};
 use netwright_verifier::invariants::{self, BigInt, Kind, Vector};
 use netwright_verifier::{Limits, Undecided};
@@ -19,7 +19,7 @@ const MOST_NAMES: usize = 12;
 pub struct Sentences {
     pub kind: Kind,
     pub told: Vec<(String, Invariant)>,
-    /// Those that speak only of a design's bookkeeping.
+    /// Those that say nothing about the drawing: they are of bookkeeping, or of places that stay empty.
     pub technical: usize,
     /// Those that speak of an instance other than its agent's first.
     pub of_other_instances: usize,
@@ -56,8 +56,8 @@ impl Sentences {
 fn unscheduled(program: &Program) -> Net {
     let mut net = program.net.clone();
     for place in [program.ready, program.quiet] {
-        let outputs = vec![netwright_model::net::Arc { place, weight: 1 }];
-        net.transitions.push(netwright_model::net::Transition { outputs, ..Default::default() });
+        let outputs = vec![Arc { place, weight: 1 }];
+        net.transitions.push(Transition { outputs, ..Default::default() });
     }
     net
 }
@@ -75,7 +75,12 @@ enum Bound {
     AtMost,
 }
 
-fn about_agents(design: &Design, program: &Program, vector: &Vector<PlaceId>, total: &BigInt) -> Option<String> {
+fn about_agents(
+    design: &Design,
+    program: &Program,
+    vector: &Vector<PlaceId>,
+    total: &BigInt,
+) -> Option<String> {
     let (net, origin) = (&program.net, |id: PlaceId| program.places[id.index()]);
     let is_drawn =
         |id| !matches!(origin(id).kind, PlaceKind::Chain | PlaceKind::Fault | PlaceKind::Bookkeeping);
@@ -86,6 +91,9 @@ fn about_agents(design: &Design, program: &Program, vector: &Vector<PlaceId>, to
     }
     let has_bookkeeping = hidden.iter().any(|(id, _)| origin(*id).kind == PlaceKind::Bookkeeping);
     let bound = if has_bookkeeping { Bound::AtMost } else { Bound::Exactly };
+    if *total == BigInt::ZERO || has_bookkeeping && drawn.len() == 1 && first.kind == PlaceKind::State {
+        return None;
+    }
     let when = if has_bookkeeping || hidden.is_empty() { "" } else { ", between steps and short of a fault" };
     let is_alike = drawn.iter().all(|(id, weight)| {
         weight == total && (origin(*id).kind, origin(*id).instance) == (first.kind, first.instance)
@@ -97,21 +105,37 @@ fn about_agents(design: &Design, program: &Program, vector: &Vector<PlaceId>, to
         values.entry(owner).or_default().push(value.to_owned());
     }
     let only = values.pop_first().filter(|(owner, _)| is_alike && values.is_empty() && !owner.is_empty());
-    let sentence = match (only.map(|(owner, it)| (owner, it.len(), joined(it, MOST_NAMES, "or"))), first.kind, bound) {
-        (Some((owner, 1, state)), PlaceKind::State, Bound::Exactly) => format!("{owner} is always in {state}"),
-        (Some((owner, _, states)), PlaceKind::State, Bound::Exactly) => {
-            format!("{owner} is always in exactly one of {states}")
+    let list = |values, conjunction| joined(values, MOST_NAMES, conjunction);
+    let sentence = match (only, first.kind, bound) {
+        (Some((owner, states)), PlaceKind::State, Bound::Exactly) => {
+            format!(
+                "{owner} is always in {}{}",
+                if states.len() > 1 { "exactly one of " } else { "" },
+                list(states, "or")
+            )
         }
-        (Some((owner, 2.., states)), PlaceKind::State, _) => format!("{owner} is never in two of {states} at once"),
-        (Some((owner, _, values)), PlaceKind::Belief, Bound::Exactly) => {
-            format!("{owner} always has exactly one value: {values}")
+        (Some((owner, states)), PlaceKind::State, Bound::AtMost) => {
+            format!("{owner} is never in two of {} at once", list(states, "and"))
         }
-        (Some((link, _, messages)), PlaceKind::Message, _) => {
-            format!("{link} never holds more than one message: {messages}")
+        (Some((owner, values)), PlaceKind::Belief, Bound::Exactly) => {
+            format!("{owner} always has exactly one value: {}", list(values, "or"))
+        }
+        (Some((link, messages)), PlaceKind::Message, _) => {
+            let slot = |(link, slot)| format!("Slot {slot} of the link {link}");
+            let holder = link.rsplit_once(" #").map_or(format!("The link {link}"), slot);
+            format!("{holder} holds at most one {} at a time", list(messages, "or"))
         }
         _ => {
-            let resources: BTreeSet<_> = drawn.iter().map(|(id, _)| origin(*id)).filter(|it| it.kind == PlaceKind::Resource).map(|it| it.element).collect();
-            let about = resources.first().and_then(|&it| design.name_of(it)).map(|name| format!("No unit of {name} is made or lost. "));
+            let resources: BTreeSet<_> = drawn
+                .iter()
+                .map(|(id, _)| origin(*id))
+                .filter(|it| it.kind == PlaceKind::Resource)
+                .map(|it| it.element)
+                .collect();
+            let about = resources
+                .first()
+                .and_then(|&it| design.name_of(it))
+                .map(|name| format!("No unit of {name} is made or lost. "));
             about.unwrap_or_default() + about_tokens(net, &drawn, total, bound).trim_end_matches('.')
         }
     };

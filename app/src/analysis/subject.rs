@@ -11,11 +11,12 @@ use netwright_model::pnml;
 use netwright_model::problem::Problem;
 use netwright_model::program::{Check, Digest, Program, Severity};
 use netwright_model::text_file::FileError;
-use netwright_verifier::{Bound, Engine, Evidence, Undecided, Verdict};
+use netwright_verifier::{Bound, Evidence, Undecided, Verdict};
 
 use super::explain::Violation;
+use super::grounds::grounds;
 use super::paraphrase::paraphrase;
-use super::{Analysis, Finding, Grounds, Story, plain};
+use super::{Analysis, Finding, Story, plain};
 
 pub const UNTIMED: &str = "The file has time or rates, and was checked as its untimed net: any enabled \
                            transition may fire next. Time may rule out a run that was found.";
@@ -111,6 +112,18 @@ impl Subject {
         self.check_ids().into_iter().filter(|id| !analysis.findings.iter().any(|it| it.id == *id)).collect()
     }
 
+    /// Something said about it, with quotation marks where a terminal has backticks. What is said
+    /// about a plain net has none but those in its names.
+    pub fn typeset(&self, text: &str) -> String {
+        match self {
+            Self::Design { .. } => {
+                let parts = text.split('`').zip(["”", "“"].into_iter().cycle()).enumerate();
+                parts.flat_map(|(at, (part, quote))| [if at == 0 { "" } else { quote }, part]).collect()
+            }
+            Self::Net(_) => text.to_owned(),
+        }
+    }
+
     /// Whether the designer wrote its claim.
     pub fn is_property(&self, finding: &Finding) -> bool {
         self.design().is_some_and(|it| it.properties.iter().any(|property| property.name == finding.id))
@@ -140,7 +153,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn finding(&self, question: Question, verdict: Verdict, bound: Option<Bound>, methods: &[Engine]) -> Finding {
+    pub(super) fn finding(&self, question: Question, verdict: Verdict, bound: Option<Bound>) -> Finding {
         let (mut story, mut elements) = (None, Vec::new());
         let explanation = match (&verdict, self, question.check) {
             (Verdict::Holds, ..) => String::new(),
@@ -161,7 +174,7 @@ impl Subject {
         };
         let severity = question.check.map_or(Severity::Error, |check| check.kind.severity());
         Finding {
-            grounds: Grounds::of(&question.formula, &verdict, methods),
+            grounds: grounds(&question.formula, &verdict),
             id: question.id,
             claim: bound.map_or_else(|| question.claim.to_owned(), plain::tell_bound),
             verdict,

@@ -36,13 +36,19 @@ impl Export {
     pub fn run(self) -> Ending {
         output::choose(&self.output, &self.file, export::FORMATS)?;
         let subject = Subject::open(&self.file)?;
-        let part = self.matrix.map_or_else(|| self.diagram(&subject).map(Part::Diagram), |it| Ok(Part::Matrix(it)))?;
+        let part = self
+            .matrix
+            .map_or_else(|| self.diagram(&subject).map(Part::Diagram), |it| Ok(Part::Matrix(it)))?;
         let format = output::choose(&self.output, &self.file, part.formats())?;
         let analysis = match &part {
-            Part::Diagram(Diagram::Chart(id)) => Some(subject.analyse_only(std::slice::from_ref(id), &[], &self.limits.limits())?),
+            Part::Diagram(Diagram::Chart(id)) => {
+                Some(subject.analyse_only(std::slice::from_ref(id), &[], &self.limits.limits())?)
+            }
             _ => None,
         };
-        if let Some(open) = analysis.iter().flat_map(|it| &it.findings).find(|it| it.standing() == Standing::Unknown) {
+        if let Some(open) =
+            analysis.iter().flat_map(|it| &it.findings).find(|it| it.standing() == Standing::Unknown)
+        {
             eprintln!("{}: {}", open.id, open.explanation);
             return Ok(Standing::Unknown);
         }

@@ -126,7 +126,8 @@ impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
         self.job.run(|subject, analysis| {
-            let report = report::Report::new(subject, analysis).with_scenarios(Some(&self.job.file), self.site.as_deref())?;
+            let report = report::Report::new(subject, analysis)
+                .with_scenarios(Some(&self.job.file), self.site.as_deref())?;
             render(&report)?.write(&self.output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
             say(format!("{} Wrote {}", report.headline(), self.output.display()));
             Ok(report.standing())

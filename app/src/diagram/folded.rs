@@ -24,28 +24,46 @@ pub fn folded(design: &Design, program: &Program, agent: AgentId) -> Net {
         }
         let arrows = firing.notes.iter().filter_map(|note| match &program.notes[note.index()] {
             note if note.kind != NoteKind::Arrow => None,
-            note => if let Element::Arrow(_, arrow) = note.element { Some(arrow) } else { None },
+            note => {
+                if let Element::Arrow(_, arrow) = note.element {
+                    Some(arrow)
+                } else {
+                    None
+                }
+            }
         });
         if arrows.map(|arrow| seeds.entry(arrow).or_default().push(id)).count() == 0 {
             links.push(id);
         }
     }
-    let chains = [Chains::new(program, &links, |it| (it.from, it.to)), Chains::new(program, &links, |it| (it.to, it.from))];
+    let chains = [
+        Chains::new(program, &links, |it| (it.from, it.to)),
+        Chains::new(program, &links, |it| (it.to, it.from)),
+    ];
     let mut numbers = HashMap::new();
     let mut number = |places: &mut Vec<Place>, id: PlaceId| {
         let Place { name, initial, .. } = program.net.place(id);
         let name = without_indices(name.strip_prefix(&format!("{}.", map.name)).unwrap_or(name));
+        let name = match name.split_once(" = ").filter(|_| kind(program, id) == PlaceKind::Message) {
+            Some((link, message)) => format!("{message} ({link})"),
+            None => name,
+        };
         *numbers.entry(name.clone()).or_insert_with(|| {
             places.push(Place { id: name.clone(), name, initial: *initial, at: None });
             PlaceId::from(places.len() - 1)
         })
     };
+    let mut seeds = Vec::from_iter(seeds);
+    seeds.sort_by_key(|(arrow, _)| {
+        map.states.iter().position(|it| it.name == drawn.transitions[arrow.index()].from)
+    });
     for (arrow, seeds) in seeds {
         let arrow = &drawn.transitions[arrow.index()];
         let mut sides = [BTreeSet::new(), BTreeSet::new()];
         for id in chains.iter().flat_map(|it| it.from(&seeds)) {
             for (place, change) in Matrix::Incidence.sparse_row(program.net.transition(id)) {
-                if matches!(kind(program, place), PlaceKind::State | PlaceKind::Message | PlaceKind::Resource) {
+                if matches!(kind(program, place), PlaceKind::State | PlaceKind::Message | PlaceKind::Resource)
+                {
                     sides[usize::from(change > 0)].insert(place);
                 }
             }
@@ -93,7 +111,8 @@ impl<'a> Chains<'a> {
         let (mut found, mut pending) = (BTreeSet::new(), seeds.to_vec());
         while let Some(id) = pending.pop() {
             if found.insert(id) {
-                pending.extend(self.leaving.get(&(self.ends)(self.program.firing(id)).1).into_iter().flatten());
+                pending
+                    .extend(self.leaving.get(&(self.ends)(self.program.firing(id)).1).into_iter().flatten());
             }
         }
         found

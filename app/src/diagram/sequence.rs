@@ -34,7 +34,11 @@ pub struct Row {
 }
 
 pub enum Line {
-    Message { from: usize, to: usize, name: String },
+    Message {
+        from: usize,
+        to: usize,
+        name: String,
+    },
     /// Joins the row's marks.
     Firing(String),
 }
@@ -98,7 +102,10 @@ impl Stretch {
             let down = 3.0 + (f32::from(row) + 0.5) * font.line_height();
             Shape::centred(rect.center_top() + Vec2::DOWN * down, &text[line], font, ink)
         });
-        [Shape::Box { rect, radius: 6.0, fill: Some(ground.0), stroke: ground.1 }].into_iter().chain(words).collect()
+        [Shape::Box { rect, radius: 6.0, fill: Some(ground.0), stroke: ground.1 }]
+            .into_iter()
+            .chain(words)
+            .collect()
     }
 
     fn pass(&mut self, shapes: &[Shape]) {
@@ -107,7 +114,8 @@ impl Stretch {
 
     fn draw(mut self, chart: &Chart, rows: &[Row]) -> Item {
         let (top, ground) = (self.y, (Ink::AccentWash, Some(Ink::Accent)));
-        let head = |&party: &usize| self.boxed(self.x(party), &chart.parties[party], self.column, Ink::Text, ground);
+        let head =
+            |&party: &usize| self.boxed(self.x(party), &chart.parties[party], self.column, Ink::Text, ground);
         let mut shapes: Vec<_> = self.parties.iter().flat_map(head).collect();
         self.pass(&shapes);
         for (at, row) in rows.iter().enumerate() {
@@ -140,8 +148,11 @@ impl Stretch {
                 self.pass(&shapes);
                 let (start, end) = (pos2(self.x(*from), self.y), pos2(self.x(*to), self.y));
                 let (out, down) = (vec2(28.0, 0.0), vec2(0.0, 12.0));
-                let points =
-                    if from == to { vec![start, start + out, end + out + down, end + down] } else { vec![start, end] };
+                let points = if from == to {
+                    vec![start, start + out, end + out + down, end + down]
+                } else {
+                    vec![start, end]
+                };
                 shapes.extend(Shape::inked_arrow(points, Ink::Message, false));
             }
             Some(Line::Firing(name)) => {

@@ -32,19 +32,28 @@ pub fn sparsity(net: &Net) -> Scene {
         let corner = (vec2(column as f32, row as f32) * size).to_pos2();
         Shape::patch(Rect::from_min_size(corner, size), 0.0, ink(signs))
     };
-    let mut shapes = vec![Shape::Box { rect: area.expand(2.0), radius: 0.0, fill: None, stroke: Some(Ink::Outline) }];
+    let mut shapes =
+        vec![Shape::Box { rect: area.expand(2.0), radius: 0.0, fill: None, stroke: Some(Ink::Outline) }];
     shapes.extend(signs.into_iter().map(cell));
-    let words = |x, y, align, text: &str| Shape::Text(Text::new(pos2(x, y), align, text, Font::Caption, Ink::Faint));
+    let words =
+        |x, y, align, text: &str| Shape::Text(Text::new(pos2(x, y), align, text, Font::Caption, Ink::Faint));
     shapes.extend([
         words(0.0, -13.0, Align::Min, "place 1"),
         words(SIZE.x, -13.0, Align::Max, &counts[0].to_string()),
         words(-9.0, 5.0, Align::Max, "transition 1"),
         words(-9.0, SIZE.y - 5.0, Align::Max, &counts[1].to_string()),
     ]);
-    let key = [([true, false], "takes tokens", 0.0), ([false, true], "gives tokens", 130.0), ([true; 2], "both", 260.0)];
+    let key = [
+        ([true, false], "takes tokens", 0.0),
+        ([false, true], "gives tokens", 130.0),
+        ([true; 2], "both", 260.0),
+    ];
     for (signs, meaning, x) in key {
         let patch = Rect::from_min_size(pos2(x, SIZE.y + 13.0), vec2(10.0, 10.0));
-        shapes.extend([Shape::patch(patch, 0.0, ink(signs)), words(x + 16.0, patch.center().y, Align::Min, meaning)]);
+        shapes.extend([
+            Shape::patch(patch, 0.0, ink(signs)),
+            words(x + 16.0, patch.center().y, Align::Min, meaning),
+        ]);
     }
     Scene { items: vec![Item::decoration(shapes)] }
 }

@@ -48,7 +48,10 @@ impl Typefaces {
             let metrics = font.glyph_metrics(Size::new(1.0), LocationRef::default());
             Some((font.charmap(), metrics, font.outline_glyphs()))
         };
-        Some(Self { faces: Face::ALL.into_iter().map(load).collect::<Option<_>>()?, lacking: RefCell::default() })
+        Some(Self {
+            faces: Face::ALL.into_iter().map(load).collect::<Option<_>>()?,
+            lacking: RefCell::default(),
+        })
     }
 
     pub fn has(&self, face: Face, c: char) -> bool {

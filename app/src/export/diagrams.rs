@@ -66,12 +66,15 @@ impl Diagram {
     pub(super) fn scene(&self, subject: &Subject, analysis: Option<&Analysis>) -> Result<Scene, OutputError> {
         Ok(match (self, subject) {
             (Self::Chart(id), _) => {
-                let story = analysis.and_then(|it| it.story_of(id)).ok_or_else(|| OutputError::NoRun(id.clone()))?;
+                let story =
+                    analysis.and_then(|it| it.story_of(id)).ok_or_else(|| OutputError::NoRun(id.clone()))?;
                 diagram::sequence::sequence(&story.chart(subject))
             }
             (_, Subject::Net(net)) => diagram::net(net),
             (Self::Net, Subject::Design { program, .. }) => diagram::program(program, false),
-            (Self::Folded(id), Subject::Design { design, program }) => diagram::net(&diagram::folded(design, program, *id)),
+            (Self::Folded(id), Subject::Design { design, program }) => {
+                diagram::net(&diagram::folded(design, program, *id))
+            }
             (Self::System, Subject::Design { design, .. }) => diagram::system(design, &Captions::new()),
             (Self::Protocol, Subject::Design { design, .. }) => diagram::protocol(design),
             (Self::Agents, Subject::Design { design, .. }) => diagram::together(&diagram::agents(design)),

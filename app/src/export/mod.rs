@@ -10,8 +10,8 @@ use netwright_verifier::matrix::Matrix;
 pub use diagrams::Diagram;
 
 use crate::analysis::{Analysis, Subject};
-use crate::diagram::typeface::Typefaces;
 use crate::diagram;
+use crate::diagram::typeface::Typefaces;
 use crate::output::{OutputError, Rendered};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,8 +23,13 @@ pub enum Format {
     Csv,
 }
 
-pub const FORMATS: &[(&str, Format)] =
-    &[("pnml", Format::Pnml), ("dot", Format::Dot), ("svg", Format::Svg), ("png", Format::Png), ("csv", Format::Csv)];
+pub const FORMATS: &[(&str, Format)] = &[
+    ("pnml", Format::Pnml),
+    ("dot", Format::Dot),
+    ("svg", Format::Svg),
+    ("png", Format::Png),
+    ("csv", Format::Csv),
+];
 
 #[derive(Clone, PartialEq)]
 pub enum Part {
@@ -43,7 +48,12 @@ impl Part {
     }
 
     /// As a CSV, the net is its matrix W. A sequence chart needs the analysis.
-    pub fn render(&self, format: Format, subject: &Subject, analysis: Option<&Analysis>) -> Result<Rendered, OutputError> {
+    pub fn render(
+        &self,
+        format: Format,
+        subject: &Subject,
+        analysis: Option<&Analysis>,
+    ) -> Result<Rendered, OutputError> {
         let net = subject.net();
         Ok(match (self, format) {
             (Self::Matrix(matrix), _) => csv(net, *matrix).into(),
@@ -56,7 +66,8 @@ impl Part {
             }
             (Self::Diagram(it), Format::Png) => {
                 let fonts = Typefaces::load().ok_or(OutputError::Fonts)?;
-                let bytes = diagram::png(&it.scene(subject, analysis)?, &fonts).ok_or(OutputError::TooLarge)?;
+                let bytes =
+                    diagram::png(&it.scene(subject, analysis)?, &fonts).ok_or(OutputError::TooLarge)?;
                 Rendered { bytes, lacking: fonts.lacking() }
             }
         })
@@ -77,9 +88,17 @@ fn csv(net: &Net, matrix: Matrix) -> String {
     let cell = |id: &str, name: &str| text_cell(caption(id, name));
     // A spreadsheet may split at semicolons or tabs instead, and so find a formula inside a name.
     let has_separator = |text: &str| text.contains([';', '\t']);
-    let names = net.places.iter().map(|it| (&it.id, &it.name)).chain(net.transitions.iter().map(|it| (&it.id, &it.name)));
+    let names = net
+        .places
+        .iter()
+        .map(|it| (&it.id, &it.name))
+        .chain(net.transitions.iter().map(|it| (&it.id, &it.name)));
     let texts = || names.clone().flat_map(|(id, name)| [id, name]);
-    let quoting = if texts().any(|it| has_separator(it)) { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
+    let quoting = if texts().any(|it| has_separator(it)) {
+        csv::QuoteStyle::NonNumeric
+    } else {
+        csv::QuoteStyle::Necessary
+    };
     // Without the mark, Excel reads accents as other letters.
     let start = if texts().all(|it| it.is_ascii()) { "" } else { "\u{feff}" };
     let mut csv = csv::WriterBuilder::new().quote_style(quoting).from_writer(Vec::from(start));

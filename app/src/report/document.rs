@@ -88,7 +88,10 @@ impl Document {
 }
 
 impl Table {
-    pub fn new(head: impl IntoIterator<Item = impl Into<String>>, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+    pub fn new(
+        head: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
         let head = head.into_iter().map(Into::into).collect();
         Self { head, rows: rows.into_iter().collect(), numeric: 0..0, is_dense: false }
     }

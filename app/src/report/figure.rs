@@ -2,11 +2,11 @@
 
 use egui::emath::{Rangef, Rect, Vec2, pos2, vec2};
 
-use crate::diagram::{Item, Scene};
+use crate::diagram::{self, Item, Scene};
 
 /// What an A4 page has room for, beside a heading and a caption.
 pub const ROOM: Vec2 = vec2(499.0, 620.0);
-const LARGEST_SCALE: f32 = 0.68;
+const LARGEST_SCALE: f32 = 0.62;
 /// Words of 12 units become 6 points.
 pub const LEAST_SCALE: f32 = 0.5;
 /// A taller picture is cut at its gaps, so that it can go on over a page's end.
@@ -34,9 +34,15 @@ pub fn fits(scene: &Scene) -> bool {
     scale_for(scene.bounds().expand(MARGIN).size()) >= LEAST_SCALE
 }
 
+/// As it was drawn if it fits a page, and otherwise with its separate parts set in rows.
+pub fn narrowed(scene: Scene) -> Scene {
+    if fits(&scene) { scene } else { diagram::reflow(scene, ROOM.x / LARGEST_SCALE) }
+}
+
 /// Whether it can be read on one page, or else on two.
 pub fn is_readable(scene: &Scene) -> bool {
-    parts(scene).iter().filter(|part| part.remark.is_some()).count() <= 3 && scale_for(scene.window().size()) > LEAST_SCALE / 2.0
+    parts(scene).iter().filter(|part| part.remark.is_some()).count() <= 3
+        && scale_for(scene.window().size()) > LEAST_SCALE / 2.0
 }
 
 pub fn parts(scene: &Scene) -> Vec<Part> {
@@ -52,7 +58,11 @@ pub fn parts(scene: &Scene) -> Vec<Part> {
             return strips.into_iter().map(|window| Part { window, scale, remark: None }).collect();
         }
     }
-    if whole >= LEAST_SCALE { vec![Part { window, scale: whole, remark: None }] } else { tiles(scene, window) }
+    if whole >= LEAST_SCALE {
+        vec![Part { window, scale: whole, remark: None }]
+    } else {
+        tiles(scene, window)
+    }
 }
 
 fn strips(scene: &Scene, window: Rect) -> Vec<Rect> {
@@ -71,17 +81,68 @@ fn strips(scene: &Scene, window: Rect) -> Vec<Rect> {
 fn tiles(scene: &Scene, window: Rect) -> Vec<Part> {
     let counts = (window.size() - Vec2::splat(OVERLAP)) / (ROOM / LEAST_SCALE - Vec2::splat(OVERLAP));
     let counts = counts.ceil().max(Vec2::splat(1.0));
-    let overview = |remark: &str| Part { window, scale: scale_for(window.size()), remark: Some(remark.to_owned()) };
+    let overview =
+        |remark: &str| Part { window, scale: scale_for(window.size()), remark: Some(remark.to_owned()) };
     if counts.x * counts.y > MOST_TILES as f32 {
-        return vec![overview("This is too large to read on paper. “netwright export” writes it in full, as SVG.")];
+        return vec![overview(
+            "This is too large to read on paper. “netwright export” writes it in full, as SVG.",
+        )];
     }
     let step = (window.size() - Vec2::splat(OVERLAP)) / counts;
     let cells = (0..counts.y as u8).flat_map(|row| (0..counts.x as u8).map(move |column| (row, column)));
     let tile = |(row, column): (u8, u8)| {
         let corner = pos2(f32::from(column) * step.x, f32::from(row) * step.y) + window.min.to_vec2();
         let window = Rect::from_min_size(corner, step + Vec2::splat(OVERLAP));
-        let remark = format!("Enlarged: row {} of {}, column {} of {}.", row + 1, counts.y, column + 1, counts.x);
-        scene.within(window).next().map(|_| Part { window, scale: scale_for(window.size()), remark: Some(remark) })
+        let remark =
+            format!("Enlarged: row {} of {}, column {} of {}.", row + 1, counts.y, column + 1, counts.x);
+        scene.within(window).next().map(|_| Part {
+            window,
+            scale: scale_for(window.size()),
+            remark: Some(remark),
+        })
     };
     [overview("The whole; its parts follow, enlarged.")].into_iter().chain(cells.filter_map(tile)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use netwright_model::design::{Agent, Arrow, Design, Point, State};
+
+    use super::*;
+
+    fn is_all_legible(scene: &Scene) -> bool {
+        let parts = parts(scene);
+        let legible = || parts.iter().filter(|it| it.scale >= LEAST_SCALE).map(|it| it.window);
+        let is_seen = |at| legible().any(|window| window.contains(at));
+        scene.items.iter().all(|item| is_seen(item.bounds().min) && is_seen(item.bounds().max))
+            && parts.iter().all(|it| (it.window.size() * it.scale - ROOM).max_elem() < 0.1)
+    }
+
+    #[test]
+    fn plans_that_are_too_wide_together_are_set_in_rows() {
+        let (design, _) = Design::parse(include_str!("../../../samples/gatekeeper.ron")).unwrap();
+        let drawn = diagram::machine(0.into(), &design.agents[0]);
+        let scene = narrowed(drawn.clone());
+        assert!(
+            !fits(&drawn) && is_all_legible(&scene) && parts(&scene).iter().all(|it| it.remark.is_none())
+        );
+    }
+
+    #[test]
+    fn one_wide_machine_is_shown_whole_and_then_in_tiles() {
+        let state = |at: u8| State {
+            name: format!("S{at}"),
+            at: Some(Point(300.0 * f32::from(at), 0.0)),
+            ..State::default()
+        };
+        let arrow =
+            |at: u8| Arrow { from: format!("S{at}"), to: Some(format!("S{}", at + 1)), ..Arrow::default() };
+        let agent = Agent {
+            states: (0..9).map(state).collect(),
+            transitions: (0..8).map(arrow).collect(),
+            ..Agent::default()
+        };
+        let scene = narrowed(diagram::machine(0.into(), &agent));
+        assert!(is_all_legible(&scene) && parts(&scene).len() == 4);
+    }
 }

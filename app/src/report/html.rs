@@ -26,7 +26,7 @@ pub fn html(document: &Document) -> String {
             }
         }
     };
-    page.into_string() + "\n"
+    page.into_string().replace(|c: char| c.is_control() && c != '\n', " ") + "\n"
 }
 
 fn block(document: &Document, number: usize, block: &Block) -> Markup {
@@ -35,7 +35,9 @@ fn block(document: &Document, number: usize, block: &Block) -> Markup {
         Block::Subheading(text) => html! { h3 { (text) } },
         Block::Paragraph(text) => html! { p { (text) } },
         Block::Aside(text) => html! { p.aside { (text) } },
-        Block::Banner(standing, text) => html! { p.banner.(standing.word()) { (mark(*standing)) " " (text) } },
+        Block::Banner(standing, text) => {
+            html! { p.banner.(standing.word()) { (mark(*standing)) " " (text) } }
+        }
         Block::Facts(facts) => html! { dl { @for (name, fact) in facts { dt { (name) } dd { (fact) } } } },
         Block::Table(it) => html! { div.scroll { (table(it)) } },
         Block::Figure(scene, caption) => figure(number, scene, caption),
@@ -73,7 +75,8 @@ fn table(table: &Table) -> Markup {
         Tone::Verdict(standing) => Some(standing.word()),
     };
     let classes = |column: usize, tone: Option<&str>| {
-        let all: Vec<_> = table.numeric.contains(&column).then_some("number").into_iter().chain(tone).collect();
+        let all: Vec<_> =
+            table.numeric.contains(&column).then_some("number").into_iter().chain(tone).collect();
         (!all.is_empty()).then(|| all.join(" "))
     };
     html! {

@@ -24,7 +24,12 @@ pub fn junit(report: &Report) -> String {
         story: it.story.iter().flat_map(story).collect(),
     });
     let runs = report.scenarios.runs.iter();
-    let runs = runs.map(|it| Case { name: &it.name, standing: it.standing, message: &it.problem, story: Vec::new() });
+    let runs = runs.map(|it| Case {
+        name: &it.name,
+        standing: it.standing,
+        message: &it.problem,
+        story: Vec::new(),
+    });
     let (checks, runs): (Vec<_>, Vec<_>) = (checks.collect(), runs.collect());
     let properties = html! {
         properties {
@@ -45,7 +50,9 @@ pub fn junit(report: &Report) -> String {
 
 fn suite(name: &str, cases: &[Case], time: Option<String>, properties: &Markup) -> Markup {
     let count = |standing| cases.iter().filter(|case| case.standing == standing).count();
-    let told = |case: &Case| case.story.iter().fold(printable(case.message), |all, line| all + "\n" + &printable(line));
+    let told = |case: &Case| {
+        case.story.iter().fold(printable(case.message), |all, line| all + "\n" + &printable(line))
+    };
     html! {
         "\n"
         testsuite name=(name) tests=(cases.len()) failures=(count(Standing::Violated)) errors=(count(Standing::Unknown)) time=[time] {

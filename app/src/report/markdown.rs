@@ -30,7 +30,8 @@ fn table(table: &Table) -> String {
         detail => format!("{} — {}", plain(&cell.text), plain(detail)),
     };
     let rule = (0..table.head.len()).map(|at| if table.numeric.contains(&at) { "--:|" } else { "---|" });
-    let head = [row(table.head.iter().map(|it| plain(it)).collect()), format!("|{}", rule.collect::<String>())];
+    let head =
+        [row(table.head.iter().map(|it| plain(it)).collect()), format!("|{}", rule.collect::<String>())];
     lines(head.into_iter().chain(table.rows.iter().map(|cells| row(cells.iter().map(cell).collect()))))
 }
 
@@ -53,7 +54,9 @@ pub fn markdown(document: &Document) -> String {
                 lines(facts.iter().map(|(name, fact)| format!("- {}: {}", plain(name), plain(fact))))
             }
             Block::Table(it) => table(it),
-            Block::Figure(_, caption) => format!("*Figure {number}, in the HTML and PDF reports. {}*", plain(caption)),
+            Block::Figure(_, caption) => {
+                format!("*Figure {number}, in the HTML and PDF reports. {}*", plain(caption))
+            }
             Block::Steps(steps) => lines(steps.iter().map(step)),
             Block::Bullets(items) | Block::Index(items) => {
                 lines(items.iter().map(|item| format!("- {}", plain(item))))

@@ -90,6 +90,10 @@ pub fn size(subject: &Subject, analysis: &Analysis) -> String {
         "{}, {}; {space}{}",
         counted(net.places.len() as u64, "place"),
         counted(net.transitions.len() as u64, "transition"),
-        if subject.is_untimed() { "; checked as its untimed net, without the file's time and rates" } else { "" }
+        if subject.is_untimed() {
+            "; checked as its untimed net, without the file's time and rates"
+        } else {
+            ""
+        }
     )
 }

@@ -47,7 +47,9 @@ impl Studio {
             }
             Command::Reload => self.document.path.is_some(),
             Command::ExportReport => self.checks.analysis().is_some(),
-            Command::ExportNet | Command::ExportDiagram | Command::Simulate => self.checks.subject().is_some(),
+            Command::ExportNet | Command::ExportDiagram | Command::Simulate => {
+                self.checks.subject().is_some()
+            }
             Command::Fit | Command::ZoomIn | Command::ZoomOut => {
                 [Pane::Drawing, Pane::Net, Pane::Agents].iter().any(|&it| self.shows(it))
             }

@@ -52,7 +52,12 @@ pub enum FileDialog {
     /// With what is to be exported, if that was chosen.
     Path(PathDialog, Option<Part>),
     Exporting(Exporting),
-    Replace { purpose: Purpose, part: Option<Part>, path: PathBuf, reason: &'static str },
+    Replace {
+        purpose: Purpose,
+        part: Option<Part>,
+        path: PathBuf,
+        reason: &'static str,
+    },
 }
 
 impl Studio {
@@ -114,7 +119,14 @@ impl Studio {
     }
 
     /// Asks before replacing anything but the document's own file, as it was last read or written.
-    fn use_path(&mut self, ctx: &Context, purpose: Purpose, part: Option<Part>, path: PathBuf, may_replace: bool) {
+    fn use_path(
+        &mut self,
+        ctx: &Context,
+        purpose: Purpose,
+        part: Option<Part>,
+        path: PathBuf,
+        may_replace: bool,
+    ) {
         let is_own = matches!(purpose, Purpose::Save(_)) && self.document.is_at(&path);
         let reason = if is_own { self.document.reason_to_ask() } else { Some("already exists") };
         if let Some(reason) = reason.filter(|_| !purpose.only_reads() && path.is_file() && !may_replace) {
@@ -205,10 +217,13 @@ impl Studio {
                     &format!("{} {reason}.", path.display()),
                     &["Choose another name", "Replace"],
                 ) {
-                    Answer::Waiting => self.file_dialog = Some(FileDialog::Replace { purpose, part, path, reason }),
+                    Answer::Waiting => {
+                        self.file_dialog = Some(FileDialog::Replace { purpose, part, path, reason })
+                    }
                     Answer::Cancelled => {}
                     Answer::Chose(0) if part.is_some() => {
-                        self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, None), part))
+                        self.file_dialog =
+                            Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, None), part))
                     }
                     Answer::Chose(0) => self.ask_for_path(ctx, purpose),
                     Answer::Chose(_) => self.use_path(ctx, purpose, part, path, true),

@@ -4,6 +4,8 @@
 mod outputs;
 mod protocols;
 mod published;
+mod readers;
+mod reports;
 mod samples;
 mod simulate;
 mod verify;
@@ -24,8 +26,14 @@ fn sample(name: &str) -> PathBuf {
 }
 
 fn run(command: &str, file: &Path, options: &[&str]) -> Ran {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_netwright")).arg(command).arg(file).args(options).output().unwrap();
+    let home = tempfile::tempdir().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_netwright"))
+        .arg(command)
+        .arg(file)
+        .args(options)
+        .env("NETWRIGHT_HOME", home.path())
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }

@@ -146,7 +146,19 @@ fn other_editors_files_give_their_known_counts() {
         }
         let (_, report) =
             verify(&path, &["--memory", "16", "--check", "state-space,safe,bounded,deadlock-free"]);
-        assert_eq!(report["net"]["places"].to_string(), row["places"], "{name}");
+        let net = netwright_model::pnml::open(&path).unwrap();
+        let arcs = net.transitions.iter().map(|it| it.inputs.len() + it.outputs.len()).sum();
+        let tokens = net.places.iter().map(|it| it.initial as usize).sum();
+        let counts = [net.places.len(), net.transitions.len(), arcs, tokens].map(|it| it.to_string());
+        assert_eq!(
+            counts,
+            ["places", "transitions", "arcs", "initial_tokens"].map(|it| row[it].clone()),
+            "{name}"
+        );
+        let has_time =
+            String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains("<value>true</value>");
+        assert!(!has_time || report["untimed"] == true, "{name}");
+        assert!(name.starts_with("pipe") || report["untimed"].is_null(), "{name}");
         if !row["states"].starts_with('>') {
             assert_eq!(
                 [&report["state_space"]["states"], &report["state_space"]["edges"]],

@@ -74,14 +74,18 @@ impl Extensions {
                 "hlinitialmarking" | "hlinscription" | "condition" | "usersort" | "colorset" | "colset" => {
                     COLOURS.to_owned()
                 }
-                "initialmarking" | "inscription" if value.starts_with("default,") && value.matches(',').count() > 1 => {
+                "initialmarking" | "inscription"
+                    if value.starts_with("default,") && value.matches(',').count() > 1 =>
+                {
                     COLOURS.to_owned()
                 }
                 "capacity" | "maxtokens" if is_set => "place capacities".to_owned(),
                 "guard" if is_set && value != "true" => "guards".to_owned(),
                 "tagged" if is_set => "tagged arcs".to_owned(),
                 "reset" | "resetarc" | "isreset" if is_used => "reset arcs".to_owned(),
-                "read" | "readarc" | "test" | "testarc" if is_used && is(node, "arc") => format!("{name} arcs"),
+                "read" | "readarc" | "test" | "testarc" if is_used && is(node, "arc") => {
+                    format!("{name} arcs")
+                }
                 _ if name.contains("inhibit") && is_used => "inhibitor arcs".to_owned(),
                 _ => {
                     self.has_time |= match name.as_str() {

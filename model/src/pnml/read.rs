@@ -107,7 +107,10 @@ impl<'a> Reader<'a> {
             }
             "toolspecific" | "finalmarkings" => return Ok(()),
             other if other == "instance" || node.descendants().any(is_part_of_a_net) => {
-                return Err(refuse(node, &format!("<{other}> is not supported: use pages for a net's parts")));
+                return Err(refuse(
+                    node,
+                    &format!("<{other}> is not supported: use pages for a net's parts"),
+                ));
             }
             _ => return Ok(()),
         };
@@ -191,10 +194,15 @@ pub(super) fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
 fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
     let Some(text) = label(node, name).or(node.attribute(name)) else {
         let mut parts = child(node, name).into_iter().flat_map(|it| it.children()).filter(Node::is_element);
-        return match parts.find(|it| !["graphics", "text", "value", "toolspecific"].iter().any(|n| is(*it, n))) {
+        return match parts
+            .find(|it| !["graphics", "text", "value", "toolspecific"].iter().any(|n| is(*it, n)))
+        {
             Some(part) => Err(refuse(
                 part,
-                &format!("<{}> is not supported in <{name}>: give a number in <text>", part.tag_name().name()),
+                &format!(
+                    "<{}> is not supported in <{name}>: give a number in <text>",
+                    part.tag_name().name()
+                ),
             )),
             None => Ok(None),
         };

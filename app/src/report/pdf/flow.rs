@@ -105,10 +105,16 @@ impl<'a> Flow<'a> {
         match block {
             Block::Heading(text) => {
                 self.gap += 16.0;
-                self.hanging((bold(15.0, Ink::Accent), &number.to_string()), 22.0, bold(15.0, Ink::Text), text);
+                self.hanging(
+                    (bold(15.0, Ink::Accent), &number.to_string()),
+                    22.0,
+                    bold(15.0, Ink::Text),
+                    text,
+                );
                 self.strips[first].starts_section = true;
                 self.keep();
                 self.rule(2.0, Ink::Outline);
+                self.gap += 2.0;
             }
             Block::Subheading(text) => {
                 self.gap += 7.0;
@@ -121,7 +127,13 @@ impl<'a> Flow<'a> {
                 let (ink, ground) = inks(*standing);
                 self.gap += 2.0;
                 self.space(6.0);
-                self.row(&[self.cell(12.0, ROOM.x - 24.0, Align::Min, bold(11.0, ink), &format!("{} {text}", mark(*standing)))]);
+                self.row(&[self.cell(
+                    12.0,
+                    ROOM.x - 24.0,
+                    Align::Min,
+                    bold(11.0, ink),
+                    &format!("{} {text}", mark(*standing)),
+                )]);
                 self.keep();
                 self.space(6.0);
                 self.shade(first, Rangef::new(0.0, 3.0), ink);
@@ -137,7 +149,11 @@ impl<'a> Flow<'a> {
                     self.hanging((Style { ink: Ink::Faint, ..style }, name), indent, style, fact);
                 }
             }
-            Block::Table(table) => self.table(table),
+            Block::Table(table) => {
+                self.gap += 2.0;
+                self.table(table);
+                self.gap += 2.0;
+            }
             Block::Figure(scene, caption) => self.figure(scene, &format!("Figure {number}. {caption}")),
             Block::Steps(steps) => steps.iter().for_each(|step| self.step(step)),
             Block::Bullets(items) => items.iter().for_each(|item| {
@@ -147,8 +163,13 @@ impl<'a> Flow<'a> {
             Block::Index(items) => {
                 // Across and then down, since the list may go on over a page's end.
                 let width = ROOM.x / 3.0;
-                for items in items.chunks(3) {
-                    let cell = |(item, at): (&String, u8)| self.cell(f32::from(at) * width, width - GAP, Align::Min, DENSE, item);
+                for (row, items) in items.chunks(3).enumerate() {
+                    if (1..4).contains(&row) {
+                        self.keep();
+                    }
+                    let cell = |(item, at): (&String, u8)| {
+                        self.cell(f32::from(at) * width, width - GAP, Align::Min, DENSE, item)
+                    };
                     self.row(&items.iter().zip(0..).map(cell).collect::<Vec<_>>());
                 }
             }
@@ -173,7 +194,13 @@ impl<'a> Flow<'a> {
             let entries = [(row, 0.0), (rows + row, ROOM.x - width)].into_iter().filter_map(|(at, left)| {
                 let ((number, title), page) = (sections.get(at)?, pages.get(at).map_or(0, |it| it.0) + 1);
                 Some([
-                    self.cell(left, width, Align::Min, Style { ink: Ink::Accent, ..TEXT }, &number.to_string()),
+                    self.cell(
+                        left,
+                        width,
+                        Align::Min,
+                        Style { ink: Ink::Accent, ..TEXT },
+                        &number.to_string(),
+                    ),
                     self.cell(left + 16.0, width - 40.0, Align::Min, TEXT, title),
                     self.cell(left, width, Align::Max, Style { ink: Ink::Faint, ..TEXT }, &page.to_string()),
                 ])
@@ -190,8 +217,12 @@ impl<'a> Flow<'a> {
         let details = step.details.iter().map(|it| (Style { size: 9.0, ..TEXT }, it));
         let caveats = step.caveats.iter().map(|it| (Style { size: 9.0, ink: Ink::Warning, ..TEXT }, it));
         let lines = [(bold(TEXT.size, Ink::Text), &step.title)].into_iter().chain(details).chain(caveats);
-        let lines = lines.flat_map(|(style, text)| self.cell(indent, ROOM.x - indent, Align::Min, style, text));
-        self.row(&[self.cell(0.0, indent - 10.0, Align::Max, TEXT, &format!("{}.", step.number)), lines.collect()]);
+        let lines =
+            lines.flat_map(|(style, text)| self.cell(indent, ROOM.x - indent, Align::Min, style, text));
+        self.row(&[
+            self.cell(0.0, indent - 10.0, Align::Max, TEXT, &format!("{}.", step.number)),
+            lines.collect(),
+        ]);
         self.strips.last_mut().into_iter().for_each(|last| last.height += 3.0);
         if step.repeats {
             self.shade(first, Rangef::new(indent - 6.5, indent - 4.5), Ink::Error);
@@ -236,7 +267,10 @@ impl<'a> Flow<'a> {
 
     /// A line across the page, so far below the last strip.
     pub fn rule(&mut self, below: f32, ink: Ink) {
-        self.push(below + 0.5, vec![Mark::Patch(Rect::from_x_y_ranges(0.0..=ROOM.x, below..=below + 0.5), ink)]);
+        self.push(
+            below + 0.5,
+            vec![Mark::Patch(Rect::from_x_y_ranges(0.0..=ROOM.x, below..=below + 0.5), ink)],
+        );
     }
 
     /// Puts a ground behind the strips from this one on.
@@ -261,7 +295,8 @@ impl<'a> Flow<'a> {
         for at in 0..count {
             let lines = || cells.iter().filter_map(|lines| lines.get(at));
             let size = lines().map(|(_, style, _)| style.size).fold(0.0, f32::max);
-            let marks = lines().map(|(left, style, text)| Mark::Text(pos2(*left, 1.04 * size), *style, text.clone()));
+            let marks =
+                lines().map(|(left, style, text)| Mark::Text(pos2(*left, 1.04 * size), *style, text.clone()));
             self.push(size * LEADING, marks.collect());
             if at + 1 < count && (count <= MOST_KEPT || at == 0 || at + 2 == count) {
                 self.keep();

@@ -98,7 +98,13 @@ impl Pen for Paper<'_> {
         let dash = is_dashed.then(|| StrokeDash { array: DASHES.into(), offset: 0.0 });
         let (paint, line_join) = (colour(ink), LineJoin::Round);
         self.surface.set_fill(None);
-        self.surface.set_stroke(Some(Stroke { paint, width: LINE_WIDTH, dash, line_join, ..Stroke::default() }));
+        self.surface.set_stroke(Some(Stroke {
+            paint,
+            width: LINE_WIDTH,
+            dash,
+            line_join,
+            ..Stroke::default()
+        }));
         path(points).iter().for_each(|path| self.surface.draw_path(path));
     }
 

@@ -19,7 +19,12 @@ pub enum Mark<'a> {
     Text(Pos2, Style, String),
     Patch(Rect, Ink),
     /// What is seen of a scene through a window, whose corner goes to `to`.
-    Picture { scene: &'a Scene, window: Rect, to: Pos2, scale: f32 },
+    Picture {
+        scene: &'a Scene,
+        window: Rect,
+        to: Pos2,
+        scale: f32,
+    },
 }
 
 pub struct Pages<'a> {
@@ -71,7 +76,11 @@ impl<'a> Pages<'a> {
             let height: f32 = group.iter().map(|strip| strip.gap + strip.height).sum();
             let excess = this.y + height - BODY.bottom();
             // A picture gives a little, rather than leave much of a page empty.
-            let slack = |strip: &Strip| strip.picture().map_or(0.0, |scale| strip.height * (1.0 - (1.12 * LEAST_SCALE / scale).min(1.0)));
+            let slack = |strip: &Strip| {
+                strip
+                    .picture()
+                    .map_or(0.0, |scale| strip.height * (1.0 - (1.12 * LEAST_SCALE / scale).min(1.0)))
+            };
             let give: f32 = group.iter().map(slack).sum();
             let share = if excess > 0.0 && excess <= give { excess / give } else { 0.0 };
             for (at, strip) in group.iter().enumerate() {

@@ -70,7 +70,6 @@ impl Flow<'_> {
             widths[column] = widths[column].min(left / (order.len() - done) as f32);
             left -= widths[column];
         }
-        let stretch = ROOM.x / (ROOM.x - left);
-        widths.into_iter().map(|width| width * stretch).collect()
+        widths.into_iter().map(|width| width + left / head.len() as f32).collect()
     }
 }

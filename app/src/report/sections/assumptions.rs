@@ -16,10 +16,14 @@ pub struct Assumption {
 }
 
 pub fn section(report: &Report) -> Vec<Block> {
-    let row = |it: Assumption| vec![Cell::toned(Tone::Strong, it.topic), Cell::from(it.statement).with_detail(it.here)];
+    let row = |it: Assumption| {
+        vec![Cell::toned(Tone::Strong, it.topic), Cell::from(it.statement).with_detail(it.here)]
+    };
     vec![
         heading("What the proof assumes"),
-        paragraph("The verdicts are about the net with the digest on the first page, under these assumptions."),
+        paragraph(
+            "The verdicts are about the net with the digest on the first page, under these assumptions.",
+        ),
         Block::Table(Table::new(["Topic", "Assumption"], assumptions(report.subject).into_iter().map(row))),
     ]
 }
@@ -33,7 +37,10 @@ pub fn assumptions(subject: &Subject) -> Vec<Assumption> {
                 "A transition may fire when each of its input places holds at least its arc's weight. Places \
                  have no capacity, and transitions no priority.",
             ),
-            ("Order", "One transition fires at a time, and every order is considered. No fairness is assumed."),
+            (
+                "Order",
+                "One transition fires at a time, and every order is considered. No fairness is assumed.",
+            ),
         ]
         .into_iter()
         .chain(subject.is_untimed().then_some(("Time", UNTIMED)))
@@ -46,7 +53,7 @@ pub fn assumptions(subject: &Subject) -> Vec<Assumption> {
 fn here(mut items: Vec<String>) -> String {
     items.sort();
     items.dedup();
-    if items.is_empty() { "This design has none.".to_owned() } else { format!("Here: {}.", listed(items)) }
+    if items.is_empty() { String::new() } else { format!("Here: {}.", listed(items)) }
 }
 
 fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static str, String)> {
@@ -55,7 +62,8 @@ fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static 
         here(notes.map(|note| design.describe(note.element)).collect())
     };
     let devices = design.agents.iter().flat_map(|agent| &agent.devices);
-    let actuators = devices.filter_map(|it| Some(format!("{} (safe state: {})", it.name, it.safe_state()?.word())));
+    let actuators =
+        devices.filter_map(|it| Some(format!("{} (safe state: {})", it.name, it.safe_state()?.word())));
     vec![
         (
             "Inputs",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use netwright_model::id::{PlaceId, TransitionId};
-use netwright_model::net::Net;
+use netwright_model::net::{Marking, Net};
 use netwright_verifier::matrix::Matrix;
 use netwright_verifier::{Evidence, Verdict};
 
@@ -12,7 +12,7 @@ use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
 
 const MOST_RUNS: usize = 4;
-const EXAMPLE_FIRINGS: usize = 6;
+const ENOUGH_CHANGED: usize = 6;
 /// Of a larger net, only the places that change are listed.
 const MOST_IN_FULL: usize = 12;
 const MOST_ROWS: usize = 20;
@@ -48,15 +48,18 @@ pub fn section(report: &Report) -> Vec<Block> {
     blocks
 }
 
-/// It stops short of coming back to a marking, where there would be less to show.
+/// A run that comes back to no marking, cut where it has changed enough places to be worth showing.
 fn example(net: &Net) -> Vec<TransitionId> {
     let (mut seen, mut trace) = (vec![net.initial_marking()], Vec::new());
-    while let Some(now) = seen.last().filter(|_| trace.len() < EXAMPLE_FIRINGS) {
-        let fired = net.enabled(now).find_map(|id| {
+    let changed =
+        |now: &Marking| net.places.iter().zip(&now.0).filter(|(it, now)| it.initial != **now).count();
+    while let Some(now) = seen.last().filter(|now| trace.len() < MOST_TERMS && changed(now) < ENOUGH_CHANGED)
+    {
+        let after = |id| {
             let mut next = now.clone();
             (next.fire(net.transition(id)).is_ok() && !seen.contains(&next)).then_some((id, next))
-        });
-        let Some((id, next)) = fired else { break };
+        };
+        let Some((id, next)) = net.enabled(now).find_map(after) else { break };
         trace.push(id);
         seen.push(next);
     }
@@ -74,20 +77,27 @@ fn worked(net: &Net, title: String, trace: &[TransitionId]) -> Vec<Block> {
     let all = (0..net.places.len()).map(|at| (at, change.get(&at.into()).copied().unwrap_or(0)));
     let listed: Vec<_> = all.filter(|(_, change)| *change != 0 || net.places.len() <= MOST_IN_FULL).collect();
     let rows = listed.iter().take(MOST_ROWS).map(|&(at, change)| {
-        let (initial, tone) = (i128::from(net.places[at].initial), if change == 0 { Tone::Faint } else { Tone::Plain });
+        let (initial, tone) =
+            (i128::from(net.places[at].initial), if change == 0 { Tone::Faint } else { Tone::Plain });
         let change_text = format!("{}{}", if change > 0 { "+" } else { "" }, signed(change));
-        [place_caption(net, at), signed(initial), change_text, signed(initial + change)].map(|it| Cell::toned(tone, it)).into()
+        [place_caption(net, at), signed(initial), change_text, signed(initial + change)]
+            .map(|it| Cell::toned(tone, it))
+            .into()
     });
     let sigma = sum(counts.iter().map(|(&id, &count)| (net.transition(id).id.as_str(), count)), MOST_TERMS);
     let mut blocks = vec![Block::Subheading(title), paragraph(format!("σ = {sigma}"))];
     if !listed.is_empty() {
-        blocks.push(Block::Table(Table::new(["Place", "M0", "σW", "M = M0 + σW"], rows).numeric(1..4).dense()));
+        blocks
+            .push(Block::Table(Table::new(["Place", "M0", "σW", "M = M0 + σW"], rows).numeric(1..4).dense()));
     }
     let rest = [
         (listed.len().saturating_sub(MOST_ROWS), "Not listed, though changed"),
         (net.places.len() - listed.len(), "Unchanged"),
     ];
-    let rest = rest.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {}.", amount(count, "place")));
+    let rest = rest
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{what}: {}.", amount(count, "place")));
     blocks.extend(Some(rest.collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty()).map(Block::Aside));
     blocks
 }

@@ -18,11 +18,19 @@ pub fn section(report: &Report) -> Vec<Block> {
     let left_out = subject.checks_left_out(analysis);
     if !left_out.is_empty() {
         let ids = crate::analysis::listed(left_out);
-        blocks.push(paragraph(format!("Not every check was asked for. This report says nothing about {ids}.")));
+        blocks
+            .push(paragraph(format!("Not every check was asked for. This report says nothing about {ids}.")));
     }
     let mut facts = vec![
         ("Digest", report.digest.to_string()),
-        ("Net", format!("{} and {}", amount(net.places.len(), "place"), amount(net.transitions.len(), "transition"))),
+        (
+            "Net",
+            format!(
+                "{} and {}",
+                amount(net.places.len(), "place"),
+                amount(net.transitions.len(), "transition")
+            ),
+        ),
     ];
     facts.extend(match &analysis.state_space {
         Some(Ok(StateSpace::Finite(it))) => Some(("Reachable", amount(&it.states, "marking"))),
@@ -47,7 +55,11 @@ fn row(subject: &Subject, finding: &Finding) -> Vec<Cell> {
         Standing::Holds if subject.is_property(finding) => finding.claim.clone(),
         Standing::Holds => String::new(),
         Standing::Unknown => finding.explanation.clone(),
-        Standing::Warning | Standing::Violated => format!("Found: {}", finding.explanation),
+        Standing::Warning | Standing::Violated => {
+            let steps = finding.story.as_ref().map(|it| it.steps.len()).filter(|&count| count > 0);
+            let run = steps.map(|count| format!("A run of {} breaks it. ", amount(count, "step")));
+            run.unwrap_or_default() + &subject.typeset(&finding.explanation)
+        }
     };
     vec![
         Cell::verdict(standing, standing.word()),

@@ -55,21 +55,31 @@ fn extent(kind: Kind, shown: usize, found: usize) -> String {
         (0, _) => "There is none without negative weights.".to_owned(),
         (1, _) if kind == Kind::Minimal => "This is the only minimal one.".to_owned(),
         (_, true) => format!("These are all the {found} {what}."),
-        (_, false) => format!("These are {shown} of the {} {what}. {COMMAND} lists them all.", grouped(found)),
+        (_, false) => {
+            format!("These are {shown} of the {} {what}. {COMMAND} lists them all.", grouped(found))
+        }
     }
 }
 
-fn of_places(Sentences { kind, told, technical, of_other_instances }: Sentences, is_design: bool) -> Vec<Block> {
+fn of_places(
+    Sentences { kind, told, technical, of_other_instances }: Sentences,
+    is_design: bool,
+) -> Vec<Block> {
     let shown = &told[..told.len().min(if is_design { MOST_ABOUT_AGENTS } else { MOST_OTHERS })];
-    let rows = shown.iter().map(|(sentence, it)| vec![sentence.into(), Cell::toned(Tone::Faint, equation(it))]);
-    let mut blocks = Vec::from_iter((!shown.is_empty()).then(|| Block::Table(Table::new(["In words", "As a sum"], rows))));
+    let rows =
+        shown.iter().map(|(sentence, it)| vec![sentence.into(), Cell::toned(Tone::Faint, equation(it))]);
+    let mut blocks =
+        Vec::from_iter((!shown.is_empty()).then(|| Block::Table(Table::new(["In words", "As a sum"], rows))));
     blocks.push(Block::Aside(if is_design {
         let groups = [
             (told.len() - shown.len(), "more of this kind"),
             (of_other_instances, "about an agent's other instances"),
-            (technical, "about bookkeeping alone"),
+            (technical, "that say nothing about the drawing"),
         ];
-        let groups = groups.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{} {what}; ", grouped(count)));
+        let groups = groups
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{} {what}; ", grouped(count)));
         format!(
             "Not shown: {}those that involve the places “ready” and “quiet”, which order the steps; and the \
              transition invariants. {COMMAND} lists them.",

@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 16;
 const LONGEST_COLUMN_HEAD: usize = 4;
 const MOST_FULL_ROWS: usize = 30;
 /// Of a net with more transitions, only the first rows are listed.
-const MOST_ROWS: usize = 200;
+const MOST_ROWS: usize = 250;
 const FIRST_ROWS: usize = 24;
 const MOST_TERMS: usize = 14;
 const MOST_PLACES_NAMED: usize = 300;
@@ -30,12 +30,18 @@ pub fn section(report: &Report) -> Vec<Block> {
         ),
     ];
     let has_short_ids = net.places.iter().all(|place| place.id.chars().count() <= LONGEST_COLUMN_HEAD);
-    let is_small = net.places.len() <= MOST_COLUMNS && net.transitions.len() <= MOST_FULL_ROWS && has_short_ids;
-    let listed = &net.transitions[..if net.transitions.len() > MOST_ROWS { FIRST_ROWS } else { net.transitions.len() }];
+    let is_small =
+        net.places.len() <= MOST_COLUMNS && net.transitions.len() <= MOST_FULL_ROWS && has_short_ids;
+    let listed = &net.transitions
+        [..if net.transitions.len() > MOST_ROWS { FIRST_ROWS } else { net.transitions.len() }];
     blocks.extend(if is_small { full(net) } else { sparse(net, listed) });
     let mentioned: BTreeSet<usize> = match listed.len() == net.transitions.len() {
         true => (0..net.places.len()).collect(),
-        false => listed.iter().flat_map(|it| it.inputs.iter().chain(&it.outputs)).map(|arc| arc.place.index()).collect(),
+        false => listed
+            .iter()
+            .flat_map(|it| it.inputs.iter().chain(&it.outputs))
+            .map(|arc| arc.place.index())
+            .collect(),
     };
     let named = mentioned.into_iter().filter(|&at| place_caption(net, at) != net.places[at].id);
     let mut names: Vec<_> = named.map(|at| place_caption(net, at)).collect();
@@ -70,7 +76,8 @@ fn sparse(net: &Net, listed: &[Transition]) -> Vec<Block> {
     let extent = match listed.len() == net.transitions.len() {
         true => String::new(),
         false => {
-            let entries: usize = net.transitions.iter().map(|it| Matrix::Incidence.sparse_row(it).len()).sum();
+            let entries: usize =
+                net.transitions.iter().map(|it| Matrix::Incidence.sparse_row(it).len()).sum();
             let caption = format!("The {} entries of W that are not zero.", grouped(entries));
             blocks.extend(figure(diagram::sparsity(net), caption));
             format!(" These are the first {} of {}.", listed.len(), amount(net.transitions.len(), "row"))
@@ -81,7 +88,8 @@ fn sparse(net: &Net, listed: &[Transition]) -> Vec<Block> {
          matrix in full, as CSV."
     )));
     let entries = |matrix: Matrix, transition| {
-        let terms = matrix.sparse_row(transition).into_iter().map(|(id, entry)| (net.place(id).id.as_str(), entry));
+        let terms =
+            matrix.sparse_row(transition).into_iter().map(|(id, entry)| (net.place(id).id.as_str(), entry));
         Cell::from(sum(terms, MOST_TERMS))
     };
     let rows = listed.iter().map(|it| row(it, Matrix::ALL.map(|matrix| entries(matrix, it))));

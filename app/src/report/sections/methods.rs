@@ -21,7 +21,8 @@ fn description(method: Engine) -> &'static str {
 pub fn section(report: &Report) -> Vec<Block> {
     let (net, analysis) = (report.subject.net(), report.analysis);
     let arcs: usize = net.transitions.iter().map(|it| it.inputs.len() + it.outputs.len()).sum();
-    let size = [amount(net.places.len(), "place"), amount(net.transitions.len(), "transition"), amount(arcs, "arc")];
+    let size =
+        [amount(net.places.len(), "place"), amount(net.transitions.len(), "transition"), amount(arcs, "arc")];
     let space = match &analysis.state_space {
         Some(Ok(StateSpace::Finite(it))) => format!(
             "{} and {}; at most {} in a place",
@@ -33,33 +34,31 @@ pub fn section(report: &Report) -> Vec<Block> {
         Some(Err(reason)) => format!("not counted: {reason}"),
         None => "not counted".to_owned(),
     };
+    let methods =
+        analysis.methods.iter().map(|&it| ("Method", format!("{}: it {}", it.name(), description(it))));
     let facts = [
         ("Net", size.join(", ")),
         ("State space", space),
         ("Markings visited one by one", grouped(analysis.markings_visited)),
         ("Time for all the checks", format!("{:.3} s", analysis.elapsed.as_secs_f64())),
     ];
-    let rows = analysis.findings.iter().map(|finding| {
-        let methods: Vec<_> = finding.grounds.methods.iter().map(|it| it.name()).collect();
+    let rows = analysis.findings.iter().map(|it| {
         vec![
-            Cell::verdict(finding.standing(), finding.standing().word()),
-            Cell::toned(Tone::Strong, &finding.id),
-            Cell::from(&finding.grounds.sentence),
-            Cell::from(methods.join(" or ")),
+            Cell::verdict(it.standing(), it.standing().word()),
+            Cell::toned(Tone::Strong, &it.id),
+            Cell::from(&it.grounds),
         ]
     });
     let mut blocks = vec![
         heading("How each verdict was reached"),
         paragraph(
-            "The checks share one search, so they have one size and one time. No verdict is an estimate: \
+            "The checks share one search, so they have its size, time and methods in common. No verdict is an estimate: \
              where a limit is reached, it is “unknown”.",
         ),
-        Block::Facts(facts.map(|(name, fact)| (name.to_owned(), fact)).into()),
+        Block::Facts(facts.into_iter().chain(methods).map(|(name, fact)| (name.to_owned(), fact)).collect()),
     ];
     if !analysis.findings.is_empty() {
-        blocks.push(Block::Table(Table::new(["Verdict", "Check", "Grounds", "Method"], rows)));
+        blocks.push(Block::Table(Table::new(["Verdict", "Check", "Grounds"], rows)));
     }
-    let described = analysis.methods.iter().map(|&it| format!("The {} method {}.", it.name(), description(it)));
-    blocks.extend(described.reduce(|all, next| all + " " + &next).map(Block::Aside));
     blocks
 }

@@ -69,8 +69,10 @@ fn place_caption(net: &Net, at: usize) -> String {
 /// A count for people: with commas, or to two figures if it is astronomical.
 fn grouped(count: impl ToString) -> String {
     let digits = count.to_string();
-    if digits.len() > 15 {
-        return format!("about {}.{}·10^{}", &digits[..1], &digits[1..2], digits.len() - 1);
+    if let Some(lead) = digits.get(..3).and_then(|it| it.parse::<usize>().ok()).filter(|_| digits.len() > 15)
+    {
+        let rounded = ((lead + 5) / 10).to_string();
+        return format!("about {}.{}·10^{}", &rounded[..1], &rounded[1..2], digits.len() + rounded.len() - 3);
     }
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
@@ -98,5 +100,16 @@ fn sum<'a>(terms: impl IntoIterator<Item = (&'a str, i128)>, most: usize) -> Str
         0 if text.is_empty() => "0".to_owned(),
         0 => text,
         more => format!("{text} and {} more", grouped(more)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_or_rounded() {
+        let counts = [999, 1040, 7_055_000_000_000_000, 9_960_000_000_000_000_u64];
+        assert_eq!(counts.map(grouped), ["999", "1,040", "about 7.1·10^15", "about 1.0·10^16"]);
     }
 }

@@ -16,8 +16,10 @@ use crate::report::figure::{fits, is_readable};
 
 /// Places and transitions. No larger net can be read in one picture.
 const LARGEST_WHOLE: usize = 120;
+/// With its long names, a larger folded net is slow to lay out and then seldom fits a page.
+const LARGEST_FOLDED: usize = 12;
 /// Of a net that is drawn a few transitions at a time.
-const MOST_TRANSITIONS: usize = 30;
+const MOST_TRANSITIONS: usize = 40;
 const MOST_IN_AN_EXCERPT: usize = 6;
 const MOST_ARCS_IN_AN_EXCERPT: usize = 10;
 const MOST_FAMILIES: usize = 16;
@@ -40,10 +42,11 @@ fn by_agent(design: &Design, program: &Program) -> Vec<Block> {
     program.places.iter().for_each(|it| counts.entry(owner(it.instance)).or_default()[0] += 1);
     program.firings.iter().for_each(|it| counts.entry(owner(it.instance)).or_default()[1] += 1);
     let agents = with_ids(&design.agents).map(|(id, it)| (Some(id), it.name.as_str(), grouped(it.instances)));
-    let rows = agents.chain([(None, "Shared, and the node's own", String::new())]).map(|(id, name, instances)| {
-        let [places, transitions] = counts.get(&id).copied().unwrap_or_default().map(grouped);
-        [name.to_owned(), instances, places, transitions].map(Cell::from).into()
-    });
+    let rows =
+        agents.chain([(None, "Shared, and the node's own", String::new())]).map(|(id, name, instances)| {
+            let [places, transitions] = counts.get(&id).copied().unwrap_or_default().map(grouped);
+            [name.to_owned(), instances, places, transitions].map(Cell::from).into()
+        });
     let mut blocks = vec![
         paragraph(
             "The design is compiled to one Petri net. That net is what was checked, and it is the program \
@@ -58,8 +61,9 @@ fn by_agent(design: &Design, program: &Program) -> Vec<Block> {
     ];
     for (id, agent) in with_ids(&design.agents) {
         let net = diagram::folded(design, program, id);
+        blocks.extend((!net.transitions.is_empty()).then(|| Block::Subheading(agent.name.clone())));
         let whose = if agent.instances == 1 { agent.name.clone() } else { format!("one {}", agent.name) };
-        blocks.extend(match whole(&net, fits) {
+        blocks.extend(match whole(&net, LARGEST_FOLDED, fits) {
             _ if net.transitions.is_empty() => None,
             Some(scene) => figure(scene, format!("The folded net of {whose}.")),
             None => in_rows(&net, MOST_TRANSITIONS, &format!("the folded net of {whose}")),
@@ -68,8 +72,8 @@ fn by_agent(design: &Design, program: &Program) -> Vec<Block> {
     blocks
 }
 
-fn whole(net: &Net, suits: fn(&Scene) -> bool) -> Option<Scene> {
-    (net.places.len() + net.transitions.len() <= LARGEST_WHOLE).then(|| diagram::net(net)).filter(suits)
+fn whole(net: &Net, largest: usize, suits: fn(&Scene) -> bool) -> Option<Scene> {
+    (net.places.len() + net.transitions.len() <= largest).then(|| diagram::net(net)).filter(suits)
 }
 
 fn in_rows(net: &Net, most: usize, what: &str) -> Option<Block> {
@@ -80,13 +84,13 @@ fn in_rows(net: &Net, most: usize, what: &str) -> Option<Block> {
     let ids: Vec<_> = (0..net.transitions.len()).map(TransitionId::from).filter(is_slim).take(most).collect();
     let part = match ids.len() == net.transitions.len() {
         true => "The transitions".to_owned(),
-        false => format!("{} of the {}", ids.len(), amount(net.transitions.len(), "transition")),
+        false => format!("An excerpt: {} of the {}", ids.len(), amount(net.transitions.len(), "transition")),
     };
     figure(diagram::in_rows(net, &ids), format!("{part} of {what}. {REPEATED}"))
 }
 
 fn plain(net: &Net) -> Vec<Block> {
-    if let Some(scene) = whole(net, is_readable) {
+    if let Some(scene) = whole(net, LARGEST_WHOLE, is_readable) {
         return Vec::from_iter(figure(scene, format!("The whole net. {KEY}")));
     }
     if net.transitions.len() <= MOST_TRANSITIONS {
@@ -103,7 +107,8 @@ fn plain(net: &Net) -> Vec<Block> {
 
 fn families(net: &Net) -> Vec<Block> {
     let family = |name: &str, id: &str| {
-        let mut letters: Vec<_> = shown_name(name, id).chars().map(|c| if c.is_ascii_digit() { '#' } else { c }).collect();
+        let mut letters: Vec<_> =
+            shown_name(name, id).chars().map(|c| if c.is_ascii_digit() { '#' } else { c }).collect();
         letters.dedup_by(|one, other| (*one, *other) == ('#', '#'));
         String::from_iter(letters)
     };
@@ -119,7 +124,12 @@ fn families(net: &Net) -> Vec<Block> {
     counts.sort_by_key(|(_, [places, ..])| *places == 0);
     let rest = [0, 1, 2].map(|column| others.iter().map(|(_, counts)| counts[column]).sum());
     counts.extend((!others.is_empty()).then(|| (amount(others.len(), "other name"), rest)));
-    let number = |count: u128| Cell::toned(if count == 0 { Tone::Faint } else { Tone::Plain }, grouped(count));
-    let rows = counts.into_iter().map(|(name, counts)| [name.into()].into_iter().chain(counts.map(number)).collect());
-    vec![Block::Table(Table::new(["Name", "Places", "Tokens at the start", "Transitions"], rows).numeric(1..4))]
+    let number =
+        |count: u128| Cell::toned(if count == 0 { Tone::Faint } else { Tone::Plain }, grouped(count));
+    let rows = counts
+        .into_iter()
+        .map(|(name, counts)| [name.into()].into_iter().chain(counts.map(number)).collect());
+    vec![Block::Table(
+        Table::new(["Name", "Places", "Tokens at the start", "Transitions"], rows).numeric(1..4),
+    )]
 }

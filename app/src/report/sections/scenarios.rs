@@ -1,7 +1,5 @@
 //! The scenarios' results, and what they covered.
 
-use std::time::Duration;
-
 use netwright_model::design::Element;
 use netwright_model::id::with_ids;
 
@@ -13,10 +11,13 @@ use crate::report::document::{Block, Cell, Table, Tone};
 const MOST_MISSED: usize = 40;
 
 pub fn section(report: &Report) -> Vec<Block> {
-    let (Subject::Design { design, .. }, scenarios) = (report.subject, &report.scenarios) else { return Vec::new() };
+    let (Subject::Design { design, .. }, scenarios) = (report.subject, &report.scenarios) else {
+        return Vec::new();
+    };
     let mut blocks = vec![heading("Scenarios")];
     let Some(headline) = scenarios.headline() else {
-        blocks.push(paragraph("The design has no scenarios, so it was not run with real data and durations."));
+        blocks
+            .push(paragraph("The design has no scenarios, so it was not run with real data and durations."));
         return blocks;
     };
     blocks.push(paragraph(format!(
@@ -25,11 +26,14 @@ pub fn section(report: &Report) -> Vec<Block> {
     let rows = scenarios.runs.iter().map(|run| {
         let story = match run.standing {
             Standing::Holds => Cell::from(&run.about),
-            _ => Cell::from(&run.problem).with_detail(&run.about),
+            _ => Cell::from(report.subject.typeset(&run.problem)).with_detail(&run.about),
         };
-        let time = format!("{} s", Duration::from_millis(run.virtual_millis).as_secs_f64());
+        let time = format!("{:#}", jiff::SignedDuration::from_millis(run.virtual_millis.cast_signed()));
         let counts = [grouped(run.expectations_met), time].map(Cell::from);
-        [Cell::verdict(run.standing, run.word()), Cell::toned(Tone::Strong, &run.name), story].into_iter().chain(counts).collect()
+        [Cell::verdict(run.standing, run.word()), Cell::toned(Tone::Strong, &run.name), story]
+            .into_iter()
+            .chain(counts)
+            .collect()
     });
     let head = ["Result", "Scenario", "What it shows", "Expectations met", "Virtual time"];
     blocks.push(Block::Table(Table::new(head, rows).numeric(3..5)));
@@ -43,7 +47,11 @@ pub fn section(report: &Report) -> Vec<Block> {
     let rows = with_ids(&design.agents).map(|(id, agent)| {
         let share = |is_kind: &fn(&Element) -> bool| {
             let parts = || scenarios.parts.iter().filter(|(it, _)| it.agent() == Some(id) && is_kind(it));
-            Cell::from(format!("{} of {}", parts().filter(|(_, is_reached)| *is_reached).count(), parts().count()))
+            Cell::from(format!(
+                "{} of {}",
+                parts().filter(|(_, is_reached)| *is_reached).count(),
+                parts().count()
+            ))
         };
         [Cell::from(&agent.name)].into_iter().chain(kinds.iter().map(share)).collect()
     });
@@ -57,7 +65,7 @@ pub fn section(report: &Report) -> Vec<Block> {
         blocks.push(paragraph("They reach every part of the drawing."));
     } else {
         blocks.push(Block::Subheading("What they have not reached".to_owned()));
-        blocks.push(Block::Bullets(missed));
+        blocks.push(Block::Bullets(missed.iter().map(|it| report.subject.typeset(it)).collect()));
     }
     blocks
 }

@@ -51,18 +51,23 @@ impl Studio {
             let (title, name) = (it.title(subject), it.name(subject).replace(':', "-"));
             (Part::Diagram(it), title, format!("{name}.svg"))
         });
-        let matrices = Matrix::ALL
-            .map(|it| (Part::Matrix(it), format!("The matrix {}", it.symbol()), format!("{}.csv", it.symbol())));
+        let matrices = Matrix::ALL.map(|it| {
+            (Part::Matrix(it), format!("The matrix {}", it.symbol()), format!("{}.csv", it.symbol()))
+        });
         diagrams.chain(matrices).collect()
     }
 
     pub(super) fn choose_part(&mut self, ctx: &Context) {
         let parts = self.parts();
         let answer = widgets::dialog(ctx, "Export a diagram or a matrix", |ui| {
-            widgets::hint(ui, "A diagram is written as SVG or PNG, by the file's ending. A matrix is written as CSV.");
+            widgets::hint(
+                ui,
+                "A diagram is written as SVG or PNG, by the file's ending. A matrix is written as CSV.",
+            );
             let list = ScrollArea::vertical().max_height(380.0).auto_shrink([false, true]).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                let rows: Vec<_> = parts.iter().map(|(_, title, _)| ui.selectable_label(false, title)).collect();
+                let rows: Vec<_> =
+                    parts.iter().map(|(_, title, _)| ui.selectable_label(false, title)).collect();
                 rows.iter().position(|row| row.clicked())
             });
             widgets::buttons(ui, |_| list.inner)
@@ -74,19 +79,32 @@ impl Studio {
                 let (part, _, ending) = &parts[at];
                 let own = self.own_path();
                 let stem = own.file_stem().unwrap_or_default().to_string_lossy();
-                let dialog = PathDialog::new(ctx, Purpose::Export, &own.with_file_name(format!("{stem}-{ending}")), None);
+                let dialog = PathDialog::new(
+                    ctx,
+                    Purpose::Export,
+                    &own.with_file_name(format!("{stem}-{ending}")),
+                    None,
+                );
                 self.file_dialog = Some(FileDialog::Path(dialog, Some(part.clone())));
             }
         }
     }
 
     /// Without a part, an export is of the net.
-    pub(super) fn start_export(&mut self, ctx: &Context, purpose: Purpose, part: Option<Part>, path: &Path) -> Result<(), Box<dyn Error>> {
-        let (subject, analysis) = (self.subject_as_drawn().ok_or(UNFINISHED)?, self.checks.analysis().cloned());
+    pub(super) fn start_export(
+        &mut self,
+        ctx: &Context,
+        purpose: Purpose,
+        part: Option<Part>,
+        path: &Path,
+    ) -> Result<(), Box<dyn Error>> {
+        let (subject, analysis) =
+            (self.subject_as_drawn().ok_or(UNFINISHED)?, self.checks.analysis().cloned());
         let file = self.document.path.clone();
         let own = file.as_deref().unwrap_or(Path::new(""));
         let job = if purpose == Purpose::Report {
-            let (render, analysis) = (output::choose(path, own, report::FORMATS)?, analysis.ok_or(UNFINISHED)?);
+            let (render, analysis) =
+                (output::choose(path, own, report::FORMATS)?, analysis.ok_or(UNFINISHED)?);
             Background::compute(ctx, move || {
                 let report = Report::new(&subject, &analysis).with_scenarios(file.as_deref(), None);
                 report.and_then(|report| render(&report)).map_err(|error| error.to_string())
@@ -94,14 +112,20 @@ impl Studio {
         } else {
             let part = part.clone().unwrap_or(Part::Diagram(Diagram::Net));
             let format = output::choose(path, own, part.formats())?;
-            Background::compute(ctx, move || part.render(format, &subject, analysis.as_ref()).map_err(|it| it.to_string()))
+            Background::compute(ctx, move || {
+                part.render(format, &subject, analysis.as_ref()).map_err(|it| it.to_string())
+            })
         };
-        self.file_dialog = Some(FileDialog::Exporting(Exporting { purpose, part, path: path.to_owned(), job }));
+        self.file_dialog =
+            Some(FileDialog::Exporting(Exporting { purpose, part, path: path.to_owned(), job }));
         Ok(())
     }
 
     pub(super) fn follow_export(&mut self, ctx: &Context, mut exporting: Exporting) {
-        let ended = exporting.job.take().or_else(|| exporting.job.has_ended().then(|| Err("the export broke off".to_owned())));
+        let ended = exporting
+            .job
+            .take()
+            .or_else(|| exporting.job.has_ended().then(|| Err("the export broke off".to_owned())));
         let Some(rendered) = ended else {
             let answer = widgets::dialog(ctx, "Exporting…", |ui| {
                 ui.label(exporting.path.to_string_lossy());
@@ -115,7 +139,10 @@ impl Studio {
         match rendered.and_then(|it| it.write(&path).map_err(|error| error.to_string())) {
             Ok(None) => self.notice = Some((Sign::Good, done)),
             Ok(Some(warning)) => self.notice = Some((Sign::Doubtful, format!("{done} {warning}"))),
-            Err(error) => self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, Some(error)), part)),
+            Err(error) => {
+                self.file_dialog =
+                    Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, Some(error)), part))
+            }
         }
         ctx.request_repaint();
     }
