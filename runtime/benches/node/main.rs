@@ -133,15 +133,22 @@ fn devices(make: Make) {
 
 fn memory_and_start() {
     let (rig, mut node) = Wiring::deployed("10ms");
-    let mut resident = vec![megabytes(&node, "VmRSS")];
+    // What is not its own is code, which the system maps in as it is used, and can take back.
+    let sizes =
+        |node: &Process| format!("{:.1} ({:.1})", megabytes(node, "VmRSS"), megabytes(node, "RssAnon"));
+    let mut resident = vec![sizes(&node)];
     for first in (0..EVENTS).step_by(EVENTS as usize / 100) {
         rig.show_strangers(first..first + EVENTS / 100);
         rig.reader.send(&staff());
         assert_eq!([rig.next_lock_command(), rig.next_lock_command()], [Unlocked, Locked]);
-        resident.push(megabytes(&node, "VmRSS"));
+        resident.push(sizes(&node));
     }
-    let tenths: Vec<_> = resident.iter().step_by(10).map(|size| format!("{size:.1}")).collect();
-    println!("Resident at the start and after each {} cards: {} MB", EVENTS / 10, tenths.join(" "));
+    let tenths: Vec<_> = resident.iter().step_by(10).cloned().collect();
+    println!(
+        "Resident (and its own) at the start and after each {} cards: {} MB",
+        EVENTS / 10,
+        tenths.join(" ")
+    );
     let size = |path: std::path::PathBuf| path.metadata().unwrap().len() as f64 / 1e6;
     let archive: f64 = rig.in_home("record").read_dir().unwrap().map(|file| size(file.unwrap().path())).sum();
     let (peak, store) = (megabytes(&node, "VmHWM"), size(rig.in_home("state.redb")));

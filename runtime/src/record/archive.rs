@@ -3,7 +3,7 @@
 //! They are kept out of the store so that it stays small: after a crash it is read from end to end.
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, ErrorKind, Read, Write},
     ops::RangeInclusive,
@@ -19,6 +19,8 @@ use super::{Head, Page, RecordError, Recorded};
 pub const KEPT_MB: RangeInclusive<u64> = 1..=1024;
 const USUAL_MB: u64 = 64;
 const BLOCK: u64 = 4096;
+/// The folder is listed once for so many pages that give way.
+const OLDEST_LISTED: usize = 128;
 const CAP: &str = "megabytes";
 const PAGE: &str = ".jsonl.gz";
 const DESIGN: &str = ".design.gz";
@@ -33,8 +35,27 @@ pub(super) struct Label {
 
 pub struct Archive {
     folder: PathBuf,
-    /// The pages with their sizes, oldest first. Listed when the first is added.
-    shelf: Option<VecDeque<(Label, u64)>>,
+    /// Counted when the first page is added.
+    shelf: Option<Shelf>,
+}
+
+/// What is known of the pages. It has no list of them all, which would grow with the record.
+#[derive(Default)]
+struct Shelf {
+    bytes: u64,
+    /// For each design.
+    last_pages: BTreeMap<String, Label>,
+    /// The next to give way, or none if they have yet to be looked up.
+    oldest: BTreeSet<Label>,
+}
+
+impl Shelf {
+    fn add(&mut self, label: Label, size: u64) {
+        self.bytes += size;
+        if self.last_pages.get(&label.design).is_none_or(|last| *last < label) {
+            self.last_pages.insert(label.design.clone(), label);
+        }
+    }
 }
 
 impl Label {
@@ -78,22 +99,40 @@ impl Archive {
         self.write(CAP, || Ok(format!("{megabytes}\n").into_bytes()))
     }
 
-    fn names(&self) -> Result<Vec<String>, RecordError> {
-        let list = || match fs::read_dir(&self.folder) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            files => files?.map(|file| Ok(file?.file_name().to_string_lossy().into_owned())).collect(),
+    fn visit_names(&self, mut visit: impl FnMut(String)) -> Result<(), RecordError> {
+        let mut list = || match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            files => {
+                files?.try_for_each(|file| file.map(|it| visit(it.file_name().to_string_lossy().into())))
+            }
         };
         list().map_err(self.trouble())
     }
 
-    pub(super) fn labels(&self) -> Result<Vec<Label>, RecordError> {
-        let mut labels: Vec<_> = self.names()?.iter().filter_map(|name| Label::parse(name)).collect();
-        labels.sort();
+    fn visit_labels(&self, mut visit: impl FnMut(Label)) -> Result<(), RecordError> {
+        self.visit_names(|name| Label::parse(&name).into_iter().for_each(&mut visit))
+    }
+
+    /// The first so many.
+    fn oldest(&self, count: usize) -> Result<BTreeSet<Label>, RecordError> {
+        let mut labels = BTreeSet::new();
+        self.visit_labels(|label| {
+            labels.insert(label);
+            if labels.len() > count {
+                labels.pop_last();
+            }
+        })?;
         Ok(labels)
     }
 
+    pub(super) fn labels(&self) -> Result<Vec<Label>, RecordError> {
+        Ok(self.oldest(usize::MAX)?.into_iter().collect())
+    }
+
     pub(crate) fn last_number(&self) -> Result<u64, RecordError> {
-        Ok(self.labels()?.last().map_or(0, |label| label.number))
+        let mut last = 0;
+        self.visit_labels(|label| last = last.max(label.number))?;
+        Ok(last)
     }
 
     pub(super) fn page(&self, label: &Label) -> Result<Page, RecordError> {
@@ -135,29 +174,28 @@ impl Archive {
     pub(crate) fn add_page(&mut self, head: &Head, text: &[u8]) -> Result<(), RecordError> {
         let design = head.digest.short().to_owned();
         let label = Label { number: head.number, unix_millis: head.unix_millis, design };
+        let (shelf, replaced) = (self.shelf.take(), self.size(&label.name()));
         self.pack(&label.name(), text)?;
         let cap = self.cap()?.saturating_mul(1_000_000);
-        let mut shelf = match self.shelf.take() {
-            Some(shelf) => shelf,
+        let mut shelf = match shelf {
+            Some(mut shelf) => {
+                shelf.add(label.clone(), self.size(&label.name()));
+                Shelf { bytes: shelf.bytes.saturating_sub(replaced), ..shelf }
+            }
             None => self.take_stock()?,
         };
-        shelf.retain(|(other, _)| *other != label);
-        let size = self.size(&label.name());
-        shelf.push_back((label, size));
-
-        let designs: HashSet<_> = shelf.iter().map(|(label, _)| &label.design).collect();
-        let mut total: u64 = designs.iter().map(|design| self.size(&format!("{design}{DESIGN}"))).sum();
-        total += shelf.iter().map(|(_, size)| size).sum::<u64>();
-        while total > cap
-            && shelf.len() > 1
-            && let Some((oldest, size)) = shelf.pop_front()
-        {
+        let design_size = |design: &String| self.size(&format!("{design}{DESIGN}"));
+        while shelf.bytes + shelf.last_pages.keys().map(design_size).sum::<u64>() > cap {
+            if shelf.oldest.is_empty() {
+                shelf.oldest = self.oldest(OLDEST_LISTED)?;
+            }
+            let is_older = shelf.oldest.first().is_some_and(|oldest| *oldest < label);
+            let Some(oldest) = is_older.then(|| shelf.oldest.pop_first()).flatten() else { break };
+            shelf.bytes = shelf.bytes.saturating_sub(self.size(&oldest.name()));
             self.remove(&oldest.name())?;
-            total -= size;
-            if shelf.iter().all(|(label, _)| label.design != oldest.design) {
-                let design = format!("{}{DESIGN}", oldest.design);
-                total = total.saturating_sub(self.size(&design));
-                self.remove(&design)?;
+            if shelf.last_pages.get(&oldest.design) == Some(&oldest) {
+                shelf.last_pages.remove(&oldest.design);
+                self.remove(&format!("{}{DESIGN}", oldest.design))?;
             }
         }
         self.shelf = Some(shelf);
@@ -165,15 +203,19 @@ impl Archive {
     }
 
     /// Also clears away what a crash left: half-written files, and designs of which no page is kept.
-    fn take_stock(&self) -> Result<VecDeque<(Label, u64)>, RecordError> {
-        let labels = self.labels()?;
-        let is_unused = |design: &str| labels.iter().all(|label| label.design != design);
-        for name in self.names()? {
+    fn take_stock(&self) -> Result<Shelf, RecordError> {
+        let (mut shelf, mut others) = (Shelf::default(), Vec::new());
+        self.visit_names(|name| match Label::parse(&name) {
+            Some(label) => shelf.add(label, self.size(&name)),
+            None => others.push(name),
+        })?;
+        let is_unused = |design: &str| !shelf.last_pages.contains_key(design);
+        for name in others {
             if name.strip_suffix(DESIGN).map_or(name.starts_with('.') && name.contains(".gz."), is_unused) {
                 self.remove(&name)?;
             }
         }
-        Ok(labels.iter().map(|label| (label.clone(), self.size(&label.name()))).collect())
+        Ok(shelf)
     }
 
     /// In whole blocks, as a disk holds it.
@@ -215,8 +257,11 @@ mod tests {
                 let head =
                     Head { number, unix_millis: 0, digest: digest.clone(), emulated, marking, beliefs };
                 let noise: Vec<u8> = (0..100_000).map(|_| random.u8(..)).collect();
+                // As after a crash, a page is replaced by a longer self.
+                archive.add_page(&head, &noise[..50_000]).unwrap();
                 archive.add_page(&head, &noise).unwrap();
-                let used: u64 = archive.names().unwrap().iter().map(|name| archive.size(name)).sum();
+                let mut used = 0;
+                archive.visit_names(|name| used += archive.size(&name)).unwrap();
                 assert!(used <= 1_000_000 + BLOCK, "{used}");
             }
             digests.push(digest);
