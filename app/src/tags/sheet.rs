@@ -7,6 +7,7 @@ use std::fmt;
 use jiff::civil::Date;
 use netwright_model::site::ReaderKind;
 use netwright_model::tag::TagId;
+use unicode_normalization::UnicodeNormalization;
 
 use super::heading::Column;
 use super::{BadDate, DateOrder, Details, Expiry};
@@ -114,7 +115,8 @@ fn lost_row(record: &Record, is_title: bool, readers: &[ReaderKind]) -> Option<B
 }
 
 pub fn read(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>, today: Date) -> Sheet {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // An accent may be a character of its own, and two groups that look alike must be one.
+    let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
     read_rows(&text, readers, dates, today)
         .unwrap_or_else(|problem| Sheet { problems: vec![problem], ..Sheet::default() })
 }

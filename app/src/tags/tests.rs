@@ -287,3 +287,14 @@ fn an_edit_leaves_what_it_does_not_change_in_each_entry_and_loses_no_limit_with_
     desk.import("id,groups\n1F00644BB6,staff").unwrap();
     assert_eq!(desk.tags()[1], "1F00644BB6 Card 1 [staff] 2020-01-31");
 }
+
+#[test]
+fn an_accent_reads_the_same_however_it_is_encoded() {
+    let [composed, mixed] = ["é", "e\u{301}"].map(|letter| {
+        let desk = Desk::with(SITE);
+        desk.import(format!("id,holder,groups\n0A00207B33,Jos{letter},café\n0B00207B34,Ana,caf{letter}\n"))
+            .unwrap();
+        desk.text()
+    });
+    assert!(composed.contains("José") && composed == mixed, "{mixed}");
+}
