@@ -12,6 +12,9 @@ pub fn grounds(formula: &Formula, verdict: &Verdict) -> String {
     };
     let proof = match (verdict, formula) {
         (Verdict::Unknown(reason), _) => return format!("Nothing was decided: {reason}."),
+        (Verdict::Violated(Evidence::Trace(found)), _) if found.trace.is_empty() => {
+            "The initial marking breaks it."
+        }
         (Verdict::Violated(Evidence::Trace(found)), _) => {
             return format!(
                 "A run of {} was found, and replayed on the net.",

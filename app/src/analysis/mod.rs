@@ -118,6 +118,12 @@ impl Analysis {
         self.findings.iter().map(Finding::standing).max().unwrap_or(Standing::Holds)
     }
 
+    pub fn worst_first(&self) -> Vec<&Finding> {
+        let mut findings: Vec<_> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.standing()));
+        findings
+    }
+
     pub fn story_of(&self, id: &str) -> Option<&Story> {
         self.findings.iter().find(|finding| finding.id == id)?.story.as_ref()
     }

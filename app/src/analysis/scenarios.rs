@@ -9,7 +9,7 @@ use netwright_model::design::{Design, Element};
 use netwright_model::program::{NoteKind, Program};
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
-use netwright_model::text_file::FileError;
+
 use netwright_runtime::simulator::{fired_by, run_scenario};
 
 use super::Standing;
@@ -51,11 +51,15 @@ impl Scenarios {
         program: &Arc<Program>,
         file: &Path,
         site: Option<&Path>,
-    ) -> Result<Self, FileError> {
+    ) -> Result<Self, Box<dyn Error>> {
         let (design_path, site_path) = (Some(file.to_owned()), site.map(Path::to_owned));
         let options = deploy::Options { design_path, site_path, emulate: true, ..Default::default() };
-        let (site, mut reached, mut runs) =
-            (deploy::site_for(program, &options), BTreeSet::new(), Vec::new());
+        // A site that was asked for by name is bad input if it does not fit.
+        let site = match deploy::site_for(program, &options) {
+            Err(error) if site.is_some() => return Err(error.into()),
+            site => site,
+        };
+        let (mut reached, mut runs) = (BTreeSet::new(), Vec::new());
         // A report is passed on, so it names no folder.
         let folder =
             file.parent().filter(|it| !it.as_os_str().is_empty()).map(|it| it.join("").display().to_string());

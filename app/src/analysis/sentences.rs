@@ -123,6 +123,7 @@ fn about_agents(
         (Some((link, messages)), PlaceKind::Message, _) => {
             let slot = |(link, slot)| format!("Slot {slot} of the link {link}");
             let holder = link.rsplit_once(" #").map_or(format!("The link {link}"), slot);
+            let messages = messages.iter().map(|it| format!("“{it}”")).collect();
             format!("{holder} holds at most one {} at a time", list(messages, "or"))
         }
         _ => {

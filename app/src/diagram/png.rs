@@ -6,13 +6,13 @@ use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Strok
 
 use super::pen::{DASHES, LINE_WIDTH, Pen, Style};
 use super::typeface::Typefaces;
-use super::{Ink, Scene};
+use super::{Ink, Scene, reflow};
 
 /// Pixels for each unit of the scene, and the fewest at which its words can be read.
 const SCALES: [f32; 2] = [2.0, 0.75];
 /// Viewers and browsers refuse more.
 const LONGEST_SIDE: f32 = 32_000.0;
-const MOST_PIXELS: f32 = 64e6;
+const MOST_PIXELS: f32 = 128e6;
 
 struct Raster<'a> {
     pixmap: Pixmap,
@@ -20,12 +20,20 @@ struct Raster<'a> {
     fonts: &'a Typefaces,
 }
 
-/// `None` if the scene is too large to be read in one image.
-pub fn png(scene: &Scene, fonts: &Typefaces) -> Option<Vec<u8>> {
+fn scale(scene: &Scene) -> Option<f32> {
     let window = scene.window();
-    let scale =
-        SCALES[0].min(LONGEST_SIDE / window.size().max_elem()).min((MOST_PIXELS / window.area()).sqrt());
-    let size = (scale >= SCALES[1]).then(|| (window.size() * scale).ceil())?;
+    let most = (LONGEST_SIDE / window.size().max_elem()).min((MOST_PIXELS / window.area()).sqrt());
+    (most >= SCALES[1]).then_some(most.min(SCALES[0]))
+}
+
+/// `None` if the scene is too large to be read in one image, even with its parts side by side.
+pub fn png(mut scene: Scene, fonts: &Typefaces) -> Option<Vec<u8>> {
+    if scale(&scene).is_none() {
+        let side = scene.window().area().sqrt();
+        scene = reflow(scene, side);
+    }
+    let (window, scale) = (scene.window(), scale(&scene)?);
+    let size = (window.size() * scale).ceil();
     let transform = Transform::from_translate(-window.left(), -window.top()).post_scale(scale, scale);
     let mut raster = Raster { pixmap: Pixmap::new(size.x as u32, size.y as u32)?, transform, fonts };
     raster.pixmap.fill(colour(Ink::Canvas));

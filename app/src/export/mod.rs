@@ -67,7 +67,7 @@ impl Part {
             (Self::Diagram(it), Format::Png) => {
                 let fonts = Typefaces::load().ok_or(OutputError::Fonts)?;
                 let bytes =
-                    diagram::png(&it.scene(subject, analysis)?, &fonts).ok_or(OutputError::TooLarge)?;
+                    diagram::png(it.scene(subject, analysis)?, &fonts).ok_or(OutputError::TooLarge)?;
                 Rendered { bytes, lacking: fonts.lacking() }
             }
         })
@@ -75,7 +75,7 @@ impl Part {
 }
 
 /// An element's id with its name, unless the name says no more.
-pub fn caption(id: &str, name: &str) -> String {
+fn caption(id: &str, name: &str) -> String {
     if id == name || name.is_empty() { id.to_owned() } else { format!("{id} {name}") }
 }
 

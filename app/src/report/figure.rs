@@ -6,7 +6,7 @@ use crate::diagram::{self, Item, Scene};
 
 /// What an A4 page has room for, beside a heading and a caption.
 pub const ROOM: Vec2 = vec2(499.0, 620.0);
-const LARGEST_SCALE: f32 = 0.62;
+const LARGEST_SCALE: f32 = 0.59;
 /// Words of 12 units become 6 points.
 pub const LEAST_SCALE: f32 = 0.5;
 /// A taller picture is cut at its gaps, so that it can go on over a page's end.

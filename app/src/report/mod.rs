@@ -44,7 +44,11 @@ impl<'a> Report<'a> {
     }
 
     /// Runs the scenarios beside a design's file, if it has one.
-    pub fn with_scenarios(mut self, file: Option<&Path>, site: Option<&Path>) -> Result<Self, OutputError> {
+    pub fn with_scenarios(
+        mut self,
+        file: Option<&Path>,
+        site: Option<&Path>,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
         if let (Subject::Design { design, program }, Some(file)) = (self.subject, file) {
             self.scenarios = Scenarios::run(design, program, file, site)?;
         }

@@ -47,8 +47,8 @@ fn a_passing_design_has_every_section_in_order() {
             &digest,
             "It never happens that contact is open and (Door is in Locked or Door is in Retrying).",
             "## 1. The design",
-            "as a protocol",
             "The states of Door.",
+            "as a protocol",
             "## 2. The net",
             "The folded net of Decision.",
             "| Transition | IN | OUT | W |",
@@ -177,6 +177,12 @@ fn junit_has_failures_and_warnings_and_the_pdf_is_vector_text() {
             && pdf.contains("/Outlines")
             && !pdf.contains("/Subtype/Image")
     );
+}
+
+#[test]
+fn a_site_that_was_asked_for_and_cannot_be_read_is_bad_input() {
+    let (ran, bytes) = bytes("report", &sample("door.ron"), "json", &["--site", "nowhere.ron"]);
+    assert!(ran.status == 2 && ran.stderr.contains("nowhere.ron") && bytes.is_empty(), "{}", ran.stderr);
 }
 
 #[test]

@@ -81,6 +81,7 @@ fn a_pnml_net_opens_with_its_verdicts_and_its_report() {
     window.wait_until("the end", |window| !window.harness.state().is_checking());
     window.press(CTRL, Key::E);
     window.press(Modifiers::NONE, Key::Enter);
+    window.wait_for("Exported to");
     assert!(fs::read_to_string(desk.path("smart-house-2.html")).unwrap().contains("<svg"));
 }
 
@@ -90,4 +91,35 @@ fn a_small_reachability_graph_is_shown_whole() {
     let mut window = desk.open(Some(&desk.copy_sample("nets/smart-house-1.pnml")));
     window.click("Reachability");
     window.wait_for("All 4 markings, 5 edges");
+}
+
+#[test]
+fn a_diagram_a_chart_and_a_matrix_are_exported() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("faulty/never-stuck.ron")));
+    window.wait_until("the verdicts", |it| {
+        it.shows("never-stuck: violated") && !it.harness.state().is_checking()
+    });
+    for (title, name, start) in [
+        ("The states of Database", "states.png", &b"\x89PNG"[..]),
+        ("The run that breaks never-stuck", "chart.svg", b"<svg"),
+        ("The matrix OUT", "out.csv", "\u{feff}OUT,p0".as_bytes()),
+    ] {
+        window.choose("File", "Export a diagram or a matrix…");
+        assert!(!window.shows("The run that breaks safe"));
+        window.click(title);
+        window.enter("no-such-folder/file.docx");
+        assert!(window.shows("its name must end in"));
+        window.enter(desk.path(name).to_str().unwrap());
+        window.wait_for(&format!("Exported to {}", desk.path(name).display()));
+        assert!(fs::read(desk.path(name)).unwrap().starts_with(start), "{name}");
+    }
+}
+
+#[test]
+fn a_timed_net_is_said_to_be_checked_untimed() {
+    let desk = Desk::new();
+    let net = "<pnml><net><transition id='t'><timed><value>true</value></timed></transition></net></pnml>";
+    fs::write(desk.path("timed.pnml"), net).unwrap();
+    desk.open(Some(&desk.path("timed.pnml"))).wait_for("checked as its untimed net");
 }

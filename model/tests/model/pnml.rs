@@ -46,6 +46,18 @@ fn what_would_change_the_firing_rule_is_refused_by_name() {
             "<place id='q'><initialMarking><text>-1</text></initialMarking></place>",
             "`-1` is not a whole number",
         ),
+        ("<transition id='u' priority='1'/>", "priorities"),
+        ("<transition id='u' guard='x &gt; 3'/>", "guards"),
+        ("<place id='q' capacity='1'/>", "capacities"),
+        ("<place id='q'><toolspecific><capacity>4</capacity></toolspecific></place>", "capacities"),
+        ("<arc source='p' target='t'><toolspecific><inhibitor/></toolspecific></arc>", "inhibitor arcs"),
+        (
+            "<arc source='p' target='t'><toolspecific><type><text>reset</text></type></toolspecific></arc>",
+            "reset arcs",
+        ),
+        ("<place id='q'><initialMarking><value>Default,1,Red,2</value></initialMarking></place>", "coloured"),
+        ("<place id='q'><initialMarking><token/></initialMarking></place>", "<token> is not supported"),
+        ("<module><place id='q'/></module>", "<module> is not supported"),
         ("<place id='p'/>", "`p` is used twice"),
         ("<arc source='p' target='x'/>", "`x`, is no place"),
         ("<arc source='p' target='p'/>", "join a place and a transition"),
@@ -59,9 +71,55 @@ fn what_would_change_the_firing_rule_is_refused_by_name() {
 }
 
 #[test]
-fn deep_pages_are_read_without_a_crash() {
-    let text = file(&format!("{}{}", "<page>".repeat(100_000), "</page>".repeat(100_000)));
-    assert_eq!(pnml::parse(&text).unwrap().places.len(), 1);
+fn pages_nest_up_to_the_limit_and_no_further() {
+    let nested =
+        |depth| pnml::parse(&file(&format!("{}{}", "<page>".repeat(depth), "</page>".repeat(depth))));
+    assert_eq!(nested(254).unwrap().places.len(), 1);
+    for depth in [255, 100_000] {
+        let error = nested(depth).unwrap_err().to_string();
+        assert_eq!(error, "line 2: the file is nested deeper than the limit of 256 levels");
+    }
+}
+
+#[test]
+fn time_is_left_out_and_the_net_says_so_from_then_on() {
+    let pipe =
+        |rate, timed| format!("<rate><value>{rate}</value></rate><timed><value>{timed}</value></timed>");
+    let woped = |time| format!("<toolspecific tool='WoPeD'><time>{time}</time></toolspecific>");
+    for (inside, is_timed) in [
+        (pipe("1.0", true), true),
+        (pipe("0.3", false), true),
+        (pipe("1.0", false), false),
+        (woped(5), true),
+        (woped(0), false),
+        ("<delay><interval><cn>2</cn><cn>4</cn></interval></delay>".to_owned(), true),
+        (
+            "<toolspecific><property key='distributionType'>EXPONENTIAL</property></toolspecific>".to_owned(),
+            true,
+        ),
+        ("<name><text>timed</text></name>".to_owned(), false),
+    ] {
+        let net = pnml::parse(&file(&format!("<transition id='u'>{inside}</transition>"))).unwrap();
+        assert_eq!(pnml::is_untimed(&net), is_timed, "{inside}");
+        assert_eq!(pnml::parse(&pnml::to_text(&net)).unwrap(), net);
+    }
+    let net = pnml::parse(&file("<arc source='p' target='t' type='timed' inscription='[1,3]' weight='2'/>"))
+        .unwrap();
+    assert_eq!((net.name.as_str(), net.transitions[0].inputs[0].weight), ("n (untimed)", 2));
+}
+
+#[test]
+fn a_feature_that_is_written_but_not_used_is_no_obstacle() {
+    let text = "<pnml><net><place id='p'><capacity><value>0</value></capacity><tokens>2</tokens></place>
+        <transition id='t' priority='3'/><transition id='u'><priority><value>3</value></priority></transition>
+        <arc source='p' target='t'><tagged><value>false</value></tagged><type value='normal'/></arc></net></pnml>";
+    assert_eq!(pnml::parse(text).unwrap().initial_marking().0, [2]);
+}
+
+#[test]
+fn a_newer_grammar_says_so() {
+    let text = "<pnml xmlns='http://www.pnml.org/version-2031/grammar/pnml'><net/></pnml>";
+    assert!(pnml::parse(text).unwrap_err().to_string().contains("format version 2031"));
 }
 
 #[test]

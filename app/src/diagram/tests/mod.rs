@@ -3,7 +3,7 @@ mod legibility;
 use egui::emath::{Rect, pos2};
 use netwright_model::design::{Agent, Arrow, Design, Element, Point, State};
 use netwright_model::id::{AgentId, ArrowId, PlaceId, StateId};
-use netwright_model::net::{Arc, Place, Transition};
+use netwright_model::net::{Arc, Net, Place, Transition};
 
 use super::*;
 

@@ -87,6 +87,9 @@ impl<'a> Flow<'a> {
         let mut follows_heading = false;
         for (number, block) in document.numbered() {
             this.gap += GAP;
+            if matches!(block, Block::Banner(..) | Block::Aside(_)) {
+                this.keep();
+            }
             match block {
                 Block::Contents => this.contents(document, sections),
                 _ => this.block(number, block),
@@ -145,7 +148,10 @@ impl<'a> Flow<'a> {
                 let style = Style { size: 9.0, ..TEXT };
                 let name = |(name, _): &(String, String)| self.fonts.width(style.face, name) * style.size;
                 let indent = facts.iter().map(name).fold(0.0, f32::max) + 16.0;
-                for (name, fact) in facts {
+                for (at, (name, fact)) in facts.iter().enumerate() {
+                    if at > 0 {
+                        self.keep();
+                    }
                     self.hanging((Style { ink: Ink::Faint, ..style }, name), indent, style, fact);
                 }
             }

@@ -79,7 +79,7 @@ impl<'a> Pages<'a> {
             let slack = |strip: &Strip| {
                 strip
                     .picture()
-                    .map_or(0.0, |scale| strip.height * (1.0 - (1.12 * LEAST_SCALE / scale).min(1.0)))
+                    .map_or(0.0, |scale| strip.height * (1.0 - (1.04 * LEAST_SCALE / scale).min(1.0)))
             };
             let give: f32 = group.iter().map(slack).sum();
             let share = if excess > 0.0 && excess <= give { excess / give } else { 0.0 };
@@ -131,7 +131,7 @@ mod tests {
         let text = include_str!("../../../../samples/faulty/never-stuck.ron");
         let (mut design, _) = Design::parse(&text.replace("Database", "База份")).unwrap();
         design.name = format!("Привет 份 {}", "W".repeat(90));
-        design.about = "A very long note. ".repeat(900);
+        design.about = "A wordy note. ".repeat(900);
         let subject = Subject::compile(design).unwrap();
         let (analysis, fonts) = (subject.analyse(&Limits::default()), Typefaces::load().unwrap());
         let document = Report::new(&subject, &analysis).document();
@@ -150,8 +150,8 @@ mod tests {
             };
             assert!(body.contains_rect(rect), "{rect:?}");
         }
-        assert!(all_text.contains(&format!("Привет [U+4EFD]{}", "W".repeat(90))));
+        assert!(all_text.contains(&format!("Привет [U+4EFD] {}", "W".repeat(90))));
         assert!(all_text.contains("fonts lack U+4EFD"));
-        assert_eq!(all_text.matches("very").count(), 900);
+        assert_eq!(all_text.matches("wordy").count(), 900);
     }
 }

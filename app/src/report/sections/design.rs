@@ -20,7 +20,7 @@ pub fn section(report: &Report) -> Vec<Block> {
     blocks.extend(design.notes.get(&Element::Design).and_then(|it| remark(it)));
     let caption = "The agents, their devices, and the messages that pass between them.";
     blocks.extend(figure(diagram::system(design, &Captions::new()), caption));
-    blocks.extend(protocols(design));
+
     for (id, agent) in with_ids(&design.agents) {
         blocks.push(Block::Subheading(match agent.instances {
             1 => agent.name.clone(),
@@ -34,7 +34,9 @@ pub fn section(report: &Report) -> Vec<Block> {
         blocks
             .extend(figure(narrowed(diagram::machine(id, agent)), format!("The states of {}.", agent.name)));
     }
-    blocks.extend(notes(design));
+    let protocols = protocols(design);
+    blocks.extend((!protocols.is_empty()).then(|| Block::Subheading("Messages".to_owned())));
+    blocks.extend(protocols.into_iter().chain(notes(design)));
     blocks
 }
 

@@ -29,7 +29,7 @@ pub fn section(report: &Report) -> Vec<Block> {
         ),
     ];
     let mut runs: Vec<(&str, &[TransitionId])> = Vec::new();
-    for finding in &report.analysis.findings {
+    for finding in report.analysis.worst_first() {
         if let Verdict::Violated(Evidence::Trace(found)) = &finding.verdict
             && !found.trace.is_empty()
             && !runs.iter().any(|(_, trace)| *trace == found.trace)

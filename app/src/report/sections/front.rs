@@ -39,8 +39,7 @@ pub fn section(report: &Report) -> Vec<Block> {
     });
     facts.push(("Checked by", concat!("Netwright ", env!("CARGO_PKG_VERSION")).to_owned()));
     blocks.push(Block::Facts(facts.into_iter().map(|(name, fact)| (name.to_owned(), fact)).collect()));
-    let mut findings: Vec<_> = analysis.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.standing()));
+    let findings = analysis.worst_first();
     if !findings.is_empty() {
         let rows = findings.into_iter().map(|finding| row(subject, finding));
         blocks.push(Block::Table(Table::new(["Verdict", "Check", "What it claims"], rows)));

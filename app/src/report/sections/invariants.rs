@@ -94,7 +94,7 @@ fn of_places(
 fn of_transitions(found: Result<InvariantList, Undecided>) -> Vec<Block> {
     let mut blocks = vec![
         Block::Subheading("Transition invariants".to_owned()),
-        paragraph("The firings in each of these sums, taken together, change nothing."),
+        paragraph("A transition invariant is a set of firings that, taken together, change nothing."),
     ];
     match found {
         Ok(InvariantList { kind, items }) => {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use netwright_model::net::{Net, Transition};
 use netwright_verifier::matrix::Matrix;
 
-use super::{amount, figure, grouped, heading, paragraph, place_caption, signed, sum};
+use super::{amount, figure, grouped, heading, labelled, paragraph, place_caption, signed, sum};
 use crate::diagram;
-use crate::export::caption;
+
 use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
 
@@ -54,7 +54,7 @@ pub fn section(report: &Report) -> Vec<Block> {
 }
 
 fn row(transition: &Transition, cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    [caption(&transition.id, &transition.name).into()].into_iter().chain(cells).collect()
+    [labelled(&transition.id, &transition.name).into()].into_iter().chain(cells).collect()
 }
 
 fn full(net: &Net) -> Vec<Block> {

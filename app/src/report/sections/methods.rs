@@ -42,7 +42,7 @@ pub fn section(report: &Report) -> Vec<Block> {
         ("Markings visited one by one", grouped(analysis.markings_visited)),
         ("Time for all the checks", format!("{:.3} s", analysis.elapsed.as_secs_f64())),
     ];
-    let rows = analysis.findings.iter().map(|it| {
+    let rows = analysis.worst_first().into_iter().map(|it| {
         vec![
             Cell::verdict(it.standing(), it.standing().word()),
             Cell::toned(Tone::Strong, &it.id),

@@ -18,8 +18,7 @@ pub use assumptions::assumptions;
 
 use super::Report;
 use super::document::{Block, Document};
-use crate::diagram::Scene;
-use crate::export::caption;
+use crate::diagram::{Scene, shown_name};
 
 const SECTIONS: [fn(&Report) -> Vec<Block>; 10] = [
     front::section,
@@ -62,8 +61,13 @@ fn figure(scene: Scene, caption: impl Into<String>) -> Option<Block> {
     (!scene.items.is_empty()).then(|| Block::Figure(scene.on_paper(), caption.into()))
 }
 
+/// An id with its name, which may look like an id itself.
+fn labelled(id: &str, name: &str) -> String {
+    if shown_name(name, id) == id { id.to_owned() } else { format!("{id}: {name}") }
+}
+
 fn place_caption(net: &Net, at: usize) -> String {
-    caption(&net.places[at].id, &net.places[at].name)
+    labelled(&net.places[at].id, &net.places[at].name)
 }
 
 /// A count for people: with commas, or to two figures if it is astronomical.

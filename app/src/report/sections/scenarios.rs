@@ -35,7 +35,7 @@ pub fn section(report: &Report) -> Vec<Block> {
             .chain(counts)
             .collect()
     });
-    let head = ["Result", "Scenario", "What it shows", "Expectations met", "Virtual time"];
+    let head = ["Result", "Scenario", "What it shows", "Expectations", "Time"];
     blocks.push(Block::Table(Table::new(head, rows).numeric(3..5)));
 
     let kinds: [fn(&Element) -> bool; 3] = [

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{amount, figure, heading, paragraph};
-use crate::analysis::{Finding, Standing, Story, Subject};
+use crate::analysis::{Standing, Story, Subject};
 use crate::diagram;
 use crate::report::Report;
 use crate::report::document::{Block, Step};
@@ -17,15 +17,20 @@ const MOST_ROWS_CHARTED: usize = 100;
 const MOST_IN_ONE_COLUMN: usize = 12;
 
 pub fn section(report: &Report) -> Vec<Block> {
-    let is_violated = |it: &&Finding| matches!(it.standing(), Standing::Violated | Standing::Warning);
-    let mut findings: Vec<_> = report.analysis.findings.iter().filter(is_violated).collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.standing()));
+    let mut findings = report.analysis.worst_first();
+    findings.retain(|it| matches!(it.standing(), Standing::Violated | Standing::Warning));
     let mut blocks = Vec::from_iter((!findings.is_empty()).then(|| heading("What goes wrong")));
     for (at, finding) in findings.iter().enumerate() {
         let grade = if finding.standing() == Standing::Warning { "gives a warning" } else { "is violated" };
         blocks.push(Block::Subheading(format!("{} {grade}", finding.id)));
         let claim = report.subject.in_plain_words(finding);
         blocks.push(paragraph(format!("The claim: {claim}")));
+        blocks.extend(
+            report
+                .subject
+                .is_property(finding)
+                .then(|| Block::Aside(format!("As written: {}", finding.claim))),
+        );
         blocks.push(Block::Banner(finding.standing(), report.subject.typeset(&finding.explanation)));
         let Some(story) = &finding.story else { continue };
         match findings[..at].iter().find(|earlier| earlier.story == finding.story) {

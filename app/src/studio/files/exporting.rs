@@ -107,7 +107,7 @@ impl Studio {
                 (output::choose(path, own, report::FORMATS)?, analysis.ok_or(UNFINISHED)?);
             Background::compute(ctx, move || {
                 let report = Report::new(&subject, &analysis).with_scenarios(file.as_deref(), None);
-                report.and_then(|report| render(&report)).map_err(|error| error.to_string())
+                report.and_then(|report| Ok(render(&report)?)).map_err(|error| error.to_string())
             })
         } else {
             let part = part.clone().unwrap_or(Part::Diagram(Diagram::Net));
