@@ -95,6 +95,7 @@ commands! {
     SaveProtocol: File, "Save to the protocol library…";
     ExportReport: File, "Export report…", CTRL + E;
     ExportNet: File, "Export the net…";
+    ExportDiagram: File, "Export a diagram or a matrix…", CTRL_SHIFT + E;
     ImportTags: File, "Import tags from a CSV…";
     ExportRecord: File, "Export the node's record…";
     Quit: File, "Quit", CTRL + Q;
@@ -150,7 +151,7 @@ commands! {
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
     PlayRecord: Run, "Replay the node's record";
     RollBack: Run, "Roll back to the previous design…";
-    DeploySilent: Run, "Deploy even if an actuator is silent";
+    DeploySilent: Run, "Deploy even if a device is silent";
     Stop: Run, "Stop";
 }
 
@@ -181,6 +182,10 @@ impl Command {
         bound.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
         let (command, _) =
             ctx.input_mut(|input| bound.into_iter().find(|(_, keys)| input.consume_shortcut(keys)))?;
+        if command.changes_screen() {
+            // So that a field keeps what was typed, in the last frame in which it is shown.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+        }
         Some(command)
     }
 
@@ -197,6 +202,11 @@ impl Command {
     fn works_while_typing(self) -> bool {
         matches!(self.menu(), Menu::File | Menu::Run)
             || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
+            || self.changes_screen()
+    }
+
+    fn changes_screen(self) -> bool {
+        matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
     }
 }
 
