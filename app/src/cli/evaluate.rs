@@ -1,6 +1,6 @@
 //! `netwright evaluate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -8,9 +8,8 @@ use super::status::plain;
 use super::verify::LimitOptions;
 use super::{Ending, say};
 use crate::analysis::Subject;
-use crate::deploy;
 use crate::evaluation::sheets::Sheet;
-use crate::evaluation::{self, Evaluated, Options};
+use crate::evaluation::{self, Options};
 
 #[derive(Args)]
 pub struct Evaluate {
@@ -18,6 +17,9 @@ pub struct Evaluate {
     file: PathBuf,
     #[command(flatten)]
     days: DayOptions,
+    /// The site's lists and schedules [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -33,37 +35,23 @@ pub struct DayOptions {
     /// Simulate so many days [default: the design's number]
     #[arg(long, value_name = "N")]
     days: Option<u32>,
-    /// The site's lists and schedules [default: DESIGN.site.ron beside the design]
-    #[arg(long, value_name = "FILE")]
-    site: Option<PathBuf>,
 }
 
 impl DayOptions {
-    pub fn evaluate(
-        &self,
-        file: &Path,
-        subject: &Subject,
-        limits: &LimitOptions,
-    ) -> Result<Evaluated, Box<dyn std::error::Error>> {
-        let Subject::Design { design, program } = subject else {
-            return Err("only a design can be evaluated: a plain net has no behaviours".into());
-        };
-        let site = deploy::Options {
-            design_path: Some(file.to_owned()),
-            site_path: self.site.clone(),
-            emulate: true,
-            ..Default::default()
-        };
-        let options =
-            Options { seed: self.seed, days: self.days, limits: limits.limits(), ..Options::default() };
-        let evaluated = evaluation::evaluate(design, &deploy::site_for(program, &site)?, &options);
-        Ok(evaluated.map_err(|error| format!("{}: {error}", file.display()))?)
+    pub fn options(&self, limits: &LimitOptions) -> Options {
+        Options { seed: self.seed, days: self.days, limits: limits.limits(), ..Options::default() }
     }
 }
 
 impl Evaluate {
     pub fn run(self) -> Ending {
-        let evaluated = self.days.evaluate(&self.file, &Subject::open(&self.file)?, &self.limits)?;
+        let Subject::Design { design, program } = Subject::open(&self.file)? else {
+            return Err("only a design can be evaluated: a plain net has no behaviours".into());
+        };
+        let options = self.days.options(&self.limits);
+        let evaluated =
+            evaluation::on_site(&design, &program, Some(&self.file), self.site.as_deref(), &options)
+                .map_err(|error| format!("{}: {error}", self.file.display()))?;
         if self.json {
             say(evaluation::json(&evaluated));
         } else {

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use netwright_model::contest_formulas;
 use netwright_verifier::{Engine, Limits};
 
+use super::evaluate::DayOptions;
 use super::progress::showing_progress;
 use super::{Ending, say};
 use crate::analysis::{Analysis, Invariants, Standing, Subject, UnknownCheck};
@@ -30,9 +31,14 @@ pub struct Report {
     /// The file to write; its ending chooses the format
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The site for the scenarios [default: DESIGN.site.ron beside the design]
+    /// The site for the scenarios and the evaluation [default: DESIGN.site.ron beside the design]
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
+    #[command(flatten)]
+    days: DayOptions,
+    /// Leave out the evaluation of the design's policies
+    #[arg(long)]
+    no_evaluation: bool,
 }
 
 #[derive(Args)]
@@ -126,8 +132,14 @@ impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
         self.job.run(|subject, analysis| {
-            let report = report::Report::new(subject, analysis)
-                .with_scenarios(Some(&self.job.file), self.site.as_deref())?;
+            let (file, site) = (Some(&*self.job.file), self.site.as_deref());
+            let mut report = report::Report::new(subject, analysis).with_scenarios(file, site)?;
+            if !self.no_evaluation {
+                report = report.with_evaluation(file, site, &self.days.options(&self.job.limits));
+            }
+            if let Some(Err(reason)) = &report.evaluation {
+                eprintln!("warning: the report has no evaluation: {reason}");
+            }
             render(&report)?.write(&self.output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
             say(format!("{} Wrote {}", report.headline(), self.output.display()));
             Ok(report.standing())

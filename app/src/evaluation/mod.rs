@@ -7,6 +7,7 @@ mod measure;
 pub mod sheets;
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,6 +25,7 @@ use netwright_verifier::{Engine, Limits};
 use rayon::prelude::*;
 
 use crate::analysis::{Finding, Standing, Subject};
+use crate::deploy::{self, DeployError};
 
 const MOST_COMBINATIONS: usize = 100_000;
 const MOST_CANDIDATES: usize = 200;
@@ -64,6 +66,8 @@ pub enum EvaluationError {
     Day { candidate: String, day: u32, error: StepError },
     #[error(transparent)]
     Start(StepError),
+    #[error(transparent)]
+    Site(Box<DeployError>),
     #[error("it was cancelled")]
     Cancelled,
 }
@@ -152,8 +156,23 @@ impl Evaluated {
     }
 }
 
+/// With the lists and schedules of the site's file, or else of the one beside the design's, or else made-up ones.
+pub fn on_site(
+    design: &Design,
+    program: &Program,
+    file: Option<&Path>,
+    site: Option<&Path>,
+    options: &Options,
+) -> Result<Evaluated, EvaluationError> {
+    let [design_path, site_path] = [file, site].map(|path| path.map(Path::to_owned));
+    let deployment = deploy::Options { design_path, site_path, emulate: true, ..Default::default() };
+    let site =
+        deploy::site_for(program, &deployment).map_err(|error| EvaluationError::Site(Box::new(error)))?;
+    evaluate(design, &site, options)
+}
+
 /// `site` supplies lists and schedules.
-pub fn evaluate(design: &Design, site: &Site, options: &Options) -> Result<Evaluated, EvaluationError> {
+fn evaluate(design: &Design, site: &Site, options: &Options) -> Result<Evaluated, EvaluationError> {
     let mut design = design.clone();
     design.evaluation.iter_mut().for_each(|it| it.days = options.days.unwrap_or(it.days));
     let refuse = |problems: Vec<Problem>| {

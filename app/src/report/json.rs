@@ -21,6 +21,8 @@ struct Full<'a> {
     scenarios: Vec<Scenario<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage: Option<Coverage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evaluation: Option<serde_json::Value>,
     assumptions: BTreeMap<&'static str, &'static str>,
 }
 
@@ -134,6 +136,7 @@ pub fn full(report: &Report) -> String {
         methods: analysis.methods.iter().map(|it| it.name()).collect(),
         scenarios: runs.collect(),
         coverage: design.map(|it| Coverage { parts: scenarios.parts.len(), missed: scenarios.missed(it) }),
+        evaluation: report.evaluation.iter().flatten().map(crate::evaluation::json).next(),
         assumptions: assumptions(subject).into_iter().map(|it| (it.topic, it.statement)).collect(),
     };
     pretty(&full) + "\n"

@@ -19,6 +19,7 @@ pub use json::json;
 pub use text::text;
 
 use crate::analysis::{Analysis, Scenarios, Standing, Subject};
+use crate::evaluation::{self, Evaluated};
 use crate::output::{OutputError, Rendered};
 
 pub struct Report<'a> {
@@ -26,6 +27,8 @@ pub struct Report<'a> {
     pub analysis: &'a Analysis,
     pub digest: Digest,
     pub scenarios: Scenarios,
+    /// Or why the design's evaluation could not be run.
+    pub evaluation: Option<Result<Evaluated, String>>,
 }
 
 pub type Render = fn(&Report) -> Result<Rendered, OutputError>;
@@ -40,7 +43,13 @@ pub const FORMATS: &[(&str, Render)] = &[
 
 impl<'a> Report<'a> {
     pub fn new(subject: &'a Subject, analysis: &'a Analysis) -> Self {
-        Self { subject, analysis, digest: subject.digest(), scenarios: Scenarios::default() }
+        Self {
+            subject,
+            analysis,
+            digest: subject.digest(),
+            scenarios: Scenarios::default(),
+            evaluation: None,
+        }
     }
 
     /// Runs the scenarios beside a design's file, if it has one.
@@ -53,6 +62,22 @@ impl<'a> Report<'a> {
             self.scenarios = Scenarios::run(design, program, file, site)?;
         }
         Ok(self)
+    }
+
+    /// Runs the design's evaluation, if it has one.
+    pub fn with_evaluation(
+        mut self,
+        file: Option<&Path>,
+        site: Option<&Path>,
+        options: &evaluation::Options,
+    ) -> Self {
+        if let Subject::Design { design, program } = self.subject
+            && design.evaluation.is_some()
+        {
+            self.evaluation =
+                Some(evaluation::on_site(design, program, file, site, options).map_err(|it| it.to_string()));
+        }
+        self
     }
 
     /// The worst of the checks and the scenarios.

@@ -76,6 +76,30 @@ fn figures_are_those_worked_out_by_hand() {
 }
 
 #[test]
+fn a_report_has_the_rankings_and_charts_unless_asked_not_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, out) = (folder.path().join("bell.ron"), folder.path().join("out.html"));
+    std::fs::write(&file, BELL.replace("\"Short\"", "\"<Short>\"")).unwrap();
+    let report = |options: &[&str]| {
+        run("report", &file, &[&["-o", out.to_str().unwrap()], options].concat());
+        std::fs::read_to_string(&out).unwrap()
+    };
+    let page = report(&["--days", "6"]);
+    for words in [
+        "the same 6 days",
+        "1. brisk",
+        "Porter can be left in Busy",
+        "Case: &lt;Short&gt;",
+        "Hour of the day",
+        "Days, %",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    assert!(report(&["--days", "1"]).contains("The design was not evaluated"));
+    assert!(!report(&["--no-evaluation"]).contains("Policies and behaviours"));
+}
+
+#[test]
 fn a_task_past_its_deadline_fails_and_counts_with_the_deadline() {
     let (_, report) = bell("11min", "10min");
     assert_eq!(means(&report["candidates"][1]["measured"]["figures"])[..3], [0.0, 0.5, 600.0]);

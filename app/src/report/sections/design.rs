@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use netwright_model::design::{Design, Element};
+use netwright_model::design::{Design, Element, Reasoner};
 use netwright_model::id::with_ids;
 
 use super::{figure, heading, paragraph, remark};
@@ -27,6 +27,12 @@ pub fn section(report: &Report) -> Vec<Block> {
             count => format!("{} ({count} instances)", agent.name),
         }));
         blocks.extend(remark(&agent.about));
+        for belief in &agent.beliefs {
+            if let Some(Reasoner::Network(network)) = &belief.reasoner {
+                let caption = format!("The Bayesian network {} of {}.", belief.name, agent.name);
+                blocks.extend(figure(diagram::network(network), caption));
+            }
+        }
         if !agent.goals.is_empty() {
             blocks
                 .extend(figure(diagram::goals(id, agent), format!("The goals and plans of {}.", agent.name)));

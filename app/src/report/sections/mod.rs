@@ -4,6 +4,7 @@
 mod assumptions;
 mod design;
 mod equation;
+mod evaluation;
 mod front;
 mod invariants;
 mod matrices;
@@ -20,7 +21,7 @@ use super::Report;
 use super::document::{Block, Document};
 use crate::diagram::{Scene, shown_name};
 
-const SECTIONS: [fn(&Report) -> Vec<Block>; 10] = [
+const SECTIONS: [fn(&Report) -> Vec<Block>; 11] = [
     front::section,
     design::section,
     violations::section,
@@ -30,6 +31,7 @@ const SECTIONS: [fn(&Report) -> Vec<Block>; 10] = [
     equation::section,
     methods::section,
     scenarios::section,
+    evaluation::section,
     assumptions::section,
 ];
 

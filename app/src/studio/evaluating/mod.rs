@@ -21,7 +21,6 @@ use super::command::{Command, Request};
 use super::editor::Editor;
 use super::theme::colour;
 use super::widgets::{self, Sign, page};
-use crate::deploy;
 use crate::diagram::Ink;
 use crate::evaluation::{self, Evaluated, Options, Progress};
 
@@ -61,9 +60,8 @@ enum Change {
 impl Run {
     fn of(design: Design, path: Option<PathBuf>, options: &Options) -> Result<Self, String> {
         let program = netwright_model::compile(&design).map_err(|_| "the design has problems")?;
-        let site = deploy::Options { design_path: path, emulate: true, ..Default::default() };
-        let site = deploy::site_for(&program, &site).map_err(|error| error.to_string())?;
-        let evaluated = evaluation::evaluate(&design, &site, options).map_err(|error| error.to_string())?;
+        let evaluated = evaluation::on_site(&design, &program, path.as_deref(), None, options)
+            .map_err(|error| error.to_string())?;
         Ok(Self { design, evaluated })
     }
 

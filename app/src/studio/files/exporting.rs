@@ -105,8 +105,13 @@ impl Studio {
         let job = if purpose == Purpose::Report {
             let (render, analysis) =
                 (output::choose(path, own, report::FORMATS)?, analysis.ok_or(UNFINISHED)?);
+            let shown = self.evaluated().filter(|(_, is_current)| *is_current).map(|(it, _)| it.clone());
             Background::compute(ctx, move || {
-                let report = Report::new(&subject, &analysis).with_scenarios(file.as_deref(), None);
+                let report = match (Report::new(&subject, &analysis), shown) {
+                    (report, Some(shown)) => Report { evaluation: Some(Ok(shown)), ..report },
+                    (report, None) => report.with_evaluation(file.as_deref(), None, &Default::default()),
+                };
+                let report = report.with_scenarios(file.as_deref(), None);
                 report.and_then(|report| Ok(render(&report)?)).map_err(|error| error.to_string())
             })
         } else {
