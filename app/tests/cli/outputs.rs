@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use netwright::analysis::Subject;
+use netwright_model::net::Arc;
+
 use crate::{Ran, altered, run, sample, verify};
 
 pub fn bytes(command: &str, file: &Path, ending: &str, options: &[&str]) -> (Ran, Vec<u8>) {
@@ -152,4 +155,24 @@ fn a_diagram_that_does_not_exist_is_refused_with_the_reason() {
         let (ran, bytes) = bytes("export", &sample("faulty/never-stuck.ron"), ending, &options);
         assert!(ran.status == 2 && ran.stderr.contains(says) && bytes.is_empty(), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn a_folded_transition_has_the_states_and_messages_of_its_whole_chain() {
+    let Subject::Design { design, program } = Subject::open(&sample("door.ron")).unwrap() else { panic!() };
+    let net = netwright::diagram::folded(&design, &program, 2.into());
+    let side =
+        |arcs: &[Arc]| arcs.iter().map(|it| net.place(it.place).name.as_str()).collect::<Vec<_>>().join(", ");
+    let told: Vec<_> = net
+        .transitions
+        .iter()
+        .map(|it| format!("{} | {} | {}", side(&it.inputs), it.name, side(&it.outputs)))
+        .collect();
+    assert_eq!(
+        told,
+        [
+            "is_staff (Decision → Database), Ready | is_staff(card) [card in staff] | Ready, yes (Database → Decision)",
+            "is_staff (Decision → Database), Ready | is_staff(card) | Ready, no (Database → Decision)",
+        ]
+    );
 }

@@ -141,7 +141,7 @@ impl<'a> Flow<'a> {
                 self.space(6.0);
                 self.shade(first, Rangef::new(0.0, 3.0), ink);
                 self.shade(first, Rangef::new(0.0, ROOM.x), ground);
-                self.strips.last_mut().into_iter().for_each(|last| last.keeps_next = false);
+
                 self.gap += 2.0;
             }
             Block::Facts(facts) => {
@@ -161,7 +161,14 @@ impl<'a> Flow<'a> {
                 self.gap += 2.0;
             }
             Block::Figure(scene, caption) => self.figure(scene, &format!("Figure {number}. {caption}")),
-            Block::Steps(steps) => steps.iter().for_each(|step| self.step(step)),
+            Block::Steps(steps) => {
+                for (at, step) in steps.iter().enumerate() {
+                    if (1..3).contains(&at) {
+                        self.keep();
+                    }
+                    self.step(step);
+                }
+            }
             Block::Bullets(items) => items.iter().for_each(|item| {
                 self.hanging((TEXT, "•"), 12.0, TEXT, item);
                 self.gap += 1.5;

@@ -68,7 +68,8 @@ fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static 
         (
             "Inputs",
             "The node takes one outside input at a time, and only once its agents have settled. Inputs may \
-             come in any order, and the agents' steps may interleave in any order.",
+             come in any order, and the agents' steps may interleave in any order. A property is \
+             judged whenever the node has settled, unless it says “at every step”.",
             String::new(),
         ),
         (
