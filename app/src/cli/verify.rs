@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use netwright_model::contest_formulas;
 use netwright_verifier::{Engine, Limits};
 
+use super::evaluate::DayOptions;
 use super::progress::showing_progress;
 use super::{Ending, say};
 use crate::analysis::{Analysis, Invariants, Standing, Subject, UnknownCheck};
@@ -30,6 +31,14 @@ pub struct Report {
     /// The file to write; its ending chooses the format
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The site for the scenarios and the evaluation [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
+    #[command(flatten)]
+    days: DayOptions,
+    /// Leave out the evaluation of the design's policies
+    #[arg(long)]
+    no_evaluation: bool,
 }
 
 #[derive(Args)]
@@ -88,7 +97,7 @@ impl LimitOptions {
 }
 
 impl Job {
-    fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Result<(), output::OutputError>) -> Ending {
+    fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Ending) -> Ending {
         let subject = Subject::open(&self.file)?;
         let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
         let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
@@ -101,12 +110,12 @@ impl Job {
             analysis.invariants = self.invariants.then(|| Invariants::of(subject.net(), &limits));
             Ok::<_, UnknownCheck>(analysis)
         })?;
-        finish(&subject, &analysis)?;
+        let standing = finish(&subject, &analysis)?;
         // The count comes unasked with a full run, and then only the checks decide the status.
         let uncounted = !self.check.is_empty() && matches!(analysis.state_space, Some(Err(_)));
         let unlisted =
             analysis.invariants.as_ref().is_some_and(|it| it.places.is_err() || it.transitions.is_err());
-        Ok(analysis.standing().max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
+        Ok(standing.max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
     }
 }
 
@@ -114,7 +123,7 @@ impl Verify {
     pub fn run(self) -> Ending {
         self.job.run(|subject, analysis| {
             say(if self.json { report::json(subject, analysis) } else { report::text(subject, analysis) });
-            Ok(())
+            Ok(analysis.standing())
         })
     }
 }
@@ -123,9 +132,17 @@ impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
         self.job.run(|subject, analysis| {
-            output::write(&self.output, render(subject, analysis)?)?;
-            say(format!("{} Wrote {}", analysis.headline(), self.output.display()));
-            Ok(())
+            let (file, site) = (Some(&*self.job.file), self.site.as_deref());
+            let mut report = report::Report::new(subject, analysis).with_scenarios(file, site)?;
+            if !self.no_evaluation {
+                report = report.with_evaluation(file, site, &self.days.options(&self.job.limits));
+            }
+            if let Some(Err(reason)) = &report.evaluation {
+                eprintln!("warning: the report has no evaluation: {reason}");
+            }
+            render(&report)?.write(&self.output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            say(format!("{} Wrote {}", report.headline(), self.output.display()));
+            Ok(report.standing())
         })
     }
 }

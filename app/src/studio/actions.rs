@@ -1,9 +1,5 @@
 //! What each command does, and when it is on offer.
 
-use std::error::Error;
-use std::path::Path;
-use std::sync::Arc;
-
 use egui::{Context, Event, Theme};
 use netwright_model::design::Element;
 
@@ -11,15 +7,13 @@ use super::canvas::Camera;
 use super::command::{Command, Menu, Request};
 use super::dock::{Dock, Pane, Screen};
 use super::document::{Content, Document};
-use super::files::{Leaving, Purpose};
+use super::files::{FileDialog, Leaving, Purpose};
 use super::live::Target;
 use super::palette::Palette;
 use super::player::Source;
 use super::protocols::ProtocolDialog;
 use super::widgets::Sign;
 use super::{Studio, start};
-use crate::analysis::Subject;
-use crate::{export, output, report};
 
 const ZOOM_STEP: f32 = 1.25;
 
@@ -37,13 +31,15 @@ impl Studio {
             Command::RollBack => self.live.has_record() && !self.live.is_busy(),
             Command::ExportRecord => self.live.has_record(),
             _ if self.is_at_start => false,
-            Command::PlayRecord => is_design,
+            Command::PlayRecord | Command::ShowEvaluation => is_design,
+            Command::Evaluate => self.design().is_some_and(|it| self.evaluating.can_start(it, &self.checks)),
+            Command::CancelEvaluation => self.evaluating.is_busy(),
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
             Command::ShowSystem | Command::ShowCrib | Command::ShowHardware => is_design,
             Command::ImportTags => self.hardware.can_edit(),
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
-                    self.screen == Screen::Design
+                    matches!(self.screen, Screen::Design | Screen::Evaluate)
                         && (self.shows(pane) || matches!(command, Command::Undo | Command::Redo))
                 };
                 match &self.document.content {
@@ -53,7 +49,9 @@ impl Studio {
             }
             Command::Reload => self.document.path.is_some(),
             Command::ExportReport => self.checks.analysis().is_some(),
-            Command::ExportNet | Command::Simulate => self.checks.subject().is_some(),
+            Command::ExportNet | Command::ExportDiagram | Command::Simulate => {
+                self.checks.subject().is_some()
+            }
             Command::Fit | Command::ZoomIn | Command::ZoomOut => {
                 [Pane::Drawing, Pane::Net, Pane::Agents].iter().any(|&it| self.shows(it))
             }
@@ -133,6 +131,7 @@ impl Studio {
             Command::SaveAs => self.ask_for_path(ctx, Purpose::Save(None)),
             Command::ExportReport => self.ask_for_path(ctx, Purpose::Report),
             Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
+            Command::ExportDiagram => self.file_dialog = Some(FileDialog::Part),
             Command::ExportRecord => self.ask_for_path(ctx, Purpose::Record),
             Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
             Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
@@ -143,6 +142,9 @@ impl Studio {
             Command::ShowDesign => (self.screen, self.is_at_start) = (Screen::Design, false),
             Command::ShowPlayer => self.screen = Screen::Play,
             Command::ShowHardware => self.screen = Screen::Hardware,
+            Command::ShowEvaluation => self.screen = Screen::Evaluate,
+            Command::Evaluate => self.evaluate(ctx),
+            Command::CancelEvaluation => self.evaluating.cancel(),
             Command::ImportTags => self.ask_for_path(ctx, Purpose::Tags),
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
@@ -174,6 +176,13 @@ impl Studio {
                 Content::Design(editor) => editor.perform(ctx, command),
                 Content::Net(editor) => editor.perform(ctx, command),
             },
+        }
+    }
+
+    fn evaluate(&mut self, ctx: &Context) {
+        if let Some(editor) = self.document.editor() {
+            self.evaluating.start(ctx, &editor.design, self.document.path.as_deref(), self.checks.limits());
+            self.screen = Screen::Evaluate;
         }
     }
 
@@ -232,27 +241,5 @@ impl Studio {
             Content::Design(editor) if shows_drawing => editor.camera(),
             Content::Design(_) => &mut self.nets.camera,
         }
-    }
-
-    pub(super) fn export(&mut self, purpose: Purpose, path: &Path) -> Result<(), Box<dyn Error>> {
-        let unfinished = "the checks have not finished";
-        // What was checked has no layout.
-        let subject = match (self.checks.subject().ok_or(unfinished)?, &self.document.content) {
-            (Subject::Design { program, .. }, Content::Design(editor)) => {
-                Subject::Design { design: Arc::new(editor.design.clone()), program: program.clone() }
-            }
-            (_, Content::Net(editor)) => Subject::Net(Arc::new(editor.net.clone())),
-            (subject, _) => subject.clone(),
-        };
-        let own = self.document.path.as_deref().unwrap_or(Path::new(""));
-        match purpose {
-            Purpose::Report => {
-                let analysis = self.checks.analysis().ok_or(unfinished)?;
-                output::write(path, output::choose(path, own, report::FORMATS)?(&subject, analysis)?)?;
-            }
-            _ => output::write(path, output::choose(path, own, export::FORMATS)?(&subject))?,
-        }
-        self.notice = Some((Sign::Good, format!("Exported to {}.", path.display())));
-        Ok(())
     }
 }

@@ -95,6 +95,7 @@ commands! {
     SaveProtocol: File, "Save to the protocol library…";
     ExportReport: File, "Export report…", CTRL + E;
     ExportNet: File, "Export the net…";
+    ExportDiagram: File, "Export a diagram or a matrix…", CTRL_SHIFT + E;
     ImportTags: File, "Import tags from a CSV…";
     ExportRecord: File, "Export the node's record…";
     Quit: File, "Quit", CTRL + Q;
@@ -128,6 +129,7 @@ commands! {
     ShowDesign: View, "Design", CTRL + Num1;
     ShowPlayer: View, "Play", CTRL + Num2;
     ShowHardware: View, "Hardware", CTRL + Num3;
+    ShowEvaluation: View, "Evaluate", CTRL + Num4;
     ShowSystem: View, "Show the system", NONE + Home;
     Fit: View, "Fit to window", NONE + F;
     ZoomIn: View, "Zoom in", NONE + Plus;
@@ -143,11 +145,13 @@ commands! {
     NextStep: Run, "Next step", NONE + PageDown;
     PlayOrPause: Run, "Play or pause", NONE + F8;
     SaveScenario: Run, "Save as a scenario…";
+    Evaluate: Run, "Run the evaluation", NONE + F7;
+    CancelEvaluation: Run, "Cancel the evaluation";
     DeployOnSite: Run, "Deploy", CTRL + F5;
     DeployEmulated: Run, "Deploy on emulated hardware", NONE + F5;
     PlayRecord: Run, "Replay the node's record";
     RollBack: Run, "Roll back to the previous design…";
-    DeploySilent: Run, "Deploy even if an actuator is silent";
+    DeploySilent: Run, "Deploy even if a device is silent";
     Stop: Run, "Stop";
 }
 
@@ -178,6 +182,10 @@ impl Command {
         bound.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
         let (command, _) =
             ctx.input_mut(|input| bound.into_iter().find(|(_, keys)| input.consume_shortcut(keys)))?;
+        if command.changes_screen() {
+            // So that a field keeps what was typed, in the last frame in which it is shown.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+        }
         Some(command)
     }
 
@@ -194,6 +202,11 @@ impl Command {
     fn works_while_typing(self) -> bool {
         matches!(self.menu(), Menu::File | Menu::Run)
             || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
+            || self.changes_screen()
+    }
+
+    fn changes_screen(self) -> bool {
+        matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
     }
 }
 
