@@ -20,6 +20,12 @@ pub enum Syntax {
     Changes,
     /// What the world can feed.
     Feed,
+    /// A value that reads only constants.
+    Constant,
+    /// A condition on an event's value.
+    Filter,
+    /// `prefix:name` or `<iri>`, for which nothing is offered.
+    Iri,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,7 +58,7 @@ pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cur
         (Syntax::Actions, _) => scope.actions(before),
         (Syntax::Value, _) => scope.value(before),
         (Syntax::Type, _) => {
-            scope.offer("type", ["bool", "0..3", "number", "text", "tag", "list of ", "table of "]);
+            scope.offer("type", ["bool", "0..3", "number", "text", "tag", "iri", "list of ", "table of "]);
             scope.offer("type", design.policies.first().map(|_| Policy::TYPE));
             scope.agents();
         }
@@ -61,6 +67,11 @@ pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cur
         }
         (Syntax::Situation | Syntax::Changes, _) => scope.situation(before),
         (Syntax::Feed, _) => scope.feed(),
+        (Syntax::Constant | Syntax::Filter, _) => {
+            scope.offer("the event's", (syntax == Syntax::Filter).then_some("value"));
+            scope.offer("constant", design.constants.iter().map(|it| &it.name));
+        }
+        (Syntax::Iri, _) => {}
         (Syntax::Claim, _) => scope.claim(before),
     }
     let (typed, whole) = (head[span.start..].to_lowercase(), &text[span.clone()]);
@@ -164,6 +175,7 @@ impl Scope<'_> {
             (Some(Reasoner::Network(it)), Some('(' | ',')) => {
                 self.offer("variable", it.variables.iter().map(|it| format!("{}: ", it.name)))
             }
+            (Some(Reasoner::Recogniser(_)), Some(',')) => self.offer("argument", ["value: ", "ago: "]),
             (Some(Reasoner::Tender(it)), Some(',')) => {
                 self.offer("criterion", it.criteria.iter().map(|it| format!("{}: ", it.name)))
             }
@@ -184,7 +196,22 @@ impl Scope<'_> {
             for (belief, ty) in
                 agent.beliefs.iter().zip(&typed.beliefs).filter(|(it, _)| it.reasoner.is_some())
             {
-                path(agent, belief).into_iter().for_each(|path| self.fields_of(&path, ty));
+                let Some(path) = path(agent, belief) else { continue };
+                match &belief.reasoner {
+                    Some(Reasoner::Graph(graph)) => {
+                        let bracket = |takes: &str| if takes.trim().is_empty() { "" } else { "(" };
+                        let queries = graph.queries.iter();
+                        self.offer(
+                            "query",
+                            queries.map(|it| format!("{path}.{}{}", it.name, bracket(&it.takes))),
+                        )
+                    }
+                    Some(Reasoner::Recogniser(it)) => {
+                        self.offer("situation", it.situations.iter().map(|it| format!("{path}.{}", it.name)))
+                    }
+                    _ => {}
+                }
+                self.fields_of(&path, ty);
             }
         }
     }

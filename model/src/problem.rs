@@ -29,6 +29,16 @@ pub struct Mistake {
     pub suggestion: Option<String>,
 }
 
+impl Excerpt {
+    /// The number and the bytes of the line that a byte is on.
+    pub fn line_at(text: &str, byte: usize) -> (usize, Range<usize>) {
+        let (before, after) = text.split_at(text.floor_char_boundary(byte));
+        let (start, end) =
+            (before.rfind('\n').map_or(0, |at| at + 1), after.find('\n').unwrap_or(after.len()));
+        (before.matches('\n').count() + 1, start..before.len() + end)
+    }
+}
+
 impl Mistake {
     pub fn new(span: &Range<usize>, message: impl Into<String>) -> Self {
         Self { message: message.into(), span: span.clone(), suggestion: None }
@@ -68,8 +78,10 @@ impl Problem {
         let mut text = self.sentence();
         if let Some(Excerpt { text: source, span }) = self.excerpt.as_ref().filter(|it| !it.text.is_empty()) {
             let width = |range: Range<usize>| source.get(range).map_or(0, |part| part.chars().count());
-            let line = source.replace(char::is_control, " ");
-            let (gap, carets) = (" ".repeat(width(0..span.start)), "^".repeat(width(span.clone()).max(1)));
+            let (_, at) = Excerpt::line_at(source, span.start);
+            let line = source[at.clone()].replace(char::is_control, " ");
+            let (gap, wrong) = (width(at.start..span.start), width(span.start..span.end.min(at.end)));
+            let (gap, carets) = (" ".repeat(gap), "^".repeat(wrong.max(1)));
             let _ = write!(text, "\n    {line}\n    {gap}{carets}");
         }
         text

@@ -80,6 +80,10 @@ pub fn query(text: &str, prefixes: &Prefixes) -> Result<Query, Mistake> {
     }
 }
 
+pub fn is_ask(query: &Query) -> bool {
+    matches!(query, Query::Ask { .. })
+}
+
 /// The IRI that `prefix:name` or `<iri>` stands for.
 pub fn iri(text: &str, prefixes: &Prefixes) -> Result<String, String> {
     let text = text.trim();

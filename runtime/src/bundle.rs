@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netwright_model::{
-    program::{Check, Digest, Program, Role, Severity},
+    program::{Check, Digest, Program, Role, Severity, reasoner::Method},
     site::{Site, SiteProblem},
 };
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,8 @@ pub enum BadBundle {
     Digest,
     #[error("the check `{0}` has no verdict that allows deployment")]
     Unverified(String),
+    #[error("`{0}` is a knowledge graph, and this node was built without them")]
+    NeedsGraphs(String),
     #[error("the site does not fit the design:{}", bullets(.0))]
     Site(Vec<SiteProblem>),
 }
@@ -84,6 +86,10 @@ impl Bundle {
     pub fn check(&self) -> Result<(), BadBundle> {
         if self.program.digest() != self.digest {
             return Err(BadBundle::Digest);
+        }
+        let graph = self.program.knowledge().find(|(_, it)| matches!(it.method, Method::Graph(_)));
+        if let Some((_, graph)) = graph.filter(|_| !cfg!(feature = "graph")) {
+            return Err(BadBundle::NeedsGraphs(self.program.title_of(graph)));
         }
         let has_verdict = |check: &Check| {
             let allows = |verdict: &Verdict| {

@@ -54,6 +54,17 @@ pub fn text(status: &Status) -> String {
         lines.extend(rows.iter().map(|(name, rest)| format!("  {name:0$}  {rest}", width.unwrap_or(0))));
     };
     section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
+    let minds = status.agents.iter().flat_map(|agent| {
+        agent
+            .beliefs
+            .iter()
+            .filter_map(|it| Some((format!("{}.{}", agent.name, it.name), it.summary.clone()?)))
+    });
+    let minds: Vec<_> = minds.collect();
+    section(
+        "Graphs and situations",
+        minds.iter().map(|(name, summary)| (&name[..], summary.clone())).collect(),
+    );
     section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
     let question = |it: &QuestionStatus| {
         format!("{} asks {}: {} ({})", it.agent, it.person, it.text, it.answers.join(", "))
@@ -80,7 +91,8 @@ pub fn text(status: &Status) -> String {
 }
 
 fn agent(agent: &AgentStatus) -> String {
-    let beliefs = agent.beliefs.iter().map(|belief| format!("{} = {}", belief.name, belief.value));
+    let plain = agent.beliefs.iter().filter(|belief| belief.summary.is_none());
+    let beliefs = plain.map(|belief| format!("{} = {}", belief.name, belief.value));
     agent.state.iter().cloned().chain(beliefs).collect::<Vec<_>>().join(", ")
 }
 

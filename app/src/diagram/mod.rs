@@ -30,6 +30,7 @@ mod system;
 mod talk;
 #[cfg(test)]
 mod tests;
+mod triples;
 pub mod typeface;
 
 pub use agents::{agents, together};
@@ -51,3 +52,4 @@ pub use sparsity::sparsity;
 pub use svg::{printable, svg, svg_within};
 pub use system::{Captions, system};
 pub use talk::words;
+pub use triples::triples;

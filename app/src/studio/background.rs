@@ -72,6 +72,38 @@ impl<T: Send + 'static> Background<T> {
     }
 }
 
+/// The result of a job whose input keeps changing. One job runs at a time, and the last result stays meanwhile.
+pub struct Following<K, T> {
+    input: Option<K>,
+    job: Option<Background<T>>,
+    result: Option<T>,
+}
+
+impl<K, T> Default for Following<K, T> {
+    fn default() -> Self {
+        Self { input: None, job: None, result: None }
+    }
+}
+
+impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Following<K, T> {
+    /// `prepare` is given the last result, and makes the job.
+    pub fn follow<Job: FnOnce(K) -> T + Send + 'static>(
+        &mut self,
+        ctx: &Context,
+        input: K,
+        prepare: impl FnOnce(Option<&T>) -> Job,
+    ) -> Option<&T> {
+        self.result = self.job.as_mut().and_then(Background::take).or(self.result.take());
+        self.job.take_if(|job| job.has_ended());
+        if self.job.is_none() && self.input.as_ref() != Some(&input) {
+            self.input = Some(input.clone());
+            let job = prepare(self.result.as_ref());
+            self.job = Some(Background::compute(ctx, move || job(input)));
+        }
+        self.result.as_ref()
+    }
+}
+
 impl<T> Reporter<T> {
     pub fn report(&self, report: T) {
         if self.reports.send(report).is_ok() {

@@ -46,6 +46,22 @@ pub fn faulty_spans(problems: &[&Problem], text: &str) -> Vec<Range<usize>> {
     excerpts.filter(|excerpt| excerpt.text == text).filter_map(|excerpt| visible(&excerpt.span)).collect()
 }
 
+pub fn underlined(ui: &Ui, text: &str, problems: &[&Problem]) -> LayoutJob {
+    let spans = faulty_spans(problems, text);
+    let plain = TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour(ui, Ink::Text));
+    let underline = Stroke::new(1.5, colour(ui, Ink::Error));
+    let wrong = TextFormat { underline, background: colour(ui, Ink::ErrorWash), ..plain.clone() };
+    let mut cuts: Vec<_> =
+        spans.iter().flat_map(|span| [span.start, span.end]).chain([0, text.len()]).collect();
+    cuts.sort_unstable();
+    let mut job = LayoutJob::default();
+    for run in cuts.windows(2) {
+        let format = if spans.iter().any(|span| span.contains(&run[0])) { &wrong } else { &plain };
+        job.append(&text[run[0]..run[1]], 0.0, format.clone());
+    }
+    job
+}
+
 impl Code<'_> {
     /// Enter leaves it.
     pub fn field(&self, ui: &mut Ui, id: Id, text: &mut String, syntax: Syntax, example: &str) -> Response {
@@ -56,7 +72,7 @@ impl Code<'_> {
             offer.accept(ui, id, text, index);
         }
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
-            let mut job = self.underlined(ui, text.as_str());
+            let mut job = underlined(ui, text.as_str(), self.problems);
             job.wrap.max_width = width;
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
@@ -81,22 +97,6 @@ impl Code<'_> {
             }
         }
         response
-    }
-
-    fn underlined(&self, ui: &Ui, text: &str) -> LayoutJob {
-        let spans = faulty_spans(self.problems, text);
-        let plain = TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour(ui, Ink::Text));
-        let underline = Stroke::new(1.5, colour(ui, Ink::Error));
-        let wrong = TextFormat { underline, background: colour(ui, Ink::ErrorWash), ..plain.clone() };
-        let mut cuts: Vec<_> =
-            spans.iter().flat_map(|span| [span.start, span.end]).chain([0, text.len()]).collect();
-        cuts.sort_unstable();
-        let mut job = LayoutJob::default();
-        for run in cuts.windows(2) {
-            let format = if spans.iter().any(|span| span.contains(&run[0])) { &wrong } else { &plain };
-            job.append(&text[run[0]..run[1]], 0.0, format.clone());
-        }
-        job
     }
 
     fn completions(&self, ui: &Ui, id: Id, text: &str, syntax: Syntax) -> Completions {

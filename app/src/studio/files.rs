@@ -11,6 +11,7 @@ use netwright_model::scenario::Scenario;
 use self::exporting::Exporting;
 use super::Studio;
 use super::document::Document;
+use super::editor::TurtlePlace;
 use super::memory::Orphan;
 use super::path_dialog::PathDialog;
 use super::widgets::{self, Answer, Sign};
@@ -36,11 +37,12 @@ pub enum Purpose {
     Scenario,
     Record,
     Tags,
+    Turtle(TurtlePlace),
 }
 
 impl Purpose {
     pub fn only_reads(self) -> bool {
-        matches!(self, Self::Open | Self::Tags)
+        matches!(self, Self::Open | Self::Tags | Self::Turtle(_))
     }
 }
 
@@ -108,7 +110,7 @@ impl Studio {
     pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
         let current = self.own_path();
         let suggestion = match purpose {
-            Purpose::Open | Purpose::Tags => current.with_file_name(""),
+            Purpose::Open | Purpose::Tags | Purpose::Turtle(_) => current.with_file_name(""),
             Purpose::Save(_) => current,
             Purpose::Report => current.with_extension("html"),
             Purpose::Export => current.with_extension("svg"),
@@ -138,6 +140,11 @@ impl Studio {
                 Document::open(&path).map(|document| self.replace_document(document)).map_err(Into::into)
             }
             Purpose::Tags => path.metadata().map(|_| self.hardware.import(path.clone())).map_err(Into::into),
+            Purpose::Turtle(place) => self
+                .document
+                .editor_mut()
+                .map_or(Ok(()), |it| it.load_turtle(place, &path))
+                .map_err(Into::into),
             Purpose::Save(_) => self.save_to(&path),
             Purpose::Report | Purpose::Export => self.start_export(ctx, purpose, part.clone(), &path),
             Purpose::Record => {

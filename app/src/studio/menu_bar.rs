@@ -94,7 +94,7 @@ impl Studio {
             self.document.path.is_some() && self.disk_news.is_none() && !self.document.has_unsaved_work();
         let saved = if is_saved { (Sign::Good, "Saved") } else { (Sign::Pending, "Not saved") };
         let (verified, words) = self.checks.summary();
-        let deployed = self.design().map(|_| self.live.summary(self.checks.digest()));
+        let deployed = self.design().map(|_| self.live.summary(self.checks.digests()));
         for (sign, words) in deployed.into_iter().chain([(verified, words.as_str()), saved]) {
             ui.add_space(10.0);
             ui.label(words);

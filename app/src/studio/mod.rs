@@ -16,6 +16,7 @@ mod editor;
 mod evaluating;
 mod field;
 mod files;
+mod graph_view;
 mod hardware;
 mod history;
 mod live;
@@ -29,6 +30,7 @@ mod path_dialog;
 mod player;
 mod protocols;
 mod renaming;
+mod source;
 mod start;
 mod tabular;
 mod theme;
@@ -309,6 +311,9 @@ impl eframe::App for Studio {
         self.panels(ui, &mut requests);
         for request in requests {
             self.grant(&ctx, request);
+        }
+        if let Some(place) = self.document.editor_mut().and_then(editor::Editor::take_turtle_wanted) {
+            self.ask_for_path(&ctx, files::Purpose::Turtle(place));
         }
         self.show_file_dialog(&ctx);
         self.show_protocol_dialog(&ctx);

@@ -46,6 +46,7 @@ impl Studio {
             checks: &self.checks,
             path: self.document.path.as_deref(),
             status: self.live.running(self.checks.digest()),
+            node: self.live.client(),
         };
         requests
             .extend(self.player.follow(ui.ctx(), &stage, self.screen == Screen::Play).map(Request::Complain));
@@ -198,7 +199,7 @@ impl Studio {
         self.player.sources(ui, self.design().is_some());
         match self.player.source() {
             Source::Node => {
-                let shown = self.live.panel(ui, self.checks.digest());
+                let shown = self.live.panel(ui, self.checks.digests());
                 shown.into_iter().for_each(|(reader, card)| self.player.chart_card(&reader, &card));
             }
             _ => self.player.controls(ui, &self.checks, requests),

@@ -30,6 +30,7 @@ impl Purpose {
                 ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
             }
             Self::Tags => ("Import tags from a spreadsheet's CSV", "Next", &["csv"]),
+            Self::Turtle(_) => ("Replace the triples with a Turtle file's", "Load", &["ttl"]),
             Self::Record => ("Export the node's record as CSV", "Export", &["csv"]),
             Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
             Self::Save(_) => ("Save the design as", "Save", &["ron"]),

@@ -28,6 +28,8 @@ const SAMPLES: &[(&str, &str, &str)] = samples! {
     "Lockers", "lockers.ron", "The contract net.";
     "Smart house", "smart-house.ron", "A Bayesian network, a planner, and policies to evaluate.";
     "Reservoir", "reservoir.ron", "The improved contract net, against the classical one.";
+    "Neighbourhood", "neighbourhood.ron", "Knowledge graphs, SPARQL and a directory.";
+    "Watched building", "situations.ron", "Events, and the situations that they make.";
     "The smart house's net", "nets/smart-house-1.pnml", "A plain Petri net.";
 };
 

@@ -2,6 +2,7 @@
 
 mod door;
 mod emulation;
+mod knowledge;
 mod operating;
 mod pairing;
 mod ports;

@@ -8,6 +8,7 @@ mod evaluating;
 mod files;
 mod hardware;
 mod keeping;
+mod knowledge;
 mod language;
 mod manners;
 mod nets;

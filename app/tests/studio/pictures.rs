@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use egui::epaint::{Primitive, Vertex};
 use egui::{Color32, ColorImage, Key, Modifiers, Pos2, Rect, Theme, pos2};
 use image::RgbImage;
+use netwright_model::design::Reasoner;
+use netwright_model::scenario::Scenario;
 
 use crate::window::{Desk, Window};
 
@@ -151,6 +153,11 @@ fn tour(folder: &str, prefix: &str, show: fn(&mut Window, Shoot)) {
         if std::env::var("NETWRIGHT_FILES").is_ok_and(|only| !only.split_whitespace().any(|it| it == name)) {
             continue;
         }
+        let folder = desk.path(&format!("{name}.scenarios"));
+        for scenario in Scenario::all_beside(&path).unwrap_or_default() {
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::copy(&scenario, folder.join(scenario.file_name().unwrap())).unwrap();
+        }
         show(&mut desk.open_sample(&path.to_string_lossy()), &|window, view| {
             for (theme, tone) in [(Theme::Light, "light"), (Theme::Dark, "dark")] {
                 if let Some(name) = Some(format!("{prefix}{name}-{view}-{tone}")).filter(|it| is_wanted(it)) {
@@ -168,6 +175,7 @@ fn gallery_of_samples() {
     tour("samples", "", |window, shoot| {
         show_drawings(window, shoot);
         show_net_and_run(window, shoot);
+        show_minds(window, shoot);
         show_reasoning_and_evaluation(window, shoot);
     });
 }
@@ -210,7 +218,30 @@ fn show_drawings(window: &mut Window, shoot: Shoot) {
         for belief in agent.beliefs.iter().filter(|it| it.reasoner.is_some()) {
             window.click(&format!("Edit {}", belief.name));
             shoot(window, &format!("reasoner-{}", belief.name));
+            for tab in ["Observations", "Queries"]
+                .iter()
+                .filter(|_| matches!(belief.reasoner, Some(Reasoner::Graph(_))))
+            {
+                window.click(tab);
+                shoot(window, &format!("reasoner-{}-{}", belief.name, tab.to_lowercase()));
+            }
         }
+    }
+}
+
+/// Graphs and situations, at the end of some scenarios.
+fn show_minds(window: &mut Window, shoot: Shoot) {
+    let scenarios: &[_] = match &*window.design().name {
+        "Neighbourhood" => &["at-home", "help"],
+        "Watched building" => &["diversion", "fire"],
+        _ => return,
+    };
+    window.click("Agents");
+    window.click("Reasoning");
+    for scenario in scenarios {
+        window.click(scenario);
+        window.click_at(window.rect("Timeline").right_center() - egui::vec2(1.0, 0.0));
+        shoot(window, &format!("reasoning-{scenario}"));
     }
 }
 

@@ -20,7 +20,7 @@ impl Window {
     }
 
     /// A design of one agent, whose belief `mind` is of this kind.
-    fn with_reasoner(desk: &Desk, kind: &str) -> Self {
+    pub fn with_reasoner(desk: &Desk, kind: &str) -> Self {
         let mut window = desk.open(None);
         window.add("Room", 0.0, 0.0);
         window.click("Room");
@@ -34,7 +34,7 @@ impl Window {
         window
     }
 
-    fn mind(&self) -> &Belief {
+    pub fn mind(&self) -> &Belief {
         &self.design().agents[0].beliefs[0]
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{PartKind, is_default};
 
 /// An RDF graph that is private to each instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +139,32 @@ impl Default for Graph {
             observations: Vec::new(),
             queries: Vec::new(),
             keep: "1d".to_owned(),
+        }
+    }
+}
+
+impl Recogniser {
+    /// Carries a part's new name into the rules and the situations.
+    pub(super) fn follow(&mut self, kind: PartKind, old: &str, new: &str) {
+        let mut references = Vec::new();
+        for Rule { steps, during, unless, .. } in &mut self.rules {
+            let is_join = kind == PartKind::Relation;
+            references.extend(steps.iter_mut().map(|it| if is_join { &mut it.by } else { &mut it.event }));
+            references.extend(during.iter_mut().chain(unless).filter(|_| kind == PartKind::Situation));
+        }
+        let causes = self.situations.iter_mut().flat_map(|it| it.starts.iter_mut().chain(&mut it.ends));
+        references.extend(causes.filter(|_| kind != PartKind::Relation));
+        references.into_iter().filter(|it| *it == old).for_each(|it| new.clone_into(it));
+    }
+
+    /// An instance is a key by its name, so a relation would lose it when its agent is renamed.
+    /// `is_text` if a label has the old name in quotes, which the bare name then stands for.
+    pub(super) fn rename_instances(&mut self, old: &str, new: &str, is_text: bool) {
+        for key in self.relations.iter_mut().flat_map(|it| it.groups.values_mut().flatten()) {
+            if key.strip_prefix(old).is_some_and(|rest| rest.starts_with('[') || rest.is_empty() && !is_text)
+            {
+                key.replace_range(..old.len(), new);
+            }
         }
     }
 }

@@ -17,6 +17,12 @@ pub enum PartKind {
     Move,
     Aim,
     Criterion,
+    Observation,
+    Query,
+    Event,
+    Relation,
+    Rule,
+    Situation,
     WorldVariable,
 }
 
@@ -51,6 +57,12 @@ macro_rules! names {
             (PartKind::Move, Some(Reasoner::Planner(it)), _) => it.moves.$iter().map(|it| $($borrow)+ it.name).collect(),
             (PartKind::Aim, Some(Reasoner::Planner(it)), _) => it.aims.$iter().map(|it| $($borrow)+ it.name).collect(),
             (PartKind::Criterion, Some(Reasoner::Tender(it)), _) => it.criteria.$iter().map(|it| $($borrow)+ it.name).collect(),
+            (PartKind::Observation, Some(Reasoner::Graph(it)), _) => it.observations.$iter().map(|it| $($borrow)+ it.name).collect(),
+            (PartKind::Query, Some(Reasoner::Graph(it)), _) => it.queries.$iter().map(|it| $($borrow)+ it.name).collect(),
+            (PartKind::Event, Some(Reasoner::Recogniser(it)), _) => it.events.$iter().collect(),
+            (PartKind::Relation, Some(Reasoner::Recogniser(it)), _) => it.relations.$iter().map(|it| $($borrow)+ it.name).collect(),
+            (PartKind::Rule, Some(Reasoner::Recogniser(it)), _) => it.rules.$iter().map(|it| $($borrow)+ it.name).collect(),
+            (PartKind::Situation, Some(Reasoner::Recogniser(it)), _) => it.situations.$iter().map(|it| $($borrow)+ it.name).collect(),
             (PartKind::WorldVariable, _, Some(it)) => it.world.$iter().map(|it| $($borrow)+ it.name).collect(),
             _ => Vec::new(),
         }
@@ -70,11 +82,15 @@ impl PartKind {
             None => is_own && path == belief,
         };
         match (self, role) {
-            (Self::Variable, Role::PartOf(whole)) => {
-                let around = whole.rsplit_once('.').filter(|(_, last)| *last == field::CHANCE);
+            (Self::Variable | Self::Situation, Role::PartOf(whole)) => {
+                let table = if self == Self::Variable { field::CHANCE } else { field::KEYS };
+                let around = whole.rsplit_once('.').filter(|(_, last)| *last == table);
                 is_belief(whole) || around.is_some_and(|(path, _)| is_belief(path))
             }
             (Self::Variable | Self::Criterion, Role::Argument(callee)) => is_belief(callee),
+            (Self::Observation | Self::Event, Role::Call(path)) | (Self::Query, Role::PartOf(path)) => {
+                is_belief(path)
+            }
             (Self::Move | Self::Aim, Role::Value) => true,
             _ => false,
         }
@@ -175,11 +191,12 @@ impl Design {
         }
         for (at, drawn) in self.agents.iter_mut().enumerate() {
             for (id, belief) in drawn.beliefs.iter_mut().enumerate() {
-                let Some(Reasoner::Network(network)) = &mut belief.reasoner else { continue };
-                if in_types {
-                    network.rename_in_rows(old, new);
-                } else if kind == PartKind::Variable && owner == Element::Belief(at.into(), id.into()) {
-                    network.rename_parent(old, new);
+                let is_owner = owner == Element::Belief(at.into(), id.into());
+                match &mut belief.reasoner {
+                    Some(Reasoner::Network(network)) if in_types => network.rename_in_rows(old, new),
+                    Some(Reasoner::Network(network)) if is_owner => network.rename_parent(old, new),
+                    Some(Reasoner::Recogniser(recogniser)) if is_owner => recogniser.follow(kind, old, new),
+                    _ => {}
                 }
             }
         }

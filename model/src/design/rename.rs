@@ -43,6 +43,9 @@ impl Design {
             if let Element::Policy(_) = element {
                 self.rename_policy_in_rows(&old, new);
             }
+            if let Element::Agent(_) = element {
+                self.rename_agent_in_relations(&old, new);
+            }
         }
         if let Some(name) = self.name_mut(element) {
             new.clone_into(name);
@@ -57,6 +60,16 @@ impl Design {
                 && network.variables.iter().any(|it| it.values.trim() == Policy::TYPE)
             {
                 network.rename_in_rows(old, new);
+            }
+        }
+    }
+
+    fn rename_agent_in_relations(&mut self, old: &str, new: &str) {
+        let quoted = format!("\"{old}\"");
+        let is_text = self.texts().iter().any(|it| it.text.contains(&quoted));
+        for belief in self.agents.iter_mut().flat_map(|agent| &mut agent.beliefs) {
+            if let Some(Reasoner::Recogniser(recogniser)) = &mut belief.reasoner {
+                recogniser.rename_instances(old, new, is_text);
             }
         }
     }
@@ -233,7 +246,15 @@ impl Reasoner {
         let names = match self {
             Self::Network(network) => network.variables.iter().map(|it| it.name.clone()).collect(),
             Self::Tender(tender) => tender.criteria.iter().map(|it| it.name.clone()).collect(),
-            _ => Vec::new(),
+            Self::Graph(graph) => {
+                let queries = graph.queries.iter().map(|it| &it.name);
+                graph.observations.iter().map(|it| &it.name).chain(queries).cloned().collect()
+            }
+            Self::Recogniser(it) => {
+                let made = it.rules.iter().map(|it| &it.name).chain(it.situations.iter().map(|it| &it.name));
+                it.events.iter().chain(it.relations.iter().map(|it| &it.name)).chain(made).cloned().collect()
+            }
+            Self::Planner(_) => Vec::new(),
         };
         wording(names, reasoner_texts(&mut self.clone()))
     }

@@ -20,6 +20,8 @@ pub enum Role {
     PartOf(String),
     /// Before a colon, in a call on the belief with this name.
     Argument(String),
+    /// What an action calls on the belief or the device with this name.
+    Call(String),
     /// A name that the label itself gives to a field or an instance.
     Field,
     TypeMember,
@@ -161,8 +163,9 @@ impl Mentions {
                 self.add(person, Role::Value);
                 self.terms(parts.iter().chain([within]));
             }
-            Action::Command { device, arguments, .. } => {
+            Action::Command { device, command, arguments } => {
                 self.add(device, Role::Value);
+                self.add(command, Role::Call(device.text.clone()));
                 self.terms(arguments);
                 if let Some(Term { kind: TermKind::Record(pairs), .. }) = arguments.last() {
                     pairs.iter().for_each(|(name, _)| self.add(name, Role::Argument(device.text.clone())));

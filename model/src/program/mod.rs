@@ -188,6 +188,16 @@ impl Program {
         Digest::of(&bare)
     }
 
+    /// Of all that [`Self::digest`] leaves out.
+    pub fn knowledge_digest(&self) -> Digest {
+        Digest::of(&self.knowledge().collect::<Vec<_>>())
+    }
+
+    /// As in `Home[2].context`.
+    pub fn title_of(&self, reasoner: &reasoner::Reasoner) -> String {
+        format!("{}.{}", self.agents.get(reasoner.instance.index()).map_or("", |it| &it.name), reasoner.name)
+    }
+
     /// The reasoners that can be replaced while the program runs.
     pub fn knowledge(&self) -> impl Iterator<Item = (OpenId, &reasoner::Reasoner)> {
         let all =

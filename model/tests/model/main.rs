@@ -2,6 +2,7 @@
 
 mod editing;
 mod files;
+mod knowledge;
 mod pnml;
 mod problems;
 mod protocols;

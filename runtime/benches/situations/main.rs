@@ -1,5 +1,5 @@
 //! Events for each CPU-second through 100 rules: `cargo bench -p netwright-runtime --bench situations`.
-#![allow(clippy::unwrap_used, reason = "a benchmark may panic")]
+#![allow(clippy::panic, clippy::unwrap_used, reason = "a benchmark may panic")]
 
 #[path = "../../../model/tests/support/sketch.rs"]
 mod sketch;

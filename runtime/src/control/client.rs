@@ -11,11 +11,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::tag::TagId;
+use netwright_model::{program::Digest, tag::TagId};
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, NodeName, Operation, Status, Stimulus,
-    Unconfirmed,
+    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, Status,
+    Stimulus, Unconfirmed,
     home::{HOME_VARIABLE, in_file},
     service::{self, ServiceError},
     wire::{self, Kept, Request, Response},
@@ -119,6 +119,14 @@ impl Client {
             Some(Response::OpenPage(Some(open))) => Ok(Some(Record::new(self.home.archive(), &open)?)),
             Some(Response::OpenPage(None)) | None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// `known` is the digest of the triples and rules that an earlier answer brought.
+    pub fn memories(&self, known: Option<Digest>) -> Result<Memories, ClientError> {
+        match self.ask(&self.running()?, &Request::Memories(known))? {
+            Response::Memories(memories) => Ok(*memories),
+            _ => Err(ClientError::Misunderstood),
         }
     }
 

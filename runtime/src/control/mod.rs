@@ -3,6 +3,7 @@
 mod client;
 mod home;
 mod launcher;
+mod minds;
 mod service;
 mod status;
 pub(crate) mod wire;
@@ -11,6 +12,7 @@ pub use client::{Client, ClientError};
 pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
+pub use minds::Memories;
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

@@ -26,6 +26,8 @@ pub struct Status {
     pub design: String,
     pub digest: Digest,
     pub site_digest: Digest,
+    /// Of the triples, queries and rules, which can change under the same `digest`.
+    pub knowledge_digest: Digest,
     pub verdicts: Vec<CheckVerdict>,
     /// Whether it was deployed with emulators in place of all of the site's devices.
     pub emulated: bool,
@@ -95,6 +97,9 @@ pub struct BeliefStatus {
     pub name: String,
     pub value: String,
     pub tracked: bool,
+    /// For a knowledge graph or a recogniser, what it has found, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -194,6 +199,8 @@ pub struct Changes {
     pub moves: Vec<Move>,
     /// Each as `Agent.belief`.
     pub resets: Vec<String>,
+    /// Likewise, those that get other triples or rules while the run carries on.
+    pub revised: Vec<String>,
     /// What a rollback takes from the earlier site, because today's lacks it.
     pub revived: Vec<String>,
     /// The tags that the site would let in, but that the node keeps revoked.
@@ -262,6 +269,10 @@ impl Changes {
         }
         if !self.resets.is_empty() {
             lines.push(format!("These beliefs will reset: {}.", self.resets.join(", ")));
+        }
+        if !self.revised.is_empty() {
+            let revised = self.revised.join(", ");
+            lines.push(format!("These take new triples or rules, without restarting any agent: {revised}."));
         }
         if !self.still_revoked.is_empty() {
             lines.push(format!(

@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
-use netwright_model::tag::TagId;
+use netwright_model::{program::Digest, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Changes, LogLine, Operation, Status, Stimulus, Unconfirmed};
+use super::{Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
 use crate::{
     bundle::Bundle,
     pairing::{Heard, Listening, Roster, Step},
@@ -27,6 +27,8 @@ pub enum Request {
         patience: Duration,
     },
     Recall(Kept),
+    /// With the digest of the triples and rules that the client has.
+    Memories(Option<Digest>),
     Preview(Box<Bundle>),
     Deploy(Box<Bundle>),
     Stimulate {
@@ -61,6 +63,7 @@ pub enum Kept {
 pub enum Response {
     Status(Option<Box<Status>>),
     Log(Vec<LogLine>),
+    Memories(Box<Memories>),
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
     Preview(Changes),

@@ -89,6 +89,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         design: program.name.clone(),
         digest: bundle.digest.clone(),
         site_digest: bundle.site.digest(),
+        knowledge_digest: run.knowledge.clone(),
         inputs: program.inputs.clone(),
         messages: run.messages.iter().copied().collect(),
         questions: snapshot
@@ -122,7 +123,10 @@ fn describe_agent(agent: &AgentMap, program: &Program, snapshot: &Snapshot) -> A
             _ => None,
         };
         let tracked = matches!(belief.source, Source::Tracked(_));
-        BeliefStatus { name: belief.name.clone(), value: value.unwrap_or_default().to_string(), tracked }
+        let value = value.unwrap_or_default();
+        let mind = program.knowledge().find(|(id, _)| belief.source == Source::Open(*id));
+        let summary = mind.and_then(|(_, it)| super::minds::summary(&it.method, &value));
+        BeliefStatus { name: belief.name.clone(), value: value.to_string(), tracked, summary }
     };
     let states: Vec<_> = agent.active_states(&snapshot.marking).map(|(_, name)| name).collect();
     AgentStatus {

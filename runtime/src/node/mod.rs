@@ -15,6 +15,7 @@ mod hearing;
 mod journal;
 pub(crate) mod line;
 mod lines;
+mod minds;
 mod pins;
 pub(crate) mod port;
 mod preview;

@@ -28,6 +28,7 @@ impl Node {
         bundle.site.revoke(&revoked);
         bundle.check()?;
         let ends_run = !run.carries_on_with(&bundle);
+        let revised = if ends_run { Vec::new() } else { run.revised_by(&bundle) };
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
         let (resets, next) = if ends_run {
             let bequest = run.bequest(&bundle);
@@ -40,8 +41,9 @@ impl Node {
         let mut moves = Vec::new();
         for ((id, role), location) in with_ids::<RoleId, _>(&next.bundle.program.roles).zip(&locations) {
             let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location)).next();
-            // A run that carries on leaves the actuators that it keeps alone.
-            if ends_run || kept.is_none_or(|slot| slot.name != role.name) {
+            // A run that carries on leaves the actuators that it keeps alone, unless new knowledge moves them.
+            let is_moved = !revised.is_empty() && next.commanded(id) != run.commanded(id);
+            if ends_run || is_moved || kept.is_none_or(|slot| slot.name != role.name) {
                 let job = self.hardware.slots.get(id.index()).and_then(|slot| slot.job.as_ref());
                 let is_cut_short = !ends_run && job.is_some_and(|job| job.command.is_some());
                 let target = if is_cut_short { role.safe } else { next.commanded(id) };
@@ -58,6 +60,7 @@ impl Node {
             leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
             moves,
             resets,
+            revised,
             revived: Vec::new(),
             still_revoked,
             unexpired: expired.map(|id| id.to_string()).collect(),

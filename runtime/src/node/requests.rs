@@ -75,6 +75,9 @@ impl Node {
                 self.flush();
                 look_up(&self.store, wanted).map_err(|error| error.to_string())
             }
+            Request::Memories(known) => (self.run.as_ref().and_then(|run| run.memories(known.as_ref())))
+                .map(|memories| Response::Memories(Box::new(memories)))
+                .ok_or_else(|| "the node's agents are not running".to_owned()),
             Request::Preview(bundle) => {
                 self.preview(*bundle).map(Response::Preview).map_err(|error| error.to_string())
             }
@@ -195,6 +198,7 @@ impl Node {
             self.hardware.replacement(&plan, role).into_iter().for_each(|news| _ = next.take(news));
         }
         let verb = match &self.run {
+            Some(run) if carries_on && run.is_live() && run.knowledge != next.knowledge => "updated",
             Some(run) if carries_on && run.is_live() => "updated the site of",
             _ if carries_on => "resuming",
             _ => "started",
@@ -205,7 +209,9 @@ impl Node {
         let head = (!carries_on).then(|| next.first_head());
         let orders = next.drain(&mut journal, Entry::default());
         let update = Update {
-            previous: self.run.as_ref().map(|run| &run.bundle).filter(|old| old.digest != next.bundle.digest),
+            previous: (self.run.as_ref())
+                .filter(|old| (&old.bundle.digest, &old.knowledge) != (&next.bundle.digest, &next.knowledge))
+                .map(|run| &run.bundle),
             head,
             progress: Some(next.progress()),
             occupants: Some(self.hardware.lines.occupants().clone()),

@@ -9,6 +9,7 @@ use jiff::{Timestamp, civil::Date};
 use netwright_model::{
     device::DeviceState,
     id::{RoleId, with_ids},
+    program::Digest,
     site::{Calendar, Lapse},
     tag::TagId,
     value::Value,
@@ -38,6 +39,8 @@ pub enum RunError {
 
 pub struct Run {
     pub bundle: Bundle,
+    /// Of the bundle's triples and rules.
+    pub knowledge: Digest,
     pub fault: Option<String>,
     pub stopped: bool,
     /// The actuators that were last left without confirming their safe states.
@@ -74,6 +77,7 @@ impl Run {
         latest: Timestamp,
     ) -> Self {
         Self {
+            knowledge: bundle.program.knowledge_digest(),
             bundle,
             fault: None,
             stopped: false,

@@ -73,6 +73,7 @@ impl Run {
             State::Live(engine) => {
                 let mut engine = Engine::clone(engine);
                 engine.set_lists(site.lists, self.clock.now())?;
+                engine.revise(Arc::clone(&bundle.program), self.clock.now())?;
                 (engine, self.clock, None)
             }
             State::Still(snapshot, then) => {
@@ -83,6 +84,10 @@ impl Run {
         };
         let mut run = Self::live(bundle, engine, clock, self.learned_elsewhere.clone(), latest)?;
         run.remarks.extend(remark);
+        let revised = Some(self.revised_by(&run.bundle).join(", ")).filter(|it| !it.is_empty());
+        run.remarks.extend(
+            revised.map(|it| format!("took new triples or rules, without restarting any agent: {it}")),
+        );
         Ok(run)
     }
 

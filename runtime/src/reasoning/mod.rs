@@ -50,7 +50,7 @@ impl Reasoner {
 }
 
 /// As in "a, b and c".
-fn listed(words: impl IntoIterator<Item = impl ToString>, none: &str) -> String {
+pub(crate) fn listed(words: impl IntoIterator<Item = impl ToString>, none: &str) -> String {
     /// A reason stays a line, however many bidders there are.
     const MOST: usize = 8;
     let mut words: Vec<_> = words.into_iter().map(|word| word.to_string()).collect();

@@ -12,3 +12,4 @@ mod soak;
 mod socket;
 mod stalls;
 mod wiring;
+mod without_graphs;

@@ -60,7 +60,8 @@ enum Progress {
     Broken(Vec<Problem>, Vec<Repair>),
     Compiled {
         subject: Subject,
-        digest: Option<Digest>,
+        /// The program's, and that of its triples and rules.
+        digests: Option<[Digest; 2]>,
         analysis: Option<Arc<Analysis>>,
         /// Until then, the analysis has only what has been decided so far.
         is_final: bool,
@@ -166,10 +167,10 @@ impl Checks {
                 },
                 Drawn::Net(net) => Subject::Net(Arc::new(net)),
             };
-            let digest = program(&subject).map(|program| program.digest());
+            let digests = program(&subject).map(|program| [program.digest(), program.knowledge_digest()]);
             let report = |analysis: Option<Analysis>, is_final| {
-                let (subject, digest, analysis) = (subject.clone(), digest.clone(), analysis.map(Arc::new));
-                reporter.report(Progress::Compiled { subject, digest, analysis, is_final });
+                let (subject, digests, analysis) = (subject.clone(), digests.clone(), analysis.map(Arc::new));
+                reporter.report(Progress::Compiled { subject, digests, analysis, is_final });
             };
             report(None, false);
             let limits = Limits { stop: reporter.stop.clone(), ..own };
@@ -234,7 +235,12 @@ impl Checks {
     }
 
     pub fn digest(&self) -> Option<&Digest> {
-        if let Progress::Compiled { digest, .. } = self.progress()? { digest.as_ref() } else { None }
+        self.digests().map(|[digest, _]| digest)
+    }
+
+    /// The program's, and that of its triples and rules.
+    pub fn digests(&self) -> Option<&[Digest; 2]> {
+        if let Progress::Compiled { digests, .. } = self.progress()? { digests.as_ref() } else { None }
     }
 
     pub fn analysis(&self) -> Option<&Analysis> {

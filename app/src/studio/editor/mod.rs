@@ -19,6 +19,7 @@ use dragging::Drag;
 use edits::Addition;
 pub use edits::unused_name;
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
+pub use forms::TurtlePlace;
 use netwright_model::design::{Design, Element, Typed};
 pub use picture::Diagram;
 use picture::{Picture, Source};

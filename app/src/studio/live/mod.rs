@@ -47,6 +47,10 @@ impl Live {
         Self { client, watcher: None, task: None, stimulus: None, panel: RunPanel::default(), site: None }
     }
 
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     fn sighting(&self) -> Option<&Sighting> {
         self.watcher.as_ref()?.latest()
     }
@@ -83,7 +87,8 @@ impl Live {
         self.status().is_some()
     }
 
-    pub fn summary(&self, digest: Option<&Digest>) -> (Sign, &'static str) {
+    pub fn summary(&self, digests: Option<&[Digest; 2]>) -> (Sign, &'static str) {
+        let [digest, knowledge] = [0, 1].map(|at| digests.map(|it| &it[at]));
         match (self.status().map(|status| &status.condition), self.running(digest)) {
             _ if matches!(self.task, Some(Task::Working(_))) => (Sign::Pending, "Asking the node…"),
             (None, _) if self.sighting().is_some_and(Result::is_err) => {
@@ -93,6 +98,9 @@ impl Live {
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
             (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
             (Some(Condition::Stopping), _) => (Sign::Pending, "Stopping…"),
+            (Some(Condition::Running), Some(status)) if Some(&status.knowledge_digest) != knowledge => {
+                (Sign::Doubtful, "Triples or rules changed")
+            }
             (Some(Condition::Running), Some(status)) if self.has_other_site(status) => {
                 (Sign::Doubtful, "Site changed")
             }
@@ -113,7 +121,8 @@ impl Live {
     }
 
     /// Returns a reader of the design on screen, and the card that the designer has shown it.
-    pub fn panel(&mut self, ui: &mut Ui, digest: Option<&Digest>) -> Option<(String, TagId)> {
+    pub fn panel(&mut self, ui: &mut Ui, digests: Option<&[Digest; 2]>) -> Option<(String, TagId)> {
+        let [digest, knowledge] = [0, 1].map(|at| digests.map(|it| &it[at]));
         let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
         match self.watcher.as_ref().and_then(Background::latest) {
             None | Some(Ok(None)) => {
@@ -121,6 +130,10 @@ impl Live {
             }
             Some(Err(error)) => drop(Sign::Bad.line(ui, error)),
             Some(Ok(Some(status))) => {
+                if is_on_screen && Some(&status.knowledge_digest) != knowledge {
+                    Sign::Doubtful
+                        .line(ui, "The node has other triples or rules. Deploy again: no agent restarts.");
+                }
                 if is_on_screen && self.has_other_site(status) {
                     Sign::Doubtful.line(
                         ui,

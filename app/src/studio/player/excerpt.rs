@@ -150,7 +150,12 @@ impl Excerpt {
 fn open_beliefs(program: &Program, values: &HashMap<OpenId, &String>) -> Vec<AgentStatus> {
     let belief = |belief: &BeliefMap| {
         let Source::Open(id) = belief.source else { return None };
-        Some(BeliefStatus { name: belief.name.clone(), value: values.get(&id)?.to_string(), tracked: false })
+        Some(BeliefStatus {
+            name: belief.name.clone(),
+            value: values.get(&id)?.to_string(),
+            tracked: false,
+            summary: None,
+        })
     };
     let agents = program.agents.iter().map(|agent| AgentStatus {
         name: agent.name.clone(),

@@ -30,6 +30,8 @@ pub struct Frame {
     pub marking: Marking,
     /// Empty where there is no clock.
     pub time: String,
+    /// The same on the simulator's clock, or since 1970 on the live node.
+    pub millis: u64,
     pub events: Vec<(InstanceId, Event, String)>,
     /// The simulator's move, or the record's entry, that the step is part of.
     pub moment: usize,
@@ -51,6 +53,10 @@ fn now() -> u64 {
     jiff::Timestamp::now().as_millisecond().cast_unsigned()
 }
 
+pub fn elapsed(millis: u64) -> String {
+    format!("{:#}", jiff::SignedDuration::from_millis(millis.cast_signed()))
+}
+
 pub fn plain_step(title: &str) -> StoryStep {
     let (details, caveats, transitions) = Default::default();
     StoryStep { title: title.to_owned(), details, caveats, element: None, instance: None, transitions }
@@ -58,7 +64,8 @@ pub fn plain_step(title: &str) -> StoryStep {
 
 impl Frame {
     pub fn new(step: StoryStep, marking: Marking) -> Self {
-        Self { step, marking, time: String::new(), events: Vec::new(), moment: 0, reported: Vec::new() }
+        let (time, events, reported) = Default::default();
+        Self { step, marking, time, millis: 0, events, moment: 0, reported }
     }
 
     pub fn chart_notes(&mut self, design: &Design, program: &Program) {
@@ -149,8 +156,7 @@ impl Run {
             // Bookkeeping that ends one move is told with the first step of the next.
             length += frame.step.transitions.len();
             if let Some(&(_, moment, at)) = fired.get(fired.partition_point(|&(end, ..)| end < length)) {
-                (frame.moment, frame.time) =
-                    (moment, format!("{:#}", jiff::SignedDuration::from_millis(at.cast_signed())));
+                (frame.moment, frame.time, frame.millis) = (moment, elapsed(at), at);
             }
             // The data is real here, and so are the durations.
             frame.step.caveats.clear();
@@ -167,7 +173,7 @@ impl Run {
         let step = StoryStep { instance: Some(instance), ..plain_step(&words) };
         let (events, reported) = (vec![(instance, Event::Input, words)], last.reported.clone());
         let frame = Frame::new(step, last.marking.clone());
-        self.frames.push(Frame { time: clock(now()), events, reported, ..frame });
+        self.frames.push(Frame { time: clock(now()), millis: now(), events, reported, ..frame });
     }
 
     /// Adds a frame if the node has moved on, has logged something or has passed a message.
@@ -205,8 +211,8 @@ impl Run {
         frame.events.splice(after_input..after_input, sends);
         frame.chart_entries(program, last.map(|it| &it.marking));
         frame.step.instance = frame.events.last().filter(|_| last.is_some()).map(|(instance, ..)| *instance);
-        (frame.time, frame.reported) =
-            (clock(news.first().map_or_else(now, |line| line.unix_millis)), status.agents.clone());
+        frame.millis = news.first().map_or_else(now, |line| line.unix_millis);
+        (frame.time, frame.reported) = (clock(frame.millis), status.agents.clone());
         self.heard = Some(status.log.last().map_or(0, |line| line.number));
         self.frames.drain(..self.frames.len().saturating_sub(MOST_HEARD));
         self.frames.push(frame);

@@ -20,7 +20,7 @@ use netwright_model::net::Marking;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
 use netwright_model::tag::TagId;
-use netwright_runtime::control::Status;
+use netwright_runtime::control::{Client, Status};
 use netwright_runtime::simulator::{Simulator, StepError};
 
 use super::canvas::Camera;
@@ -58,6 +58,7 @@ pub struct Stage<'a> {
     pub path: Option<&'a Path>,
     /// Present if the node runs the design on screen.
     pub status: Option<&'a Status>,
+    pub node: &'a Client,
 }
 
 #[derive(Default)]
@@ -79,6 +80,7 @@ pub struct Player {
     complaint: Option<String>,
     pub camera: Camera,
     picture: agents::Picture,
+    minds: reasoning::Minds,
 }
 
 impl Player {
@@ -111,6 +113,7 @@ impl Player {
             });
         }
         let subject = subject?;
+        self.minds.follow(stage);
         if let (Source::Node, Subject::Design { design, program }, Some(status)) =
             (self.source, subject, stage.status)
         {

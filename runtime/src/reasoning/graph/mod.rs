@@ -116,6 +116,15 @@ impl Graph {
         self.observations.iter().cloned().collect()
     }
 
+    /// Whether one is a clone of the other, and neither has changed since.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.dataset, &other.dataset)
+    }
+
+    pub fn queries(&self) -> &[knowledge::Query] {
+        &self.ontology.drawn.queries
+    }
+
     pub fn prefixes(&self) -> &Prefixes {
         &self.ontology.drawn.prefixes
     }

@@ -2,8 +2,10 @@
 
 mod chances;
 mod evaluation;
+mod graph;
 mod network;
 mod planner;
+mod recogniser;
 mod table;
 mod tender;
 mod trial;
@@ -14,6 +16,7 @@ use netwright_model::design::{Belief, Design, Element, PartKind, Reasoner};
 use netwright_model::id::AgentId;
 
 pub use evaluation::example as example_evaluation;
+pub use graph::TurtlePlace;
 
 use super::typing::{Site, Typing};
 use super::{Editor, edits};
@@ -24,16 +27,19 @@ use crate::studio::widgets::{self, hint};
 /// A kind of reasoner: its words in the list of kinds, and a small one that works.
 type Kind = (&'static str, fn(&Design, AgentId) -> Reasoner);
 
-const KINDS: [Kind; 3] = [
+const KINDS: [Kind; 5] = [
     ("Bayesian network: weighs evidence", network::example),
     ("Planner: finds the cheapest moves", planner::example),
     ("Tender: chooses among bidders", tender::example),
+    ("Knowledge graph: answers queries", graph::example),
+    ("Recogniser: finds situations in events", recogniser::example),
 ];
 
 /// What the forms keep from frame to frame. None of it is part of the design.
 #[derive(Default)]
 pub struct Scratch {
     network: network::Scratch,
+    graph: graph::Scratch,
 }
 
 /// What the fields of one element share.
@@ -63,6 +69,8 @@ pub fn usage(ui: &mut Ui, name: &str, reasoner: &Reasoner) {
         Reasoner::Network(it) => network::usage(it),
         Reasoner::Planner(_) => planner::usage(),
         Reasoner::Tender(it) => tender::usage(it),
+        Reasoner::Graph(it) => graph::usage(it),
+        Reasoner::Recogniser(it) => recogniser::usage(it),
     };
     widgets::section(ui, "In labels");
     for (ending, meaning) in entries.into_iter().chain([("why".to_owned(), "Its last reason, in words.")]) {
@@ -87,6 +95,8 @@ impl Editor {
             Some(Reasoner::Network(it)) => network::show(ui, &mut form, it, &mut scratch.network),
             Some(Reasoner::Planner(it)) => widgets::page(ui, |ui| planner::show(ui, &mut form, it)),
             Some(Reasoner::Tender(it)) => widgets::page(ui, |ui| tender::show(ui, &mut form, it)),
+            Some(Reasoner::Graph(it)) => graph::show(ui, &mut form, it, &mut scratch.graph),
+            Some(Reasoner::Recogniser(it)) => widgets::page(ui, |ui| recogniser::show(ui, &mut form, it)),
             None => widgets::page(ui, |ui| {
                 design.evaluation.iter_mut().for_each(|it| evaluation::show(ui, &mut form, it))
             }),

@@ -6,7 +6,7 @@ use netwright_model::design::{Design, Network, PartKind, RandomVariable, Reasone
 use netwright_model::id::AgentId;
 
 use super::chances::{self, Typed};
-use super::table::{add_button, remove_button};
+use super::table::{add_button, chips, remove_button};
 use super::trial::Trial;
 use super::{Form, edits, number, title};
 use crate::diagram::{self, Scene};
@@ -126,13 +126,7 @@ fn parents(ui: &mut Ui, variable: &mut RandomVariable, names: &[String]) {
     let RandomVariable { name, given, .. } = variable;
     ui.horizontal_wrapped(|ui| {
         heading(ui, "Given");
-        given.retain(|parent| {
-            let chip = ui.add(
-                egui::Button::new(RichText::new(format!("{parent}  ×")).size(12.0)).selected(true).small(),
-            );
-            widgets::name(&chip, &format!("Remove the parent {parent} from {name}"));
-            !chip.clicked()
-        });
+        chips(ui, given, |parent| format!("Remove the parent {parent} from {name}"));
         let menu = ui.menu_button(RichText::new("+ parent").size(12.0), |ui| {
             let present = names.iter().filter(|other| *other != name).cloned();
             let all = present.chain(names.iter().map(|other| format!("last {other}")));

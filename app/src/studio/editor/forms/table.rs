@@ -90,6 +90,16 @@ impl Form<'_> {
     }
 }
 
+/// Names that are in a set, each of which a click takes out.
+pub fn chips(ui: &mut Ui, names: &mut Vec<String>, action: impl Fn(&str) -> String) {
+    names.retain(|name| {
+        let words = egui::RichText::new(format!("{name}  ×")).size(12.0);
+        let chip = ui.add(egui::Button::new(words).selected(true).small());
+        widgets::name(&chip, &action(name));
+        !chip.clicked()
+    });
+}
+
 pub fn add_button(ui: &mut Ui, noun: &str) -> bool {
     let button = ui.button(format!("+ Add {noun}"));
     widgets::name(&button, &format!("Add {noun}"));

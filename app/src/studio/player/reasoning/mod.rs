@@ -1,11 +1,15 @@
 //! What the agents' reasoners hold, and which behaviours are in force, at the step in view.
 
+mod episodes;
+mod minds;
 mod network;
 mod planner;
 mod shown;
 mod tender;
+mod timeline;
 
 use egui::{RichText, Ui};
+pub use minds::Minds;
 use netwright_model::design::{Design, Policy};
 use netwright_model::id::with_ids;
 use netwright_model::net::Marking;
@@ -52,7 +56,8 @@ fn title(ui: &mut Ui, words: &str) {
 }
 
 impl Player {
-    pub(super) fn reasoning(&self, ui: &mut Ui, design: &Design, program: &Program) {
+    pub(super) fn reasoning(&mut self, ui: &mut Ui, design: &Design, program: &Program) {
+        let shows_minds = self.show_minds(ui, design, program);
         let Some(frame) = self.frame() else {
             return drop(hint(ui, "What each reasoner holds is shown here during a run."));
         };
@@ -71,6 +76,9 @@ impl Player {
         for (id, instance) in with_ids::<usize, _>(&program.agents) {
             for (belief, method) in instance.beliefs.iter().filter_map(|it| Some((it, method(program, it)?)))
             {
+                if shows_minds && matches!(method, Method::Graph(_) | Method::Recogniser(_)) {
+                    continue;
+                }
                 card(ui, |ui| {
                     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (3.0, 16.0);
                     // Open data is known only where the agents have settled.
@@ -89,6 +97,9 @@ impl Player {
                         Method::Network(it) => network::show(ui, it, Shown(&value)),
                         Method::Planner(it) => planner::show(ui, it, Shown(&value)),
                         Method::Tender(it) => tender::show(ui, it, Shown(&value)),
+                        Method::Graph(_) | Method::Recogniser(_) => {
+                            hint(ui, "All that it holds is shown in a simulation, and on the live node.");
+                        }
                     }
                 });
             }

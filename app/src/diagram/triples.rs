@@ -1,0 +1,83 @@
+//! A small knowledge graph. A thing's classes and literals are listed in its box, and arrows lead to other things.
+
+use egui::emath::{Align, Rect, Vec2, vec2};
+
+use super::arrange::{Edge, Flow, Node, arrange};
+use super::label::Block;
+use super::machine::arrows;
+use super::route::{Ground, Request, route};
+use super::{Font, Ink, Item, Scene, Shape, Text};
+
+const MOST_TRIPLES: usize = 80;
+const MOST_THINGS: usize = 24;
+const LONGEST_LINE: usize = 44;
+const PADDING: Vec2 = vec2(8.0, 5.0);
+/// Any wider, and a panel would show it too small to read.
+const WIDEST: f32 = 900.0;
+
+/// Whether a term in the words of Turtle is an IRI or a blank node. A time has colons too.
+fn is_thing(term: &str) -> bool {
+    term.starts_with('<')
+        || term.contains(':') && term.starts_with(|c: char| c.is_alphabetic() || ":_".contains(c))
+}
+
+fn clipped(line: &str) -> String {
+    match line.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// `None` if the picture would be too crowded to read.
+pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
+    (triples.len() <= MOST_TRIPLES).then_some(())?;
+    let (mut things, mut requests, mut labels) = (Vec::<(&str, Vec<String>)>::new(), Vec::new(), Vec::new());
+    for triple in triples {
+        let [subject, predicate, object] = &triple[..] else { continue };
+        let mut position = |name| {
+            things.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
+                things.push((name, vec![clipped(name)]));
+                things.len() - 1
+            })
+        };
+        let (from, is_class) = (position(subject.as_str()), predicate == "rdf:type");
+        if is_thing(object) && !is_class {
+            let label = Block::plain(&clipped(predicate), Ink::Trigger);
+            requests.push(Request::new(from, position(object.as_str()), label.size + vec2(8.0, 4.0)));
+            labels.push((None, label));
+        } else {
+            things[from].1.push(clipped(&format!("{} {object}", if is_class { "a" } else { predicate })));
+        }
+    }
+    (things.len() <= MOST_THINGS).then_some(())?;
+    let node = |(_, lines): &(&str, Vec<String>)| {
+        let width = lines.iter().map(|line| Font::Code.width(line)).fold(0.0, f32::max);
+        Node {
+            size: vec2(width, lines.len() as f32 * Font::Code.line_height()) + 2.0 * PADDING,
+            stored: None,
+        }
+    };
+    let nodes: Vec<_> = things.iter().map(node).collect();
+    let edges: Vec<_> = requests.iter().map(Edge::from).collect();
+    let boxes = [Flow::Right, Flow::Down].into_iter().find_map(|flow| {
+        let centres = arrange(&nodes, &edges, flow).centres;
+        let boxes: Vec<_> =
+            nodes.iter().zip(centres).map(|(it, at)| Rect::from_center_size(at, it.size)).collect();
+        (boxes.iter().fold(Rect::NOTHING, |all, it| all.union(*it)).width() <= WIDEST).then_some(boxes)
+    })?;
+    let mut items = arrows(route(&Ground::new(&boxes, &[]), &requests), labels);
+    for ((_, lines), &rect) in things.iter().zip(&boxes) {
+        let words = lines.iter().enumerate().map(|(row, line)| {
+            let at = rect.min + PADDING + vec2(0.0, (row as f32 + 0.5) * Font::Code.line_height());
+            Shape::Text(Text::new(
+                at,
+                Align::Min,
+                line,
+                Font::Code,
+                if row == 0 { Ink::Text } else { Ink::Faint },
+            ))
+        });
+        items.push(Item::decoration([Shape::node(rect, 6.0)].into_iter().chain(words).collect()));
+    }
+    Some(Scene { items })
+}
