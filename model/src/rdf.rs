@@ -45,6 +45,8 @@ pub fn turtle(text: &str, prefixes: &mut Prefixes) -> Result<Vec<Triple>, Mistak
     let body = text.trim_start_matches('\u{feff}');
     let mut parser = parser.map_err(|error| whole(error.to_string()))?.for_slice(body);
     let triples: Result<Vec<_>, _> = parser.by_ref().take(Graph::MOST_TRIPLES + 1).collect();
+    // Even after a mistake, or every text that uses them would seem to have one too.
+    prefixes.extend(parser.prefixes().map(|(name, iri)| (name.to_owned(), iri.to_owned())));
     let triples = triples.map_err(|error| {
         let at = |offset: u64| text.floor_char_boundary(offset as usize + text.len() - body.len());
         let place = error.location();
@@ -54,7 +56,6 @@ pub fn turtle(text: &str, prefixes: &mut Prefixes) -> Result<Vec<Triple>, Mistak
     if triples.len() > Graph::MOST_TRIPLES {
         return Err(whole(format!("a Turtle text has at most {} triples", Graph::MOST_TRIPLES)));
     }
-    prefixes.extend(parser.prefixes().map(|(name, iri)| (name.to_owned(), iri.to_owned())));
     Ok(triples)
 }
 
@@ -76,7 +77,21 @@ pub fn query(text: &str, prefixes: &Prefixes) -> Result<Query, Mistake> {
     match with_room(|| parser.parse_query(text)).map_err(|_| whole("the SPARQL cannot be read".to_owned()))? {
         Ok(query @ (Query::Ask { .. } | Query::Select { .. })) => Ok(query),
         Ok(_) => Err(whole("a query is an ASK or a SELECT".to_owned())),
-        Err(error) => Err(whole(format!("the SPARQL has an {error}"))),
+        Err(error) => Err(whole(format!("the SPARQL has an {}", readable(&error.to_string())))),
+    }
+}
+
+/// The parser lists all that could have come next, down to ranges of characters.
+fn readable(error: &str) -> String {
+    const MOST_LISTED: usize = 8;
+    let Some((place, expected)) = error.split_once(": expected one of ") else { return error.to_owned() };
+    if expected.contains("Prefix not found") {
+        return format!("{place}: the prefix is not declared");
+    }
+    let words: Vec<_> = expected.split(", ").filter(|it| !it.starts_with('[')).collect();
+    match words.len() {
+        1..=MOST_LISTED => format!("{place}: expected {}", words.join(" or ")),
+        _ => place.to_owned(),
     }
 }
 

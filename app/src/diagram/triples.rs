@@ -79,5 +79,5 @@ pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
         });
         items.push(Item::decoration([Shape::node(rect, 6.0)].into_iter().chain(words).collect()));
     }
-    Some(Scene { items })
+    Some(Scene { items }.on_paper())
 }

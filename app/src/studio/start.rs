@@ -42,7 +42,7 @@ impl Studio {
                 let all = ui.max_rect();
                 let page = all.shrink2(vec2(((all.width() - WIDTH) / 2.0).max(12.0), 0.0));
                 ui.scope_builder(egui::UiBuilder::new().max_rect(page), |ui| {
-                    ui.add_space(44.0);
+                    ui.add_space(18.0);
                     ui.label(RichText::new("Netwright").font(theme::strong(28.0)));
                     ui.weak("Draw agents as state machines. Every edit is verified, and what was verified is what runs.");
                     ui.add_space(18.0);

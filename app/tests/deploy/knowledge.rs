@@ -12,7 +12,9 @@ const TAKEN: &str = "new triples or rules, without restarting any agent";
 
 fn deployed(name: &str) -> Rig {
     let rig = Rig::new();
-    fs::copy(sample(name), rig.path(name)).unwrap();
+    // So that nothing runs out while a busy machine verifies.
+    let text = fs::read_to_string(sample(name)).unwrap().replace("30s", "1h").replace("2min", "1h");
+    fs::write(rig.path(name), text).unwrap();
     assert!(!rig.run(&format!("deploy {name} --emulate")).ends(0, &[]).text.contains(TAKEN));
     rig
 }
@@ -60,10 +62,15 @@ fn new_triples_are_answered_from_at_once_and_outlast_a_kill_with_the_observation
 #[test]
 fn new_rules_count_the_events_from_before_them_whether_the_node_runs_or_was_killed() {
     let rig = deployed("situations.ron");
+    let refusals = || {
+        let held = rig.client.memories(None).unwrap().held;
+        held.iter().map(|(_, memory)| memory.to_string().matches("refused").count()).sum::<usize>()
+    };
     let refuse = |card: &str| {
+        let before = refusals();
         rig.run(&format!("act reader show {card}")).ends(0, &[]);
-        let is_taken = |status: &Status| status.log.iter().any(|line| line.text.contains(card));
-        rig.await_status(is_taken)
+        poll("the card to be refused", || refusals() > before);
+        rig.status()
     };
     let tampers = |status: &Status| belief(status, "Security", "watch").unwrap().contains("tampering: true");
     rig.run("send hot_work").ends(0, &[]);

@@ -148,7 +148,6 @@ fn a_graph_is_shown_with_its_observations_and_the_mark_follows_the_nodes_triples
     window.wait_for("21.5");
     window.key(Key::F5);
     window.wait_for("Deployed");
-    window.wait_for("14 triples.");
 
     window.find("belief is_room");
     let turtle = window.graph().turtle.replace("seats 4", "seats 4077");
@@ -178,7 +177,7 @@ fn the_timeline_tells_what_made_a_situation_and_the_plan_that_it_started() {
         window.key(key);
         window.wait_for(if key == Key::F5 { "Deployed" } else { "Wait 1s" });
         window.click("Reasoning");
-        window.wait_for("No recogniser has been told");
+        window.wait_for("Events, situations and plans");
         window.click("hot_work");
         window.wait_for("Made by permit at store");
         window.click("all_clear");

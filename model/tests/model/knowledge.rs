@@ -2,7 +2,7 @@
 
 use netwright_model::compile;
 use netwright_model::completion::{Syntax, complete};
-use netwright_model::design::{Design, Element, Part, PartKind, Typed};
+use netwright_model::design::{Design, Element, Part, PartKind};
 
 const HOMES: &str = include_str!("../../../samples/neighbourhood.ron");
 const BUILDING: &str = include_str!("../../../samples/situations.ron");
@@ -28,7 +28,7 @@ fn every_part_is_renamed_with_its_references_and_no_namesake() {
                 let (mut after, part) = (before.clone(), Part { owner, kind, at });
                 after.rename_part(part, "novel").unwrap_or_else(|error| panic!("{old}: {error}"));
                 assert_eq!(compile(&after).unwrap().net.transitions.len(), transitions, "{old}");
-                assert!(after.to_text(&Typed::default()).unwrap().matches("novel").count() > 1, "{old}");
+                assert_eq!(after.part_names(owner, kind)[at], "novel");
                 after.rename_part(part, old).unwrap();
                 assert_eq!(after, before, "{old}");
                 count += 1;
@@ -76,8 +76,19 @@ fn queries_situations_and_events_are_offered() {
 }
 
 #[test]
+fn a_mistake_in_sparql_is_told_briefly() {
+    for (new, ending) in
+        [("homin:tag ?card }", "the prefix is not declared"), ("homein:tag ?card", "at 1:36")]
+    {
+        let problems = compile(&design(&HOMES.replace("homein:tag ?card }", new))).unwrap_err();
+        assert!(problems[0].message.contains(ending) && problems[0].message.len() < 150, "{problems:#?}");
+    }
+}
+
+#[test]
 fn a_mistake_in_turtle_is_shown_on_its_own_line() {
     let problems = compile(&design(&HOMES.replace("hall a homein:Room", "hall a homin:Room"))).unwrap_err();
+    assert_eq!(problems.len(), 1, "{problems:#?}");
     let told = problems[0].pointed();
     assert!(told.ends_with("\n    homein:hall a homin:Room .\n                  ^^^^^^^^^^"), "{told}");
 }

@@ -130,7 +130,7 @@ impl Client {
         }
     }
 
-    /// The bundle that is deployed, and the last one before it that had another program.
+    /// The bundle that is deployed, and the last one before it that had another program, or other triples or rules.
     pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
         match self.read(&Request::Recall(Kept::LastTwo))? {
             Some(Response::LastTwo(bundles)) => Ok(bundles.map(|bundles| *bundles)),

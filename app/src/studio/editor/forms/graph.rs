@@ -148,8 +148,9 @@ pub fn show(ui: &mut Ui, form: &mut Form, drawn: &mut Graph, scratch: &mut Scrat
         if count > 1 && scratch.tab != Tab::Observations {
             ui.add_space(12.0);
             ui.weak("as known by");
-            ui.set_max_width(ui.min_rect().width() + 160.0);
-            widgets::pick(ui, "Instance", &mut scratch.instance, (0..count).map(|at| (at, instance(at))));
+            ui.allocate_ui(egui::vec2(160.0, 22.0), |ui| {
+                widgets::pick(ui, "Instance", &mut scratch.instance, (0..count).map(|at| (at, instance(at))))
+            });
         }
     });
     let documents = [&drawn.turtle].into_iter().chain(drawn.own.get(scratch.instance)).cloned().collect();

@@ -57,8 +57,8 @@ pub fn usage(recogniser: &Recogniser) -> Vec<(String, &'static str)> {
     let situation = recogniser.situations.first().map_or("situation", |it| &it.name);
     vec![
         (
-            format!("{event}(key)"),
-            "An action: tells it of an event. `value: 7` and `ago: 2` may follow the key.",
+            format!("{event}(key, value: …)"),
+            "An action: tells it of an event. The value may be left out; ago: gives its age in seconds.",
         ),
         (
             situation.to_owned(),

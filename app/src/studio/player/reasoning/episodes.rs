@@ -21,6 +21,8 @@ pub type Time = i64;
 
 pub struct Episodes {
     pub now: Time,
+    /// The first frame's time. On a live node, a plan that ran then may have begun before.
+    pub watched_from: Time,
     /// For each instance that has a recogniser, or runs a plan that names a situation.
     pub groups: Vec<Group>,
 }
@@ -167,7 +169,12 @@ impl Episodes {
             let own = runs.iter().filter(|it| it.instance == *instance);
             group.plans = own.map(|it| (it.plan.name.clone(), it.spans.clone())).collect();
         }
-        Some(Self { now: held.frames_now.cast_signed(), groups: groups.into_values().collect() })
+        let watched_from = frames.first()?.millis.cast_signed();
+        Some(Self {
+            watched_from,
+            now: held.frames_now.cast_signed(),
+            groups: groups.into_values().collect(),
+        })
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&Group, &Episode)> {

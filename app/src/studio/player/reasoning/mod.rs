@@ -15,6 +15,7 @@ use netwright_model::id::with_ids;
 use netwright_model::net::Marking;
 use netwright_model::program::reasoner::{Method, field};
 use netwright_model::program::{AgentMap, BeliefMap, Program, Source};
+use netwright_model::value::Value;
 use shown::Shown;
 
 use super::Player;
@@ -35,7 +36,7 @@ pub fn method<'a>(program: &'a Program, belief: &BeliefMap) -> Option<&'a Method
 
 /// The last reason, from a reasoner's belief as it is displayed.
 pub fn why(belief: &str) -> Option<&str> {
-    Some(Shown(belief).get(field::WHY).0).filter(|why| !why.is_empty())
+    Some(Shown(belief).get(field::WHY).0).filter(|why| !why.is_empty() && *why != Value::Missing.to_string())
 }
 
 pub fn policy_in_force(design: &Design, program: &Program, marking: &Marking) -> Option<String> {

@@ -183,7 +183,7 @@ impl Timeline {
             episodes.groups.iter().for_each(|group| self.group(ui, &axis, group, chosen));
         });
         match chosen {
-            Some((_, episode)) => explain(ui, &axis, episode),
+            Some((_, episode)) => explain(ui, &axis, episode, episodes.watched_from),
             None => drop(hint(ui, "No situation has begun yet.")),
         }
     }
@@ -235,7 +235,7 @@ impl Timeline {
     }
 }
 
-fn explain(ui: &mut Ui, axis: &Axis, episode: &Episode) {
+fn explain(ui: &mut Ui, axis: &Axis, episode: &Episode, watched_from: Time) {
     ui.separator();
     (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 0.0);
     title(ui, &format!("{}, {}", episode.title, axis.during(episode.span)));
@@ -243,7 +243,8 @@ fn explain(ui: &mut Ui, axis: &Axis, episode: &Episode) {
         ui.label(inked(ui, format!("Made by {} ({})", cause.words, axis.words(cause.at)), Ink::Trigger));
     }
     for (plan, start) in &episode.plans {
-        ui.label(inked(ui, format!("Started the plan {plan} ({})", axis.words(*start)), Ink::Good));
+        let by = if matches!(axis.clock, Clock::OfDay) && *start == watched_from { "by " } else { "" };
+        ui.label(inked(ui, format!("Started the plan {plan} ({by}{})", axis.words(*start)), Ink::Good));
     }
     hint(ui, "Click another situation's bar to see what made it.");
 }
