@@ -239,6 +239,7 @@ fn show_minds(window: &mut Window, shoot: Shoot) {
     window.click("Agents");
     window.click("Reasoning");
     for scenario in scenarios {
+        window.key(Key::F6);
         window.click(scenario);
         window.click_at(window.rect("Timeline").right_center() - egui::vec2(1.0, 0.0));
         shoot(window, &format!("reasoning-{scenario}"));

@@ -166,6 +166,8 @@ impl Graph {
 
     /// A feature's latest observation stays, however old: somebody who came home last week is still there.
     pub fn age(&mut self, now: Millis) {
+        // Observations of one millisecond are dated ahead of the clock.
+        let now = self.time(now);
         let replaced = self.observations.iter().filter(|it| it.is_replaced).count();
         let mut surplus = [
             (self.observations.len() - replaced).saturating_sub(MOST_LATEST),
