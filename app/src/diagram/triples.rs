@@ -2,10 +2,8 @@
 
 use egui::emath::{Align, Rect, Vec2, vec2};
 
-use super::arrange::{Edge, Flow, Node, arrange};
-use super::label::Block;
-use super::machine::arrows;
-use super::route::{Ground, Request, route};
+use super::arrange::{Arrangement, Edge, Flow, Node, arrange};
+use super::geometry::rim;
 use super::{Font, Ink, Item, Scene, Shape, Text};
 
 const MOST_TRIPLES: usize = 80;
@@ -31,7 +29,7 @@ fn clipped(line: &str) -> String {
 /// `None` if the picture would be too crowded to read.
 pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
     (triples.len() <= MOST_TRIPLES).then_some(())?;
-    let (mut things, mut requests, mut labels) = (Vec::<(&str, Vec<String>)>::new(), Vec::new(), Vec::new());
+    let (mut things, mut edges, mut labels) = (Vec::<(&str, Vec<String>)>::new(), Vec::new(), Vec::new());
     for triple in triples {
         let [subject, predicate, object] = &triple[..] else { continue };
         let mut position = |name| {
@@ -41,10 +39,11 @@ pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
             })
         };
         let (from, is_class) = (position(subject.as_str()), predicate == "rdf:type");
-        if is_thing(object) && !is_class {
-            let label = Block::plain(&clipped(predicate), Ink::Trigger);
-            requests.push(Request::new(from, position(object.as_str()), label.size + vec2(8.0, 4.0)));
-            labels.push((None, label));
+        if is_thing(object) && !is_class && object != subject {
+            let words = clipped(predicate);
+            let label = vec2(Font::Code.width(&words) + 6.0, Font::Code.line_height());
+            edges.push(Edge { from, to: position(object.as_str()), label });
+            labels.push(words);
         } else {
             things[from].1.push(clipped(&format!("{} {object}", if is_class { "a" } else { predicate })));
         }
@@ -58,14 +57,23 @@ pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
         }
     };
     let nodes: Vec<_> = things.iter().map(node).collect();
-    let edges: Vec<_> = requests.iter().map(Edge::from).collect();
-    let boxes = [Flow::Right, Flow::Down].into_iter().find_map(|flow| {
-        let centres = arrange(&nodes, &edges, flow).centres;
+    let (boxes, waypoints) = [Flow::Right, Flow::Down].into_iter().find_map(|flow| {
+        let Arrangement { centres, waypoints } = arrange(&nodes, &edges, flow);
         let boxes: Vec<_> =
             nodes.iter().zip(centres).map(|(it, at)| Rect::from_center_size(at, it.size)).collect();
-        (boxes.iter().fold(Rect::NOTHING, |all, it| all.union(*it)).width() <= WIDEST).then_some(boxes)
+        let width = boxes.iter().fold(Rect::NOTHING, |all, it| all.union(*it)).width();
+        (width <= WIDEST).then_some((boxes, waypoints))
     })?;
-    let mut items = arrows(route(&Ground::new(&boxes, &[]), &requests), labels);
+    let (mut items, mut words) = (Vec::new(), Vec::new());
+    for ((edge, between), label) in edges.iter().zip(waypoints).zip(&labels) {
+        // The layout has left room for the label at the middle one.
+        let (first, middle, last) = (*between.first()?, between[between.len() / 2], *between.last()?);
+        let ends = [rim(boxes[edge.from], first), rim(boxes[edge.to], last)];
+        items.push(Item::decoration(Shape::arrow([&ends[..1], &between, &ends[1..]].concat())));
+        let patch = Shape::patch(Rect::from_center_size(middle, edge.label), 4.0, Ink::Label);
+        words.push(Item::decoration(vec![patch, Shape::centred(middle, label, Font::Code, Ink::Trigger)]));
+    }
+    items.extend(words);
     for ((_, lines), &rect) in things.iter().zip(&boxes) {
         let words = lines.iter().enumerate().map(|(row, line)| {
             let at = rect.min + PADDING + vec2(0.0, (row as f32 + 0.5) * Font::Code.line_height());
@@ -79,5 +87,5 @@ pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
         });
         items.push(Item::decoration([Shape::node(rect, 6.0)].into_iter().chain(words).collect()));
     }
-    Some(Scene { items }.on_paper())
+    Some(Scene { items })
 }
