@@ -12,7 +12,17 @@ const DEEPEST: usize = 256;
 
 pub fn read(path: &Path, limit_mb: u64) -> Result<String, Cause> {
     let bytes = text_file::read_bytes(path, limit_mb)?;
-    text_file::decode(&bytes, declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8))
+    let encoding = declared_encoding(bytes.trim_ascii_start()).unwrap_or(encoding_rs::UTF_8);
+    text_file::decode(&bytes, encoding).map(declaration_first)
+}
+
+/// Blank lines may not come before the declaration. Behind it, they keep the lines' numbers right.
+fn declaration_first(text: String) -> String {
+    let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
+    match rest.split_once("?>").filter(|_| !blank.is_empty() && rest.starts_with("<?xml")) {
+        Some((declaration, rest)) => format!("{declaration}?>{blank}{rest}"),
+        None => text,
+    }
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -24,19 +34,24 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>, Cause> {
-    limit_depth(text)?;
-    Document::parse(text.trim_start()).map_err(|error| Cause::Malformed(format!("this is not XML: {error}")))
+    screen(text)?;
+    Document::parse(text).map_err(|error| Cause::Malformed(format!("this is not XML: {error}")))
 }
 
-/// Any other mistake is left for the parser to name.
-fn limit_depth(text: &str) -> Result<(), Cause> {
+/// Refuses deep nesting and a DOCTYPE. Any other mistake is left for the parser to name.
+fn screen(text: &str) -> Result<(), Cause> {
     let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
+    let line_at = |end: u64| text.bytes().take(end as usize).filter(|&byte| byte == b'\n').count() + 1;
     loop {
+        let start = reader.buffer_position();
         match reader.read_event() {
             Ok(Event::Start(_)) if depth == DEEPEST => {
-                let read = text.bytes().take(reader.buffer_position() as usize);
-                let line = read.filter(|&byte| byte == b'\n').count() + 1;
-                return Err(Cause::TooDeep { line, limit: DEEPEST });
+                return Err(Cause::TooDeep { line: line_at(reader.buffer_position()), limit: DEEPEST });
+            }
+            Ok(Event::DocType(_)) => {
+                let message =
+                    "a <!DOCTYPE> is not supported, since it can change what the file says; remove it";
+                return Err(Cause::Malformed(format!("line {}: {message}", line_at(start))));
             }
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),

@@ -5,11 +5,15 @@ use roxmltree::Node;
 
 use super::read::label;
 use crate::text_file::Cause;
-use crate::xml::{is, refuse};
+use crate::xml::{child, is, refuse};
 
 const COLOURS: &str = "coloured nets";
 const ORDINARY_KINDS: [&str; 9] =
     ["", "normal", "regular", "standard", "default", "arc", "input", "output", "timed"];
+const SPECIAL_ARCS: [&str; 7] = ["inhibitor", "inhibition", "inhibit", "reset", "read", "test", "transport"];
+const ORDINARY_PLACES: [&str; 7] = ["", "normal", "regular", "standard", "default", "place", "discrete"];
+/// Attributes whose values are somebody's choice of a name, and so say nothing about the firing rule.
+const NAMING: [&str; 9] = ["id", "name", "label", "key", "ref", "idref", "source", "target", "tool"];
 /// The values with which a tool says that a feature is not used.
 const UNUSED: [&str; 9] = ["0", "0.0", "-1", "false", "none", "inf", "infinity", "< inf", "unbounded"];
 
@@ -24,20 +28,39 @@ pub struct Extensions {
 fn features(node: Node) -> Vec<(String, String)> {
     let (mut all, mut pending) = (Vec::new(), vec![node]);
     while let Some(part) = pending.pop() {
-        if part == node || is(part, "toolspecific") {
-            all.extend(part.attributes().map(|it| (it.name(), it.value())));
+        let is_the_nodes = part == node || is(part, "toolspecific");
+        for attribute in part.attributes().filter(|it| !NAMING.contains(&it.name())) {
+            // Further in, `type` may as well be that of a line or an icon.
+            let is_vague = !is_the_nodes && ["type", "kind"].contains(&attribute.name());
+            all.push((if is_vague { "value" } else { attribute.name() }, attribute.value()));
         }
-        for inner in part.children().filter(Node::is_element) {
-            let name = inner.tag_name().name();
-            if !["name", "graphics", "text", "value", "arcpath"].contains(&name) {
-                let text = inner.descendants().filter(Node::is_text).filter_map(|it| it.text());
-                let value = text.map(str::trim).find(|it| !it.is_empty()).or(inner.attribute("value"));
-                all.push((inner.attribute("key").unwrap_or(name), value.unwrap_or_default()));
-                pending.push(inner);
-            }
+        for inner in part.children().filter(|it| it.is_element() && !is_remark(*it)) {
+            let key = inner.attribute("name").filter(|_| is(inner, "property") || is(inner, "attribute"));
+            all.push((inner.attribute("key").or(key).unwrap_or(inner.tag_name().name()), value(inner)));
+            pending.push(inner);
         }
     }
     all.into_iter().map(|(name, value)| (name.to_lowercase(), value.trim().to_lowercase())).collect()
+}
+
+fn is_remark(node: Node) -> bool {
+    ["name", "label", "comment", "description", "graphics", "arcpath"].iter().any(|name| is(node, name))
+}
+
+fn value<'a>(feature: Node<'a, 'a>) -> &'a str {
+    let texts = feature.descendants().filter(|it| it.is_text() && !it.ancestors().take(3).any(is_remark));
+    let text = texts.filter_map(|it| it.text()).map(str::trim).find(|it| !it.is_empty());
+    let kind = feature.attribute("name").filter(|_| is(feature, "type") || is(feature, "arctype"));
+    text.or(feature.attribute("value")).or(kind).unwrap_or_default()
+}
+
+fn special_arc(value: &str) -> Option<&'static str> {
+    let kind = value.trim_end_matches("arc").trim_end_matches([' ', '-', '_']);
+    SPECIAL_ARCS.into_iter().find(|it| *it == kind)
+}
+
+pub fn is_arrow(node: Node) -> bool {
+    node.has_attribute("source") && node.has_attribute("target")
 }
 
 fn unsupported(node: Node, what: &str) -> Cause {
@@ -58,7 +81,17 @@ impl Extensions {
         Ok(Self { has_time: is_any(&["time", "stochastic", "tpn", "spn"]), priority: None })
     }
 
-    /// Looks at a place, a transition or an arc.
+    /// Looks at a tool's block that belongs to a page or to the whole net.
+    pub fn review_block(&mut self, block: Node) -> Result<(), Cause> {
+        for inner in block.descendants().filter(|it| is_arrow(*it)) {
+            if let Some(kind) = features(inner).iter().find_map(|(_, value)| special_arc(value)) {
+                return Err(unsupported(inner, &format!("{kind} arcs")));
+            }
+        }
+        self.review(block)
+    }
+
+    /// Looks at a place, a transition, an arc or a tool's block.
     pub fn review(&mut self, node: Node) -> Result<(), Cause> {
         let features = features(node);
         for (name, value) in &features {
@@ -79,13 +112,20 @@ impl Extensions {
                 {
                     COLOURS.to_owned()
                 }
-                "capacity" | "maxtokens" if is_set => "place capacities".to_owned(),
-                "guard" if is_set && value != "true" => "guards".to_owned(),
+                "maxtokens" if is_set => "place capacities".to_owned(),
+                "bound" if is_set && is(node, "place") => "place capacities".to_owned(),
+                _ if name.contains("capacit") && is_set => "place capacities".to_owned(),
+                _ if name.contains("priorit") && is_used && is(node, "toolspecific") => {
+                    "transition priorities".to_owned()
+                }
+                "guard" | "enablingfunction" | "enabling-function" if is_set && value != "true" => {
+                    "guards".to_owned()
+                }
                 "tagged" if is_set => "tagged arcs".to_owned(),
                 "reset" | "resetarc" | "isreset" if is_used => "reset arcs".to_owned(),
-                "read" | "readarc" | "test" | "testarc" if is_used && is(node, "arc") => {
-                    format!("{name} arcs")
-                }
+                "readarc" | "testarc" if is_used => "read arcs".to_owned(),
+                "read" | "test" if is_used && is(node, "arc") => format!("{name} arcs"),
+                _ if is(node, "arc") && special_arc(value).is_some() => format!("{value} arcs"),
                 _ if name.contains("inhibit") && is_used => "inhibitor arcs".to_owned(),
                 _ => {
                     self.has_time |= match name.as_str() {
@@ -101,6 +141,10 @@ impl Extensions {
             };
             return Err(unsupported(node, &what));
         }
+        let sort = child(node, "type").filter(|_| is(node, "place"));
+        if sort.is_some_and(|it| !ORDINARY_PLACES.contains(&value(it).to_lowercase().as_str())) {
+            return Err(unsupported(node, COLOURS));
+        }
         if is(node, "transition") { self.compare_priority(node, &features) } else { Ok(()) }
     }
 
@@ -110,7 +154,7 @@ impl Extensions {
         let level = match (value_of("priority"), value_of("distributiontype")) {
             // That an immediate transition goes before a timed one is part of the timing.
             (None | Some(""), _) | (Some("1"), Some("immediate")) => "0",
-            (Some(level), _) => level,
+            (Some(level), _) => level.trim_end_matches(".0"),
         };
         match self.priority.get_or_insert_with(|| level.to_owned()) == level {
             true => Ok(()),

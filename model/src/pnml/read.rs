@@ -5,7 +5,7 @@ use std::path::Path;
 
 use roxmltree::Node;
 
-use super::extensions::Extensions;
+use super::extensions::{Extensions, is_arrow};
 use super::{UNTIMED, is_untimed};
 use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
@@ -16,6 +16,9 @@ use crate::xml::{self, child, is, refuse};
 pub const LIMIT_MB: u64 = 256;
 /// The year of the standard's grammar.
 const GRAMMAR: u32 = 2009;
+const MARKINGS: [&str; 4] = ["initialMarking", "initialmarking", "marking", "tokens"];
+/// What tools write in place of an `<inscription>`.
+const WEIGHTS: [&str; 3] = ["weight", "multiplicity", "mult"];
 
 pub fn open(path: &Path) -> Result<Net, FileError> {
     xml::read(path, LIMIT_MB).and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
@@ -36,7 +39,7 @@ pub fn parse(text: &str) -> Result<Net, Cause> {
         return Err(Cause::Newer { found, known: GRAMMAR });
     }
     let mut reader = Reader { extensions: Extensions::of_net(net)?, ..Reader::default() };
-    reader.net.name = label(net, "name").or(net.attribute("id")).unwrap_or_default().to_owned();
+    reader.net.name = label(net, "name").unwrap_or_else(|| net.attribute("id").unwrap_or_default().into());
     let mut pending: Vec<Node> = net.children().rev().collect();
     while let Some(node) = pending.pop() {
         if is(node, "page") {
@@ -72,12 +75,12 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn element(&mut self, node: Node<'a, 'a>) -> Result<(), Cause> {
-        let name = |id: &'a str| label(node, "name").or(node.attribute("name")).unwrap_or(id).to_owned();
+        let name = |id: &'a str| stated(node, "name").unwrap_or_else(|| id.to_owned());
         let named = match node.tag_name().name() {
             "place" => {
                 self.extensions.review(node)?;
                 let id = required(node, "id")?;
-                let initial = count(node, "initialMarking")?.or(count(node, "tokens")?).unwrap_or(0);
+                let initial = first_count(node, &MARKINGS)?.unwrap_or(0);
                 self.net.places.push(Place {
                     id: id.to_owned(),
                     name: name(id),
@@ -97,15 +100,21 @@ impl<'a> Reader<'a> {
                 });
                 Named::Transition(TransitionId::from(self.net.transitions.len() - 1))
             }
-            "referencePlace" | "referenceTransition" => Named::Reference(required(node, "ref")?),
+            "referencePlace" | "referenceTransition" => {
+                if first_count(node, &MARKINGS)?.is_some_and(|tokens| tokens > 0) {
+                    return Err(refuse(node, "a reference cannot hold tokens: give them to its place"));
+                }
+                Named::Reference(required(node, "ref")?)
+            }
             "arc" => {
                 self.arcs.push(node);
                 return self.extensions.review(node);
             }
-            other if other.to_lowercase().ends_with("arc") => {
+            other if other.to_lowercase().ends_with("arc") || is_arrow(node) => {
                 return Err(refuse(node, &format!("<{other}> is not supported")));
             }
-            "toolspecific" | "finalmarkings" => return Ok(()),
+            "toolspecific" => return self.extensions.review_block(node),
+            "finalmarkings" => return Ok(()),
             other if other == "instance" || node.descendants().any(is_part_of_a_net) => {
                 return Err(refuse(
                     node,
@@ -143,10 +152,11 @@ impl<'a> Reader<'a> {
                 (Named::Transition(transition), Named::Place(place)) => (transition, false, place),
                 _ => return Err(refuse(arc, "an arc must join a place and a transition")),
             };
-            // A timed arc's inscription is the age that its tokens must have.
-            let is_timed = arc.attribute("type") == Some("timed");
-            let inscribed = if is_timed { None } else { count(arc, "inscription")? };
-            let weight = inscribed.or(count(arc, "weight")?).unwrap_or(1);
+            // An interval on a timed arc is the age that its tokens must have.
+            let is_age = arc.attribute("type") == Some("timed")
+                && stated(arc, "inscription").is_some_and(|it| it.starts_with(['[', '(', ']']));
+            let inscribed = if is_age { None } else { count(arc, "inscription")? };
+            let weight = inscribed.or(first_count(arc, &WEIGHTS)?).unwrap_or(1);
             let (transition, is_input, place) = key;
             let transition = &mut self.net.transitions[transition.index()];
             if weight > 0 && transition.bends_from(place).next().is_none() {
@@ -171,6 +181,7 @@ impl<'a> Reader<'a> {
 
 fn is_part_of_a_net(node: Node) -> bool {
     ["place", "transition", "arc"].iter().any(|name| is(node, name)) && node.has_attribute("id")
+        || is_arrow(node)
 }
 
 fn required<'a>(node: Node<'a, 'a>, attribute: &str) -> Result<&'a str, Cause> {
@@ -179,20 +190,24 @@ fn required<'a>(node: Node<'a, 'a>, attribute: &str) -> Result<&'a str, Cause> {
 }
 
 /// The standard says `<name><text>`; editors also write `<name><value>`, `<name value="">` or bare text.
-pub(super) fn label<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
+pub(super) fn label(node: Node, name: &str) -> Option<String> {
     let label = child(node, name)?;
     let holder = child(label, "text").or(child(label, "value")).unwrap_or(label);
-    let text = holder
-        .children()
-        .filter(Node::is_text)
-        .filter_map(|text| text.text())
-        .map(str::trim)
-        .find(|text| !text.is_empty());
-    text.or(label.attribute("value"))
+    // A comment may stand in the middle of the text.
+    let text: String = holder.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
+    Some(text.trim()).filter(|it| !it.is_empty()).or(label.attribute("value")).map(str::to_owned)
+}
+
+fn stated(node: Node, name: &str) -> Option<String> {
+    label(node, name).or_else(|| node.attribute(name).map(str::to_owned))
+}
+
+fn first_count(node: Node, names: &[&str]) -> Result<Option<Tokens>, Cause> {
+    names.iter().find_map(|name| count(node, name).transpose()).transpose()
 }
 
 fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
-    let Some(text) = label(node, name).or(node.attribute(name)) else {
+    let Some(text) = stated(node, name) else {
         let mut parts = child(node, name).into_iter().flat_map(|it| it.children()).filter(Node::is_element);
         return match parts
             .find(|it| !["graphics", "text", "value", "toolspecific"].iter().any(|n| is(*it, n)))
@@ -208,7 +223,7 @@ fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {
         };
     };
     // PIPE puts the name of its one kind of token first.
-    let number = text.strip_prefix("Default,").unwrap_or(text).trim().parse();
+    let number = text.strip_prefix("Default,").unwrap_or(&text).trim().parse();
     number.map(Some).map_err(|_| {
         refuse(node, &format!("the {name} `{text}` is not a whole number from 0 to {}", Tokens::MAX))
     })

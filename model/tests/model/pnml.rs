@@ -57,6 +57,17 @@ fn what_would_change_the_firing_rule_is_refused_by_name() {
         ),
         ("<place id='q'><initialMarking><value>Default,1,Red,2</value></initialMarking></place>", "coloured"),
         ("<place id='q'><initialMarking><token/></initialMarking></place>", "<token> is not supported"),
+        ("<toolspecific><inhibitorArc source='p' target='t'/></toolspecific>", "inhibitor arcs"),
+        ("<toolspecific><edge source='p' target='t' type='reset'/></toolspecific>", "reset arcs"),
+        ("<page><toolspecific><capacity place='p'>1</capacity></toolspecific></page>", "capacities"),
+        ("<toolspecific><priority source='t' target='t'/></toolspecific>", "priorities"),
+        ("<inhibitor source='p' target='t'/>", "<inhibitor> is not supported"),
+        ("<order><before source='t' target='t'/></order>", "<order> is not supported"),
+        ("<arc source='p' target='t'><type name='inhibitor'/></arc>", "inhibitor arcs"),
+        ("<place id='q'><type><text>Colour</text></type></place>", "coloured"),
+        ("<place id='q'><bound><text>1</text></bound></place>", "capacities"),
+        ("<transition id='u'><enablingFunction>p==0</enablingFunction></transition>", "guards"),
+        ("<referencePlace id='r' ref='p' initialMarking='3'/>", "cannot hold tokens"),
         ("<module><place id='q'/></module>", "<module> is not supported"),
         ("<place id='p'/>", "`p` is used twice"),
         ("<arc source='p' target='x'/>", "`x`, is no place"),
@@ -132,4 +143,66 @@ fn the_declared_encoding_is_used() {
     )
     .unwrap();
     assert_eq!(pnml::open(&path).unwrap().places[0].name, "café");
+}
+
+#[test]
+fn a_tools_block_hides_no_special_arc_and_no_capacity() {
+    let arc = ("<arc source='p' target='t'>", "</arc>", "inhibitor arcs");
+    let place = ("<place id='q'>", "</place>", "capacities");
+    for ((start, end, says), inside) in [
+        (arc, "<arcinfo type='inhibitor'/>"),
+        (arc, "<property name='type' value='inhibitor'/>"),
+        (arc, "Inhibitor"),
+        (arc, "<width>2</width><value>inhibitor</value>"),
+        (place, "<placeCapacity capacity='1'/>"),
+        (place, "<placeCapacity>1</placeCapacity>"),
+    ] {
+        let text = file(&format!("{start}<toolspecific>{inside}</toolspecific>{end}"));
+        let error = pnml::parse(&text).unwrap_err().to_string();
+        assert!(error.contains(says), "{inside}: {error}");
+    }
+}
+
+#[test]
+fn a_name_is_no_feature() {
+    let net = pnml::parse(&file(
+        "<place id='inhibitor'><name><text>inhibitor</text></name></place>
+         <transition id='reset'><toolspecific activity='inhibitor'/></transition>
+         <arc id='test' source='inhibitor' target='reset'><name><text>inhibitor</text></name>
+           <toolspecific><label>reset</label><line type='curve'/></toolspecific></arc>
+         <toolspecific><unit id='capacity'><places>inhibitor</places></unit>
+           <edge source='inhibitor' target='reset'/></toolspecific>",
+    ));
+    assert_eq!(net.unwrap().transitions[1].inputs, [Arc { place: 1.into(), weight: 1 }]);
+}
+
+#[test]
+fn a_number_is_read_whole_wherever_it_is_written() {
+    for (marking, arc) in [
+        ("<initialMarking><text>1<!-- c -->0</text></initialMarking>", "type='timed' inscription='2'>"),
+        ("<marking><value>10</value></marking>", "type='timed'><inscription><text>2</text></inscription>"),
+        ("<initialmarking>10</initialmarking>", "><multiplicity><text>2</text></multiplicity>"),
+    ] {
+        let body = format!("<place id='q'>{marking}</place><arc source='q' target='t' {arc}</arc>");
+        let net = pnml::parse(&file(&body)).unwrap();
+        assert_eq!((net.places[1].initial, net.transitions[0].inputs[0].weight), (10, 2), "{body}");
+    }
+}
+
+#[test]
+fn a_mistake_is_on_the_line_that_an_editor_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("net.pnml");
+    for (start, says) in [
+        ("\n\n\n", "line 5, column 1: this <place> has no `id`"),
+        ("\n\n<?xml version='1.0'?>\n", "line 5, column 1: this <place> has no `id`"),
+        (
+            "<?xml version='1.0'?>\n<!DOCTYPE pnml\nSYSTEM 'pnml.dtd'>",
+            "line 2: a <!DOCTYPE> is not supported",
+        ),
+    ] {
+        std::fs::write(&path, format!("{start}{}", file("<place/>"))).unwrap();
+        let error = pnml::open(&path).unwrap_err().to_string();
+        assert!(error.contains(says), "{error}");
+    }
 }
