@@ -10,7 +10,7 @@ use netwright_model::program::{NoteKind, Program};
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
 
-use netwright_runtime::simulator::{fired_by, run_scenario};
+use netwright_runtime::simulator::run_scenario;
 
 use super::Standing;
 use super::explain::told_apart;
@@ -147,9 +147,11 @@ impl ScenarioRun {
             self.standing = Standing::Violated;
             return Ok(());
         }
-        let fired = fired_by(design, program, site, &scenario)?;
-        let notes =
-            fired.iter().flat_map(|&id| &program.firing(id).notes).map(|id| &program.notes[id.index()]);
+        let notes = outcome
+            .fired
+            .iter()
+            .flat_map(|&id| &program.firing(id).notes)
+            .map(|id| &program.notes[id.index()]);
         reached.extend(
             notes.filter(|it| matches!(it.kind, NoteKind::Enter | NoteKind::Arrow)).map(|it| it.element),
         );

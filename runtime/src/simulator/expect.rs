@@ -1,10 +1,11 @@
 //! Runs a scenario, and judges its expectations.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use netwright_model::design::{Design, Element};
 use netwright_model::expr::Expr;
+use netwright_model::id::TransitionId;
 use netwright_model::probe::{self, Seen};
 use netwright_model::problem::Problem;
 use netwright_model::program::Program;
@@ -35,6 +36,7 @@ pub struct Outcome {
     /// As the scenario left it.
     pub world: World,
     pub last_happenings: Vec<Happening>,
+    pub fired: BTreeSet<TransitionId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +52,7 @@ struct Record {
     /// The lines since the last one that was expected.
     lines: VecDeque<String>,
     last: VecDeque<Happening>,
+    fired: BTreeSet<TransitionId>,
 }
 
 impl Record {
@@ -57,6 +60,9 @@ impl Record {
         for happening in world.take_happenings() {
             if let Happening::Logged { text, .. } = &happening {
                 self.lines.push_back(text.clone());
+            }
+            if let Happening::Fired { transitions, .. } = &happening {
+                self.fired.extend(transitions);
             }
             self.last.push_back(happening);
             self.last.drain(..self.last.len().saturating_sub(LAST_HAPPENINGS));
@@ -110,7 +116,7 @@ pub fn run_scenario(
         }
         expectations_met += usize::from(step.condition().is_some() || matches!(step, Step::Logged(_)));
     }
-    Ok(Outcome { failure, expectations_met, world, last_happenings: record.last.into() })
+    Ok(Outcome { failure, expectations_met, world, last_happenings: record.last.into(), fired: record.fired })
 }
 
 /// Takes a step, and gives a complaint if it is an expectation that is not met.

@@ -6,12 +6,10 @@ mod devices;
 mod expect;
 mod world;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use day::{Tally, Trial};
 pub use expect::{Failure, Outcome, ScenarioError, run_scenario};
-use netwright_model::design::Design;
 use netwright_model::id::TransitionId;
 use netwright_model::program::Program;
 use netwright_model::scenario::{Lasting, Scenario, Step};
@@ -39,47 +37,6 @@ impl Moment {
     fn new(mut world: World, step: Option<Step>) -> Self {
         Self { happenings: world.take_happenings(), world, step }
     }
-}
-
-/// The transitions that a scenario which passes has fired.
-pub fn fired_by(
-    design: &Design,
-    program: &Arc<Program>,
-    site: &Site,
-    scenario: &Scenario,
-) -> Result<BTreeSet<TransitionId>, ScenarioError> {
-    let mut world = World::unstarted(Arc::clone(program), site, scenario).map_err(ScenarioError::Start)?;
-    let (mut fired, mut so_far) = (BTreeSet::new(), scenario.clone());
-    so_far.steps.clear();
-    let mut note = |world: &mut World| {
-        for happening in world.take_happenings() {
-            if let Happening::Fired { transitions, .. } = happening {
-                fired.extend(transitions);
-            }
-        }
-    };
-    world.begin();
-    for (at, step) in scenario.steps.iter().enumerate() {
-        so_far.steps.push(step.clone());
-        let taken = if let Step::Within(Lasting(time), _) = step {
-            // The clock stops when the condition comes true, which only the judge of scenarios knows.
-            let end = run_scenario(design, program, site, &so_far)?.world;
-            let mut has_arrived = |world: &mut World| {
-                world.settle();
-                note(world);
-                let (own, wanted) = (world.engine(), end.engine());
-                (world.now(), own.marking(), own.open_beliefs())
-                    == (end.now(), wanted.marking(), wanted.open_beliefs())
-            };
-            if has_arrived(&mut world) { Ok(()) } else { world.wait(*time, &mut has_arrived).map(drop) }
-        } else {
-            world.apply(step, matches!(scenario.steps.get(at + 1), Some(Step::Take(_))))
-        };
-        taken.map_err(|error| ScenarioError::Step { step: at, error })?;
-        note(&mut world);
-    }
-    note(&mut world);
-    Ok(fired)
 }
 
 impl Simulator {
