@@ -22,10 +22,15 @@ pub enum OutputError {
     File(#[from] FileError),
 }
 
-pub fn choose<T: Copy>(path: &Path, input: &Path, formats: &[(&'static str, T)]) -> Result<T, OutputError> {
+pub fn refuse_input(path: &Path, input: &Path) -> Result<(), OutputError> {
     if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
         return Err(OutputError::IsInput(path.to_owned()));
     }
+    Ok(())
+}
+
+pub fn choose<T: Copy>(path: &Path, input: &Path, formats: &[(&'static str, T)]) -> Result<T, OutputError> {
+    refuse_input(path, input)?;
     let found =
         formats.iter().find(|(ending, _)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending)));
     let unknown = || OutputError::Format {

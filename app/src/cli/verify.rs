@@ -131,6 +131,9 @@ impl Verify {
 impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
+        for input in self.job.formulas.iter().chain(&self.site) {
+            output::refuse_input(&self.output, input)?;
+        }
         self.job.run(|subject, analysis| {
             let (file, site) = (Some(&*self.job.file), self.site.as_deref());
             let mut report = report::Report::new(subject, analysis).with_scenarios(file, site)?;

@@ -176,3 +176,19 @@ fn a_folded_transition_has_the_states_and_messages_of_its_whole_chain() {
         ]
     );
 }
+
+#[test]
+fn a_report_replaces_neither_its_formulas_nor_its_site() {
+    let folder = tempfile::tempdir().unwrap();
+    let input = folder.path().join("input.xml");
+    for (file, option, text) in [
+        ("nets/smart-house-1.pnml", "--formulas", "<property-set/>".to_owned()),
+        ("door.ron", "--site", std::fs::read_to_string(sample("door.site.ron")).unwrap()),
+    ] {
+        std::fs::write(&input, &text).unwrap();
+        let path = input.to_str().unwrap();
+        let ran = run("report", &sample(file), &[option, path, "-o", path]);
+        assert!(ran.status == 2 && ran.stderr.contains("is the input"), "{}", ran.stderr);
+        assert_eq!(std::fs::read_to_string(&input).unwrap(), text);
+    }
+}
