@@ -8,9 +8,8 @@ use netwright_model::net::{Marking, Net};
 use netwright_model::program::{NoteKind, Program, Start};
 use netwright_verifier::matrix::Matrix;
 
-use super::{Story, StoryStep, Subject};
+use super::{Story, StoryStep, Subject, names};
 use crate::diagram::sequence::{Chart, Line, Row, Tone};
-use crate::diagram::shown_name;
 
 const AGENTS_ABREAST: usize = 6;
 const PLACES_ABREAST: usize = 9;
@@ -24,8 +23,7 @@ impl Story {
                 Chart { parties, abreast: AGENTS_ABREAST, rows: Vec::new() }
             }
             Subject::Net(net) => {
-                let parties = net.places.iter().map(|it| shown_name(&it.name, &it.id).to_owned()).collect();
-                Chart { parties, abreast: PLACES_ABREAST, rows: Vec::new() }
+                Chart { parties: names::of_places(net), abreast: PLACES_ABREAST, rows: Vec::new() }
             }
         };
         let cast: BTreeSet<_> = self.steps.iter().filter_map(|step| step.instance).collect();

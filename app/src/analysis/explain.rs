@@ -7,6 +7,7 @@ use netwright_verifier::{Counterexample, Evidence};
 
 use super::Story;
 use super::cause::last_loss;
+use super::paraphrase::is_at_every_step;
 
 /// Past this many, a sentence counts the rest.
 const MOST_LISTED: usize = 6;
@@ -68,13 +69,14 @@ impl Violation<'_> {
         elements.dedup();
         let bindings: Vec<_> =
             subjects.map(|(_, bindings)| bindings.clone()).filter(|it| !it.is_empty()).collect();
+        let arrives = if is_at_every_step(self.check) { "gets" } else { "settles" };
         let sentence = match self.check.kind {
             CheckKind::NoDeadParts => format!(
                 "No run reaches {}.",
                 listed(elements.iter().map(|&it| told_apart(self.design, it)).collect())
             ),
-            _ if bindings.is_empty() => "No run gets there.".to_owned(),
-            _ => format!("No run gets there for {}.", listed(bindings)),
+            _ if bindings.is_empty() => format!("No run {arrives} there."),
+            _ => format!("No run {arrives} there for {}.", listed(bindings)),
         };
         Explained { sentence, elements, story: None }
     }
@@ -84,6 +86,10 @@ impl Violation<'_> {
         let (element, whose) = subject.map_or((None, ""), |(element, words)| (Some(*element), words));
         let for_whom = if whose.is_empty() { String::new() } else { format!(" for {whose}") };
         let end = &story.end;
+        let (arrive, outcome) = match is_at_every_step(self.check) {
+            true => ("get", "the outcome holds"),
+            false => ("settle", "the node settles with the outcome"),
+        };
         let repeated = story.repeats_from.and_then(|from| story.steps.get(from..)).unwrap_or_default();
         let sentence = match self.check.kind {
             CheckKind::Safe | CheckKind::InRange => {
@@ -128,15 +134,21 @@ impl Violation<'_> {
             CheckKind::Never | CheckKind::Possible => {
                 format!("The condition is true at the end of this run, with {}.", self.states(end, story))
             }
-            CheckKind::AlwaysPossible => format!("After this run there is no way to it any more{for_whom}."),
+            CheckKind::AlwaysPossible => {
+                format!("After this run there is no way to {arrive} there any more{for_whom}.")
+            }
             CheckKind::LeadsTo if !repeated.is_empty() => {
-                format!("The end of this run can repeat for ever without the outcome{for_whom}.")
+                format!(
+                    "The end of this run can repeat for ever, and never get to where {outcome}{for_whom}."
+                )
             }
             CheckKind::LeadsTo if self.program.fault(end).is_some() => {
-                format!("This run ends in a fault before the outcome{for_whom}.")
+                format!("This run ends in a fault before {outcome}{for_whom}.")
             }
             CheckKind::LeadsTo => {
-                format!("After this run nothing more has to happen, and the outcome has not come{for_whom}.")
+                format!(
+                    "After this run nothing more has to happen, and it has not got to where {outcome}{for_whom}."
+                )
             }
         };
         (sentence, element)

@@ -23,7 +23,7 @@ pub fn grounds(formula: &Formula, verdict: &Verdict) -> String {
         }
         (_, Formula::Ctl(_)) => "The formula was evaluated on the reachable markings.",
         (Verdict::Violated(Evidence::Unreached(missed)), _) => {
-            return format!("For {}, no run can get there.", counted(missed.len() as u64, "case"));
+            return format!("For {}, no run can do what is claimed.", counted(missed.len() as u64, "case"));
         }
         (_, Formula::Possible(cases)) => return reached(cases.len()),
         (_, Formula::Fires(cases)) => return reached(cases.len()),

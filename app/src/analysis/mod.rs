@@ -6,6 +6,7 @@ mod chart;
 mod explain;
 mod grounds;
 mod invariants;
+mod names;
 mod paraphrase;
 mod plain;
 mod remedy;

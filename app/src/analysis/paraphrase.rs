@@ -3,32 +3,58 @@
 use netwright_model::design::{Design, Element};
 use netwright_model::program::{Check, CheckKind};
 
+/// Whether a property is judged between any two steps, and not only once the node has settled.
+pub fn is_at_every_step(check: &Check) -> bool {
+    without_moment(check).1
+}
+
+fn without_moment(check: &Check) -> (String, bool) {
+    let claim = check.claim.split_whitespace().collect::<Vec<_>>().join(" ");
+    match claim.strip_suffix("at every step") {
+        Some(rest) => (rest.trim_end().to_owned(), true),
+        None => (claim, false),
+    }
+}
+
 /// `None` for a standard check, whose claim is in plain words already.
 pub fn paraphrase(design: &Design, check: &Check) -> Option<String> {
-    let claim = check.claim.split_whitespace().collect::<Vec<_>>().join(" ");
-    let (claim, when) = match claim.strip_suffix(" at every step") {
-        Some(claim) => (claim, ", even between two steps"),
-        None => (claim.as_str(), ""),
-    };
-    let (mut claim, mut whom) = (claim, String::new());
+    let (claim, is_at_every_step) = without_moment(check);
+    let (mut claim, mut whom) = (claim.as_str(), String::new());
     while let Some((binding, rest)) = claim.strip_prefix("every ").and_then(|it| it.split_once(':')) {
         (claim, whom) = (rest.trim_start(), format!("{whom}for every {binding}, "));
     }
-    let after = |keyword| claim.strip_prefix(keyword).map(|condition| told(design, condition));
-    let sentence = match check.kind {
-        CheckKind::Always => format!("it is always true that {}", after("always")?),
-        CheckKind::Never => format!("it never happens that {}", after("never")?),
-        CheckKind::Possible => format!("it can happen that {}", after("possible")?),
-        CheckKind::AlwaysPossible => {
-            format!("whatever has happened, it can still happen that {}", after("always possible")?)
-        }
+    let either = |settled, at_every_step| if is_at_every_step { at_every_step } else { settled };
+    let (opening, condition) = match check.kind {
+        CheckKind::Always => (
+            either("whenever the node has settled,", "it is always true that").to_owned(),
+            claim.strip_prefix("always")?,
+        ),
+        CheckKind::Never => (
+            either("the node never settles at a point where", "it never happens that").to_owned(),
+            claim.strip_prefix("never")?,
+        ),
+        CheckKind::Possible => (
+            either("the node can settle at a point where", "it can happen that").to_owned(),
+            claim.strip_prefix("possible")?,
+        ),
+        CheckKind::AlwaysPossible => (
+            either(
+                "wherever the node has settled, it can still come to settle at a point where",
+                "whatever has happened, it can still happen that",
+            )
+            .to_owned(),
+            claim.strip_prefix("always possible")?,
+        ),
         CheckKind::LeadsTo => {
             let (cause, outcome) = claim.split_once(" leads to ")?;
-            format!("whenever {}, sooner or later {}", told(design, cause), told(design, outcome))
+            let first = either("whenever the node settles at a point where", "whenever");
+            let then = either("then or later it settles at one where", "sooner or later");
+            (format!("{first} {}, {then}", told(design, cause)), outcome)
         }
         _ => return None,
     };
-    let sentence = format!("{whom}{sentence}{when}.");
+    let when = either("", ", even between two steps");
+    let sentence = format!("{whom}{opening} {}{when}.", told(design, condition));
     Some(sentence[..1].to_uppercase() + &sentence[1..])
 }
 

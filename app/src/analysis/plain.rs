@@ -4,6 +4,8 @@ use netwright_model::formula::Formula;
 use netwright_model::net::Net;
 use netwright_verifier::{Bound, Counterexample};
 
+use super::names;
+
 /// How many names an explanation lists.
 const MOST_NAMES: usize = 10;
 
@@ -50,7 +52,8 @@ pub fn explain_unreached(net: &Net, formula: &Formula, dead: &[usize]) -> String
 }
 
 fn explain_dead(net: &Net, dead: &[usize]) -> String {
-    let names: Vec<_> = dead.iter().take(MOST_NAMES).map(|&at| net.transitions[at].name.as_str()).collect();
+    let all = names::of_transitions(net);
+    let names: Vec<_> = dead.iter().take(MOST_NAMES).map(|&at| all[at].as_str()).collect();
     match dead.len() - names.len() {
         0 => format!("{} can never fire.", names.join(", ")),
         more => format!("{} and {more} more can never fire.", names.join(", ")),
@@ -63,20 +66,21 @@ pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
     let end = marking_after(found.trace.len());
     match formula {
         Formula::Safe => {
-            let crowded = net.places.iter().zip(end).find(|(_, tokens)| *tokens > 1);
+            let crowded = names::of_places(net).into_iter().zip(end).find(|(_, tokens)| *tokens > 1);
             let verb = if found.trace.is_empty() { "starts with" } else { "can hold" };
-            crowded
-                .map(|(place, tokens)| format!("{} {verb} {tokens} tokens.", place.name))
-                .unwrap_or_default()
+            crowded.map(|(place, tokens)| format!("{place} {verb} {tokens} tokens.")).unwrap_or_default()
         }
         Formula::Bounded => {
             let start = marking_after(found.repeats_from.unwrap_or(0));
-            let growing = net.places.iter().zip(start.iter().zip(&end)).filter(|(_, (old, new))| new > old);
-            let names = growing.map(|(place, _)| place.name.clone()).collect();
+            let growing = names::of_places(net)
+                .into_iter()
+                .zip(start.iter().zip(&end))
+                .filter(|(_, (old, new))| new > old);
+            let names = growing.map(|(place, _)| place).collect();
             format!("Tokens pile up without limit in {}.", super::explain::joined(names, MOST_NAMES, "and"))
         }
         Formula::Live => {
-            let name = found.way.map_or("", |at| &net.transitions[at].name);
+            let name = found.way.map(|at| names::of_transitions(net).swap_remove(at)).unwrap_or_default();
             match found.trace.is_empty() {
                 true => format!("{name} can never fire."),
                 false => format!("After this run {name} can never fire again."),

@@ -1,8 +1,8 @@
 //! Place invariants, read back as sentences about what was drawn.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use netwright_model::design::Design;
+use netwright_model::design::{Design, Element};
 use netwright_model::id::PlaceId;
 use netwright_model::net::{Arc, Net, Transition};
 use netwright_model::program::{PlaceKind, Program};
@@ -10,8 +10,7 @@ use netwright_verifier::invariants::{self, BigInt, Kind, Vector};
 use netwright_verifier::{Limits, Undecided};
 
 use super::explain::joined;
-use super::{Invariant, Subject};
-use crate::diagram::shown_name;
+use super::{Invariant, Subject, names};
 
 /// Past this many names, a sentence counts the rest.
 const MOST_NAMES: usize = 12;
@@ -19,7 +18,8 @@ const MOST_NAMES: usize = 12;
 pub struct Sentences {
     pub kind: Kind,
     pub told: Vec<(String, Invariant)>,
-    /// Those that say nothing about the drawing: they are of bookkeeping, or of places that stay empty.
+    /// Those that say nothing new about the drawing: they are of bookkeeping, of places that stay
+    /// empty, or of a bound that means nothing.
     pub technical: usize,
     /// Those that speak of an instance other than its agent's first.
     pub of_other_instances: usize,
@@ -27,21 +27,23 @@ pub struct Sentences {
 
 impl Sentences {
     pub fn of(subject: &Subject, limits: &Limits) -> Result<Self, Undecided> {
-        let net = subject.net();
-        let found = match subject {
-            Subject::Design { program, .. } => invariants::of_places(&unscheduled(program), limits)?,
-            Subject::Net(net) => invariants::of_places(net, limits)?,
+        let (net, names) = (subject.net(), names::of_places(subject.net()));
+        let (kind, vectors) = match subject {
+            Subject::Design { program, .. } => of_program(program, limits)?,
+            Subject::Net(net) => invariants::of_places(net, limits).map(|it| (it.kind, it.vectors))?,
         };
-        let mut all = Self { kind: found.kind, told: Vec::new(), technical: 0, of_other_instances: 0 };
-        for vector in found.vectors {
+        let mut all = Self { kind, told: Vec::new(), technical: 0, of_other_instances: 0 };
+        let mut said = HashSet::new();
+        for vector in vectors {
             let total = invariants::total(net, &vector);
             let sentence = match subject {
-                Subject::Net(net) => Some(about_tokens(net, &vector, &total, Bound::Exactly)),
+                Subject::Net(_) => Some(about_tokens(&names, &vector, &total, Bound::Exactly)),
                 Subject::Design { program, .. } if is_of_later_instance(program, &vector) => {
                     all.of_other_instances += 1;
                     continue;
                 }
-                Subject::Design { design, program } => about_agents(design, program, &vector, &total),
+                Subject::Design { design, program } => about_agents(design, program, &names, &vector, &total)
+                    .filter(|it| said.insert(it.clone())),
             };
             all.technical += usize::from(sentence.is_none());
             let weights = vector.into_iter().map(|(id, weight)| (net.place(id).id.clone(), weight)).collect();
@@ -51,15 +53,47 @@ impl Sentences {
     }
 }
 
-/// The net in which no invariant can weigh the two places that order the steps. Every step touches
-/// them, so that they join the agents' own invariants in exponentially many ways.
-fn unscheduled(program: &Program) -> Net {
-    let mut net = program.net.clone();
-    for place in [program.ready, program.quiet] {
+/// Those of a single owner, then one for each resource, and then those that span several agents.
+///
+/// The places that order the steps, and those of a shared resource, would join the agents' own
+/// invariants in exponentially many ways. So the former are left out, and the latter sought apart.
+fn of_program(program: &Program, limits: &Limits) -> Result<(Kind, Vec<Vector<PlaceId>>), Undecided> {
+    let origin = |id: PlaceId| program.places[id.index()];
+    let is_shared = |id| matches!(origin(id).element, Element::Resource(_)) && origin(id).instance.is_none();
+    let is_own = |id| id != program.ready && id != program.quiet && !is_shared(id);
+    let found = invariants::of_places(&weighing_only(&program.net, is_own), limits)?;
+    let (mut vectors, spanning): (Vec<_>, Vec<_>) = found.vectors.into_iter().partition(|vector| {
+        let drawn = vector.iter().map(|(id, _)| origin(*id)).filter(|it| is_drawn(it.kind));
+        drawn.map(|it| it.instance).collect::<BTreeSet<_>>().len() <= 1
+    });
+    let mut pools =
+        program.places.iter().enumerate().filter(|(_, it)| it.kind == PlaceKind::Resource).peekable();
+    if pools.peek().is_some() {
+        let may_have_units = |id| match origin(id).kind {
+            PlaceKind::Resource | PlaceKind::Chain | PlaceKind::Fault => true,
+            PlaceKind::Belief => program.net.place(id).name.contains(" holds "),
+            _ => false,
+        };
+        let sums = invariants::of_places(&weighing_only(&program.net, may_have_units), limits)?.vectors;
+        let of_pool = |(at, _)| sums.iter().find(|sum| sum.iter().any(|(id, _)| id.index() == at)).cloned();
+        vectors.extend(pools.filter_map(of_pool));
+    }
+    vectors.extend(spanning);
+    Ok((found.kind, vectors))
+}
+
+/// The net with only those of its invariants that keep to the wanted places.
+fn weighing_only(net: &Net, is_wanted: impl Fn(PlaceId) -> bool) -> Net {
+    let mut net = net.clone();
+    for place in (0..net.places.len()).map(PlaceId::from).filter(|&id| !is_wanted(id)) {
         let outputs = vec![Arc { place, weight: 1 }];
         net.transitions.push(Transition { outputs, ..Default::default() });
     }
     net
+}
+
+fn is_drawn(kind: PlaceKind) -> bool {
+    !matches!(kind, PlaceKind::Chain | PlaceKind::Fault | PlaceKind::Bookkeeping)
 }
 
 fn is_of_later_instance(program: &Program, vector: &Vector<PlaceId>) -> bool {
@@ -78,16 +112,16 @@ enum Bound {
 fn about_agents(
     design: &Design,
     program: &Program,
+    names: &[String],
     vector: &Vector<PlaceId>,
     total: &BigInt,
 ) -> Option<String> {
     let (net, origin) = (&program.net, |id: PlaceId| program.places[id.index()]);
-    let is_drawn =
-        |id| !matches!(origin(id).kind, PlaceKind::Chain | PlaceKind::Fault | PlaceKind::Bookkeeping);
-    let (drawn, hidden): (Vec<_>, Vec<_>) = vector.iter().cloned().partition(|(id, _)| is_drawn(*id));
+    let (drawn, hidden): (Vec<_>, Vec<_>) =
+        vector.iter().cloned().partition(|(id, _)| is_drawn(origin(*id).kind));
     let first = origin(drawn.first()?.0);
     if vector.iter().any(|(_, weight)| *weight < BigInt::ZERO) {
-        return Some(about_tokens(net, vector, total, Bound::Exactly));
+        return None;
     }
     let has_bookkeeping = hidden.iter().any(|(id, _)| origin(*id).kind == PlaceKind::Bookkeeping);
     let bound = if has_bookkeeping { Bound::AtMost } else { Bound::Exactly };
@@ -120,11 +154,17 @@ fn about_agents(
         (Some((owner, values)), PlaceKind::Belief, Bound::Exactly) => {
             format!("{owner} always has exactly one value: {}", list(values, "or"))
         }
+        // A message's field, as in `request.side`, is there whenever its message is.
+        (Some((field, _)), PlaceKind::Message, _) if field.contains('.') => return None,
         (Some((link, messages)), PlaceKind::Message, _) => {
             let slot = |(link, slot)| format!("Slot {slot} of the link {link}");
             let holder = link.rsplit_once(" #").map_or(format!("The link {link}"), slot);
             let messages = messages.iter().map(|it| format!("“{it}”")).collect();
             format!("{holder} holds at most one {} at a time", list(messages, "or"))
+        }
+        // Only a bound that keeps places from being marked together is worth telling.
+        (_, _, Bound::AtMost) if drawn.len() == 1 || drawn.iter().any(|(_, weight)| weight != total) => {
+            return None;
         }
         _ => {
             let resources: BTreeSet<_> = drawn
@@ -137,15 +177,15 @@ fn about_agents(
                 .first()
                 .and_then(|&it| design.name_of(it))
                 .map(|name| format!("No unit of {name} is made or lost. "));
-            about.unwrap_or_default() + about_tokens(net, &drawn, total, bound).trim_end_matches('.')
+            about.unwrap_or_default() + about_tokens(names, &drawn, total, bound).trim_end_matches('.')
         }
     };
     Some(format!("{sentence}{when}."))
 }
 
-fn about_tokens(net: &Net, vector: &[(PlaceId, BigInt)], total: &BigInt, bound: Bound) -> String {
+fn about_tokens(names: &[String], vector: &[(PlaceId, BigInt)], total: &BigInt, bound: Bound) -> String {
     let name = |(id, weight): &(PlaceId, BigInt)| {
-        let name = shown_name(&net.place(*id).name, &net.place(*id).id);
+        let name = &names[id.index()];
         if *weight == BigInt::from(1) { name.to_owned() } else { format!("{name} (times {weight})") }
     };
     let names = joined(vector.iter().map(name).collect(), MOST_NAMES, "and");

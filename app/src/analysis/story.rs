@@ -97,8 +97,9 @@ impl Story {
 
     pub fn of_net(net: &Net, found: &Counterexample) -> Self {
         let end = net.replay(&found.trace).unwrap_or_else(|_| net.initial_marking());
+        let names = super::names::of_transitions(net);
         let step = |&id: &TransitionId| StoryStep {
-            title: net.transition(id).name.clone(),
+            title: names[id.index()].clone(),
             details: Vec::new(),
             caveats: Vec::new(),
             element: None,

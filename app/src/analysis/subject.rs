@@ -15,7 +15,7 @@ use netwright_verifier::{Bound, Evidence, Undecided, Verdict};
 
 use super::explain::Violation;
 use super::grounds::grounds;
-use super::paraphrase::paraphrase;
+use super::paraphrase::{is_at_every_step, paraphrase};
 use super::{Analysis, Finding, Story, plain};
 
 pub const UNTIMED: &str = "The file has time or rates, and was checked as its untimed net: any enabled \
@@ -127,6 +127,13 @@ impl Subject {
     /// Whether the designer wrote its claim.
     pub fn is_property(&self, finding: &Finding) -> bool {
         self.design().is_some_and(|it| it.properties.iter().any(|property| property.name == finding.id))
+    }
+
+    /// Whether it is a property that says nothing about what the agents pass through.
+    pub fn is_judged_when_settled(&self, finding: &Finding) -> bool {
+        let Self::Design { program, .. } = self else { return false };
+        self.is_property(finding)
+            && program.checks.iter().any(|it| it.id == finding.id && !is_at_every_step(it))
     }
 
     /// A finding's claim, for a reader who does not know the label language.

@@ -10,6 +10,7 @@ mod reports;
 mod samples;
 mod simulate;
 mod verify;
+mod wording;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -13,7 +13,7 @@ use crate::outputs::{bytes, written};
 use crate::{altered, run, sample, verify};
 
 #[track_caller]
-fn in_order(text: &str, parts: &[&str]) {
+pub fn in_order(text: &str, parts: &[&str]) {
     parts
         .iter()
         .fold(text, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("{part} in {rest}")).1);
@@ -45,7 +45,7 @@ fn a_passing_design_has_every_section_in_order() {
             " checks hold. All ",
             " scenarios pass.**",
             &digest,
-            "It never happens that contact is open and (Door is in Locked or Door is in Retrying).",
+            "The node never settles at a point where contact is open and (Door is in Locked or Door is in Retrying).",
             "## 1. The design",
             "The states of Door.",
             "as a protocol",

@@ -1,7 +1,7 @@
 //! What the proof assumes.
 
-use netwright_model::design::Design;
-use netwright_model::program::{NoteKind, Program};
+use netwright_model::design::{Design, Element};
+use netwright_model::program::{Note, NoteKind, Program};
 
 use super::{heading, paragraph};
 use crate::analysis::{Subject, UNTIMED, listed};
@@ -56,10 +56,31 @@ fn here(mut items: Vec<String>) -> String {
     if items.is_empty() { String::new() } else { format!("Here: {}.", listed(items)) }
 }
 
+/// A timer by what its firing means, and a choice by what is open and where that is written.
+fn which(design: &Design, note: &Note) -> String {
+    if note.kind == NoteKind::Timer {
+        return format!("“{}”", note.text);
+    }
+    // The words are "The data decides for `condition`", or "The data makes belief …".
+    let open = match note.text.split('`').nth(1) {
+        Some(condition) => format!("“{condition}”"),
+        None => format!("the value of {}", note.text.split(' ').nth(3).unwrap_or_default()),
+    };
+    match note.element {
+        Element::Design => open,
+        element => format!("{open} ({})", design.describe(element)),
+    }
+}
+
 fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static str, String)> {
+    // An agent's instances all have the same choices and timers.
+    let is_of_first = |note: &&Note| {
+        let name = note.instance.map_or("", |it| &program.agents[it.index()].name);
+        !name.ends_with(']') || name.ends_with("[1]")
+    };
     let noted = |kind| {
-        let notes = program.notes.iter().filter(|note| note.kind == kind);
-        here(notes.map(|note| design.describe(note.element)).collect())
+        let notes = program.notes.iter().filter(|note| note.kind == kind).filter(is_of_first);
+        here(notes.map(|note| which(design, note)).collect())
     };
     let devices = design.agents.iter().flat_map(|agent| &agent.devices);
     let actuators =

@@ -7,6 +7,9 @@ use crate::analysis::{Finding, Standing, Subject, UNTIMED};
 use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
 
+const SETTLED: &str = "The node has settled once its agents have done all that follows from an input. A claim \
+                       about where it settles says nothing about the states that they pass through on the way.";
+
 pub fn section(report: &Report) -> Vec<Block> {
     let Report { subject, analysis, .. } = report;
     let (net, mut blocks) = (subject.net(), Vec::new());
@@ -43,6 +46,9 @@ pub fn section(report: &Report) -> Vec<Block> {
     if !findings.is_empty() {
         let rows = findings.into_iter().map(|finding| row(subject, finding));
         blocks.push(Block::Table(Table::new(["Verdict", "Check", "What it claims"], rows)));
+    }
+    if analysis.findings.iter().any(|it| subject.is_judged_when_settled(it)) {
+        blocks.push(Block::Aside(SETTLED.to_owned()));
     }
     blocks.push(Block::Contents);
     blocks

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use netwright_model::design::Design;
 use netwright_verifier::invariants::Kind;
 use netwright_verifier::{Limits, Undecided};
 
@@ -27,7 +28,7 @@ pub fn section(report: &Report) -> Vec<Block> {
     ];
     let is_design = matches!(subject, Subject::Design { .. });
     match Sentences::of(subject, &limits) {
-        Ok(sentences) => blocks.extend(of_places(sentences, is_design)),
+        Ok(sentences) => blocks.extend(of_places(sentences, subject.design())),
         Err(reason) => blocks.push(paragraph(format!("They were not found: {reason}."))),
     }
     if !is_design {
@@ -63,8 +64,9 @@ fn extent(kind: Kind, shown: usize, found: usize) -> String {
 
 fn of_places(
     Sentences { kind, told, technical, of_other_instances }: Sentences,
-    is_design: bool,
+    design: Option<&Design>,
 ) -> Vec<Block> {
+    let is_design = design.is_some();
     let shown = &told[..told.len().min(if is_design { MOST_ABOUT_AGENTS } else { MOST_OTHERS })];
     let rows =
         shown.iter().map(|(sentence, it)| vec![sentence.into(), Cell::toned(Tone::Faint, equation(it))]);
@@ -74,14 +76,16 @@ fn of_places(
         let groups = [
             (told.len() - shown.len(), "more of this kind"),
             (of_other_instances, "about an agent's other instances"),
-            (technical, "that say nothing about the drawing"),
+            (technical, "that say nothing new about the drawing"),
         ];
         let groups = groups
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{} {what}; ", grouped(count)));
+        let has_resources = design.is_some_and(|it| !it.resources.is_empty());
+        let resources = if has_resources { "the other sums over a resource; " } else { "" };
         format!(
-            "Not shown: {}those that involve the places “ready” and “quiet”, which order the steps; and the \
+            "Not shown: {}{resources}those that involve the places “ready” and “quiet”, which order the steps; and the \
              transition invariants. {COMMAND} lists them.",
             groups.collect::<String>()
         )
