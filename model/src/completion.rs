@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::design::{Agent, Belief, Design, Device, Element, PartKind, Policy, Reasoner};
-use crate::experiment::Given;
+use crate::experiment::{Chance, Given};
 use crate::resolve::{self, Type};
 
 /// What a text is meant to be.
@@ -212,6 +212,7 @@ impl Scope<'_> {
             return self.value(before);
         }
         self.offer("given", Given::ALL.map(|(word, _)| word));
+        self.offer("given", Chance::ALL.map(|(word, _)| word));
         self.compared(before);
         self.seen_from_outside();
         self.fields(|agent, belief| Some(outside_name(agent, &belief.name)));

@@ -45,9 +45,14 @@ pub enum Given {
     Hour,
     /// The cost of the last tick.
     Spent,
-    /// From 0 to 1, anew each time that it is read.
+}
+
+/// Each mention of one is a draw of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Chance {
+    /// From 0 to 1.
     Random,
-    /// Normal, with mean 0 and deviation 1, likewise.
+    /// Normal, with mean 0 and deviation 1.
     Noise,
 }
 
@@ -63,8 +68,11 @@ pub enum Target {
 }
 
 impl Given {
-    pub const ALL: [(&str, Self); 4] =
-        [("hour", Self::Hour), ("spent", Self::Spent), ("random", Self::Random), ("noise", Self::Noise)];
+    pub const ALL: [(&str, Self); 2] = [("hour", Self::Hour), ("spent", Self::Spent)];
+}
+
+impl Chance {
+    pub const ALL: [(&str, Self); 2] = [("random", Self::Random), ("noise", Self::Noise)];
 }
 
 impl Experiment {

@@ -2,6 +2,7 @@
 //! data.
 
 use crate::design::Design;
+use crate::experiment::Chance;
 use crate::expr::{Expr, Op};
 use crate::id::{DeviceId, InstanceId, PlaceId, RoleId};
 use crate::problem::Mistake;
@@ -18,6 +19,7 @@ pub enum Seen {
     Offline(RoleId),
     /// In an [`Experiment`](crate::experiment::Experiment).
     Local(usize),
+    Draw(Chance, usize),
 }
 
 /// `program` must have been compiled from `design`.
@@ -60,6 +62,7 @@ fn see(resolved: &Resolved, program: &Program, read: Ref) -> Option<Expr<Seen>> 
         Ref::Schedule(schedule) => Seen::Source(Source::Schedule(schedule)),
         Ref::List(list) => Seen::Source(Source::List(list)),
         Ref::Local(at) => Seen::Local(at),
+        Ref::Draw(chance, at) => Seen::Draw(chance, at),
         Ref::MessageField(..) | Ref::Sender(_) | Ref::Tag => return None,
     }))
 }

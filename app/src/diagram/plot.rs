@@ -93,6 +93,9 @@ impl Plot {
         for &tick in &self.x.ticks {
             let foot = pos2(self.at(tick, 0.0).x, FRAME.bottom());
             shapes.push(line(vec![foot, foot + vec2(0.0, 4.0)], Ink::Outline));
+            // A bar stands for its whole bin, wherever in it the bar is.
+            let is_edge = matches!(self.style, Style::Bars { .. });
+            shapes.extend(is_edge.then(|| line(vec![foot, pos2(foot.x, FRAME.top())], Ink::Outline)));
             shapes.push(words(foot + vec2(0.0, 14.0), Align::Center, &self.x.label(tick), Ink::Faint));
         }
         shapes.push(line(vec![FRAME.left_bottom(), FRAME.right_bottom()], Ink::Outline));

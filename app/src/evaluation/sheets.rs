@@ -1,5 +1,7 @@
 //! An evaluation as tables of text, which the terminal, the studio and the report all show.
 
+use netwright_model::design::Priority;
+
 use super::{Days, Estimate, Evaluated, Metric, Ranking};
 use crate::report::counted;
 
@@ -12,12 +14,15 @@ pub struct Sheet {
     pub rows: Vec<(usize, Vec<String>)>,
 }
 
-/// To three significant digits or so, with half the interval's width.
+/// To three significant digits or so, with half the interval's width, or its ends if it is lopsided.
 pub fn figure(estimate: Option<Estimate>, scale: f64) -> String {
     let Some(Estimate { mean, low, high }) = estimate else { return "–".to_owned() };
-    let (mean, margin) = (mean * scale, (high - mean).max(mean - low) * scale);
+    let [mean, low, high] = [mean, low, high].map(|it| it * scale);
     let decimals = if mean == 0.0 { 0.0 } else { 2.0 - mean.abs().log10().floor() }.clamp(0.0, 9.0) as usize;
-    format!("{mean:.decimals$} ± {margin:.decimals$}")
+    match [high - mean, mean - low].map(|margin| format!("{margin:.decimals$}")) {
+        [above, below] if above == below => format!("{mean:.decimals$} ± {above}"),
+        _ => format!("{mean:.decimals$} ({low:.decimals$}–{high:.decimals$})"),
+    }
 }
 
 impl Evaluated {
@@ -25,7 +30,7 @@ impl Evaluated {
         let measured = self.candidates.iter().filter(|it| it.outcome.is_ok()).count();
         format!(
             "{} verified, out of {} of behaviours. {measured} had no conflict, and ran the same {} from seed {}. \
-             Each ± is a 95% confidence interval.",
+             Each ± or range is a 95% confidence interval.",
             counted(self.candidates.len() as u64, "candidate"),
             counted(self.combinations as u64, "combination"),
             counted(self.days.into(), "day"),
@@ -60,11 +65,21 @@ impl Evaluated {
             (None, Some(0)) => "is the best".to_owned(),
             (None, Some(rank)) => format!("is number {}", rank + 1),
         };
+        let performance = match policy.priority {
+            Priority::ResponseTime => "the share of a task's deadline that is left",
+            Priority::QualityOfService if self.metrics().contains(&Metric::Quality) => {
+                "the quality of service"
+            }
+            Priority::QualityOfService | Priority::EnergyEfficiency => "the success rate",
+        };
         let none =
             if ranking.places.is_empty() { "No candidate without conflicts fits this policy. " } else { "" };
         Sheet {
             title: format!("Policy {}, for {}", policy.name, policy.priority.words()),
-            remark: format!("{none}The design adopts {}, which {standing}.", name(ranking.adopted)),
+            remark: format!(
+                "{none}Performance is {performance}, and the ranking is by its ratio to cost. The design adopts {}, which {standing}.",
+                name(ranking.adopted)
+            ),
             head: ["Candidate", "Performance, %", "Cost a day", "Performance to cost"]
                 .map(str::to_owned)
                 .into(),
@@ -83,7 +98,12 @@ impl Evaluated {
             title: case
                 .and_then(|case| self.cases.get(case))
                 .map_or("All days".to_owned(), |it| format!("Case: {it}")),
-            remark: String::new(),
+            remark: case.map_or_else(String::new, |case| {
+                format!(
+                    "Over {}.",
+                    counted((self.days as usize - case).div_ceil(self.cases.len().max(1)) as u64, "day")
+                )
+            }),
             head: ["Candidate".to_owned()]
                 .into_iter()
                 .chain(metrics.iter().map(|it| it.heading("a day")))

@@ -19,7 +19,7 @@ pub use json::json;
 pub use text::text;
 
 use crate::analysis::{Analysis, Scenarios, Standing, Subject};
-use crate::evaluation::{self, Evaluated};
+use crate::evaluation::{self, Evaluated, EvaluationError};
 use crate::output::{OutputError, Rendered};
 
 pub struct Report<'a> {
@@ -75,7 +75,11 @@ impl<'a> Report<'a> {
             && design.evaluation.is_some()
         {
             self.evaluation =
-                Some(evaluation::on_site(design, program, file, site, options).map_err(|it| it.to_string()));
+                Some(evaluation::on_site(design, program, file, site, options).map_err(|error| match error {
+                // A report is passed on, so it tells nothing of the site.
+                EvaluationError::Site(_) | EvaluationError::Start(_) => "Its site does not fit; `netwright evaluate` says why.".to_owned(),
+                other => format!("The reason: {other}"),
+            }));
         }
         self
     }

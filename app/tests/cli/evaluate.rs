@@ -96,7 +96,29 @@ fn a_report_has_the_rankings_and_charts_unless_asked_not_to() {
         assert!(page.contains(words), "{words}");
     }
     assert!(report(&["--days", "1"]).contains("The design was not evaluated"));
+    std::fs::write(folder.path().join("bell.site.ron"), "Site(version: 1, secret)").unwrap();
+    let page = report(&[]);
+    assert!(
+        page.contains("Its site does not fit") && !page.contains("bell.site") && !page.contains("secret")
+    );
     assert!(!report(&["--no-evaluation"]).contains("Policies and behaviours"));
+}
+
+#[test]
+fn a_load_counts_for_as_long_as_it_is_on_within_a_tick() {
+    let (_, report) = bell("load: \"1\"", "load: \"if(Porter.Busy, 60, 0)\"");
+    let costs = [0, 1].map(|at| mean(&report["candidates"][at]["measured"]["cases"][0]["figures"], "cost"));
+    assert_eq!(
+        costs.map(|cost| (cost * 1e6).round() / 1e6),
+        [24.0 * (2.0 + 0.5 + 1.0), 24.0 * (0.5 + 0.5 + 10.0)]
+    );
+}
+
+#[test]
+fn what_a_design_does_changes_no_draw() {
+    let (_, report) = bell("if(hour < 6, 1, if(hour < 12, 0))", "if(Porter.brisk, 0 * random, 0) + random");
+    let [brisk, slow] = [0, 1].map(|at| mean(&report["candidates"][at]["measured"]["figures"], "quality"));
+    assert!(brisk == slow && (0.4..0.6).contains(&brisk), "{brisk} and {slow}");
 }
 
 #[test]

@@ -235,6 +235,13 @@ impl<'a> Compiler<'a> {
                 };
                 Bounds { low, high, may_be_missing }
             }
+            Expr::Const(Value::Missing) => {
+                Bounds { low: f64::INFINITY, high: f64::NEG_INFINITY, may_be_missing: true }
+            }
+            Expr::Apply(Op::If, operands) => {
+                let (yes, no) = (self.bounds(&operands[1]), self.bounds(&operands[2]));
+                Bounds { low: yes.low.min(no.low), high: yes.high.max(no.high), may_be_missing: true }
+            }
             _ => Bounds { low: f64::NEG_INFINITY, high: f64::INFINITY, may_be_missing: true },
         }
     }

@@ -5,7 +5,7 @@ use super::reasoners::Checking;
 use super::{Ref, Resolver, Type, find, whole};
 use crate::design::{self, Element, Evaluation};
 use crate::device::DeviceKind;
-use crate::experiment::{Experiment, Given, Target, Tariff};
+use crate::experiment::{Chance, Experiment, Given, Target, Tariff};
 use crate::expr::Expr;
 use crate::id::{AgentId, RoleId, with_ids};
 use crate::label::parse_value;
@@ -41,7 +41,9 @@ impl Resolver<'_> {
             let sets = scope.local_assignments(&case.sets, "a variable of the world").and_then(|sets| {
                 let given =
                     || Mistake::new(&(0..case.sets.len()), "only the world's own variables can be set");
-                let shift = |(at, value): (usize, _)| Some((at.checked_sub(Given::ALL.len())?, value));
+                let shift = |(at, value): (usize, _)| {
+                    Some((at.checked_sub(Given::ALL.len() + Chance::ALL.len())?, value))
+                };
                 sets.into_iter().map(shift).collect::<Option<_>>().ok_or_else(given)
             });
             check.keep(&case.sets, sets).unwrap_or_default()
@@ -143,7 +145,9 @@ fn world(check: &mut Checking, scope: &mut Scope, drawn: &Evaluation) -> Vec<(Ex
     let local = |at, ty| (Expr::Read(Ref::Local(at)), ty);
     let given =
         Given::ALL.iter().enumerate().map(|(at, (name, _))| (name.to_string(), local(at, Type::Number)));
-    scope.locals.extend(given);
+    let draws =
+        Chance::ALL.map(|(name, chance)| (name.to_owned(), (Expr::Read(Ref::Draw(chance, 0)), Type::Number)));
+    scope.locals.extend(given.chain(draws));
     check.names("variables", drawn.world.iter().map(|it| &it.name), &[]);
     let mut starts = Vec::new();
     for (at, variable) in drawn.world.iter().enumerate() {

@@ -151,6 +151,9 @@ impl<'a> Scope<'a> {
                 &name.span,
                 format!("`{}` could mean two things here; rename one of them", name.text),
             )),
+            (Some((Expr::Read(Ref::Draw(chance, _)), ty)), ..) => {
+                Ok((Expr::Read(Ref::Draw(chance, name.span.start)), ty))
+            }
             (Some(found), ..) => self.visible(name, found),
             (None, true, _) => {
                 Ok(constant(Value::symbol(&name.text), Type::Symbols(vec![name.text.clone()])))

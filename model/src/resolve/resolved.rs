@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::reasoners::Reasoning;
 use super::{RegionId, Shape, Type};
 use crate::device::{DeviceEvent, DeviceState, Quantity};
+use crate::experiment::Chance;
 use crate::expr::Expr;
 use crate::id::{
     AgentId, ArrowId, BeliefId, DeviceId, GoalId, InputId, InstanceId, LinkId, ListId, MessageId, PersonId,
@@ -181,6 +182,8 @@ pub enum Ref {
     List(ListId),
     /// A planner's fact, or a variable of an evaluation.
     Local(usize),
+    /// In an evaluation, with its place in the text.
+    Draw(Chance, usize),
 }
 
 pub const TIMEOUT: &str = "timeout";

@@ -197,16 +197,26 @@ impl Scope<'_> {
     /// The items of a written list, or the keys or the values of a written table.
     fn items<'t>(
         &self,
-        mut terms: impl Iterator<Item = &'t Term> + Clone,
+        terms: impl Iterator<Item = &'t Term>,
         hint: Option<&Type>,
     ) -> Result<(Vec<Expr<Ref>>, Box<Type>), Mistake> {
-        let all = terms.clone();
-        let ty = match (hint, terms.next()) {
-            (Some(ty), _) => ty.clone(),
-            (None, Some(first)) => self.term(first, None)?.1,
-            (None, None) => Type::Any,
-        };
-        Ok((all.map(|term| self.term_of(term, &ty)).collect::<Result<_, _>>()?, Box::new(ty)))
+        let (mut items, mut ty) = (Vec::new(), hint.cloned());
+        for term in terms {
+            items.push(match &mut ty {
+                Some(ty) => self.term_refining(term, ty)?,
+                None => self.term(term, None).map(|(item, first)| (ty = Some(first), item).1)?,
+            });
+        }
+        Ok((items, Box::new(ty.unwrap_or(Type::Any))))
+    }
+
+    /// A term of type `wanted`, which says what an `Any` in that type stands for. Left there, it would
+    /// let the value be stored anywhere.
+    fn term_refining(&self, term: &Term, wanted: &mut Type) -> Result<Expr<Ref>, Mistake> {
+        let (expr, found) = self.term(term, Some(wanted))?;
+        let both = wanted.union(&found).filter(|_| wanted.accepts(&found));
+        *wanted = both.ok_or_else(|| self.mismatch(term, wanted, &found))?;
+        Ok(expr)
     }
 
     fn apply(&self, op: Op, operands: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
@@ -261,8 +271,8 @@ impl Scope<'_> {
                 )
             }
             (Op::Else, [value, otherwise]) => {
-                let (value, ty) = self.term_or_missing(value, hint)?;
-                (vec![value, self.term_of(otherwise, &ty)?], ty)
+                let (value, mut ty) = self.term_or_missing(value, hint)?;
+                (vec![value, self.term_refining(otherwise, &mut ty)?], ty)
             }
             _ => (self.all_of(operands, &Type::Number)?, Type::Number),
         };
@@ -271,11 +281,16 @@ impl Scope<'_> {
 
     /// Without a second value, that one is missing.
     fn either(&self, condition: &Term, values: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
-        let fits = |hint: &&Type| values.iter().all(|value| self.term_of(value, hint).is_ok());
-        let (mut operands, ty) = self.items(values.iter(), hint.filter(fits))?;
-        operands.insert(0, self.term_of(condition, &Type::Bool)?);
+        let (mut operands, mut ty) = (vec![self.term_of(condition, &Type::Bool)?], Type::Any);
+        for value in values {
+            let (expr, found) = self.term(value, hint.or(Some(&ty).filter(|ty| **ty != Type::Any)))?;
+            ty = ty.union(&found).ok_or_else(|| self.mismatch(value, &ty, &found))?;
+            operands.push(expr);
+        }
         operands.resize(3, Expr::Const(Value::Missing));
-        Ok((Expr::apply(Op::If, operands), *ty))
+        // The other members that are wanted may stand in an `else` after it.
+        let ty = hint.filter(|hint| hint.accepts(&ty)).and_then(|hint| hint.union(&ty)).unwrap_or(ty);
+        Ok((Expr::apply(Op::If, operands), ty))
     }
 
     fn call(&self, name: &Name, arguments: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
@@ -310,6 +325,11 @@ impl Scope<'_> {
                         return Err(self.not_a(&arguments[0], "a list", &table));
                     }
                     (Op::Keys, (table, key, _)) => (op, vec![table], Type::List(Box::new(key))),
+                    (Op::Append, (list, mut item, _)) => (
+                        op,
+                        vec![list, self.term_refining(&arguments[1], &mut item)?],
+                        Type::List(Box::new(item)),
+                    ),
                     (_, (collection, item, ty)) => {
                         (op, vec![collection, self.term_of(&arguments[1], &item)?], ty)
                     }

@@ -179,6 +179,46 @@ impl Type {
         }
     }
 
+    /// The least type that accepts both, with what is known in place of `Any`.
+    pub fn union(&self, other: &Self) -> Option<Self> {
+        fn merged<T: Clone + PartialEq>(own: &[T], other: &[T]) -> Vec<T> {
+            own.iter().chain(other.iter().filter(|it| !own.contains(it))).cloned().collect()
+        }
+        Some(match (self, other) {
+            (Self::Any, known) | (known, Self::Any) => known.clone(),
+            _ if self == other => self.clone(),
+            (Self::Int(..) | Self::Number, Self::Int(..) | Self::Number) => Self::Number,
+            (Self::Symbols(own), Self::Symbols(other)) => Self::Symbols(merged(own, other)),
+            (Self::Agents(own), Self::Agents(other)) => Self::Agents(merged(own, other)),
+            (Self::List(own), Self::List(other)) => Self::List(own.union(other)?.into()),
+            (Self::Table(key, value), Self::Table(other_key, other_value)) => {
+                Self::Table(key.union(other_key)?.into(), value.union(other_value)?.into())
+            }
+            (Self::Record(own), Self::Record(other))
+                if own.iter().map(|it| &it.0).eq(other.iter().map(|it| &it.0)) =>
+            {
+                let fields =
+                    own.iter().zip(other).map(|(own, other)| Some((own.0.clone(), own.1.union(&other.1)?)));
+                Self::Record(fields.collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
+    }
+
+    /// With every member and agent by name, so that two types that are spelt alike have the same values.
+    pub fn spelt(&self, design: &Design) -> String {
+        match self {
+            Self::List(item) => format!("list of ({})", item.spelt(design)),
+            Self::Table(key, value) => {
+                format!("table of ({}) to ({})", key.spelt(design), value.spelt(design))
+            }
+            Self::Record(fields) => {
+                fields.iter().map(|(name, ty)| format!("{name}: ({}) ", ty.spelt(design))).collect()
+            }
+            other => other.describe(design),
+        }
+    }
+
     /// Whether two values of these types could be equal.
     pub fn overlaps(&self, other: &Self) -> bool {
         match (self, other) {

@@ -4,6 +4,8 @@ use netwright_model::compile;
 use netwright_model::design::{Design, Typed};
 use netwright_model::experiment::Experiment;
 
+use crate::sketch::sketch;
+
 const HOUSE: &str = include_str!("../../../samples/smart-house.ron");
 const RESERVOIR: &str = include_str!("../../../samples/reservoir.ron");
 
@@ -93,6 +95,7 @@ fn a_tenders_mistakes_are_named() {
             ("bidders: \"Reservoir\")", "bidders: \"Reservoirs\")", "did you mean `Reservoir`"),
             (", warmth: degrees", "", "this bid lacks `warmth`"),
             ("bids.refuse(sender)", "bids.refuse(Scenic)", "expected `Reservoir`"),
+            ("records.screen(use)", "records.screen(records)", "a kind of task"),
             ("to bids.invited", "to task", "a broadcast goes to"),
         ],
     );
@@ -116,6 +119,37 @@ fn an_evaluations_mistakes_are_named_and_leave_the_program_alone() {
         assert!(problems.iter().any(|it| it.sentence().contains(says)), "{new}: {problems:#?}");
         assert_eq!(compile(&design).unwrap().digest(), digest);
     }
+}
+
+#[test]
+fn an_empty_list_lets_no_value_of_another_type_through() {
+    for value in [
+        "if(x > 5, [], wide)",
+        "without([[], wide], [])[1]",
+        "append([], wide[1])",
+        "[without([], 1)[1] else wide[1]]",
+    ] {
+        let text = format!(
+            "agent A\nbelief x: number\nbelief wide: list of low | mid | high\nbelief narrow: list of low | high
+            belief other: list of low | mid | high\nS: after 1s / TARGET = {value}"
+        );
+        compile(&sketch(&text.replace("TARGET", "other"))).unwrap();
+        compile(&sketch(&text.replace("TARGET", "narrow"))).expect_err(value);
+    }
+}
+
+#[test]
+fn a_learned_value_is_not_kept_for_a_type_with_other_members() {
+    let keys = |policy: &str, bidders: &str| {
+        let text = format!(
+            "policy {policy}\nagent A\nbelief past: list of policy\nreasoner t: Tender(bidders: \"{bidders}\")
+            state S\nagent B\nstate S\nagent C\nstate S"
+        );
+        compile(&sketch(&text)).unwrap().open_beliefs.into_iter().map(|it| it.key).collect::<Vec<_>>()
+    };
+    let kept =
+        |other: Vec<String>| keys("thrift", "B").iter().map(|key| other.contains(key)).collect::<Vec<_>>();
+    assert_eq!([kept(keys("saving", "B")), kept(keys("thrift", "C"))], [[false, true], [true, false]]);
 }
 
 #[test]

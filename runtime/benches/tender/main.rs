@@ -31,7 +31,8 @@ fn main() {
             let started = cpu_seconds();
             let all: Tally = (0..DAYS).flat_map(|day| trial.day(0, day).unwrap()).sum();
             let cpu = cpu_seconds() - started;
-            let (_, protocol) = design.chosen(&combination).next().unwrap();
+            let (_, protocol) =
+                design.chosen(&combination).find(|(agent, _)| agent.behaviours.len() > 1).unwrap();
             let [messages, time, success, cpu] =
                 [all.messages, all.waited, 100.0 * all.successes, 1e6 * cpu].map(|sum| sum / all.tasks);
             println!(

@@ -36,7 +36,9 @@ impl Reasoner {
             Self::Planner(planner) => planner::deliberate(planner, &mut record, arguments),
             Self::Tender(tender) => tender::call(tender, call, &mut record, arguments),
         };
-        let why = why.filter(|why| !matches!(record.get(field::WHY), Value::Text(old) if **old == **why));
+        // Each contract is a choice of its own, however like the last.
+        let is_old = |why: &String| matches!(record.get(field::WHY), Value::Text(old) if **old == **why);
+        let why = why.filter(|why| call == Call::Award || !is_old(why));
         why.iter().for_each(|why| record.set(field::WHY, Value::Text(why.as_str().into())));
         *belief = record.into();
         why

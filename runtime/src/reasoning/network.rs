@@ -1,5 +1,5 @@
 //! A Bayesian network as a belief. It remembers the joint distribution of the variables whose last
-//! value matters, and how often it has met each entry of its tables.
+//! value matters, how often it has met each entry of its tables, and the conclusions that it last told.
 
 use std::borrow::Cow;
 
@@ -81,7 +81,7 @@ impl Filter {
                 variables.iter().zip(&seen).filter_map(|(it, at)| Some((&it.name, &it.values[(*at)?])));
             listed(pairs.map(|(name, value)| format!("{name} {value}")), "nothing")
         };
-        let [past, mut met] = record.memory();
+        let [past, mut met, told] = record.memory();
         let (past, counts) = (numbers(&past, self.pasts), numbers(&met, self.entries));
         let tables = self.tables(counts.as_deref());
         let infer = |past: Option<&[f64]>| self.tree.infer(tables.iter().map(|it| &**it).chain(past), &seen);
@@ -92,25 +92,30 @@ impl Filter {
         if learns {
             met = list(self.counted(counts.unwrap_or_else(|| vec![0.0; self.entries]), &posterior));
         }
-        record.remember([list(posterior.of_last_factor(self.pasts)), met]);
         let (mut chances, mut is_news) = (Record::of(record.get(field::CHANCE)), false);
-        let mut likeliest = Vec::with_capacity(variables.len());
+        let (mut likeliest, mut told) = (Vec::new(), told.items().to_vec());
+        told.resize(variables.len(), Value::Missing);
         for (at, variable) in variables.iter().enumerate() {
             let own: Vec<f64> = posterior.of_node(at).collect();
             let best = (0..own.len()).fold(0, |best, at| if own[at] > own[best] { at } else { best });
             let rows = self.sorted[at].iter().map(|(value, at)| (value.clone(), Value::number(own[*at])));
             chances.set(&variable.name, Value::Table(rows.collect()));
-            if *record.get(&variable.name) != variable.values[best] {
-                record.set(&variable.name, variable.values[best].clone());
-                is_news |= seen[at].is_none();
-            }
-            likeliest.extend(seen[at].is_none().then_some((variable, best, own[best])));
+            record.set(&variable.name, variable.values[best].clone());
+            // Evidence is news only where it overturns a conclusion that was told.
+            is_news |=
+                told[at] != variable.values[best] && (seen[at].is_none() || told[at] != Value::Missing);
+            likeliest.extend(seen[at].is_none().then_some((at, best, own[best])));
         }
         record.set(field::CHANCE, chances.into());
-        let concluded = likeliest
-            .into_iter()
-            .map(|(it, best, chance)| format!("{} is {} ({:.0}%)", it.name, it.values[best], 100.0 * chance));
-        is_news.then(|| format!("{}, having seen {}", listed(concluded, ""), given()))
+        if is_news {
+            told.fill(Value::Missing);
+            likeliest.iter().for_each(|&(at, best, _)| told[at] = variables[at].values[best].clone());
+        }
+        record.remember([list(posterior.of_last_factor(self.pasts)), met, Value::List(told.into())]);
+        let concluded = likeliest.into_iter().map(|(at, best, chance)| {
+            format!("{} is {} ({:.0}%)", variables[at].name, variables[at].values[best], 100.0 * chance)
+        });
+        is_news.then(|| format!("{}, having seen {}", listed(concluded, "nothing is left open"), given()))
     }
 
     /// Counts the entry of each variable that is certain, and whose parents are.

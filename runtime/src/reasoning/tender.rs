@@ -162,7 +162,8 @@ impl Round<'_> {
         let usable: Vec<_> =
             bids.iter().filter_map(|(who, bid)| Some((*who, admitted(bid.items())?))).collect();
         let weights: Vec<_> = (0..criteria.len()).map(|at| term(2 * at).unwrap_or(0.0).max(0.0)).collect();
-        let (mut scores, total) = (vec![0.0; usable.len()], weights.iter().sum::<f64>());
+        let (mut scores, total) =
+            (vec![f64::from(weights.iter().all(|it| *it == 0.0)); usable.len()], weights.iter().sum::<f64>());
         for (at, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
             let all = usable.iter().map(|(_, numbers)| numbers[at]);
             let (worst, best) =

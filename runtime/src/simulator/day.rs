@@ -1,11 +1,10 @@
 //! Runs a design through simulated days, and tallies how it serves them.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use netwright_model::device::Amount;
-use netwright_model::experiment::{Experiment, Given, Target};
+use netwright_model::experiment::{Chance, Experiment, Given, Target};
 use netwright_model::expr::Expr;
 use netwright_model::id::InstanceId;
 use netwright_model::probe::Seen;
@@ -64,8 +63,12 @@ struct Day<'a> {
     seeds: Rng,
     hour: f64,
     spent: f64,
-    /// The cost since the last tick, but for what goes by time.
+    /// The cost since the last tick, up to `metered`.
     spending: f64,
+    metered: Millis,
+    /// The cost of an hour since then.
+    power: f64,
+    load_seed: u64,
     /// For each instance.
     per_message: Vec<f64>,
     fed: Vec<Option<Value>>,
@@ -101,10 +104,13 @@ impl Trial {
         let mut day = Day {
             trial: self,
             values: Vec::new(),
-            seeds: Rng::with_seed(Rng::with_seed(Rng::with_seed(seed).u64(..) ^ u64::from(number)).u64(..)),
+            seeds: Rng::with_seed(mixed(seed, number.into())),
             hour: 0.0,
             spent: 0.0,
             spending: 0.0,
+            metered: 0,
+            power: 0.0,
+            load_seed: 0,
             per_message: vec![0.0; world.engine().program().agents.len()],
             fed: vec![None; experiment.feeds.len()],
             task: None,
@@ -133,19 +139,23 @@ impl Trial {
 
 impl Day<'_> {
     fn eval(&self, world: &World, expr: &Expr<Seen>, seed: u64) -> Value {
-        let chance = RefCell::new(Rng::with_seed(seed));
-        let random = || chance.borrow_mut().f64();
-        expr.eval(&|seen| match *seen {
+        expr.eval(&|seen| self.own(seen, seed).unwrap_or_else(|| world.see(seen)))
+    }
+
+    /// What the evaluation itself supplies.
+    fn own(&self, seen: &Seen, seed: u64) -> Option<Value> {
+        Some(match *seen {
             Seen::Local(at) => match Given::ALL.get(at) {
                 Some((_, Given::Hour)) => Value::number(self.hour),
                 Some((_, Given::Spent)) => Value::number(self.spent),
-                Some((_, Given::Random)) => Value::number(random()),
-                Some((_, Given::Noise)) => {
-                    Value::number(distrs::Normal::ppf(random().max(f64::EPSILON), 0.0, 1.0))
-                }
                 None => self.values.get(at - Given::ALL.len()).cloned().unwrap_or_default(),
             },
-            _ => world.see(seen),
+            Seen::Draw(chance, place) => {
+                let random = Rng::with_seed(mixed(seed, place as u64)).f64();
+                let normal = || distrs::Normal::ppf(random.max(f64::EPSILON), 0.0, 1.0);
+                Value::number(if chance == Chance::Random { random } else { normal() })
+            }
+            _ => return None,
         })
     }
 
@@ -169,13 +179,7 @@ impl Day<'_> {
         for (at, (_, next)) in experiment.world.iter().enumerate().filter(|_| now > 0) {
             self.values[at] = self.draw(world, next);
         }
-        let mut power = self.draw(world, &experiment.load).as_number().unwrap_or(0.0);
-        for tariff in &experiment.tariffs {
-            if self.holds(world, &tariff.in_force) {
-                power += tariff.power;
-                self.per_message[tariff.instance.index()] = tariff.per_message;
-            }
-        }
+        self.load_seed = self.seeds.u64(..);
         let begins = self.draw(world, &experiment.begins) == Value::Bool(true);
         if begins {
             self.close(None);
@@ -193,7 +197,8 @@ impl Day<'_> {
         world.engine().fault().map_or(Ok(()), |reason| Err(StepError::Fault(reason.to_owned())))?;
 
         let quality = experiment.quality.as_ref().and_then(|quality| self.draw(world, quality).as_number());
-        self.spent = std::mem::take(&mut self.spending) + power * experiment.tick as f64 / HOUR as f64;
+        self.meter(world.now());
+        self.spent = std::mem::take(&mut self.spending);
         let (spent, tally) = (self.spent, self.tally(now));
         tally.cost += spent;
         if let Some(quality) = quality {
@@ -203,8 +208,21 @@ impl Day<'_> {
         Ok(())
     }
 
-    /// Counts the messages since the last call, and sees whether the task has ended. True if none is under way.
+    fn meter(&mut self, now: Millis) {
+        self.spending += self.power * (now - std::mem::replace(&mut self.metered, now)) as f64 / HOUR as f64;
+    }
+
+    /// Counts the cost and the messages since the last call, and sees whether the task has ended. True if none is under way.
     fn follow(&mut self, world: &mut World) -> bool {
+        let experiment = &self.trial.experiment;
+        self.meter(world.now());
+        self.power = self.eval(world, &experiment.load, self.load_seed).as_number().unwrap_or(0.0);
+        for tariff in experiment.tariffs.iter().filter(|it| !it.in_force.is(false)) {
+            if tariff.in_force.is(true) || self.holds(world, &tariff.in_force) {
+                self.power += tariff.power;
+                self.per_message[tariff.instance.index()] = tariff.per_message;
+            }
+        }
         for happening in world.take_happenings() {
             let Happening::Fired { at, transitions } = happening else { continue };
             for sender in transitions.iter().flat_map(|id| &self.trial.senders[id.index()]) {
@@ -213,7 +231,6 @@ impl Day<'_> {
                 self.spending += self.per_message[sender.index()];
             }
         }
-        let experiment = &self.trial.experiment;
         match self.task.map(|began| (world.now() - began).saturating_add(self.delay)) {
             Some(waited) if waited > experiment.deadline => self.close(None),
             Some(waited) if self.holds(world, &experiment.ends) => {
@@ -232,6 +249,10 @@ impl Day<'_> {
         tally.successes += f64::from(success.is_some());
         tally.waited += success.unwrap_or(deadline) as f64 / 1000.0;
     }
+}
+
+fn mixed(seed: u64, number: u64) -> u64 {
+    Rng::with_seed(Rng::with_seed(seed).u64(..) ^ number).u64(..)
 }
 
 /// A state or a reading is told when it changes, and an event at each tick at which there is one.

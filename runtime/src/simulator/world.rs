@@ -260,7 +260,7 @@ impl World {
             Seen::Marked(place) => Value::Bool(self.engine.marking().is_marked(place)),
             Seen::Reported(role) => Value::symbol(self.reported(role).word()),
             Seen::Offline(role) => Value::Bool(self.is_silent(role)),
-            Seen::Local(_) => Value::Missing,
+            Seen::Local(_) | Seen::Draw(..) => Value::Missing,
         }
     }
 

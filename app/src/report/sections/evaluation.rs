@@ -15,7 +15,7 @@ pub fn section(report: &Report) -> Vec<Block> {
     let mut blocks = vec![heading("Policies and behaviours")];
     blocks.extend(behaviours(design));
     match evaluation {
-        Err(reason) => blocks.push(paragraph(format!("The design was not evaluated: {reason}"))),
+        Err(reason) => blocks.push(paragraph(format!("The design was not evaluated. {reason}"))),
         Ok(evaluated) => {
             blocks.push(paragraph(format!(
                 "{} These figures are measured on simulated days, and are no part of the proof.",
@@ -43,7 +43,7 @@ fn behaviours(design: &Design) -> Option<Block> {
 }
 
 fn sheet(Sheet { title, remark, head, rows }: Sheet) -> Vec<Block> {
-    let is_figure = |cell: &String| cell.contains('±');
+    let is_figure = |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit());
     let numeric =
         if rows.iter().flat_map(|(_, cells)| &cells[1..]).any(is_figure) { 1..head.len() } else { 0..0 };
     let table =
@@ -63,7 +63,7 @@ fn charts(evaluated: &Evaluated) -> Vec<Block> {
         ));
         blocks.extend(figure(
             evaluated.histogram(metric, None, &featured),
-            format!("{title}: how the days are spread."),
+            format!("{title}: the share of days in each range between two grey lines, with the candidates side by side. {strokes}"),
         ));
     }
     blocks

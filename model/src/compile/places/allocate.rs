@@ -234,7 +234,7 @@ impl Allocator<'_> {
             // A copy has its original's key, so that both start from what was learned.
             let method = instance.behaviour.reasoners[id.index()].as_ref().map(|it| &it.method);
             let shape = method.map_or_else(|| Digest::of(initial), Method::shape);
-            let key = format!("{}.{}: {} = {shape}", instance.name, drawn.name, drawn.ty.trim());
+            let key = format!("{}.{}: {} = {shape}", instance.name, drawn.name, ty.spelt(self.design));
             let reasoner = method.filter(|_| copy.is_empty()).map(|method| Reasoner {
                 instance: owner,
                 name: drawn.name.clone(),

@@ -236,7 +236,7 @@ impl Places {
             Ref::MessageField(message, at) => inbox(message)?.fields[at],
             Ref::Sender(message) => Source::Tracked(inbox(message)?.sender?),
             Ref::Tag => Source::Field(0),
-            Ref::Local(_) => return None,
+            Ref::Local(_) | Ref::Draw(..) => return None,
             Ref::List(list) => Source::List(list),
         }))
     }

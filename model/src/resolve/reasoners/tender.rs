@@ -67,7 +67,12 @@ pub fn arguments(
 ) -> Result<Vec<Expr<Ref>>, Mistake> {
     let bidder = scope.resolver.bidder_type(tender);
     Ok(match (call, arguments) {
-        (Call::Screen, [task]) => vec![scope.term(task, None)?.0],
+        (Call::Screen, [task]) => match scope.term(task, None)? {
+            (_, ty @ (Type::List(_) | Type::Table(..) | Type::Record(_))) => {
+                return Err(scope.not_a(task, "a kind of task, such as a text", &ty));
+            }
+            (task, _) => vec![task],
+        },
         (Call::Screen, _) => return Err(takes(word, "the kind of task, or nothing")),
         (Call::Open | Call::Doubt, [list]) => vec![scope.list_of(list, &bidder)?],
         (Call::Open | Call::Doubt, _) => return Err(takes(word, "a list of bidders")),

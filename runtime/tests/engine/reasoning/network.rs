@@ -203,6 +203,23 @@ fn it_says_why_when_its_mind_changes_and_shrugs_off_what_cannot_be() {
 }
 
 #[test]
+fn its_reason_never_contradicts_it() {
+    let mut engine =
+        start(&sketch(&format!("{COIN}\ninput down\nS: operator.down / net.observe(side: down)")));
+    let said = ["guess", "down", "guess"].map(|input| send(&mut engine, input).concat());
+    assert_eq!(said[1..], ["net: shine is false (100%), having seen side down", &said[0]]);
+}
+
+#[test]
+fn a_choice_between_numbers_in_range_is_in_range() {
+    let design =
+        "agent A\nbelief x: number\nbelief n: 0..3\nS -> S: after 1s / n = if(x > 5, 1, if(x > 2, 2)) else 0";
+    violates(&[], design);
+    violates(&["in-range"], &design.replace(" else 0", ""));
+    violates(&["in-range"], &design.replace("5, 1", "5, 4"));
+}
+
+#[test]
 fn the_verifier_allows_for_any_conclusion() {
     let design =
         format!("{COIN}\nS -> Odd: when net.chance.side[down] > 2\nfinal Odd\nproperty sane: never A.Odd");
