@@ -186,7 +186,7 @@ fn line_end(text: &str, limit: usize, columns: usize) -> usize {
     let start = space.unwrap_or(0);
     let is_long = text[start..].split_whitespace().next().is_some_and(|word| word.chars().count() > columns);
     let sign = |signs: &[char]| text[start..limit].rfind(signs).map(|at| start + at + 1).filter(|_| is_long);
-    sign(&['(', '[']).or(space).or(sign(&['.'])).unwrap_or(limit)
+    sign(&['(', '[']).or(space).or(sign(&['.'])).or(sign(&['_'])).unwrap_or(limit)
 }
 
 /// Lines of at most `columns` characters, broken at spaces, or inside a word that is too long.

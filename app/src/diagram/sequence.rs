@@ -2,6 +2,7 @@
 //! one is cut into stretches, each with only its own parties, so that it always fits a page.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use egui::emath::{Align, Rect, Vec2, pos2, vec2};
 
@@ -13,6 +14,7 @@ const GUTTER: f32 = 40.0;
 const WIDEST_COLUMN: f32 = 240.0;
 const MOST_ROWS: usize = 18;
 const CHARACTER: f32 = 7.0;
+const FEWEST_COLUMNS: usize = 4;
 const ROW_GAP: f32 = 7.0;
 
 #[derive(Default)]
@@ -92,9 +94,13 @@ impl Stretch {
 
     /// Words in a box that hangs from the present height, and stays within the chart.
     fn boxed(&self, x: f32, text: &str, room: f32, ink: Ink, ground: (Ink, Option<Ink>)) -> Vec<Shape> {
-        let lines = wrap(text, 0..text.len(), ((room - 12.0) / CHARACTER).max(4.0) as usize);
-        let (font, count) = (Font::Caption, lines.len() as f32);
-        let width = lines.iter().map(|line| font.width(&text[line.clone()])).fold(0.0, f32::max) + 10.0;
+        let (font, room) = (Font::Caption, room - 12.0);
+        let widest =
+            |lines: &[Range<usize>]| lines.iter().map(|it| font.width(&text[it.clone()])).fold(0.0, f32::max);
+        let wrapped = |columns| wrap(text, 0..text.len(), columns);
+        let mut tries = (FEWEST_COLUMNS..=(room / CHARACTER) as usize).rev().map(wrapped);
+        let lines = tries.find(|lines| widest(lines) <= room).unwrap_or_else(|| wrapped(FEWEST_COLUMNS));
+        let (width, count) = (widest(&lines) + 10.0, lines.len() as f32);
         let right = GUTTER + self.column * self.parties.len() as f32;
         let left = (x - width / 2.0).min(right - width).max(GUTTER);
         let rect = Rect::from_min_size(pos2(left, self.y), vec2(width, count * font.line_height() + 6.0));
@@ -175,5 +181,40 @@ impl Stretch {
         }
         self.pass(&shapes);
         shapes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagram::typeface::{Face, Typefaces};
+
+    #[test]
+    fn headings_in_capitals_keep_to_their_columns_and_their_boxes() {
+        let names = [
+            "ОЖИДАНИЕ ПОДТВЕРЖДЕНИЯ",
+            "ЖЖЖШШШЩЩЩЮЮЮ",
+            "WAITING_FOR_PAYMENT_OK",
+            "WAREHOUSE_COMMAND_DONE",
+            "ΑΝΑΜΟΝΗ",
+        ];
+        let marks = (0..names.len()).map(|party| (party, Tone::Remark, "1".to_owned())).collect();
+        let rows = vec![Row { marks, ..Row::default() }];
+        let scene = sequence(&Chart { parties: names.map(str::to_owned).into(), abreast: 9, rows });
+        let (fonts, mut boxes) = (Typefaces::load().unwrap(), Vec::<Rect>::new());
+        for shape in &scene.items[0].shapes {
+            match shape {
+                Shape::Box { rect, .. } => {
+                    assert!(boxes.iter().all(|other| !other.intersects(*rect)), "{rect:?}");
+                    boxes.push(*rect);
+                }
+                Shape::Text(Text { text, font, .. }) if text != "0" => {
+                    let width = fonts.width(Face::Regular, text) * font.size();
+                    assert!(width <= boxes.last().unwrap().width(), "{text}");
+                }
+                _ => {}
+            }
+        }
+        assert_eq!(boxes.len(), 2 * names.len());
     }
 }
