@@ -7,11 +7,17 @@ use egui::{Button, Context, Id, Key, TextEdit, Ui};
 use super::background::Background;
 use super::files::Purpose;
 use super::widgets::{self, Answer, Sign, hint};
+use crate::export::{Diagram, Part};
 
 const FIELD: &str = "path field";
 
+/// The dialog's title, its button, and the kinds of file; the first is the usual one.
+type Wording = (&'static str, &'static str, &'static [&'static str]);
+
 pub struct PathDialog {
     pub purpose: Purpose,
+    /// In place of the purpose's.
+    wording: Option<Wording>,
     text: String,
     /// Where a bare name is meant to be.
     folder: PathBuf,
@@ -21,14 +27,15 @@ pub struct PathDialog {
 }
 
 impl Purpose {
-    /// The dialog's title, its button, and the kinds of file; the first is the usual one.
-    fn wording(self, is_net: bool) -> (&'static str, &'static str, &'static [&'static str]) {
+    fn wording(self, is_net: bool) -> Wording {
         match self {
             Self::Open => ("Open a design or a PNML net", "Open", &["ron", "pnml"]),
             Self::Save(_) if is_net => ("Save the net as", "Save", &["pnml"]),
-            Self::Export => {
-                ("Export the net as PNML, SVG, DOT or CSV", "Export", &["pnml", "svg", "dot", "csv"])
-            }
+            Self::Export => (
+                "Export the net as PNML, SVG, PNG, DOT or CSV",
+                "Export",
+                &["pnml", "svg", "png", "dot", "csv"],
+            ),
             Self::Tags => ("Import tags from a spreadsheet's CSV", "Next", &["csv"]),
             Self::Record => ("Export the node's record as CSV", "Export", &["csv"]),
             Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),
@@ -48,11 +55,21 @@ impl PathDialog {
         let folder = suggestion.parent().filter(|_| !suggestion.is_dir()).unwrap_or(suggestion).to_owned();
         ctx.memory_mut(|memory| memory.stop_text_input());
         widgets::type_at(ctx, Id::new(FIELD), 0..text.chars().count());
-        Self { purpose, text, folder, error, chooser: None }
+        Self { purpose, wording: None, text, folder, error, chooser: None }
+    }
+
+    /// Offers only the formats of what is to be exported.
+    pub fn exporting(self, part: Option<&Part>) -> Self {
+        let wording: Option<Wording> = match part {
+            None | Some(Part::Diagram(Diagram::Net)) => None,
+            Some(Part::Diagram(_)) => Some(("Export the diagram as SVG or PNG", "Export", &["svg", "png"])),
+            Some(Part::Matrix(_)) => Some(("Export the matrix as CSV", "Export", &["csv"])),
+        };
+        Self { wording, ..self }
     }
 
     pub fn show(&mut self, ctx: &Context, is_net: bool) -> Answer<PathBuf> {
-        let (title, verb, extensions) = self.purpose.wording(is_net);
+        let wording @ (title, verb, extensions) = self.wording.unwrap_or(self.purpose.wording(is_net));
         let mut answer = widgets::dialog(ctx, title, |ui| {
             let entered = self.field(ui);
             if let Some(picked) = self.follow_chooser(ui) {
@@ -63,7 +80,7 @@ impl PathDialog {
                 let is_open = self.chooser.as_ref().is_some_and(|it| !it.has_ended());
                 if ui.add_enabled(!is_open, Button::new("Browse…")).clicked() {
                     let (purpose, near) = (self.purpose, self.typed());
-                    self.chooser = Some(Background::compute(ctx, move || browse(purpose, is_net, &near)));
+                    self.chooser = Some(Background::compute(ctx, move || browse(purpose, wording, &near)));
                 }
                 (accepted && !self.text.trim().is_empty()).then(|| self.typed())
             })
@@ -115,8 +132,7 @@ impl PathDialog {
     }
 }
 
-fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
-    let (title, _, extensions) = purpose.wording(is_net);
+fn browse(purpose: Purpose, (title, _, extensions): Wording, near: &Path) -> Option<PathBuf> {
     let folder = near.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
     let dialog = rfd::FileDialog::new()
         .set_title(title)
@@ -125,5 +141,26 @@ fn browse(purpose: Purpose, is_net: bool, near: &Path) -> Option<PathBuf> {
     match purpose {
         _ if purpose.only_reads() => dialog.pick_file(),
         _ => dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use netwright_verifier::matrix::Matrix;
+
+    use super::*;
+
+    #[test]
+    fn an_export_offers_and_names_just_the_formats_of_its_part() {
+        let chart = Diagram::Chart("safe".to_owned());
+        for part in [Part::Diagram(Diagram::Net), Part::Diagram(chart), Part::Matrix(Matrix::Incidence)] {
+            let dialog = PathDialog::new(&Context::default(), Purpose::Export, Path::new("out"), None);
+            let (title, _, offered) =
+                dialog.exporting(Some(&part)).wording.unwrap_or(Purpose::Export.wording(false));
+            assert_eq!(offered.len(), part.formats().len(), "{title}");
+            for (ending, _) in part.formats() {
+                assert!(offered.contains(ending) && title.contains(&ending.to_uppercase()), "{title}");
+            }
+        }
     }
 }

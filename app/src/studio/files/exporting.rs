@@ -85,7 +85,7 @@ impl Studio {
                     &own.with_file_name(format!("{stem}-{ending}")),
                     None,
                 );
-                self.file_dialog = Some(FileDialog::Path(dialog, Some(part.clone())));
+                self.file_dialog = Some(FileDialog::Path(dialog.exporting(Some(part)), Some(part.clone())));
             }
         }
     }
@@ -145,8 +145,8 @@ impl Studio {
             Ok(None) => self.notice = Some((Sign::Good, done)),
             Ok(Some(warning)) => self.notice = Some((Sign::Doubtful, format!("{done} {warning}"))),
             Err(error) => {
-                self.file_dialog =
-                    Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, Some(error)), part))
+                let dialog = PathDialog::new(ctx, purpose, &path, Some(error)).exporting(part.as_ref());
+                self.file_dialog = Some(FileDialog::Path(dialog, part));
             }
         }
         ctx.request_repaint();
