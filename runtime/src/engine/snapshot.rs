@@ -10,12 +10,13 @@ use netwright_model::program::{Input, Program, TimerId};
 use netwright_model::value::Value;
 use serde::{Deserialize, Serialize};
 
-use super::run::Run;
-use super::tables::Tables;
 use super::{Asked, CommandId, Engine, Learned, Millis, SiteData, Unfit};
+use crate::driver::zigbee::LONGEST_COMMAND;
 
 /// Past this many, as with a timer that restarts itself, only those that have not fired yet are followed.
 const MOST_MISSED_DEADLINES: usize = 256;
+/// For each role. A design may answer every failure with another command.
+const MOST_MISSED_COMMANDS: usize = 256;
 
 /// Everything that a settled run needs to go on after a restart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,9 @@ pub struct Snapshot {
     pub asked: Vec<Option<Asked>>,
     pub(crate) issued: u64,
     fault: Option<String>,
+    /// When the run last took an input.
+    #[serde(default)]
+    time: Millis,
 }
 
 impl Engine {
@@ -46,6 +50,7 @@ impl Engine {
             asked: run.asked.clone(),
             issued: run.issued,
             fault: run.fault.clone(),
+            time: run.now,
         }
     }
 
@@ -96,13 +101,15 @@ impl Engine {
         run.settle(tables);
         // What the site says now comes first, so that nothing below acts on what it said before.
         run.schedule_change(tables).into_iter().for_each(|input| run.take(tables, input));
+        let missed = Missed { after: run.issued, ..Missed::until(now) };
+        run.now = snapshot.time.min(now);
         run.take(tables, Input::SiteChanged);
         for &command in snapshot.pending.iter().flatten() {
             if let Some(role) = run.end_command(command) {
                 run.take(tables, Input::Interrupted(role));
             }
         }
-        run.catch_up(tables);
+        engine.catch_up(missed);
         engine.release_with_restores();
         Ok(engine)
     }
@@ -110,55 +117,108 @@ impl Engine {
     /// If only time passed from now on: when the last actuator that a timer is holding out of its safe
     /// state would be sent back to it. `None` if no timer holds any.
     pub fn end_of_holds(&self) -> Option<Millis> {
-        let is_held =
-            |engine: &Self, role: RoleId| engine.commanded(role) != self.program().roles[role.index()].safe;
-        let mut held: Vec<_> = (0..self.program().roles.len()).map(RoleId::from).collect();
-        held.retain(|&role| is_held(self, role));
-        let (mut ahead, mut missed, mut end) = (self.clone(), Missed::default(), None);
+        let (mut ahead, mut end) = (self.clone(), None);
+        let mut missed = Missed { hurried: self.holds().collect(), ..Missed::until(Millis::MAX) };
         ahead.stop_journal();
-        while !held.is_empty() && ahead.run.fire_missed(&self.tables, &mut missed, Millis::MAX) {
-            if held.extract_if(.., |&mut role| !is_held(&ahead, role)).count() > 0 {
+        while !missed.hurried.is_empty() && ahead.take_missed(&mut missed) {
+            if missed.hurried.extract_if(.., |&mut role| !ahead.is_held(role)).count() > 0 {
                 end = Some(ahead.now());
             }
         }
         end
     }
-}
 
-/// The deadlines that have been gone through.
-#[derive(Default)]
-struct Missed {
-    count: usize,
-    timers: BTreeSet<TimerId>,
-}
-
-impl Run {
-    /// Fires each overdue timer as of its deadline, so that one which it starts may be overdue too.
-    /// Otherwise a door that is held open by two timers in a row would open again for the second.
-    fn catch_up(&mut self, tables: &Tables) {
-        let (now, mut missed) = (self.now, Missed::default());
-        while self.fire_missed(tables, &mut missed, now) {}
-        self.fire_as_of(tables, now, &mut missed);
+    fn roles(&self) -> impl Iterator<Item = RoleId> + use<> {
+        (0..self.program().roles.len()).map(RoleId::from)
     }
 
-    /// Goes to the next deadline, and says whether there was one by `until`.
-    fn fire_missed(&mut self, tables: &Tables, missed: &mut Missed, until: Millis) -> bool {
+    fn is_held(&self, role: RoleId) -> bool {
+        self.commanded(role) != self.program().roles[role.index()].safe
+    }
+
+    fn holds(&self) -> impl Iterator<Item = RoleId> {
+        self.roles().filter(|&role| self.is_held(role))
+    }
+
+    /// Goes through the outage, so that a door which a chain of timers and commands holds open is
+    /// not opened again for the rest of that chain.
+    ///
+    /// A command that is recent, or leads to a safe state, is left to reach its device. Only if the
+    /// wait for its result is all that would repeat a hold is it cut short like the others.
+    fn catch_up(&mut self, missed: Missed) {
+        let mut hurried = self.clone();
+        self.go_through(missed.clone());
+        let repeated: Vec<_> = self.holds().filter(|&role| self.pending(role).is_none()).collect();
+        if !repeated.is_empty() {
+            hurried.go_through(Missed { hurried: repeated.clone(), ..missed });
+            if hurried.fault().is_none() && repeated.iter().any(|&role| !hurried.is_held(role)) {
+                *self = hurried;
+            }
+        }
+    }
+
+    fn go_through(&mut self, mut missed: Missed) {
+        while self.take_missed(&mut missed) {}
+        self.fire_as_of(missed.until, &mut missed);
+    }
+
+    /// Cuts a command short as of when it was issued, or else goes to the next deadline. Says
+    /// whether there was either.
+    fn take_missed(&mut self, missed: &mut Missed) -> bool {
+        if let Some(role) = self.missed_command(missed) {
+            *missed.commands.entry(role).or_default() += 1;
+            // It never leaves. The device is brought to the commanded state instead.
+            self.run.outbox.remove(&role);
+            self.run.pending[role.index()] = None;
+            self.run.take(&self.tables, Input::Interrupted(role));
+            return true;
+        }
         // A timer that ticks away in one agent must not use up the turns of another's.
-        let has_a_turn = |timer| missed.count < MOST_MISSED_DEADLINES || !missed.timers.contains(timer);
-        let due = self.timers.due(until);
+        let has_a_turn = |timer| missed.deadlines < MOST_MISSED_DEADLINES || !missed.timers.contains(timer);
+        let due = self.run.timers.due(missed.until);
         let Some(next) = due.iter().find(|due| has_a_turn(&due.timer)) else { return false };
-        missed.count += 1;
-        self.fire_as_of(tables, next.deadline, missed);
+        missed.deadlines += 1;
+        self.fire_as_of(next.deadline, missed);
         true
     }
 
-    fn fire_as_of(&mut self, tables: &Tables, time: Millis, missed: &mut Missed) {
-        self.now = time;
-        for due in self.timers.due(time) {
+    fn missed_command(&self, missed: &Missed) -> Option<RoleId> {
+        let is_hurried = missed.hurried.iter().any(|&role| self.is_held(role));
+        let is_too_late = u128::from(missed.until - self.now()) >= LONGEST_COMMAND.as_millis();
+        self.roles().find(|&role| {
+            self.pending(role).is_some_and(|command| command.0 > missed.after)
+                && missed.commands.get(&role) != Some(&MOST_MISSED_COMMANDS)
+                && (is_hurried || is_too_late && self.is_held(role))
+        })
+    }
+
+    fn fire_as_of(&mut self, time: Millis, missed: &mut Missed) {
+        let Self { tables, run } = self;
+        run.now = time;
+        for due in run.timers.due(time) {
             missed.timers.insert(due.timer);
-            if self.timers.expire(due) {
-                self.take(tables, Input::Timer(due.timer));
+            if run.timers.expire(due) {
+                run.take(tables, Input::Timer(due.timer));
             }
         }
+    }
+}
+
+/// A time in which no device answers, and how much of it has been gone through.
+#[derive(Clone, Default)]
+struct Missed {
+    until: Millis,
+    /// Commands up to this number are not of that time.
+    after: u64,
+    /// While any of these is out of its safe state, no command is waited for.
+    hurried: Vec<RoleId>,
+    deadlines: usize,
+    timers: BTreeSet<TimerId>,
+    commands: BTreeMap<RoleId, usize>,
+}
+
+impl Missed {
+    fn until(until: Millis) -> Self {
+        Self { until, ..Self::default() }
     }
 }

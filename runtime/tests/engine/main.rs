@@ -4,6 +4,7 @@
 mod manual;
 mod proved;
 mod reasoning;
+mod restarts;
 mod run;
 mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]

@@ -110,6 +110,29 @@ fn a_lock_that_fails_is_tried_again() {
 }
 
 #[test]
+fn a_restart_during_an_unlock_is_not_taken_for_a_picked_lock_and_a_picked_one_is_locked_again() {
+    let mut engine = door();
+    engine.handle(Event::Reported(LOCK, Locked), 0);
+    engine.handle(Event::TagShown(READER, tag(1)), 0);
+    let mut engine = restart(&engine, 1000);
+    let lock = command(&mut engine, Locked);
+    for event in [
+        Event::Reported(LOCK, Unlocked),
+        Event::Reported(LOCK, Locked),
+        Event::Ended { command: lock, done: true },
+    ] {
+        engine.handle(event, 1000);
+    }
+    assert_eq!(engine.take_effects(), []);
+    engine.handle(Event::Reported(LOCK, Unlocked), 2000);
+    let effects = engine.take_effects();
+    assert!(
+        matches!(&effects[..], [Effect::Log { text, .. }, Effect::Command { state: Locked, .. }] if text == "Unlocked without a card"),
+        "{effects:?}"
+    );
+}
+
+#[test]
 fn only_the_last_command_leaves_and_an_older_one_has_no_result() {
     let mut engine = start(&sketch(
         "agent A\ndevice reader TagReader\ndevice lock Lock

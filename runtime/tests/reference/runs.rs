@@ -117,13 +117,13 @@ pub fn run(tree: &Tree, program: &Arc<Program>, seed: u64, tally: &mut Tally) ->
 impl Run<'_> {
     fn happen(&mut self) -> Result<(), Stop> {
         let dice = self.dice;
-        let is_restart = dice.chance(8);
+        let (is_restart, then) = (dice.chance(8), self.now);
         self.now += if dice.chance(50) { dice.pick(&[0, 400, 1000, 1000, 2000, 3000, 30_000]) } else { 0 };
         self.shadow.set_clock(self.now);
         if is_restart {
             self.site.is_day = dice.chance(50);
             self.story.push(format!("{}: restart, day is {}", self.now, self.site.is_day));
-            self.shadow.restart(self.site.is_day, self.now)?;
+            self.shadow.restart(self.site.is_day, then, self.now)?;
             self.journal = Journal::new(self.engine.marking().clone(), false);
             let saved = serde_json::to_string(&self.engine.snapshot()).unwrap();
             let (site, snapshot) = (self.site.data(self.tree), serde_json::from_str(&saved).unwrap());

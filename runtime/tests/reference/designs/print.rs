@@ -103,6 +103,7 @@ impl Printer<'_> {
                 ty: type_text(belief.ty),
                 initial: self.optional(&belief.initial),
                 shared: belief.shared,
+                reasoner: None,
             }),
             goals: each(&agent.goals, |at, goal| design::Goal {
                 name: format!("g{at}"),

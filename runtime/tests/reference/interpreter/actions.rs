@@ -95,7 +95,7 @@ impl Step<'_> {
         let mind = self.mind_mut();
         mind.commanded = state;
         mind.facts.insert(Fact::Pending);
-        mind.facts.retain(|fact| !matches!(fact, Fact::Orphan | Fact::Void));
+        mind.facts.retain(|fact| !matches!(fact, Fact::Orphan | Fact::Fresh | Fact::Void));
     }
 
     /// A newer command or question takes the older one's place.

@@ -51,6 +51,11 @@ impl Interpreter<'_> {
         world.minds.keys().flat_map(of).collect()
     }
 
+    /// Whether its actuator is commanded out of its safe state.
+    pub fn is_held(&self, world: &World, who: Who) -> bool {
+        self.step(world, who).is_held()
+    }
+
     pub fn inputs(&self, world: &World) -> Vec<Cause> {
         let mut causes: Vec<Cause> = (0..INPUTS).map(Cause::Operator).collect();
         causes.extend(self.tree.has_schedule.then_some(Cause::Schedule(!world.is_day)));
@@ -155,6 +160,13 @@ impl Step<'_> {
 
     fn safe_level(&self) -> Option<Val> {
         (self.world.real.is_some() && self.agent().lock == Some("on")).then(|| Val::number(SAFE_LEVEL))
+    }
+
+    fn is_held(&self) -> bool {
+        let mind = self.mind();
+        self.agent().lock.is_some_and(|safe| {
+            mind.level != self.safe_level() || mind.level.is_none() && mind.commanded != safe
+        })
     }
 
     fn initial(&mut self, belief: &Belief) -> Val {

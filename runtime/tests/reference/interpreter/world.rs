@@ -22,6 +22,8 @@ pub struct Real {
     pub log: Vec<String>,
     /// The timers that have fired in the course of a restart.
     pub missed: BTreeSet<(Who, Timer)>,
+    /// How many commands of each it has cut short.
+    pub cut_short: BTreeMap<Who, usize>,
 }
 
 /// One instance of an agent.
@@ -111,6 +113,8 @@ pub enum Fact {
     Due(Timer),
     /// The pending command is from before the restart.
     Orphan,
+    /// The pending command was not issued during the outage.
+    Fresh,
     /// With real data: the latest order to the dimmer had a level that was missing or out of range.
     Void,
 }
