@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
-use netwright_model::site::{Binding, Device, Holiday, Hours, Schedule, Site, Tag, TagList};
+use netwright_model::site::{Binding, Device, Holiday, Hours, PortSettings, Schedule, Site, Tag, TagList};
 use netwright_model::text_file::{self, Cause, FileError};
 
 /// A new value for one part of a site. `None` takes the part out.
@@ -85,10 +85,29 @@ pub fn change(path: &Path, seen: &Site, changes: Vec<Change>) -> Result<(), File
         if changes.iter().any(|it| ![it, &it.found_in(seen)].contains(&&it.found_in(site))) {
             return Err(overtaken(path));
         }
-        let mut site = site.clone();
-        changes.into_iter().for_each(|change| change.apply(&mut site));
-        Ok((site, ()))
+        let mut changed = site.clone();
+        changes.into_iter().for_each(|change| change.apply(&mut changed));
+        move_port_settings(site, &mut changed);
+        Ok((changed, ()))
     })
+}
+
+/// Modem lines suit a device, so they go where its role or the coordinator goes, or else with it.
+fn move_port_settings(before: &Site, site: &mut Site) {
+    let [old, new] = [before, &*site].map(|site| site.ports_in_use().collect::<Vec<_>>());
+    let moved = |settings: &PortSettings| {
+        let user = old.iter().find(|(_, port)| *port == settings.path);
+        let next = user.and_then(|(user, _)| new.iter().find(|(it, _)| it == user));
+        let (_, path) = next.or_else(|| new.iter().find(|(_, port)| *port == settings.path))?;
+        Some(PortSettings { path: path.to_path_buf(), ..settings.clone() })
+    };
+    if old != new {
+        let kept: Vec<_> = before.ports.iter().filter_map(moved).collect();
+        site.ports.clear();
+        for settings in kept {
+            put(&mut site.ports, |it| it.path == settings.path, Some(settings.clone()));
+        }
+    }
 }
 
 pub(crate) fn overtaken(path: &Path) -> FileError {
@@ -125,6 +144,19 @@ pub(crate) fn edit<T, E: From<FileError>>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_ports_settings_move_and_go_with_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("door.site.ron");
+        let text = r#"Site(version: 1, coordinator: "/dev/a", roles: [(name: "in", device: Pn532(port: "/dev/b"))],
+            ports: [(path: "/dev/a", rts_cts: true), (path: "/dev/b", dtr: false)])"#;
+        std::fs::write(&path, text).unwrap();
+        let changes = vec![Change::Coordinator(Some("/dev/c".into())), Change::Role("in".into(), None)];
+        change(&path, &Site::open(&path).unwrap(), changes).unwrap();
+        let moved = PortSettings { path: "/dev/c".into(), dtr: None, rts_cts: Some(true) };
+        assert_eq!(Site::open(&path).unwrap().ports, [moved]);
+    }
 
     #[test]
     fn a_change_keeps_what_others_have_changed_and_never_overwrites_it() {

@@ -120,7 +120,7 @@ impl Named {
             }
             Some(unconfirmed) => {
                 say("Stopped.");
-                warn(&unconfirmed);
+                warn(&unconfirmed, "go and see to it, or run `stop` again");
                 return Ok(Standing::Unknown);
             }
         }
@@ -128,10 +128,8 @@ impl Named {
     }
 }
 
-fn warn(unconfirmed: &[Unconfirmed]) {
-    unconfirmed
-        .iter()
-        .for_each(|actuator| eprintln!("warning: {actuator}: go and see to it, or run `stop` again"));
+fn warn(unconfirmed: &[Unconfirmed], advice: &str) {
+    unconfirmed.iter().for_each(|actuator| eprintln!("warning: {actuator}: {advice}"));
 }
 
 impl Deploy {
@@ -181,7 +179,7 @@ fn tell(changes: &Changes) {
 
 fn announce(status: &control::Status, unconfirmed: &[Unconfirmed]) -> Standing {
     say(status::headline(status));
-    warn(unconfirmed);
+    warn(unconfirmed, "the node no longer drives it, so go and see to it");
     for role in status.roles.iter().filter(|role| !role.has_answered()) {
         let device = role.device.as_deref().unwrap_or_default();
         eprintln!("warning: {} ({device}) has not answered yet; the node keeps trying", role.name);

@@ -167,7 +167,10 @@ fn pairings_outlast_an_update_and_a_rollback_and_end_when_a_device_that_no_role_
     rig.run("rollback").ends(0, &[]);
     rig.await_ready();
     rig.unlock();
-    rig.run(&format!("unpair stick {}", rig.lock.ieee)).ends(2, &["the running design uses"]);
+    let unpair_lock = || rig.run(&format!("unpair stick {}", rig.lock.ieee)).ends(2, &["`default` uses"]);
+    unpair_lock();
+    rig.signal_node("KILL");
+    unpair_lock();
     rig.run("stop").ends(0, &[]);
     rig.run("pair stick --seconds 0").ends(0, &["Emulated plug", "Emulated lock", "Emulated contact"]);
 

@@ -42,3 +42,51 @@ fn a_new_actuator_must_answer_before_anything_changes() {
     assert_eq!((door_state(&rig.status()), rig.lock_commands()), ("Unlocked", vec![]));
     rig.run("deploy door.ron --allow-silent").ends(0, &["lock (0A:0B", "has not answered yet"]);
 }
+
+/// Gives the stick and the reader each other's names, and corrects the site.
+fn swap_ports(rig: &Rig) {
+    for (old, new) in [("stick", "spare"), ("reader", "stick"), ("spare", "reader")] {
+        fs::rename(rig.path(old), rig.path(new)).unwrap();
+        rig.edit("door.site.ron", &format!("/{old}\""), &format!("/{new}\""));
+    }
+}
+
+#[test]
+fn a_site_is_corrected_after_the_stick_and_the_reader_have_swapped_ports() {
+    for is_resumed_first in [false, true] {
+        let rig = Rig::deployed("1h");
+        rig.signal_node("KILL");
+        swap_ports(&rig);
+        let _node = is_resumed_first.then(|| rig.start_node());
+        assert!(!rig.run("deploy door.ron").ends(0, &[]).text.contains("did not confirm"));
+        rig.await_ready();
+        rig.lock_commands();
+        rig.unlock();
+    }
+}
+
+#[test]
+fn a_refused_deployment_gives_back_the_reader_that_it_tried_as_a_coordinator() {
+    let rig = Rig::deployed("1h");
+    rig.edit("door.site.ron", "/reader\"", "/absent\"");
+    rig.edit("door.site.ron", "/stick\"", "/reader\"");
+    rig.run("deploy door.ron").ends(2, &["no such port", "unchanged"]);
+    rig.await_status(|status| status.roles.iter().all(|role| role.has_answered()));
+    rig.unlock();
+}
+
+#[test]
+fn a_coordinators_port_is_renamed_with_no_alert_whether_or_not_the_node_runs() {
+    let rig = Rig::deployed("1h");
+    for (old, new, is_killed) in [("stick", "second", false), ("second", "third", true)] {
+        if is_killed {
+            rig.signal_node("KILL");
+        }
+        fs::rename(rig.path(old), rig.path(new)).unwrap();
+        rig.edit("door.site.ron", &format!("/{old}\""), &format!("/{new}\""));
+        let said = rig.run("deploy door.ron").ends(0, &[]).text;
+        assert!(!said.contains("did not confirm") && !said.contains("as bound until now"), "{said}");
+        rig.run(&format!("probe {new}")).ends(0, &["Z-Stack"]);
+    }
+    assert!(rig.status().alerts.is_empty());
+}

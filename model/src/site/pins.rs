@@ -31,14 +31,19 @@ impl Site {
         settings.map_or_else(Pins::default, |it| Pins { dtr: it.dtr, rts_cts: it.rts_cts })
     }
 
+    /// Each reader's port with its role, and the coordinator's with `None`.
+    pub fn ports_in_use(&self) -> impl Iterator<Item = (Option<&str>, &Path)> {
+        let readers = self.readers().map(|(role, port, _)| (Some(role), port));
+        readers.chain(self.coordinator.as_deref().map(|port| (None, port)))
+    }
+
     /// Settings that would have no effect.
     pub(super) fn port_problems(&self) -> impl Iterator<Item = SiteProblem> {
         self.ports.iter().enumerate().filter_map(|(index, PortSettings { path, .. })| {
             if self.ports[..index].iter().any(|earlier| earlier.path == *path) {
                 return Some(SiteProblem::Repeated(path.display().to_string()));
             }
-            let mut used = self.readers().map(|(_, port, _)| port).chain(self.coordinator.as_deref());
-            used.all(|port| port != path).then(|| SiteProblem::UnusedPort(path.clone()))
+            self.ports_in_use().all(|(_, port)| port != path).then(|| SiteProblem::UnusedPort(path.clone()))
         })
     }
 }

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::tag::TagId;
+use netwright_model::{site::Ieee, tag::TagId};
 
 use super::{
     Access, Changes, Condition, Home, HomeError, Launcher, LogLine, NodeName, Operation, Status, Stimulus,
@@ -127,6 +127,15 @@ impl Client {
         match self.read(&Request::Recall(Kept::LastTwo))? {
             Some(Response::LastTwo(bundles)) => Ok(bundles.map(|bundles| *bundles)),
             None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Whether the deployed design has this device, also while its node is down.
+    pub(crate) fn uses(&self, device: Ieee) -> Result<bool, ClientError> {
+        match self.read(&Request::Recall(Kept::Devices))? {
+            Some(Response::Devices(devices)) => Ok(devices.contains(&device)),
+            None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }

@@ -200,6 +200,8 @@ pub struct Changes {
     pub still_revoked: Vec<String>,
     /// The tags whose last day had passed before the node's clock went back.
     pub unexpired: Vec<String>,
+    /// Each role that gets the reader which another has had, with that other.
+    pub exchanges: Vec<[String; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -260,6 +262,11 @@ impl Changes {
         if self.ends_run && self.moves.is_empty() {
             lines.push("No actuator will move.".to_owned());
         }
+        lines.extend(
+            self.exchanges
+                .iter()
+                .map(|[role, other]| format!("{role} will get the reader that {other} had.")),
+        );
         if !self.resets.is_empty() {
             lines.push(format!("These beliefs will reset: {}.", self.resets.join(", ")));
         }

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use netwright_model::tag::TagId;
+use netwright_model::{site::Ieee, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Changes, LogLine, Operation, Status, Stimulus, Unconfirmed};
@@ -55,6 +55,7 @@ pub enum Kept {
     Log,
     OpenPage,
     LastTwo,
+    Devices,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,6 +64,8 @@ pub enum Response {
     Log(Vec<LogLine>),
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
+    /// The real ZigBee devices of a run that is not stopped.
+    Devices(Vec<Ieee>),
     Preview(Changes),
     /// `None` if the node has no coordinator on the port.
     Roster(Option<Box<Roster>>),

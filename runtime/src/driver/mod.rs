@@ -87,8 +87,8 @@ pub enum Order {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// From the port, before each `Up`.
-    Occupied(crate::node::port::Occupant),
+    /// From the port, before each `Up`, with the device that is open.
+    Occupied(crate::node::port::Occupant, std::path::PathBuf),
     /// The reader or coordinator is ready.
     Up,
     /// It cannot be used, for this reason, until its port has been opened again.

@@ -74,6 +74,12 @@ pub(super) fn look_up(store: &Store, wanted: Kept) -> Result<Response, StoreErro
         Kept::Log => Response::Log(store.log()?),
         Kept::OpenPage => Response::OpenPage(store.page()?),
         Kept::LastTwo => Response::LastTwo(store.last_two()?.map(Box::new)),
+        Kept::Devices => {
+            let run = store.run()?.filter(|(bundle, progress)| !progress.stopped && !bundle.emulated);
+            let locations = run.and_then(|(bundle, _)| bundle.site.locations(&bundle.program).ok());
+            let functions = locations.iter().flatten().filter_map(|location| location.function());
+            Response::Devices(functions.map(|function| function.address.ieee).collect())
+        }
     })
 }
 

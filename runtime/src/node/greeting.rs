@@ -49,8 +49,11 @@ impl Hardware {
         let is_new = |new: &Slot| !self.slots.iter().any(|old| old.has_the_device_of(new));
         let new =
             roles.iter().zip(&plan.slots).filter(|(_, it)| it.location.function().is_some() && is_new(it));
-        self.newcomers =
-            new.map(|(role, it)| Slot::new(role, it.location.clone(), it.port.clone(), it.line)).collect();
+        let follower = |(role, it): (&Role, &Slot)| Slot {
+            is_emulated: it.is_emulated,
+            ..Slot::new(role, it.location.clone(), it.port.clone(), it.line)
+        };
+        self.newcomers = new.map(follower).collect();
         self.watch();
         for slot in self.newcomers.iter().filter(|slot| slot.safe.is_none()) {
             slot.location

@@ -2,13 +2,18 @@
 
 use std::{sync::mpsc::Sender, time::Instant};
 
-use netwright_model::{device::DeviceState, id::RoleId, site::Location};
+use netwright_model::{
+    device::DeviceState,
+    id::RoleId,
+    site::{Location, Reader, Site},
+};
 
 use super::{
     Input,
+    claims::Claims,
     emulation::Emulation,
     lines::{Health, Lines},
-    port::{Occupants, Port},
+    port::{Port, Protocol},
     slot::Slot,
 };
 use crate::{
@@ -24,6 +29,17 @@ pub struct Plan {
     /// Present if the deployment needs emulators other than the running ones.
     emulation: Option<Emulation>,
     emulated: bool,
+    site: Site,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// A run goes on with the devices that it had, and with no others.
+    Resuming,
+    /// In place of a run whose agents are running.
+    Updating,
+    /// In place of any other, or of none.
+    Starting,
 }
 
 pub struct Hardware {
@@ -41,10 +57,10 @@ pub struct Hardware {
 }
 
 impl Hardware {
-    pub fn new(inputs: Sender<Input>, occupants: Occupants) -> Self {
+    pub fn new(inputs: Sender<Input>, claims: Claims) -> Self {
         let (slots, retired) = (Vec::new(), Vec::new());
         Self {
-            lines: Lines::new(inputs, occupants),
+            lines: Lines::new(inputs, claims),
             slots,
             retired,
             newcomers: Vec::new(),
@@ -63,7 +79,7 @@ impl Hardware {
     }
 
     /// Starts opening a bundle's ports. Follow it with `adopt`, or else `release`.
-    pub fn plan(&mut self, bundle: &Bundle) -> Result<Plan, String> {
+    pub fn plan(&mut self, bundle: &Bundle, purpose: Purpose) -> Result<Plan, String> {
         let (locations, emulation) = match self.locations(bundle).map_err(|error| error.to_string())? {
             Some(locations) => (locations, None),
             None => {
@@ -75,14 +91,29 @@ impl Hardware {
         let mut slots: Vec<Slot> = Vec::new();
         for (role, location) in bundle.program.roles.iter().zip(locations) {
             let port = Port::of(&location).in_site(&bundle.site);
-            let line = self.lines.request(&port)?;
-            let slot = Slot::new(role, location, port, line);
+            let occupant = self.lines.claims.occupant(&port.path, &bundle.site);
+            let occupant = if purpose == Purpose::Resuming { occupant } else { occupant.or_successor() };
+            let is_corrected = self.lines.claims.is_corrected(&port.path, &bundle.site);
+            let yields = |id, old: &Port, health: &Health| {
+                // Such a reader is never asked anything, so its line is up on any device.
+                let is_unproven =
+                    is_corrected && matches!(old.protocol, Protocol::Reader(Reader::Em4100 { .. }));
+                slots.iter().all(|slot| slot.line != id)
+                    && (purpose != Purpose::Updating || *health != Health::Up || is_unproven)
+            };
+            let line = self.lines.request(&port, occupant, yields)?;
+            let slot = Slot { is_emulated: bundle.emulates(role), ..Slot::new(role, location, port, line) };
             if let Some(other) = slots.iter().find(|other| other.clashes_with(&slot)) {
                 return Err(format!("`{}` and `{}` are bound to the same device", other.name, role.name));
             }
             slots.push(slot);
         }
-        Ok(Plan { slots, emulation, emulated: !bundle.emulated_roles().is_empty() })
+        Ok(Plan {
+            slots,
+            emulation,
+            emulated: !bundle.emulated_roles().is_empty(),
+            site: bundle.site.clone(),
+        })
     }
 
     /// `None` while a port of the plan is still starting.
@@ -103,8 +134,10 @@ impl Hardware {
     }
 
     /// Whether a slot's device is the one at `location`.
-    pub fn holds(&self, slot: &Slot, location: &Location) -> bool {
-        self.lines.find(&Port::of(location)).is_some_and(|line| slot.is_at(line, location.function()))
+    pub fn holds(&self, slot: &Slot, location: &Location, is_emulated: bool) -> bool {
+        let are_real = !slot.is_emulated && !is_emulated && location.function().is_some();
+        slot.location.function() == location.function()
+            && (are_real || self.lines.find(&Port::of(location).path) == Some(slot.line))
     }
 
     /// Switches to the plan's devices, and sends those left out to their safe states.
@@ -114,9 +147,9 @@ impl Hardware {
     pub fn adopt(&mut self, plan: Plan, carries_on: bool) -> Vec<(RoleId, Option<CommandId>)> {
         let mut before = std::mem::replace(&mut self.slots, plan.slots);
         before.append(&mut self.newcomers);
+        self.lines.adopt(&self.slots, &plan.site);
         let mut moved = Vec::new();
         for (index, slot) in self.slots.iter_mut().enumerate() {
-            self.lines.retune(slot.line, &slot.port);
             let kept = before.iter().position(|old| old.has_the_device_of(slot));
             if let Some(old) = kept.map(|kept| &before[kept]) {
                 (slot.online, slot.reported, slot.readings) =

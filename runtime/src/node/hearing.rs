@@ -1,6 +1,6 @@
 //! Turns drivers' events into the program's inputs, and lines of the log.
 
-use std::time::Instant;
+use std::{path::Path, time::Instant};
 
 use netwright_model::{id::with_ids, site::Function};
 
@@ -8,6 +8,7 @@ use super::{
     hardware::Hardware,
     journal::Journal,
     lines::{Health, LineId},
+    port::target,
     slot::Slot,
 };
 use crate::{
@@ -71,7 +72,13 @@ impl Hardware {
             Event::Coordinator(coordinator) => {
                 journal.note(Level::Info, &self.lines.path(line), coordinator.to_string())
             }
-            Event::Occupied(_) | Event::Joining(_) | Event::Interviewed(_) => {}
+            Event::Occupied(occupant, device) => {
+                let path = self.lines.path(line);
+                if occupant.usb.is_some() && target(Path::new(&path)) != device {
+                    journal.note(Level::Warning, &path, format!("its device is now at {}", device.display()));
+                }
+            }
+            Event::Joining(_) | Event::Interviewed(_) => {}
             Event::Asleep(function) => self.find(at(Some(function)))?.1.is_vouched_for = true,
             Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
             Event::Left(tag) => return Some(News::TagLeft(self.find(at(None))?.0?, tag)),

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, ErrorKind, Read, Write},
+    path::PathBuf,
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
@@ -14,6 +15,7 @@ use super::{
     freshness::Moment,
     pins,
     port::{Occupant, Port},
+    usb::Identity,
 };
 use crate::{
     backoff::Backoff,
@@ -37,8 +39,9 @@ pub type Batch = Vec<(Event, Moment)>;
 
 enum Instruction {
     Order(Order),
-    /// Use these settings, which name the same device. A closed port is tried again at once.
-    Use(Port),
+    /// Use these settings, which name the same device. A closed port is tried again at once,
+    /// and looks for this USB device rather than one that it opened in vain.
+    Use(Port, Option<Identity>),
     Close,
 }
 
@@ -78,6 +81,7 @@ impl Line {
             port,
             driver,
             occupant,
+            device: PathBuf::new(),
             serial: None,
             reopen_at: Some(Instant::now()),
             pauses,
@@ -95,8 +99,8 @@ impl Line {
         self.instruct(Instruction::Order(order));
     }
 
-    pub fn use_port(&self, port: Port) {
-        self.instruct(Instruction::Use(port));
+    pub fn use_port(&self, port: Port, usb: Option<Identity>) {
+        self.instruct(Instruction::Use(port, usb));
     }
 
     fn instruct(&self, instruction: Instruction) {
@@ -116,6 +120,8 @@ struct Worker<R> {
     port: Port,
     driver: Box<dyn Driver>,
     occupant: Occupant,
+    /// The one that was last opened.
+    device: PathBuf,
     serial: Option<TTYPort>,
     reopen_at: Option<Instant>,
     pauses: Backoff,
@@ -135,7 +141,7 @@ impl<R: Fn(Batch)> Worker<R> {
             // Orders come first, so that no reply from the port sends a superseded command.
             match inbox.recv_timeout(std::mem::take(&mut nap)) {
                 Ok(Instruction::Order(order)) => self.driver.order(order, Instant::now()),
-                Ok(Instruction::Use(port)) => self.adopt(port),
+                Ok(Instruction::Use(port, usb)) => self.adopt(port, usb),
                 Ok(Instruction::Close) | Err(RecvTimeoutError::Disconnected) => return self.close(),
                 Err(RecvTimeoutError::Timeout) if !self.turn() => {}
                 Err(RecvTimeoutError::Timeout) if !self.held.is_empty() && self.driver.only_listens() => {
@@ -169,7 +175,7 @@ impl<R: Fn(Batch)> Worker<R> {
                 Event::Up if self.serial.is_none() => continue,
                 Event::Up => {
                     self.pauses.reset();
-                    self.held.push((Event::Occupied(self.occupant.clone()), since));
+                    self.held.push((Event::Occupied(self.occupant.clone(), self.device.clone()), since));
                 }
                 Event::Down(_) => self.pause(),
                 _ => {}
@@ -203,11 +209,12 @@ impl<R: Fn(Batch)> Worker<R> {
     fn open(&mut self) {
         self.dry_at = Moment::now();
         let opened = self.port.open(&mut self.occupant);
-        let watched =
-            |serial: TTYPort| self.sleeper.watch(&serial).map(|()| serial).map_err(|error| error.to_string());
+        let watched = |opened: (TTYPort, PathBuf)| {
+            self.sleeper.watch(&opened.0).map(|()| opened).map_err(|error| error.to_string())
+        };
         match opened.and_then(watched) {
-            Ok(serial) => {
-                self.serial = Some(serial);
+            Ok((serial, device)) => {
+                (self.serial, self.device) = (Some(serial), device);
                 self.driver.opened(Instant::now());
             }
             Err(reason) => {
@@ -256,10 +263,9 @@ impl<R: Fn(Batch)> Worker<R> {
         Ok(is_dry)
     }
 
-    fn adopt(&mut self, port: Port) {
+    fn adopt(&mut self, port: Port, usb: Option<Identity>) {
         if self.serial.is_none() {
-            // A deployment may be there to replace a reader, or a stick's USB bridge.
-            self.occupant.usb = None;
+            self.occupant.usb = usb;
         }
         if port.pins != self.port.pins {
             self.close();

@@ -1,13 +1,20 @@
 //! The node's open ports. One that a new site shares with the old stays open through the change.
 
-use std::{collections::BTreeMap, path::Path, sync::mpsc::Sender, time::Instant};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::mpsc::Sender,
+    time::Instant,
+};
 
-use netwright_model::site::{Ieee, Reader};
+use netwright_model::site::{Ieee, Reader, Site};
 
 use super::{
     Input,
+    claims::Claims,
     line::Line,
-    port::{Occupants, Port, Protocol},
+    port::{Occupant, Occupants, Port, Protocol, target},
+    slot::Slot,
 };
 use crate::{
     driver::{Event, Order},
@@ -26,77 +33,131 @@ pub enum Health {
 
 struct Open {
     port: Port,
+    /// The port with the pins that a deployment on its way is trying.
+    trial: Option<Port>,
+    occupant: Occupant,
+    /// The one that it had open when it last came up.
+    device: Option<PathBuf>,
+    /// Whether the deployed site has it.
+    is_adopted: bool,
     health: Health,
-    line: Line,
+    /// `None` while a deployment on its way has the device as another kind.
+    line: Option<Line>,
     keeper: Keeper,
+}
+
+impl Open {
+    /// The device that it has open, or else would open.
+    fn device(&self) -> Option<PathBuf> {
+        self.line.as_ref()?;
+        let open = self.device.clone().filter(|_| self.health == Health::Up);
+        open.or_else(|| self.occupant.device(&self.port.path))
+    }
+
+    fn tune(&self) {
+        let port = self.trial.as_ref().unwrap_or(&self.port);
+        self.line.iter().for_each(|line| line.use_port(port.clone(), self.occupant.usb.clone()));
+    }
+
+    fn start(&mut self, id: LineId, inputs: Sender<Input>) -> Result<(), String> {
+        let (port, report) = (&self.port, move |batch| drop(inputs.send(Input::Device(id, batch))));
+        let line = Line::for_occupant(port.clone(), port.protocol.driver(), self.occupant.clone(), report);
+        self.line = Some(line.map_err(|error| format!("{}: {error}", port.path.display()))?);
+        Ok(())
+    }
 }
 
 pub struct Lines {
     open: BTreeMap<LineId, Open>,
-    /// By the paths of the open ports.
-    occupants: Occupants,
-    /// Whether the store has yet to get them.
+    pub claims: Claims,
+    /// Whether the store has yet to get their occupants.
     are_unsaved: bool,
     started: u64,
     inputs: Sender<Input>,
 }
 
 impl Lines {
-    pub fn new(inputs: Sender<Input>, occupants: Occupants) -> Self {
-        Self { open: BTreeMap::new(), occupants, are_unsaved: true, started: 0, inputs }
+    pub fn new(inputs: Sender<Input>, claims: Claims) -> Self {
+        Self { open: BTreeMap::new(), claims, are_unsaved: true, started: 0, inputs }
     }
 
-    pub fn occupants(&self) -> &Occupants {
-        &self.occupants
+    pub fn occupants_of(&self, slots: &[Slot]) -> Occupants {
+        let occupant =
+            |slot: &Slot| Some((slot.port.path.clone(), self.open.get(&slot.line)?.occupant.clone()));
+        slots.iter().filter_map(occupant).collect()
     }
 
     /// `None` if they have not changed since they were last taken.
     pub fn take_occupants(&mut self) -> Option<Occupants> {
-        std::mem::take(&mut self.are_unsaved).then(|| self.occupants.clone())
+        std::mem::take(&mut self.are_unsaved).then(|| self.claims.occupants.clone())
     }
 
-    pub fn find(&self, port: &Port) -> Option<LineId> {
-        self.open.iter().find(|(_, open)| open.port.is_same_device(port)).map(|(id, _)| *id)
+    fn on(&self, device: &Path) -> Option<LineId> {
+        self.open.iter().find(|(_, open)| open.device().as_deref() == Some(device)).map(|(id, _)| *id)
     }
 
-    /// Starts the port's line, or gives one that is down another try.
-    pub fn request(&mut self, port: &Port) -> Result<LineId, String> {
-        let path = port.path.display();
-        if let Some((id, open)) = self.find(port).and_then(|id| Some((id, self.open.get_mut(&id)?))) {
+    /// The line that the deployed site has under this path, or else the one on the device there.
+    pub fn find(&self, path: &Path) -> Option<LineId> {
+        let named = self.open.iter().find(|(_, open)| open.is_adopted && open.port.path == path);
+        named.map(|(id, _)| *id).or_else(|| self.on(&target(path)))
+    }
+
+    /// Starts a line for the occupant, or gives its line another try if that is down or is to have
+    /// other pins. One of another kind is set aside if it `yields`. `close_unless` undoes all this.
+    pub fn request(
+        &mut self,
+        port: &Port,
+        occupant: Occupant,
+        yields: impl Fn(LineId, &Port, &Health) -> bool,
+    ) -> Result<LineId, String> {
+        let found = occupant.device(&port.path).map_or_else(|| self.find_gone(&occupant), |it| self.on(&it));
+        if let Some((id, open)) = found.and_then(|id| Some((id, self.open.get_mut(&id)?))) {
             let (old, new) = (open.port.protocol.noun(), port.protocol.noun());
-            if old != new {
+            if old == new {
+                let pins = open.trial.as_ref().unwrap_or(&open.port).pins;
+                if matches!(open.health, Health::Down(_)) || pins != port.pins {
+                    open.trial = Some(Port { pins: port.pins, ..open.port.clone() });
+                    open.health = Health::Starting;
+                    open.tune();
+                }
+                return Ok(id);
+            }
+            if !yields(id, &open.port, &open.health) {
                 return Err(format!(
-                    "{path} cannot be both the {old} and the {new}: if the running design has it as the \
-                     other, stop the node first"
+                    "{} cannot be both the {old} and the {new}: if the running design has it as the \
+                     other, stop the node first",
+                    port.path.display()
                 ));
             }
-            if matches!(open.health, Health::Down(_)) {
-                (open.health, open.port.pins) = (Health::Starting, port.pins);
-                open.line.use_port(open.port.clone());
-            }
-            return Ok(id);
+            (open.line, open.health) = (None, Health::Down(format!("it is being tried as the {new}")));
         }
-        let (id, inputs) = (LineId(self.started), self.inputs.clone());
-        let report = move |batch| drop(inputs.send(Input::Device(id, batch)));
-        let occupant = self.occupants.get(&port.path).cloned().unwrap_or_default();
-        let line = Line::for_occupant(port.clone(), port.protocol.driver(), occupant, report)
-            .map_err(|error| format!("{path}: {error}"))?;
-        self.open.insert(
-            id,
-            Open { port: port.clone(), health: Health::Starting, line, keeper: Keeper::default() },
-        );
+        let (trial, device, is_adopted, line, keeper) = Default::default();
+        let (id, port, health) = (LineId(self.started), port.clone(), Health::Starting);
+        let mut open = Open { port, trial, occupant, device, is_adopted, health, line, keeper };
+        open.start(id, self.inputs.clone())?;
+        self.open.insert(id, open);
         self.started += 1;
         Ok(id)
     }
 
-    /// Takes up a new site's speed, pins and path for a port.
-    pub fn retune(&mut self, id: LineId, port: &Port) {
-        if let Some(open) = self.open.get_mut(&id).filter(|open| open.port != *port) {
-            let occupant = self.occupants.remove(&std::mem::replace(&mut open.port, port.clone()).path);
-            self.occupants.extend(occupant.map(|occupant| (port.path.clone(), occupant)));
-            self.are_unsaved = true;
-            open.line.use_port(port.clone());
+    /// The line that waits for a USB device to come back.
+    fn find_gone(&self, occupant: &Occupant) -> Option<LineId> {
+        self.open.iter().find(|(_, open)| open.occupant.usb == occupant.usb).map(|(id, _)| *id)
+    }
+
+    /// Takes up a new site's speeds, pins and paths.
+    pub fn adopt(&mut self, slots: &[Slot], site: &Site) {
+        for (id, open) in &mut self.open {
+            let slot = slots.iter().find(|slot| slot.line == *id);
+            open.is_adopted = slot.is_some();
+            if let Some(slot) = slot {
+                let old = std::mem::replace(&mut open.port, slot.port.clone());
+                if open.trial.take().unwrap_or(old) != open.port {
+                    open.tune();
+                }
+            }
         }
+        (self.claims, self.are_unsaved) = (Claims::new(site, self.occupants_of(slots)), true);
     }
 
     pub fn ids(&self) -> impl Iterator<Item = LineId> {
@@ -118,32 +179,35 @@ impl Lines {
     }
 
     pub fn order(&self, id: LineId, order: Order) {
-        if let Some(open) = self.open.get(&id) {
-            open.line.order(order);
+        if let Some(line) = self.open.get(&id).and_then(|open| open.line.as_ref()) {
+            line.order(order);
         }
     }
 
     /// Gives the device that has joined, if the event tells of one.
     pub fn note(&mut self, id: LineId, event: &Event, now: Instant) -> Option<Ieee> {
         let open = self.open.get_mut(&id)?;
-        if let Event::Occupied(occupant) = event {
-            let old = self.occupants.insert(open.port.path.clone(), occupant.clone());
-            self.are_unsaved |= old.as_ref() != Some(occupant);
+        if let Event::Occupied(occupant, device) = event {
+            (open.occupant, open.device) = (occupant.clone(), Some(device.clone()));
+            if open.is_adopted {
+                let old = self.claims.occupants.insert(open.port.path.clone(), occupant.clone());
+                self.are_unsaved |= old.as_ref() != Some(occupant);
+            }
         }
         open.keeper.follow(event, now)
     }
 
     /// `None` unless a coordinator's line is on the port.
     pub fn pair(&self, port: &Path, step: Step, now: Instant) -> Option<Roster> {
-        let open = self.open.get(&self.find(&Port::of_coordinator(port))?)?;
-        let open = Some(open).filter(|open| open.port.protocol == Protocol::Coordinator)?;
-        step.order().into_iter().for_each(|order| open.line.order(order));
+        let id = self.find(port)?;
+        let open = self.open.get(&id).filter(|open| open.port.protocol == Protocol::Coordinator)?;
+        step.order().into_iter().for_each(|order| self.order(id, order));
         Some(open.keeper.roster(now))
     }
 
     /// `None` unless a reader's line is on the port.
     pub fn reader(&self, port: &Path) -> Option<(LineId, Reader)> {
-        let id = self.find(&Port::of_coordinator(port))?;
+        let id = self.find(port)?;
         if let Protocol::Reader(reader) = self.open.get(&id)?.port.protocol {
             Some((id, reader))
         } else {
@@ -151,9 +215,17 @@ impl Lines {
         }
     }
 
+    /// The lines that stay are as they were before any request that was not adopted.
     pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {
-        for (_, open) in self.open.extract_if(.., |id, _| !is_needed(*id)) {
-            self.are_unsaved |= self.occupants.remove(&open.port.path).is_some();
+        self.open.retain(|id, _| is_needed(*id));
+        for (id, open) in &mut self.open {
+            if open.trial.take().is_some_and(|trial| trial != open.port) {
+                open.tune();
+            }
+            if open.line.is_none() {
+                open.health =
+                    open.start(*id, self.inputs.clone()).map_or_else(Health::Down, |()| Health::Starting);
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 //! signals have threads that only feed it, and all of them sleep while nothing happens.
 
 mod cards;
+mod claims;
 mod clock;
 mod describe;
 mod disk;
@@ -35,9 +36,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use claims::Claims;
 pub(crate) use describe::recall;
 use freshness::Moment;
-use hardware::Hardware;
+use hardware::{Hardware, Purpose};
 pub(crate) use journal::unix_millis;
 use journal::{Journal, NODE};
 use lines::LineId;
@@ -127,13 +129,16 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     server::forward_signals(sender.clone())?;
     let store = Store::open(&home)?;
     let run = store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress));
-    // A run that has ended has no claim on any device.
-    let occupants =
-        if run.as_ref().is_some_and(|run| !run.stopped) { store.occupants()? } else { Default::default() };
+    let mut occupants = store.occupants()?;
+    if run.as_ref().is_some_and(|run| run.stopped) {
+        // The next run may have another stick. Its readers must still not change places unasked.
+        occupants.values_mut().for_each(|occupant| occupant.coordinator = None);
+    }
+    let claims = run.as_ref().map(|run| Claims::new(&run.bundle.site, occupants)).unwrap_or_default();
     let mut node = Node {
         detached: options.detached,
         journal: Journal::new(store.log()?, store.alerts()?),
-        hardware: Hardware::new(sender.clone(), occupants),
+        hardware: Hardware::new(sender.clone(), claims),
         cards: cards::Cards::default(),
         run,
         task: None,
@@ -167,7 +172,9 @@ impl Node {
             self.task = self.detached.then_some(awaiting);
             return;
         };
-        let bound = self.hardware.plan(&run.bundle).map(|plan| drop(self.hardware.adopt(plan, false)));
+        let purpose = if run.stopped { Purpose::Starting } else { Purpose::Resuming };
+        let bound =
+            self.hardware.plan(&run.bundle, purpose).map(|plan| drop(self.hardware.adopt(plan, false)));
         if self.detached && run.fault.is_none() || run.stopped {
             self.task = self.detached.then_some(awaiting);
             return;

@@ -87,22 +87,17 @@ impl Port {
         }
     }
 
-    /// Whether both paths lead to one device, as a link in /dev/serial/by-id and its target do.
-    pub fn is_same_device(&self, other: &Self) -> bool {
-        let target = |port: &Self| port.path.canonicalize().unwrap_or_else(|_| port.path.clone());
-        target(self) == target(other)
-    }
-
     /// Opens the occupant wherever it is now, or else the path, and notes what it finds there.
-    pub fn open(&self, occupant: &mut Occupant) -> Result<TTYPort, String> {
+    /// Also gives the device that it has opened.
+    pub fn open(&self, occupant: &mut Occupant) -> Result<(TTYPort, PathBuf), String> {
         let is_pseudo = self.path.canonicalize().is_ok_and(|device| device.starts_with("/dev/pts"));
         let ports = if is_pseudo && occupant.usb.is_none() { Vec::new() } else { ports() };
         let found = Self { path: occupant.path(&self.path, &ports)?.to_owned(), ..self.clone() };
         let mut serial = found.open_path()?;
-        let device = found.path.canonicalize().unwrap_or_default();
+        let device = target(&found.path);
         occupant.usb = occupant.usb.take().or_else(|| Identity::of(&device, &ports));
         pins::set_up(&mut serial, self, ports.iter().find(|port| port.device == device));
-        Ok(serial)
+        Ok((serial, device))
     }
 
     fn open_path(&self) -> Result<TTYPort, String> {
@@ -139,7 +134,23 @@ impl Port {
     }
 }
 
+/// The same for all paths to one device, such as a link in /dev/serial/by-id and its target.
+pub fn target(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 impl Occupant {
+    /// The device that opening the port would lead to. `None` if the occupant is gone.
+    pub fn device(&self, port: &Path) -> Option<PathBuf> {
+        let ports = if self.usb.is_some() { ports() } else { Vec::new() };
+        self.path(port, &ports).ok().map(target)
+    }
+
+    /// A deployment may be there to replace a reader that is gone, or a stick's USB bridge.
+    pub fn or_successor(self) -> Self {
+        Self { usb: self.usb.filter(|identity| identity.find(&ports()).is_some()), ..self }
+    }
+
     /// Where the port's device is now.
     fn path<'a>(&self, port: &'a Path, ports: &'a [PortInfo]) -> Result<&'a Path, String> {
         let gone = || "the USB device that was on it is gone: is it plugged in?".to_owned();

@@ -24,9 +24,22 @@ impl Node {
     pub(super) fn preview(&self, mut bundle: Bundle) -> Result<Changes, RunError> {
         let revoked = self.still_revoked(&bundle.site);
         let still_revoked = revoked.iter().map(ToString::to_string).collect();
-        let Some(run) = self.deployed() else { return Ok(Changes { still_revoked, ..Changes::default() }) };
+        let Some(run) = &self.run else { return Ok(Changes { still_revoked, ..Changes::default() }) };
         bundle.site.revoke(&revoked);
         bundle.check()?;
+        let exchanges = if bundle.emulated || run.bundle.emulated {
+            Vec::new()
+        } else {
+            self.hardware.lines.claims.exchanges(&bundle.site)
+        };
+        let cards = |next: &Run| {
+            let expired = next.lapsed_at(run.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
+            let unexpired = expired.map(|id| id.to_string()).collect();
+            Changes { still_revoked, unexpired, exchanges, ..Changes::default() }
+        };
+        if run.stopped {
+            return Ok(cards(&Run::after(Some(run), bundle)?));
+        }
         let ends_run = !run.carries_on_with(&bundle);
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
         let (resets, next) = if ends_run {
@@ -39,7 +52,9 @@ impl Node {
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();
         let mut moves = Vec::new();
         for ((id, role), location) in with_ids::<RoleId, _>(&next.bundle.program.roles).zip(&locations) {
-            let kept = left_out.extract_if(.., |slot| self.hardware.holds(slot, location)).next();
+            let is_emulated = next.bundle.emulates(role);
+            let kept =
+                left_out.extract_if(.., |slot| self.hardware.holds(slot, location, is_emulated)).next();
             // A run that carries on leaves the actuators that it keeps alone.
             if ends_run || kept.is_none_or(|slot| slot.name != role.name) {
                 let job = self.hardware.slots.get(id.index()).and_then(|slot| slot.job.as_ref());
@@ -51,16 +66,13 @@ impl Node {
         for slot in left_out {
             moves.extend(movement(&format!("{} (as bound until now)", slot.name), Some(slot), slot.safe));
         }
-        let expired = next.lapsed_at(run.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
         Ok(Changes {
             running: run.bundle.program.name.clone(),
             ends_run,
             leaves_real_devices: next.bundle.emulated && !run.bundle.emulated,
             moves,
             resets,
-            revived: Vec::new(),
-            still_revoked,
-            unexpired: expired.map(|id| id.to_string()).collect(),
+            ..cards(&next)
         })
     }
 }

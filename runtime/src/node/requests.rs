@@ -2,14 +2,12 @@
 
 use std::time::Instant;
 
-use netwright_model::site::Ieee;
-
 use super::{
     Node,
     describe::look_up,
     freshness::{Moment, is_stale},
     greeting::Greeting,
-    hardware::Plan,
+    hardware::{Plan, Purpose},
     journal::{LINES_KEPT, NODE},
     run::Run,
     server::Caller,
@@ -23,7 +21,6 @@ use crate::{
     },
     driver::zigbee::LONGEST_COMMAND,
     engine::Event,
-    pairing::Step,
     record::Entry,
 };
 
@@ -82,9 +79,6 @@ impl Node {
                 Err("the node stood still, and this reached it too late: give it again".to_owned())
             }
             Request::Operate { operation, .. } => self.operate(&operation).map(Response::Noted),
-            Request::Pair(_, Step::Remove(ieee)) if self.uses(ieee) => {
-                Err(format!("the running design uses {ieee}: bind another and deploy, or stop the node"))
-            }
             // Asked many times a second, and so not worth a write to the disk.
             Request::Pair(port, step) => {
                 let roster = self.hardware.lines.pair(&port, step, now).map(Box::new);
@@ -125,14 +119,6 @@ impl Node {
         }
     }
 
-    fn uses(&self, ieee: Ieee) -> bool {
-        self.hardware
-            .slots
-            .iter()
-            .filter_map(|slot| slot.location.function())
-            .any(|it| it.address.ieee == ieee)
-    }
-
     fn operate(&mut self, operation: &Operation) -> Result<String, String> {
         let (event, told) = self.run.as_ref().ok_or("the node runs no design")?.event_for(operation)?;
         self.journal.note(Level::Info, "operator", &told);
@@ -151,7 +137,10 @@ impl Node {
             return self.responder.respond(caller, Response::Refused(reason));
         }
         self.uphold_revocations(&mut bundle.site);
-        match bundle.check().map_err(|error| error.to_string()).and_then(|()| self.hardware.plan(&bundle)) {
+        let purpose =
+            if self.run.as_ref().is_some_and(Run::is_live) { Purpose::Updating } else { Purpose::Starting };
+        let checked = bundle.check().map_err(|error| error.to_string());
+        match checked.and_then(|()| self.hardware.plan(&bundle, purpose)) {
             Ok(plan) => {
                 if !bundle.allow_silent {
                     self.hardware.greet(&plan, &bundle.program.roles);
@@ -208,7 +197,7 @@ impl Node {
             previous: self.run.as_ref().map(|run| &run.bundle).filter(|old| old.digest != next.bundle.digest),
             head,
             progress: Some(next.progress()),
-            occupants: Some(self.hardware.lines.occupants().clone()),
+            occupants: Some(self.hardware.lines.occupants_of(&plan.slots)),
             unsaved: journal.take_unsaved(),
             ..Update::default()
         };

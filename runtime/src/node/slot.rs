@@ -34,6 +34,7 @@ pub struct Slot {
     pub location: Location,
     pub port: Port,
     pub line: LineId,
+    pub is_emulated: bool,
     pub heeded: Vec<Quantity>,
     /// `None` for a reader, and until the driver knows.
     pub online: Option<bool>,
@@ -67,6 +68,7 @@ impl Slot {
             location,
             port,
             line,
+            is_emulated: false,
             heeded,
             online,
             is_vouched_for,
@@ -86,7 +88,10 @@ impl Slot {
     }
 
     pub fn clashes_with(&self, other: &Self) -> bool {
-        self.line == other.line && self.location.clashes_with(&other.location)
+        // A real ZigBee device has an address of its own, whatever its coordinator's port is called.
+        let is_real = |slot: &Self| !slot.is_emulated && slot.location.function().is_some();
+        (self.line == other.line || is_real(self) && is_real(other))
+            && self.location.clashes_with(&other.location)
     }
 
     /// Its reported state, with its dial's amount while it is on.

@@ -20,6 +20,10 @@ pub struct PortInfo {
     pub product: Option<String>,
 }
 
+/// Lets tests put pseudo-terminals on USB.
+#[cfg(test)]
+pub static PRETENDED: std::sync::Mutex<Vec<PortInfo>> = std::sync::Mutex::new(Vec::new());
+
 /// The machine's serial ports, those on USB first. Pseudo-terminals are not among them.
 pub fn ports() -> Vec<PortInfo> {
     // `serialport` panics without this folder.
@@ -37,6 +41,8 @@ pub fn ports() -> Vec<PortInfo> {
     };
     let found = can_list.then(serialport::available_ports).and_then(Result::ok).unwrap_or_default();
     let mut ports: Vec<_> = found.into_iter().map(describe).collect();
+    #[cfg(test)]
+    ports.extend(PRETENDED.lock().unwrap().iter().cloned());
     ports.sort_by_key(|port| (port.usb_id.is_none(), port.device.clone()));
     ports
 }

@@ -25,6 +25,8 @@ mod session;
 
 use std::{io, path::PathBuf};
 
+use netwright_model::site::Ieee;
+
 pub use errands::{CHANNELS, Formed, Forming, Probed, form, probe};
 pub use readers::await_tag;
 pub(crate) use readers::{Heard, Listening};
@@ -32,7 +34,7 @@ pub use roster::Roster;
 pub(crate) use roster::{Keeper, Step};
 pub use session::Session;
 
-use crate::control::ClientError;
+use crate::control::{ClientError, NodeName};
 pub use crate::{
     driver::{
         coordinator::{Coordinator, Firmware, LONGEST_JOINING, NetworkId, RadioError},
@@ -51,6 +53,8 @@ pub enum PairingError {
     Radio(#[from] RadioError),
     #[error(transparent)]
     Node(#[from] ClientError),
+    #[error("the design on the node `{node}` uses {device}: bind another and deploy, or stop the node")]
+    InUse { device: Ieee, node: NodeName },
     #[error("it was called off")]
     Cancelled,
     #[error("the node has let go of the port")]

@@ -28,13 +28,14 @@ const TOLD_WITHIN: Duration = Duration::from_secs(5);
 /// open it, and lets go of the port.
 pub struct Session {
     port: PathBuf,
+    node: Client,
     holder: Holder,
     has_permitted: AtomicBool,
 }
 
 enum Holder {
     Here(Line, Arc<Mutex<Keeper>>),
-    Node(Client),
+    Node,
 }
 
 impl Session {
@@ -46,7 +47,7 @@ impl Session {
     pub fn open(port: &Path, node: &Client) -> Result<Self, PairingError> {
         let port = std::path::absolute(port)?;
         let holder = if node.pair(&port, Step::Look)?.is_some() {
-            Holder::Node(node.clone())
+            Holder::Node
         } else {
             let keeper = Arc::new(Mutex::new(Keeper::default()));
             let shared = Arc::clone(&keeper);
@@ -55,14 +56,14 @@ impl Session {
             };
             Holder::Here(Line::start(Port::of_coordinator(&port), follow)?, keeper)
         };
-        let session = Self { port, holder, has_permitted: AtomicBool::new(false) };
+        let session = Self { port, node: node.clone(), holder, has_permitted: AtomicBool::new(false) };
         session.running_until(START_WITHIN, "start", |roster| roster.coordinator.is_some())?;
         session.take(Step::Survey)?;
         Ok(session)
     }
 
     pub fn is_through_node(&self) -> bool {
-        matches!(self.holder, Holder::Node(_))
+        matches!(self.holder, Holder::Node)
     }
 
     /// Lets devices join for so many seconds, at most [`LONGEST_JOINING`](super::LONGEST_JOINING); 0
@@ -74,8 +75,14 @@ impl Session {
     }
 
     /// Tells a device to leave the network. It is [`Stage::Leaving`] until it has, or for at most
-    /// [`LEAVE_WITHIN`](super::LEAVE_WITHIN). A node refuses this for a device that its design uses.
+    /// [`LEAVE_WITHIN`](super::LEAVE_WITHIN). It is refused for a device that a design on any of
+    /// the user's nodes has, unless that was stopped.
     pub fn remove(&self, device: Ieee) -> Result<Roster, PairingError> {
+        for node in self.node.with_siblings()? {
+            if node.uses(device)? {
+                return Err(PairingError::InUse { device, node: node.home().name().clone() });
+            }
+        }
         self.take(Step::Remove(device))?;
         let is_told = |roster: &Roster| matches!(roster.stage_of(device), Some(Stage::Leaving | Stage::Left));
         self.until(TOLD_WITHIN, is_told)
@@ -94,7 +101,7 @@ impl Session {
     /// Gives the roster from just before the step.
     fn take(&self, step: Step) -> Result<Roster, PairingError> {
         match &self.holder {
-            Holder::Node(node) => node.pair(&self.port, step)?.ok_or(PairingError::Released),
+            Holder::Node => self.node.pair(&self.port, step)?.ok_or(PairingError::Released),
             Holder::Here(line, keeper) => {
                 let roster = keeper.lock().unwrap_or_else(PoisonError::into_inner).roster(Instant::now());
                 step.order().into_iter().for_each(|order| line.order(order));

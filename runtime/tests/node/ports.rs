@@ -107,15 +107,29 @@ fn another_stick_on_the_port_is_not_taken_for_the_runs_also_after_a_restart_unti
     rig.unlock();
 }
 
+fn has_rts_cts(rig: &Wiring) -> bool {
+    let port = rustix::fs::open(rig.stick.path(), OFlags::RDONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
+    tcgetattr(port).unwrap().control_modes.contains(ControlModes::CRTSCTS)
+}
+
+#[test]
+fn new_modem_lines_are_tried_first_and_a_refused_deployment_leaves_the_old_ones() {
+    let (rig, _node) = Wiring::deployed("1h");
+    let ports = format!(r#"ports: [(path: "{}", rts_cts: true)], lists:"#, rig.stick.path().display());
+    rig.edit("door.site.ron", "lists:", &ports);
+    // No emulator minds its modem lines, so this one fails its next start for another reason.
+    let own = rig.stick.with(|stick, _| std::mem::replace(stick, Stick::spare(13)));
+    assert!(rig.client.deploy(rig.door("1h")).unwrap_err().to_string().contains("unchanged"));
+    rig.stick.with(|stick, _| *stick = own);
+    rig.await_status(|status| status.roles.iter().all(|role| role.has_answered()));
+    assert!(!has_rts_cts(&rig));
+}
+
 /// A pseudo-terminal keeps the setting for RTS/CTS, and fails every use of DTR.
 #[test]
 fn a_site_sets_the_modem_lines_of_each_port_and_one_that_has_none_works_all_the_same() {
     let (rig, _node) = Wiring::deployed("1h");
-    let has_rts_cts = || {
-        let port =
-            rustix::fs::open(rig.stick.path(), OFlags::RDONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
-        tcgetattr(port).unwrap().control_modes.contains(ControlModes::CRTSCTS)
-    };
+    let has_rts_cts = || has_rts_cts(&rig);
     assert!(!has_rts_cts());
     let [stick, reader] = [rig.stick.path(), rig.reader.path()].map(|path| path.display());
     let ports =

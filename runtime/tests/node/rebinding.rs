@@ -97,3 +97,27 @@ fn the_reading_of_a_sensor_that_is_gone_is_missing() {
     deploy(add(&rig, DeviceKind::Temperature, true));
     assert_eq!(door_state(&rig.await_log("updated the site")), "Blind");
 }
+
+#[test]
+fn a_deployment_after_a_stop_names_the_expired_tags_that_it_brings_back() {
+    use redb::ReadableTable;
+    let (rig, mut node) = Wiring::deployed("1h");
+    rig.client.stop().unwrap();
+    node.0.wait().unwrap();
+    // As if the clock had once been far ahead.
+    let write = redb::Database::open(rig.in_home("state.redb")).unwrap();
+    let transaction = write.begin_write().unwrap();
+    let mut table = transaction.open_table(redb::TableDefinition::<&str, &[u8]>::new("run")).unwrap();
+    let mut progress: serde_json::Value =
+        serde_json::from_slice(table.get("progress").unwrap().unwrap().value()).unwrap();
+    progress["latest"] = "2999-01-01T00:00:00Z".into();
+    table.insert("progress", progress.to_string().as_bytes()).unwrap();
+    drop(table);
+    transaction.commit().unwrap();
+    drop(write);
+
+    let (_node, mut next) = (rig.start_node(), rig.door("1h"));
+    next.site.time_zone = Some("UTC".to_owned());
+    next.site.lists[0].tags[0].expires = "2998-01-01".parse().ok();
+    assert_eq!(rig.client.preview(&next).unwrap().unexpired, [crate::wiring::STAFF]);
+}
