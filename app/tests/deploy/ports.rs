@@ -46,8 +46,7 @@ fn a_new_actuator_must_answer_before_anything_changes() {
 /// Gives the stick and the reader each other's names, and corrects the site.
 fn swap_ports(rig: &Rig) {
     for (old, new) in [("stick", "spare"), ("reader", "stick"), ("spare", "reader")] {
-        fs::rename(rig.path(old), rig.path(new)).unwrap();
-        rig.edit("door.site.ron", &format!("/{old}\""), &format!("/{new}\""));
+        rig.rename_port(old, new);
     }
 }
 
@@ -82,8 +81,7 @@ fn a_coordinators_port_is_renamed_with_no_alert_whether_or_not_the_node_runs() {
         if is_killed {
             rig.signal_node("KILL");
         }
-        fs::rename(rig.path(old), rig.path(new)).unwrap();
-        rig.edit("door.site.ron", &format!("/{old}\""), &format!("/{new}\""));
+        rig.rename_port(old, new);
         let said = rig.run("deploy door.ron").ends(0, &[]).text;
         assert!(!said.contains("did not confirm") && !said.contains("as bound until now"), "{said}");
         rig.run(&format!("probe {new}")).ends(0, &["Z-Stack"]);

@@ -93,6 +93,12 @@ impl Rig {
         self.await_status(|status| status.pid.is_none());
     }
 
+    /// Also corrects the site.
+    pub fn rename_port(&self, old: &str, new: &str) {
+        fs::rename(self.path(old), self.path(new)).unwrap();
+        self.edit("door.site.ron", &format!("/{old}\""), &format!("/{new}\""));
+    }
+
     pub fn has_node(&self) -> bool {
         self.in_home("socket").exists()
     }
