@@ -74,12 +74,15 @@ impl<'a> Report<'a> {
         if let Subject::Design { design, program } = self.subject
             && design.evaluation.is_some()
         {
-            self.evaluation =
-                Some(evaluation::on_site(design, program, file, site, options).map_err(|error| match error {
-                // A report is passed on, so it tells nothing of the site.
-                EvaluationError::Site(_) | EvaluationError::Start(_) => "Its site does not fit; `netwright evaluate` says why.".to_owned(),
-                other => format!("The reason: {other}"),
-            }));
+            self.evaluation = Some(evaluation::on_site(design, program, file, site, options).map_err(
+                |error| match error {
+                    // A report is passed on, so it tells nothing of the site.
+                    EvaluationError::Site(_) | EvaluationError::Start(_) => {
+                        "Its site does not fit; `netwright evaluate` says why.".to_owned()
+                    }
+                    other => format!("The reason: {other}"),
+                },
+            ));
         }
         self
     }

@@ -222,8 +222,10 @@ impl Studio {
                     }
                     Answer::Cancelled => {}
                     Answer::Chose(0) if part.is_some() => {
-                        self.file_dialog =
-                            Some(FileDialog::Path(PathDialog::new(ctx, purpose, &path, None), part))
+                        self.file_dialog = Some(FileDialog::Path(
+                            PathDialog::new(ctx, purpose, &path, None).exporting(part.as_ref()),
+                            part,
+                        ))
                     }
                     Answer::Chose(0) => self.ask_for_path(ctx, purpose),
                     Answer::Chose(_) => self.use_path(ctx, purpose, part, path, true),

@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use netwright_model::device::DeviceState;
+
 use crate::rig::*;
 
 #[test]
@@ -51,4 +53,31 @@ fn an_operator_sends_inputs_and_answers_questions_under_the_sites_schedules() {
     rig.run("deploy gatekeeper.ron --emulate").ends(0, &[]);
     rig.run("act gate_reader show 0102030406").ends(0, &[]);
     rig.await_log("Refused 0102030406");
+}
+
+#[test]
+fn the_reasoning_samples_run_and_what_was_learned_outlasts_a_kill() {
+    let rig = Rig::new();
+    for file in ["reservoir.ron", "smart-house.ron"] {
+        fs::copy(sample(file), rig.path(file)).unwrap();
+    }
+    rig.run("deploy reservoir.ron --emulate").ends(0, &[]);
+    for act in ["gauge[3] measure 12.5", "water[3] measure 9"] {
+        rig.run(&format!("act {act}")).ends(0, &[]);
+    }
+    rig.await_status(|status| {
+        status.role("water[3]").is_some_and(|it| it.readings.iter().any(|(_, degrees)| degrees.get() == 9.0))
+    });
+    rig.run("send domestic").ends(0, &[]);
+    rig.await_log("Reservoir[3] (capacity now 0.55, cooperation 0.55) did its task");
+    rig.signal_node("KILL");
+    rig.run("deploy reservoir.ron --emulate").ends(0, &[]);
+    assert!(belief(&rig.status(), "Information", "records").unwrap().contains("Reservoir[3]: 0.55"));
+
+    rig.edit("smart-house.ron", "after 2min [fine]", "after 200ms [fine]");
+    rig.run("deploy smart-house.ron --emulate").ends(0, &[]);
+    rig.run("act thermal measure 2").ends(0, &[]);
+    rig.run("act pressure measure 60").ends(0, &[]);
+    rig.await_log("activity is working");
+    rig.await_status(|status| status.role("ceiling").unwrap().reported == Some(DeviceState::On));
 }
