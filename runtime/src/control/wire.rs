@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use netwright_model::{program::Digest, tag::TagId};
+use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
@@ -57,6 +57,7 @@ pub enum Kept {
     Log,
     OpenPage,
     LastTwo,
+    Devices,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,6 +67,8 @@ pub enum Response {
     Memories(Box<Memories>),
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
+    /// The real ZigBee devices of a run that is not stopped.
+    Devices(Vec<Ieee>),
     Preview(Changes),
     /// `None` if the node has no coordinator on the port.
     Roster(Option<Box<Roster>>),

@@ -255,20 +255,20 @@ impl World {
         }
     }
 
-    pub(super) fn eval(&self, expr: &Expr<Seen>, local: &impl Fn(usize) -> Value) -> Value {
+    pub(super) fn eval(&self, expr: &Expr<Seen>, local: &impl Fn(&Seen) -> Value) -> Value {
         expr.eval_with(&|seen| self.see(seen, local), &|graph, operands| match graph {
             Seen::Source(graph) => self.engine.consult(graph, operands),
             _ => Value::Missing,
         })
     }
 
-    fn see(&self, seen: &Seen, local: &impl Fn(usize) -> Value) -> Value {
+    fn see(&self, seen: &Seen, local: &impl Fn(&Seen) -> Value) -> Value {
         match *seen {
             Seen::Source(source) => self.engine.read(&source),
             Seen::Marked(place) => Value::Bool(self.engine.marking().is_marked(place)),
             Seen::Reported(role) => Value::symbol(self.reported(role).word()),
             Seen::Offline(role) => Value::Bool(self.is_silent(role)),
-            Seen::Local(at) => local(at),
+            Seen::Local(_) | Seen::Draw(..) => local(seen),
         }
     }
 
