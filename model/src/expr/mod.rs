@@ -57,7 +57,7 @@ pub enum Op {
     Size,
     Keys,
     Sum,
-    /// A knowledge graph, the position of one of its queries, and the arguments.
+    /// A knowledge graph, the name of one of its queries, and the arguments.
     Consult,
 }
 

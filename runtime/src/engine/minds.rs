@@ -56,6 +56,11 @@ impl Run {
         }
     }
 
+    /// The same at once, so that a fresh run does not act on a situation that has lapsed since the last.
+    pub fn bring_minds_up_to_date(&mut self, tables: &Tables) {
+        tables.knowledge.keys().for_each(|&belief| self.reason(tables, belief, Call::Review, &[]));
+    }
+
     fn explain(&mut self, tables: &Tables, belief: OpenId, why: &str) {
         let Some(drawn) = &tables.program.open_beliefs[belief.index()].reasoner else { return };
         let text = format!("{}: {why}", drawn.name);
@@ -103,7 +108,8 @@ impl Run {
             ));
             answer
         });
-        for (query @ (belief, _), exchange, why) in asked.into_inner() {
+        for (query, exchange, why) in asked.into_inner() {
+            let belief = query.0;
             if self.answers.get(&query) != Some(&exchange) {
                 self.answers.insert(query, exchange);
                 let mut record = Record::of(&self.open[belief.index()]);
@@ -115,13 +121,13 @@ impl Run {
         value
     }
 
-    fn consult(&self, graph: &Source, operands: &[Value]) -> Option<(OpenId, usize, Value, String)> {
-        let (&Source::Open(belief), [Value::Number(query), arguments @ ..]) = (graph, operands) else {
+    fn consult(&self, graph: &Source, operands: &[Value]) -> Option<(OpenId, Arc<str>, Value, String)> {
+        let (&Source::Open(belief), [Value::Text(query), arguments @ ..]) = (graph, operands) else {
             return None;
         };
         let (answer, why) =
-            self.minds.get(&belief)?.consult(*query as usize, arguments, self.minds_time())?;
-        Some((belief, *query as usize, answer, why))
+            self.minds.get(&belief)?.consult(query, arguments, self.minds_time())?;
+        Some((belief, Arc::clone(query), answer, why))
     }
 }
 

@@ -160,6 +160,7 @@ impl Engine {
 
     pub fn begin(&mut self) {
         if self.run.marking.is_marked(self.tables.start) {
+            self.run.bring_minds_up_to_date(&self.tables);
             self.run.continue_from(&self.tables, self.tables.start);
             if !self.run.is_stepping {
                 self.run.settle(&self.tables);

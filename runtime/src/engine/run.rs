@@ -1,6 +1,7 @@
 //! All that changes while a program runs, and the work that transitions do on it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use netwright_model::device::{Amount, DeviceState, Quantity};
 use netwright_model::expr::Expr;
@@ -25,7 +26,7 @@ pub struct Run {
     /// How far the minds' clock is ahead of the run's.
     pub epoch: Millis,
     /// The operands and the answer that each query of each graph last had.
-    pub answers: BTreeMap<(OpenId, usize), Vec<Value>>,
+    pub answers: BTreeMap<(OpenId, Arc<str>), Vec<Value>>,
     /// The open fields of the messages in each link.
     pub channels: Vec<VecDeque<Value>>,
     /// The open fields of the event that began the current step.

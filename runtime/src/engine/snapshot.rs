@@ -92,7 +92,6 @@ impl Engine {
             deadline.iter().for_each(|deadline| run.timers.start(timer, *deadline));
         }
         run.epoch = snapshot.epoch;
-        run.review_minds(tables);
         run.values = tables.values_in(&snapshot.marking);
         for (place, _) in with_ids::<PlaceId, _>(&snapshot.marking.0).filter(|(_, tokens)| **tokens > 0) {
             run.stir(tables, place);
@@ -107,6 +106,7 @@ impl Engine {
         run.schedule_change(tables).into_iter().for_each(|input| run.take(tables, input));
         let missed = Missed { after: run.issued, ..Missed::until(now) };
         run.now = snapshot.time.min(now);
+        run.review_minds(tables);
         run.take(tables, Input::SiteChanged);
         for &command in snapshot.pending.iter().flatten() {
             if let Some(role) = run.end_command(command) {

@@ -90,7 +90,7 @@ impl Mind {
 
     /// The answer to a graph's query, with a sentence that gives its grounds.
     #[cfg_attr(not(feature = "graph"), expect(unused_variables))]
-    pub fn consult(&self, query: usize, arguments: &[Value], now: Millis) -> Option<(Value, String)> {
+    pub fn consult(&self, query: &str, arguments: &[Value], now: Millis) -> Option<(Value, String)> {
         match self {
             #[cfg(feature = "graph")]
             Self::Graph(graph) => graph.consult(query, arguments, now),

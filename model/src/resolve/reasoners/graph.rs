@@ -144,6 +144,11 @@ fn query(
             drawn.name
         ));
     }
+    for name in takes.iter().map(|(name, _)| name.as_str()).chain([Graph::NOW]) {
+        if words.contains(&format!(" AS ?{name})")) {
+            check.refuse(format!("`{}` is given `?{name}`, so `AS` cannot give it a value", drawn.name));
+        }
+    }
     let refuse = |message: &str| named(Mistake::new(&(0..drawn.gives.len()), message));
     let row = |ty: &Type, columns: Vec<String>| match (ty, &columns[..]) {
         (Type::Record(fields), _) => match fields.iter().find(|(name, _)| !columns.contains(name)) {
@@ -218,7 +223,7 @@ impl Scope<'_> {
                 ));
             }
             let arguments = arguments.iter().zip(&fields).map(|(term, field)| self.term_of(term, &field.ty));
-            let operands = [Ok(read), Ok(Expr::Const(Value::number(at as f64)))].into_iter().chain(arguments);
+            let operands = [Ok(read), Ok(Expr::Const(Value::Text(word.text.as_str().into())))].into_iter().chain(arguments);
             Ok((Expr::Apply(Op::Consult, operands.collect::<Result<_, _>>()?), gives))
         }))
     }

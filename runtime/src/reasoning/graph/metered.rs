@@ -6,12 +6,14 @@ use std::hash::{Hash, Hasher};
 use std::panic::resume_unwind;
 
 use netwright_model::rdf;
-use oxrdf::{Dataset, Term};
+use oxrdf::{Dataset, NamedNodeRef, Term};
 use spareval::{InternalQuad, QueryEvaluator, QueryResults, QuerySolution, QueryableDataset};
 use spargebra::Query;
 
 /// In terms handled. A count, not a time, so that a query ends alike on any machine.
-pub const MOST_WORK: u32 = 1_000_000;
+const MOST_WORK: usize = 1_000_000;
+/// A function that gives back its argument, at a cost that grows with the square of its length.
+pub const CHARGE: NamedNodeRef = NamedNodeRef::new_unchecked("urn:netwright:charge");
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueryError {
@@ -24,32 +26,42 @@ pub enum QueryError {
 type Inner<'a> = <&'a Dataset as QueryableDataset<'a>>::InternalTerm;
 
 #[derive(Clone, Copy)]
-struct Metered<'a> {
-    dataset: &'a Dataset,
-    work: &'a Cell<u32>,
-}
+struct Metered<'a>(&'a Dataset);
 
-struct Counted<'a>(Inner<'a>, &'a Cell<u32>);
+struct Counted<'a>(Inner<'a>);
+
+thread_local! {
+    /// Each query has a thread of its own.
+    static WORK_LEFT: Cell<usize> = const { Cell::new(MOST_WORK) };
+}
 
 /// The evaluator's own cancellation is heard only when it reads triples, and a join can run for hours
 /// between two reads. All its work copies or compares terms, so the query is unwound from there.
-fn spend(work: &Cell<u32>) {
-    match work.get().checked_sub(1) {
-        Some(left) => work.set(left),
+fn spend(work: usize) {
+    match WORK_LEFT.get().checked_sub(work) {
+        Some(left) => WORK_LEFT.set(left),
         None => resume_unwind(Box::new(QueryError::TooMuchWork)),
     }
 }
 
+fn length(term: &Term) -> usize {
+    if let Term::Literal(literal) = term { literal.value().len() } else { 0 }
+}
+
+fn charge(arguments: &[Term]) -> Option<Term> {
+    arguments.first().inspect(|text| spend(length(text).saturating_pow(2) / 128)).cloned()
+}
+
 impl Clone for Counted<'_> {
     fn clone(&self) -> Self {
-        spend(self.1);
-        Self(self.0.clone(), self.1)
+        spend(1);
+        Self(self.0.clone())
     }
 }
 
 impl PartialEq for Counted<'_> {
     fn eq(&self, other: &Self) -> bool {
-        spend(self.1);
+        spend(1);
         self.0 == other.0
     }
 }
@@ -75,37 +87,34 @@ impl<'a> QueryableDataset<'a> for Metered<'a> {
     ) -> impl Iterator<Item = Result<InternalQuad<Counted<'a>>, Infallible>> + use<'a> {
         let [subject, predicate, object] = [subject, predicate, object].map(|it| it.map(|it| &it.0));
         let graph_name = graph_name.map(|it| it.map(|it| &it.0));
-        let (quads, work) =
-            (self.dataset.internal_quads_for_pattern(subject, predicate, object, graph_name), self.work);
-        quads.map(move |quad| {
-            let (quad, counted) = (quad?, |term| Counted(term, work));
-            spend(work);
+        self.0.internal_quads_for_pattern(subject, predicate, object, graph_name).map(|quad| {
+            let quad = quad?;
+            spend(1);
             Ok(InternalQuad {
-                subject: counted(quad.subject),
-                predicate: counted(quad.predicate),
-                object: counted(quad.object),
-                graph_name: quad.graph_name.map(counted),
+                subject: Counted(quad.subject),
+                predicate: Counted(quad.predicate),
+                object: Counted(quad.object),
+                graph_name: quad.graph_name.map(Counted),
             })
         })
     }
 
     fn internalize_term(&self, term: Term) -> Result<Counted<'a>, Infallible> {
         // A long text costs by its length, or doubling one again and again would be free.
-        let length = if let Term::Literal(literal) = &term { literal.value().len() } else { 0 };
-        (0..=length / 16).for_each(|_| spend(self.work));
-        Ok(Counted(self.dataset.internalize_term(term)?, self.work))
+        spend(1 + length(&term) / 16);
+        self.0.internalize_term(term).map(Counted)
     }
 
     fn externalize_term(&self, term: Counted<'a>) -> Result<Term, Infallible> {
-        self.dataset.externalize_term(term.0)
+        self.0.externalize_term(term.0).inspect(|term| spend(length(term) / 64))
     }
 }
 
 /// The first `most` solutions of a `SELECT`.
 pub fn solutions(dataset: &Dataset, query: &Query, most: usize) -> Result<Vec<QuerySolution>, QueryError> {
     let run = || {
-        let work = &Cell::new(MOST_WORK);
-        match QueryEvaluator::new().prepare(query).execute(Metered { dataset, work })? {
+        let evaluator = QueryEvaluator::new().with_custom_function(CHARGE.into(), charge);
+        match evaluator.prepare(query).execute(Metered(dataset))? {
             QueryResults::Solutions(solutions) => solutions.take(most).collect(),
             _ => Ok(Vec::new()),
         }

@@ -225,9 +225,9 @@ impl Graph {
 
     /// The answer to one of the drawn queries, and a sentence that gives it with its grounds. The answer
     /// is missing if an argument is, or if the query fails.
-    pub fn consult(&self, query: usize, arguments: &[Value], now: Millis) -> Option<(Value, String)> {
+    pub fn consult(&self, query: &str, arguments: &[Value], now: Millis) -> Option<(Value, String)> {
         let (drawn, (parsed, uses_time)) =
-            (self.ontology.drawn.queries.get(query)?, self.ontology.queries.get(query)?);
+            self.queries().iter().zip(&self.ontology.queries).find(|(it, _)| it.name == query)?;
         let bind = |((name, sort), value): (&(String, Sort), &Value)| {
             Some((Variable::new(name).ok()?, terms::term(value, sort)?))
         };

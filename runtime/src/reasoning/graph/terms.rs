@@ -44,7 +44,9 @@ pub fn value(term: &Term, sort: &Sort) -> Value {
         (Sort::Number, Term::Literal(it)) if it.datatype() != xsd::STRING => {
             it.value().parse().map_or(Value::Missing, Value::number)
         }
-        (Sort::Text, Term::Literal(it)) => Value::Text(it.value().into()),
+        (Sort::Text, Term::Literal(it)) if it.datatype() == xsd::STRING || it.language().is_some() => {
+            Value::Text(it.value().into())
+        }
         (Sort::Tag, Term::Literal(it)) => it.value().parse().map_or(Value::Missing, Value::Tag),
         (Sort::Among(all), Term::Literal(it)) => {
             Some(Value::symbol(it.value())).filter(|it| all.contains(it)).unwrap_or_default()

@@ -45,6 +45,7 @@ fn triples(engine: &Engine) -> usize {
 
 #[test]
 fn values_enter_every_scope_of_a_query_as_terms() {
+    const NESTED: &str = "ASK { ?x :age 30 FILTER EXISTS { { SELECT ?x { ?x :name ?n } } } }";
     for (takes, gives, sparql, argument, expected) in [
         ("n: text", "", "ASK { ?x :name ?n }", r#""first""#, "true"),
         ("n: text", "", "ASK { ?x :name ?n }", r#""\" } UNION { ?a ?b ?c } #""#, "false"),
@@ -96,6 +97,13 @@ fn values_enter_every_scope_of_a_query_as_terms() {
             "second",
         ),
         ("a: number", "", "ASK { ?x :age ?a }", "1 / 0", "missing"),
+        ("n: text", "", NESTED, r#""nobody""#, "false"),
+        ("n: text", "", NESTED, r#""first""#, "true"),
+        ("n: text", "", "ASK { ?x :name ?n MINUS { ?y :age 30 } }", r#""first""#, "true"),
+        ("n: text", "", "ASK { ?x :name ?n MINUS { ?x :age 30 } }", r#""first""#, "false"),
+        ("n: text", "iri", "SELECT ?x { ?x :age [] MINUS { ?x :name ?n } }", r#""first""#, "https://example.org/b"),
+        ("n: text", "text", "SELECT ?a { [] :name ?n ; :age ?a }", r#""first""#, "missing"),
+        ("n: text", "text", "SELECT (REPLACE(?n, 'st', 'm') AS ?r) { [] :name ?n }", r#""first""#, "firm"),
     ] {
         let mut engine = start(&design(takes, gives, sparql, &format!("log kg.q({argument})")));
         assert_eq!(answer(&mut engine), expected, "{sparql} with {argument}");
@@ -112,12 +120,36 @@ fn a_query_says_what_made_it_true_once() {
 #[test]
 fn a_query_that_would_run_for_ever_is_missing() {
     let patterns: String = (0..14).map(|at| format!("?s{at} ?p{at} ?o{at} . ")).collect();
-    let mut engine =
-        start(&design("", "number", &format!("SELECT (COUNT(*) AS ?n) {{ {patterns} }}"), "log kg.q"));
-    assert_eq!(
-        send(&mut engine, "go"),
-        ["kg: q is missing, since it handles more than 1000000 terms", "missing"]
-    );
+    let long = (0..9).fold("'a'".to_owned(), |text, _| format!("REPLACE({text}, 'a', 'aaaaaaaaaa')"));
+    for body in [
+        patterns,
+        "VALUES () { () () () () () () () () () () } ".repeat(10),
+        "{ {} UNION {} } ".repeat(34),
+        format!("FILTER(STRLEN({long}) > 0)"),
+    ] {
+        let sparql = format!("SELECT (COUNT(*) AS ?n) {{ {body} }}");
+        assert_eq!(
+            send(&mut start(&design("", "number", &sparql, "log kg.q")), "go"),
+            ["kg: q is missing, since it handles more than 1000000 terms", "missing"]
+        );
+    }
+}
+
+#[test]
+fn a_query_cannot_overwrite_what_it_is_given() {
+    for sparql in ["ASK { ?x :name ?m BIND(?m AS ?n) }", "ASK { ?x :name ?n BIND(1 AS ?now) }"] {
+        let problems = compile(&design("n: text", "", sparql, "log kg.q(\"first\")")).unwrap_err();
+        assert!(problems[0].message.contains("`AS` cannot give it a value"), "{problems:?}");
+    }
+}
+
+#[test]
+fn a_further_query_leaves_the_digest_alone() {
+    let mut design = design("", "", "ASK {}", "log kg.q");
+    let before = compile(&design).unwrap().digest();
+    let Some(Reasoner::Graph(graph)) = &mut design.agents[0].beliefs[0].reasoner else { panic!() };
+    graph.queries.insert(0, Query { name: "other".to_owned(), ..graph.queries[0].clone() });
+    assert_eq!(compile(&design).unwrap().digest(), before);
 }
 
 #[test]

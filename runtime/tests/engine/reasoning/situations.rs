@@ -337,3 +337,27 @@ fn a_new_run_keeps_the_events_though_its_clock_starts_again() {
     };
     assert_eq!([0, 30_000, 90_000].map(third_knock), [2, 2, 0]);
 }
+
+fn urgent(design: &str) -> Engine {
+    let mut engine = start(&sketch(design));
+    for _ in 0..3 {
+        _ = (after(&mut engine, 1000), send(&mut engine, "knock"));
+    }
+    assert_eq!(belief(&engine).get("urgent").to_string(), "true");
+    engine
+}
+
+#[test]
+fn a_new_run_does_not_act_on_a_situation_that_has_lapsed_since_the_last() {
+    let last = urgent(ALARM);
+    let site = SiteData { unix_millis: 3_600_000, ..SiteData::default() };
+    let mut engine = Engine::start(Arc::clone(last.program()), site, &last.snapshot().learned, 0).unwrap();
+    assert_eq!(after(&mut engine, 0), ["watch: urgent at door ends: its time is up"]);
+}
+
+#[test]
+fn a_timer_that_was_missed_sees_the_situations_of_its_own_time() {
+    let design = ALARM.replace("Alert -> Calm:", "Alert: after 1min / log \"Still urgent\"\nAlert -> Calm:");
+    let mut engine = restart(&urgent(&design), 3_600_000);
+    assert_eq!(after(&mut engine, 0), ["watch: urgent at door ends: its time is up", "Calm"]);
+}
