@@ -7,6 +7,7 @@ pub mod driver;
 pub mod emulator;
 pub mod engine;
 mod fields;
+pub mod mqtt;
 pub mod names;
 pub mod node;
 pub mod pairing;

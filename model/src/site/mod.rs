@@ -3,6 +3,7 @@
 //! A site may hold more than one design needs, so that several designs can share it.
 
 mod address;
+mod broker;
 mod calendar;
 mod fit;
 mod pins;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Function, Ieee};
+pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use pins::{Pins, PortSettings};
@@ -37,6 +39,8 @@ pub struct Site {
     /// The ZigBee stick's port.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broker: Option<Broker>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub roles: Vec<Binding>,
     /// Only for a port whose modem lines need other than the usual handling.
@@ -126,6 +130,7 @@ impl Default for Site {
         Self {
             version: Self::VERSION,
             coordinator: None,
+            broker: None,
             roles: Vec::new(),
             ports: Vec::new(),
             lists: Vec::new(),

@@ -2,7 +2,10 @@
 
 #![allow(clippy::panic, clippy::unwrap_used)]
 
+mod broker;
 mod door;
+#[path = "../support/mosquitto.rs"]
+mod mosquitto;
 mod permissions;
 mod ports;
 mod rebinding;
