@@ -107,6 +107,7 @@ pub(crate) fn deploy_checked(
         allow_silent: options.allow_silent,
         // Without it the record can still be read as a list.
         drawing: design.to_text(&Typed::default()).unwrap_or_default(),
+        joint: None,
     };
     let (status, unconfirmed) = hand_over(bundle, Vec::new(), node, confirm)?;
     Ok(Deployed { analysis, status, unconfirmed })

@@ -26,4 +26,4 @@ pub mod text_file;
 pub mod value;
 mod xml;
 
-pub use compile::compile;
+pub use compile::{compile, compile_for};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netwright_model::{
-    program::{Check, Digest, Program, Role, Severity, reasoner::Method},
+    program::{Check, Digest, NodeId, Program, Role, Severity, reasoner::Method},
     site::{Site, SiteProblem},
 };
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,51 @@ pub struct Bundle {
     pub allow_silent: bool,
     /// The text of the design's file, on which the node's record is replayed.
     pub drawing: String,
+    /// Present if `program` and `site` are one node's share of a split site's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joint: Option<Joint>,
+}
+
+/// What the nodes of a split site have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joint {
+    /// The one that was verified.
+    pub program: Arc<Program>,
+    pub site: Site,
+    /// Messages are numbered within a run, so all nodes begin one together.
+    pub run: JointId,
+    /// If that is not `run`, the node must carry on with it.
+    pub deployment: JointId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct JointId(u64);
+
+impl JointId {
+    pub fn random() -> Self {
+        Self(fastrand::u64(..))
+    }
+}
+
+impl std::fmt::Display for JointId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl From<JointId> for String {
+    fn from(id: JointId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for JointId {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&hex, 16).map(Self)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,9 +106,17 @@ pub fn bullets(items: &[impl std::fmt::Display]) -> String {
 
 /// Every way in which a site fails to supply a program. Emulators need only its lists and schedules.
 pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<SiteProblem> {
-    let roles = if emulated { None } else { site.locations(program).err() };
+    let roles = if emulated { None } else { site.role_problems(program) };
     roles
         .into_iter()
+        .chain(
+            program
+                .placement
+                .as_ref()
+                .filter(|_| !emulated)
+                .and_then(|_| site.broker_problem())
+                .map(|it| vec![it]),
+        )
         .chain(site.lists_for(program).err())
         .chain(site.calendar_for(program).err())
         .flatten()
@@ -71,8 +124,38 @@ pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<Site
 }
 
 impl Bundle {
+    /// The program that the digest and the verdicts are about.
+    pub fn verified(&self) -> &Arc<Program> {
+        self.joint.as_ref().map_or(&self.program, |joint| &joint.program)
+    }
+
+    pub fn whole_site(&self) -> &Site {
+        self.joint.as_ref().map_or(&self.site, |joint| &joint.site)
+    }
+
+    /// What [`Self::share`] was called on.
+    pub fn into_whole(self) -> Self {
+        let Some(Joint { program, site, .. }) = self.joint else { return self };
+        Self { program, site, joint: None, ..self }
+    }
+
+    /// With emulators for everything, one node runs all of a split program.
+    pub fn needs_several_nodes(&self) -> bool {
+        !self.emulated && self.program.placement.as_ref().is_some_and(|placement| placement.share.is_none())
+    }
+
+    pub fn share(&self, node: NodeId, run: JointId, deployment: JointId) -> Option<Self> {
+        let program = Arc::new(self.program.share(node)?);
+        let joint = Joint { program: Arc::clone(&self.program), site: self.site.clone(), run, deployment };
+        Some(Self { site: self.site.for_share(&program), program, joint: Some(joint), ..self.clone() })
+    }
+
+    pub fn joint_run(&self) -> Option<JointId> {
+        self.joint.as_ref().map(|joint| joint.run)
+    }
+
     pub fn emulates(&self, role: &Role) -> bool {
-        self.emulated || self.site.emulates(&role.name)
+        self.emulated || self.whole_site().emulates(&role.name)
     }
 
     pub fn emulated_roles(&self) -> Vec<&Role> {
@@ -84,7 +167,11 @@ impl Bundle {
     }
 
     pub fn check(&self) -> Result<(), BadBundle> {
-        if self.program.digest() != self.digest {
+        let fits = match self.program.placement.as_ref().and_then(|placement| placement.share) {
+            Some(node) => self.verified().share(node).is_some_and(|share| share == *self.program),
+            None => self.joint.is_none() && !self.needs_several_nodes(),
+        };
+        if !fits || self.verified().digest() != self.digest {
             return Err(BadBundle::Digest);
         }
         let graph = self.program.knowledge().find(|(_, it)| matches!(it.method, Method::Graph(_)));

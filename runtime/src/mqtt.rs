@@ -18,6 +18,7 @@ use rumqttc::{
 };
 use rustls::{
     ClientConfig, RootCertStore,
+    crypto::CryptoProvider,
     pki_types::{CertificateDer, pem::PemObject},
 };
 
@@ -34,7 +35,11 @@ pub enum News {
     Up,
     /// After each attempt that fails, too.
     Down(MqttError),
-    Message { topic: String, payload: Vec<u8>, is_retained: bool },
+    Message {
+        topic: String,
+        payload: Vec<u8>,
+        is_retained: bool,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -86,10 +91,13 @@ impl Connection {
         Ok(connection)
     }
 
-    /// Never waits. False if the connection is down or too far behind.
+    /// Never waits. False if the connection is down or too far behind, or if the message would break it.
     pub fn publish(&self, topic: &str, payload: Vec<u8>) -> bool {
-        let client = &lock(&self.0).client;
-        client.as_ref().is_some_and(|it| it.try_publish(topic, QoS::AtMostOnce, false, payload).is_ok())
+        let (client, fits) = (&lock(&self.0).client, topic.len() + payload.len() + 16 < LARGEST_PACKET);
+        client
+            .as_ref()
+            .filter(|_| fits)
+            .is_some_and(|it| it.try_publish(topic, QoS::AtMostOnce, false, payload).is_ok())
     }
 }
 
@@ -151,13 +159,21 @@ fn options(broker: &Broker) -> Result<MqttOptions, MqttError> {
         options.set_credentials(&broker.user, text.lines().next().unwrap_or_default());
     }
     if !broker.plain {
-        let config = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        let config = ClientConfig::builder_with_provider(ciphers())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(trusted(broker.authority.as_deref())?)
             .with_no_client_auth();
         options.set_transport(Transport::Tls(TlsConfiguration::Rustls(Arc::new(config))));
     }
     Ok(options)
+}
+
+#[expect(
+    deprecated,
+    reason = "the post-quantum provider is several times the size, and the node must stay small"
+)]
+pub(crate) fn ciphers() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn trusted(authority: Option<&Path>) -> Result<RootCertStore, MqttError> {

@@ -8,6 +8,7 @@ mod grounds;
 mod invariants;
 mod names;
 mod paraphrase;
+mod placement;
 mod plain;
 mod remedy;
 mod repair;
@@ -65,6 +66,8 @@ pub struct Finding {
     pub story: Option<Story>,
     /// What the verdict rests on.
     pub grounds: String,
+    /// Whether it is violated only because the site splits the design over nodes.
+    pub is_from_placement: bool,
 }
 
 /// The worst of some verdicts.
@@ -205,9 +208,11 @@ impl Subject {
             }
         };
         let job = Job { net: self.net(), formulas: &formulas, count_states, levels: &levels };
-        explain(match show {
+        let mut analysis = explain(match show {
             Some(show) => job.run_showing(limits, Some(&|so_far| show(explain(so_far)))),
             None => job.run(limits),
-        })
+        });
+        self.blame_placement(&mut analysis, limits);
+        analysis
     }
 }

@@ -68,14 +68,14 @@ impl Cure {
         let (mut subject, mut finding, mut changes) = (subject.clone(), find(before)?, Vec::new());
         for _ in 0..MOST_ROUNDS {
             let change = self.change(&subject, &finding).filter(|change| !changes.contains(change))?;
-            let Subject::Design { design, .. } = &subject else { return None };
+            let Subject::Design { design, program } = &subject else { return None };
             let mut mended = Design::clone(design);
             change.apply(&mut mended)?;
             changes.retain(
                 |earlier| !matches!((earlier, &change), (Change::Slots(a, _), Change::Slots(b, _)) if a == b),
             );
             changes.push(change);
-            subject = Subject::compile(mended.clone()).ok()?;
+            subject = Subject::compile_for(mended.clone(), &program.nodes()).ok()?;
             let after = subject.analyse(limits);
             finding = find(&after)?;
             if finding.standing() == Standing::Holds {

@@ -10,6 +10,7 @@ use netwright_model::net::Net;
 use netwright_model::pnml;
 use netwright_model::problem::Problem;
 use netwright_model::program::{Check, Digest, Program, Severity};
+use netwright_model::site::Node;
 use netwright_model::text_file::FileError;
 use netwright_verifier::{Bound, Evidence, Undecided, Verdict};
 
@@ -52,7 +53,12 @@ impl From<&ContestFormula> for Question<'_> {
 
 impl Subject {
     pub fn compile(design: Design) -> Result<Self, Vec<Problem>> {
-        Ok(Self::Design { program: Arc::new(netwright_model::compile(&design)?), design: Arc::new(design) })
+        Self::compile_for(design, &[])
+    }
+
+    pub fn compile_for(design: Design, nodes: &[Node]) -> Result<Self, Vec<Problem>> {
+        let program = Arc::new(netwright_model::compile_for(&design, nodes)?);
+        Ok(Self::Design { program, design: Arc::new(design) })
     }
 
     /// Whether the file is read as PNML; any other is read as a design.
@@ -61,12 +67,17 @@ impl Subject {
             .is_some_and(|ending| ending.eq_ignore_ascii_case("pnml") || ending.eq_ignore_ascii_case("xml"))
     }
 
+    /// For one node.
     pub fn open(path: &Path) -> Result<Self, LoadError> {
+        Self::open_for(path, &[])
+    }
+
+    pub(super) fn open_for(path: &Path, nodes: &[Node]) -> Result<Self, LoadError> {
         if Self::is_net_file(path) {
             return Ok(Self::Net(Arc::new(pnml::open(path)?)));
         }
         let (design, _) = Design::open(path)?;
-        Self::compile(design.clone()).map_err(|problems| {
+        Self::compile_for(design.clone(), nodes).map_err(|problems| {
             let count = if problems.len() == 1 {
                 "a problem".to_owned()
             } else {
@@ -190,6 +201,7 @@ impl Subject {
             explanation,
             elements,
             story,
+            is_from_placement: false,
         }
     }
 }

@@ -35,7 +35,7 @@ fn matrix(name: &str) -> Result<Matrix, &'static str> {
 impl Export {
     pub fn run(self) -> Ending {
         output::choose(&self.output, &self.file, export::FORMATS)?;
-        let subject = Subject::open(&self.file)?;
+        let subject = Subject::open_on_site(&self.file, None)?;
         let part = self
             .matrix
             .map_or_else(|| self.diagram(&subject).map(Part::Diagram), |it| Ok(Part::Matrix(it)))?;

@@ -134,7 +134,7 @@ fn warn(unconfirmed: &[Unconfirmed], advice: &str) {
 
 impl Deploy {
     pub fn run(self) -> Ending {
-        let subject = Subject::open(&self.file)?;
+        let subject = Subject::open_on_site(&self.file, self.site.as_deref())?;
         let Self { file, site: site_path, emulate, allow_unknown, allow_silent, limits, named } = self;
         let options = deploy::Options {
             design_path: Some(file),

@@ -31,9 +31,6 @@ pub struct Report {
     /// The file to write; its ending chooses the format
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The site for the scenarios and the evaluation [default: DESIGN.site.ron beside the design]
-    #[arg(long, value_name = "FILE")]
-    site: Option<PathBuf>,
     #[command(flatten)]
     days: DayOptions,
     /// Leave out the evaluation of the design's policies
@@ -45,6 +42,9 @@ pub struct Report {
 struct Job {
     /// A design (.ron) or a net (.pnml)
     file: PathBuf,
+    /// The site, which may split the design over nodes [default: DESIGN.site.ron beside the design]
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
     /// Run only these checks; `state-space` counts the markings
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
     check: Vec<String>,
@@ -98,7 +98,7 @@ impl LimitOptions {
 
 impl Job {
     fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Ending) -> Ending {
-        let subject = Subject::open(&self.file)?;
+        let subject = Subject::open_on_site(&self.file, self.site.as_deref())?;
         let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
         let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
         let formulas = files.collect::<Result<Vec<_>, _>>()?.concat();
@@ -131,11 +131,11 @@ impl Verify {
 impl Report {
     pub fn run(self) -> Ending {
         let render = output::choose(&self.output, &self.job.file, report::FORMATS)?;
-        for input in self.job.formulas.iter().chain(&self.site) {
+        for input in self.job.formulas.iter().chain(&self.job.site) {
             output::refuse_input(&self.output, input)?;
         }
         self.job.run(|subject, analysis| {
-            let (file, site) = (Some(&*self.job.file), self.site.as_deref());
+            let (file, site) = (Some(&*self.job.file), self.job.site.as_deref());
             let mut report = report::Report::new(subject, analysis).with_scenarios(file, site)?;
             if !self.no_evaluation {
                 report = report.with_evaluation(file, site, &self.days.options(&self.job.limits));

@@ -97,6 +97,8 @@ struct Check<'a> {
     warning: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
     explanation: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    from_placement: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Vec<Firing<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -198,6 +200,7 @@ fn check<'a>(subject: &'a Subject, finding: &'a Finding) -> Check<'a> {
         }),
         warning: finding.standing() == Standing::Warning,
         explanation: &finding.explanation,
+        from_placement: finding.is_from_placement,
         trace: found.map(|found| found.trace.iter().map(|&id| firing(subject, id)).collect()),
         repeats_from: found.and_then(|found| found.repeats_from),
     }

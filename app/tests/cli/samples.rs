@@ -72,12 +72,7 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ("smart-house.ron", "lamp_on / lamp.on", "lamp_on / lamp.off", "lights-the-desk"),
         ("reservoir.ron", "send accept to winner", "broadcast accept to Reservoir", "one-winner"),
         ("reservoir.ron", "label: \"accept\"", "label: \"accept [index < 3]\"", "any-can-supply"),
-        (
-            "neighbourhood.ron",
-            "search(service) / reply",
-            "search(service) [service != \\\"pages:X\\\"] / reply",
-            "directory-answers",
-        ),
+        ("neighbourhood.ron", "/ caller = sender", "/ log sender", "knows-who-calls"),
         (
             "neighbourhood.ron",
             "broadcast help to Home",

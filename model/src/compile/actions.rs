@@ -72,17 +72,22 @@ impl Compiler<'_> {
 
     fn tell_subscribers(&mut self, belief: BeliefId, next: Point) -> Point {
         let subscribers = self.places.subscribers.get(&(self.instance, belief)).into_iter().flatten();
-        subscribers
-            .fold(next, |next, &it| self.raise(self.places.of(it).copies[&(self.instance, belief)].1, next))
+        subscribers.fold(next, |next, &it| {
+            let (_, is_stale) = self.places.of(it).copies[&(self.instance, belief)];
+            match self.places.homes.are_apart(self.instance, it) {
+                true => self.graph.set(is_stale.variable, is_stale.up, next),
+                false => self.raise(is_stale, next),
+            }
+        })
     }
 
-    fn belief_name(&self, (owner, belief): (InstanceId, BeliefId)) -> String {
+    pub(super) fn belief_name(&self, (owner, belief): (InstanceId, BeliefId)) -> String {
         let owner = self.resolved.instance(owner);
         format!("{}.{}", owner.name, self.design.agents[owner.agent.index()].beliefs[belief.index()].name)
     }
 
     /// `target` is the belief itself, or this instance's copy of it.
-    fn assign(
+    pub(super) fn assign(
         &mut self,
         target: Source,
         belief: (InstanceId, BeliefId),
@@ -112,9 +117,14 @@ impl Compiler<'_> {
     /// A copy takes the value that the belief has by then, so the last value wins.
     pub(super) fn take_news(&mut self) {
         for (&belief, &(copy, is_stale)) in &self.own().copies {
+            let cause = format!("{} hears of {}", self.name(), self.belief_name(belief));
+            if let Some(feed) = self.places.feeds.get(&(belief.0, belief.1, self.instance)) {
+                self.take_feed(belief, copy, feed, cause);
+                continue;
+            }
             let original = Expr::Read(self.places.of(belief.0).beliefs[belief.1.index()]);
             let step = self.assign(copy, belief, &original, self.review);
-            self.take_flag(is_stale, format!("{} hears of {}", self.name(), self.belief_name(belief)), step);
+            self.take_flag(is_stale, cause, step);
         }
     }
 }

@@ -30,6 +30,7 @@ type Subjects = Vec<(Element, String)>;
 enum Pending {
     Timer(TimerId),
     Command(RoleId),
+    Network(Input),
 }
 
 impl Checks<'_> {
@@ -172,8 +173,8 @@ impl Checks<'_> {
         })
     }
 
-    /// A command ends or is superseded, a timer fires unless it is cancelled or restarted, and work
-    /// that is ready again and again gets done.
+    /// A command ends or is superseded, a timer fires unless it is cancelled or restarted, work
+    /// that is ready again and again gets done, and the network delivers.
     fn fairness(&self) -> Fairness {
         let mut paying: HashMap<Pending, Vec<TransitionId>> = HashMap::new();
         let mut turns: BTreeMap<PlaceId, Vec<TransitionId>> = BTreeMap::new();
@@ -183,6 +184,9 @@ impl Checks<'_> {
                 Start::Input(Input::Timer(timer)) => pays(Pending::Timer(timer)),
                 Start::Input(Input::Done(role) | Input::Failed(role) | Input::Interrupted(role)) => {
                     pays(Pending::Command(role))
+                }
+                Start::Input(input @ (Input::Delivery(..) | Input::Receipt(_) | Input::Publication(_))) => {
+                    pays(Pending::Network(input))
                 }
                 Start::Work(cue) => turns.entry(cue).or_default().push(id),
                 _ => {}
@@ -203,7 +207,10 @@ impl Checks<'_> {
     }
 
     fn under_way(&self) -> Vec<(Pending, Predicate)> {
-        let mut all = Vec::new();
+        let owed = |(input, places): &(Input, Vec<PlaceId>)| {
+            (Pending::Network(*input), Predicate::All(places.iter().map(|&it| self.marked(it)).collect()))
+        };
+        let mut all: Vec<_> = self.compiler.owed.iter().map(owed).collect();
         for own in &self.compiler.places.instances {
             for (state, timer) in
                 own.states.iter().flat_map(|state| state.timers.iter().map(move |timer| (state, timer)))

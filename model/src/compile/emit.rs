@@ -6,6 +6,7 @@ use super::graph::{Edge, add_arc};
 use crate::id::{InstanceId, PlaceId, with_ids};
 use crate::net::{Arc, Net, Place, Transition};
 use crate::problem::Problem;
+use crate::program::placement::Placement;
 use crate::program::{
     AgentMap, BeliefMap, Fault, Firing, NoteId, NoteKind, PlaceKind, Program, Role, Source, Start, StateMap,
     Variable,
@@ -86,6 +87,14 @@ impl Compiler<'_> {
             timers: self.places.timers.clone(),
             notes: notes.keep(&self.graph.notes).cloned().collect(),
             faults: self.faults.values().filter_map(|(_, it)| fault(it)).collect(),
+            placement: (!self.places.homes.names.is_empty()).then(|| Placement {
+                nodes: self.places.homes.names.clone(),
+                homes: self.places.homes.of_instance.clone(),
+                places: places.keep(&self.graph.places).map(|draft| draft.owner).collect(),
+                transitions: self.graph.edges.iter().map(|edge| edge.owner).collect(),
+                crossings: self.places.crossings.clone(),
+                share: None,
+            }),
             choices: self.choices,
         })
     }

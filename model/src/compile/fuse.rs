@@ -84,6 +84,7 @@ fn join_at(places: &[Draft], firsts: &[&Edge], seconds: &[&Edge], slack: usize) 
     let needs_its_own_transition = |edge: &&Edge| edge.start != Start::Continue || edge.reads_marking;
     if firsts.len() * seconds.len() > MOST_PAIRS.max(firsts.len() + seconds.len())
         || seconds.iter().any(needs_its_own_transition)
+        || seconds.first().is_some_and(|second| firsts.iter().any(|first| first.owner != second.owner))
     {
         return None;
     }
@@ -120,6 +121,7 @@ fn join(places: &[Draft], first: &Edge, second: &Edge) -> Option<Edge> {
         to: second.to,
         element: first.element,
         instance: first.instance,
+        owner: first.owner,
         start: first.start,
         takes,
         gives,

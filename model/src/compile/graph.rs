@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use crate::design::Element;
 use crate::id::{InstanceId, PlaceId};
 use crate::net::{Arc, Tokens};
-use crate::program::{Note, NoteId, NoteKind, Origin, PlaceKind, Start, Variable, VariableId, Work};
+use crate::program::placement::Owner;
+use crate::program::{NodeId, Note, NoteId, NoteKind, Origin, PlaceKind, Start, Variable, VariableId, Work};
 use crate::value::Value;
 
 /// The most places or edges that a design may unfold to.
@@ -17,6 +18,7 @@ pub type Point = PlaceId;
 pub struct Draft {
     pub name: String,
     pub origin: Origin,
+    pub owner: Owner,
     pub initial: Tokens,
     /// The variable that this is one value of.
     pub variable: Option<VariableId>,
@@ -28,6 +30,7 @@ pub struct Edge {
     pub to: Point,
     pub element: Element,
     pub instance: Option<InstanceId>,
+    pub owner: Owner,
     pub start: Start,
     /// Both sorted by place, without the control token.
     pub takes: Vec<Arc>,
@@ -55,6 +58,7 @@ pub struct Graph {
     /// What new places, edges and notes are attributed to.
     pub element: Element,
     pub instance: Option<InstanceId>,
+    pub owner: Owner,
 }
 
 pub fn add_arc(arcs: &mut Vec<Arc>, place: PlaceId, weight: Tokens) {
@@ -121,6 +125,7 @@ impl Graph {
             note_ids: HashMap::new(),
             element: Element::Design,
             instance: None,
+            owner: Owner::Node(NodeId(0)),
         }
     }
 
@@ -132,6 +137,7 @@ impl Graph {
         self.places.push(Draft {
             name,
             origin: Origin { element: self.element, instance: self.instance, kind },
+            owner: if kind == PlaceKind::Fault { Owner::Everyone } else { self.owner },
             initial,
             variable: None,
         });
@@ -205,6 +211,7 @@ impl Graph {
             to,
             element: self.element,
             instance: self.instance,
+            owner: self.owner,
             start: Start::Continue,
             takes: Vec::new(),
             gives: Vec::new(),

@@ -8,7 +8,8 @@ use super::values::is_open;
 use crate::design::Element;
 use crate::expr::{Expr, Op};
 use crate::id::{InstanceId, with_ids};
-use crate::program::{Input, NoteKind, Source};
+use crate::program::placement::Owner;
+use crate::program::{Input, NodeId, NoteKind, Source};
 use crate::resolve::{Guard, Instance, Ref};
 use crate::value::Value;
 
@@ -57,9 +58,10 @@ fn threshold<'c>(places: &Places, condition: &'c Expr<Source>) -> Option<(&'c Te
             | [Expr::Const(Value::Number(limit)), reading @ Expr::Read(Source::Reading(..))],
         ) => Some((reading, [limit.next_down(), *limit, limit.next_up()].map(Value::number).into())),
         (Op::Item | Op::Consult, [Expr::Read(Source::Open(belief)), Expr::Const(_)]) => {
-            // A copy has its original's key.
+            // A copy's key begins with its original's.
             let key = &places.open_beliefs[belief.index()].key;
-            let reasons = places.open_beliefs.iter().any(|it| it.reasoner.is_some() && it.key == *key);
+            let reasons =
+                places.open_beliefs.iter().any(|it| it.reasoner.is_some() && key.starts_with(&it.key));
             reasons.then(|| (condition, [false, true].map(Value::Bool).into()))
         }
         _ => None,
@@ -149,7 +151,7 @@ impl Compiler<'_> {
     }
 
     /// Lowers the inputs that come from the site, and gives the point at which a run starts.
-    pub(super) fn follow_the_site(&mut self, mut start: Point) -> Point {
+    pub(super) fn follow_the_site(&mut self, node: NodeId, mut start: Point) -> Point {
         let is_list = |read: &Ref| matches!(read, Ref::List(_));
         let reviewed = self.for_watchers(is_list, self.places.ready, Self::review_levels);
         let lists_change = self.for_watchers(is_list, reviewed, |this, next| {
@@ -159,7 +161,7 @@ impl Compiler<'_> {
             self.input(
                 Input::SiteChanged,
                 NoteKind::Cause,
-                "The site's lists change".to_owned(),
+                format!("The site's lists change{}", self.places.homes.on(node)),
                 lists_change,
             );
         }
@@ -170,8 +172,8 @@ impl Compiler<'_> {
             self.places.ready,
             Self::review_levels,
         );
-        for (index, flag) in self.places.schedules.iter().enumerate().rev() {
-            let (id, name) = (index.into(), &self.design.schedules[index]);
+        for (&(id, _), flag) in self.places.schedules.iter().rev().filter(|((_, home), _)| *home == node) {
+            let name = &format!("{}{}", self.design.schedules[id.index()], self.places.homes.on(node));
             let changed = self.for_watchers(
                 |read| *read == Ref::Schedule(id),
                 rest,
@@ -204,7 +206,11 @@ impl Compiler<'_> {
         lower: impl Fn(&mut Self, Point) -> Point,
     ) -> Point {
         for (id, instance) in with_ids(&self.resolved.instances) {
-            if !self.graph.is_full() && instance.behaviour.levels().any(|guard| guard.expr.reads(&is_it)) {
+            let is_here = Owner::Node(self.places.homes.of(id)) == self.graph.owner;
+            if is_here
+                && !self.graph.is_full()
+                && instance.behaviour.levels().any(|guard| guard.expr.reads(&is_it))
+            {
                 self.turn_to(id);
                 next = lower(self, next);
             }

@@ -5,11 +5,13 @@
 
 mod actions;
 mod checks;
+mod crossings;
 mod devices;
 mod emit;
 mod fuse;
 mod goals;
 mod graph;
+mod homes;
 mod levels;
 mod people;
 mod places;
@@ -24,20 +26,35 @@ mod values;
 use std::collections::{BTreeMap, HashMap};
 
 use graph::{Edge, Flag, Graph, Point};
+use homes::Homes;
 use places::{InstancePlaces, Places};
 
 use crate::design::{self, Design, Element};
 use crate::id::{AgentId, ArrowId, InstanceId, PlaceId, with_ids};
 use crate::problem::Problem;
-use crate::program::{CheckKind, Choice, Fault, Input, NoteKind, PlaceKind, Program, Start, VariableId};
+use crate::program::placement::Owner;
+use crate::program::{
+    CheckKind, Choice, Fault, Input, NodeId, NoteKind, PlaceKind, Program, Start, VariableId,
+};
 use crate::resolve::{self, Behaviour, Resolved, Shape};
+use crate::site;
 use crate::value::Value;
 
 /// Gives every problem at once, or the program.
 pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
+    compile_for(design, &[])
+}
+
+/// The same for a site's nodes, with messages in transit between them. Without any, one node runs it all.
+pub fn compile_for(design: &Design, nodes: &[site::Node]) -> Result<Program, Vec<Problem>> {
     let resolved = resolve::resolve(design)?;
+    let (homes, traffic) = (Homes::find(design, &resolved, nodes)?, places::traffic(&resolved));
+    let obstacles = homes.obstacles(design, &resolved, &traffic);
+    if !obstacles.is_empty() {
+        return Err(obstacles);
+    }
     let mut graph = Graph::new();
-    let places = Places::allocate(design, &resolved, &mut graph);
+    let places = Places::allocate(design, &resolved, &traffic, homes, &mut graph);
     let mut compiler = Compiler {
         design,
         resolved: &resolved,
@@ -49,6 +66,7 @@ pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
         asides: HashMap::new(),
         choices: Vec::new(),
         faults: BTreeMap::new(),
+        owed: Vec::new(),
     };
     compiler.lower();
     if compiler.graph.is_full() {
@@ -73,14 +91,23 @@ struct Compiler<'a> {
     choices: Vec<Choice>,
     /// By element and reason, with the check that each violates.
     faults: BTreeMap<(Element, String), (CheckKind, Fault)>,
+    /// The inputs that the network owes while all of some places are marked.
+    owed: Vec<(Input, Vec<PlaceId>)>,
 }
 
 impl<'a> Compiler<'a> {
     fn lower(&mut self) {
-        let mut start = self.places.ready;
+        self.places.homes.nodes().rev().fold(self.places.ready, |next, node| self.lower_node(node, next));
+    }
+
+    /// Nothing that a node does as it starts depends on another, so the net starts them in a row.
+    fn lower_node(&mut self, node: NodeId, mut start: Point) -> Point {
         for (instance, _) in with_ids(&self.resolved.instances).rev() {
             if self.graph.is_full() {
-                return;
+                return start;
+            }
+            if self.places.homes.of(instance) != node {
+                continue;
             }
             self.turn_to(instance);
             start = self.review_levels(start);
@@ -97,17 +124,22 @@ impl<'a> Compiler<'a> {
             self.take_reviews();
             self.take_due_steps();
             self.take_resources();
+            self.take_turns_to_send();
         }
-        let start = self.follow_the_site(start);
-        self.pass_on_operator_inputs();
+        let start = self.follow_the_site(node, start);
+        self.pass_on_operator_inputs(node);
         self.let_resources_rest();
-        let note = self.graph.note(NoteKind::Cause, "The node starts".to_owned());
-        self.graph.edge(self.places.start, start).says(note);
+        let name =
+            self.places.homes.names.get(node.index()).map(|name| format!(" {name}")).unwrap_or_default();
+        let note = self.graph.note(NoteKind::Cause, format!("The node{name} starts"));
+        let from = if node == NodeId(0) { self.places.start } else { self.graph.point() };
+        self.graph.edge(from, start).says(note).from
     }
 
     fn turn_to(&mut self, instance: InstanceId) {
         self.instance = instance;
         (self.graph.element, self.graph.instance) = (Element::Agent(self.agent()), Some(instance));
+        self.graph.owner = Owner::Node(self.places.homes.of(instance));
         self.lowered_arrows.clear();
     }
 

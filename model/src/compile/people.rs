@@ -5,7 +5,7 @@ use super::graph::Point;
 use crate::design::Element;
 use crate::expr::Expr;
 use crate::id::with_ids;
-use crate::program::{Input, NoteKind, Source, Work};
+use crate::program::{Input, NodeId, NoteKind, Source, Work};
 use crate::resolve::{Question, TIMEOUT, Trigger};
 
 impl Compiler<'_> {
@@ -78,18 +78,19 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn pass_on_operator_inputs(&mut self) {
+    pub(super) fn pass_on_operator_inputs(&mut self, node: NodeId) {
         let places = self.places;
         for (input, name) in with_ids(&self.design.inputs) {
             self.within(Element::Input(input), |this| {
-                let flags = places.instances.iter().filter_map(|own| own.inputs.get(&input));
+                let here = with_ids(&places.instances).filter(|&(id, _)| places.homes.of(id) == node);
+                let flags = here.filter_map(|(_, own)| own.inputs.get(&input));
                 let step = flags.fold(places.ready, |next, flag| {
                     this.graph.before(next).shift(flag.down, flag.up).take(places.quiet).from
                 });
                 this.input(
                     Input::Operator(input),
                     NoteKind::Cause,
-                    format!("The operator sends {name}"),
+                    format!("The operator sends {name}{}", places.homes.on(node)),
                     step,
                 );
             });

@@ -120,6 +120,8 @@ impl Compiler<'_> {
 
     fn take_from(&mut self, channel: &Channel, arrivals: &[(Arrival, Point)]) {
         let (own, head, sender) = (self.own(), &channel.slots[0], &self.resolved.instance(channel.from).name);
+        let (node, link) = (self.graph.owner, self.graph.places[head.used.up.index()].owner);
+        self.graph.owner = link;
         // Remembers the arrival while the other messages move up.
         let numbers = (0..arrivals.len()).map(|at| Value::number(at as f64)).collect();
         let taken = self.graph.variable(
@@ -128,25 +130,44 @@ impl Compiler<'_> {
             numbers,
             None,
         );
-        let handle = self.graph.point();
+        let handlers: Vec<_> = (arrivals.iter().zip(self.graph.values(taken)))
+            .map(|((arrival, handler), (_, place))| (arrival.kind, arrival.late, place, *handler))
+            .collect();
+        self.graph.owner = node;
+        let handle = match &channel.border {
+            Some(border) => self.dispatch(channel, border, handlers.iter().copied()),
+            None => self.graph.point(),
+        };
+        self.graph.owner = link;
         let closed_up = self.close_up(channel, handle);
         let mut remember = HashMap::new();
-        for ((arrival, handler), (_, place)) in arrivals.iter().zip(self.graph.values(taken)) {
-            self.graph.edge(handle, *handler).take(place);
-            remember.insert((arrival.kind, arrival.late), self.graph.before(closed_up).give(place).from);
+        for (kind, late, place, handler) in handlers {
+            if channel.border.is_none() {
+                self.graph.edge(handle, handler).take(place);
+            }
+            remember.insert((kind, late), self.graph.before(closed_up).give(place).from);
         }
         for (&kind, content) in &head.contents {
             let (inbox, on_time) = (&own.inbox[&kind], remember[&(kind, false)]);
+            self.graph.owner = link;
             let mut next = self.read_stamp(channel, on_time, remember.get(&(kind, true)).copied());
-            next = self.move_fields(&content.fields, &inbox.fields, next);
+            next = match channel.border {
+                Some(_) => self.leave_head(channel, kind, next),
+                None => self.move_fields(&content.fields, &inbox.fields, next),
+            };
+            self.graph.owner = node;
             if let Some(place) = inbox.sender.and_then(|variable| self.graph.place_of(variable, sender)) {
                 next = self.graph.before(next).give(place).from;
+            }
+            let cause = format!("{} takes {} from {sender}", self.name(), self.message_name(kind));
+            if let Some(border) = &channel.border {
+                self.deliver(channel, border, kind, cause, next);
+                continue;
             }
             if open_count(&content.fields) > 0 {
                 next = self.graph.work(Work::Receive(channel.id, open_count(&content.fields)), next);
             }
             next = self.leave_head(channel, kind, next);
-            let cause = format!("{} takes {} from {sender}", self.name(), self.message_name(kind));
             let edge = self.work(content.kind, cause, next).need(content.kind);
             if let Some(gate) = own.gates.get(&kind) {
                 edge.need(gate.accepting.up).need(gate.contested.up);

@@ -79,6 +79,9 @@ impl Compiler<'_> {
     pub(super) fn let_resources_rest(&mut self) {
         let all = self.places;
         for (id, places) in with_ids(&all.resources) {
+            if self.graph.places[places.free.index()].owner != self.graph.owner {
+                continue;
+            }
             self.within(Element::Resource(id), |this| {
                 let capacity = this.capacity(id);
                 this.rest(places.contested).need_all(places.taken, capacity);

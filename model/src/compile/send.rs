@@ -1,5 +1,5 @@
 //! Lowers sending. The oldest message of a link borrows a token from `quiet`, unless it can be
-//! deferred; then it contests its receiver's gate for that kind.
+//! deferred; then it contests its receiver's gate for that kind. One between nodes borrows nothing.
 
 use super::Compiler;
 use super::graph::Point;
@@ -12,10 +12,10 @@ use crate::program::{CheckKind, NoteKind, Source, VariableId, Work};
 use crate::resolve::Send;
 
 /// A message on its way into a link.
-struct Parcel<'p> {
-    message: MessageId,
-    fields: &'p [Expr<Source>],
-    is_reply: bool,
+pub struct Parcel<'p> {
+    pub message: MessageId,
+    pub fields: &'p [Expr<Source>],
+    pub is_reply: bool,
 }
 
 pub fn tracked(fields: &[Source]) -> impl Iterator<Item = VariableId> {
@@ -58,8 +58,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn push(&mut self, channel: &Channel, parcel: &Parcel, next: Point) -> Point {
-        let (from, to, name) =
-            (self.name(), &self.resolved.instance(channel.to).name, self.message_name(parcel.message));
+        let sent = match &channel.border {
+            Some(border) => self.post_letter(channel, border, parcel, next),
+            None => self.push_nearby(channel, parcel, next),
+        };
+        let (to, name) = (&self.resolved.instance(channel.to).name, self.message_name(parcel.message));
+        let text = format!("{} sends {name} to {to}", self.name());
+        self.graph.say(NoteKind::Send { message: parcel.message, to: channel.to }, text, sent)
+    }
+
+    fn push_nearby(&mut self, channel: &Channel, parcel: &Parcel, next: Point) -> Point {
         let open = parcel
             .fields
             .iter()
@@ -67,16 +75,37 @@ impl<'a> Compiler<'a> {
             .filter(|(_, it)| it.tracked().is_none());
         let open: Vec<_> = open.map(|(value, _)| value.clone()).collect();
         let queued = if open.is_empty() { next } else { self.graph.work(Work::Send(channel.id, open), next) };
+        let sent = self.enqueue(channel, parcel, queued, next);
+        if self.is_request(parcel) { self.outdate_replies(channel, sent) } else { sent }
+    }
+
+    fn link_name(&self, channel: &Channel) -> String {
+        format!("The link from {} to {}", self.name(), self.resolved.instance(channel.to).name)
+    }
+
+    pub(super) fn lose_newest(&mut self, channel: &Channel, parcel: &Parcel, next: Point) -> Point {
+        let text =
+            format!("{} is full, and loses {}", self.link_name(channel), self.message_name(parcel.message));
+        self.graph.say(NoteKind::Dropped, text, next)
+    }
+
+    /// Goes on at `queued` once the message is in the first free slot, and at `lost` if there is none for it.
+    pub(super) fn enqueue(
+        &mut self,
+        channel: &Channel,
+        parcel: &Parcel,
+        queued: Point,
+        lost: Point,
+    ) -> Point {
         let writes: Vec<Point> =
             (0..channel.slots.len()).map(|at| self.write(channel, at, parcel, queued)).collect();
-        let full = format!("The link from {from} to {to}");
+        let link = self.link_name(channel);
         let mut otherwise = self.within(Element::Link(channel.link), |this| {
             match this.design.links[channel.link.index()].when_full {
-                WhenFull::Forbid => this.fault(CheckKind::Safe, format!("{full} overflows")),
-                WhenFull::Drop => {
-                    this.graph.say(NoteKind::Dropped, format!("{full} is full, and loses {name}"), next)
-                }
-                WhenFull::Replace => this.lose_oldest(channel, &full, writes[writes.len() - 1]),
+                // Between nodes it is the sender that loses a message, before the network is full.
+                WhenFull::Drop if channel.border.is_none() => this.lose_newest(channel, parcel, lost),
+                WhenFull::Forbid | WhenFull::Drop => this.fault(CheckKind::Safe, format!("{link} overflows")),
+                WhenFull::Replace => this.lose_oldest(channel, &link, writes[writes.len() - 1]),
             }
         });
         for (slot, &write) in channel.slots.iter().zip(&writes).rev() {
@@ -84,30 +113,29 @@ impl<'a> Compiler<'a> {
                 .graph
                 .switch(slot.used.variable, |place| if place == slot.used.down { write } else { otherwise });
         }
-        if self.is_request(parcel) {
-            otherwise = self.outdate_replies(channel, otherwise);
-        }
-        self.graph.say(
-            NoteKind::Send { message: parcel.message, to: channel.to },
-            format!("{from} sends {name} to {to}"),
-            otherwise,
-        )
+        otherwise
     }
 
-    fn is_request(&self, parcel: &Parcel) -> bool {
+    pub(super) fn is_request(&self, parcel: &Parcel) -> bool {
         !parcel.is_reply && self.design.messages[parcel.message.index()].performative.is_request()
     }
 
-    /// Fills a free slot.
-    fn write(&mut self, channel: &Channel, at: usize, parcel: &Parcel, mut next: Point) -> Point {
-        let (slot, declared) = (&channel.slots[at], &self.resolved.messages[parcel.message.index()]);
-        let content = &slot.contents[&parcel.message];
-        for ((value, field), source) in parcel.fields.iter().zip(declared).zip(&content.fields).rev() {
+    pub(super) fn store_fields(&mut self, parcel: &Parcel, fields: &[Source], mut next: Point) -> Point {
+        let declared = &self.resolved.messages[parcel.message.index()];
+        for ((value, field), source) in parcel.fields.iter().zip(declared).zip(fields).rev() {
             if let Some(variable) = source.tracked() {
                 let name = format!("{}.{}", self.message_name(parcel.message), field.name);
                 next = self.store(&Target { variable, ty: &field.ty, name, is_belief: false }, value, next);
             }
         }
+        next
+    }
+
+    /// Fills a free slot.
+    fn write(&mut self, channel: &Channel, at: usize, parcel: &Parcel, mut next: Point) -> Point {
+        let slot = &channel.slots[at];
+        let content = &slot.contents[&parcel.message];
+        next = self.store_fields(parcel, &content.fields, next);
         if let Some(stamp) = slot.stamp {
             let plain = if self.is_request(parcel) { stamp.newest_request } else { stamp.plain };
             let [plain, reply, late] =
@@ -126,7 +154,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A new request makes late every reply to an earlier one, whether it has been sent yet or not.
-    fn outdate_replies(&mut self, channel: &Channel, next: Point) -> Point {
+    pub(super) fn outdate_replies(&mut self, channel: &Channel, next: Point) -> Point {
         let Some(back) = self.places.channels.get(&(channel.from, channel.to)) else { return next };
         let Some(answering) = back.answering else { return next };
         let next = self.graph.set(answering.variable, answering.down, next);
@@ -149,6 +177,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn reach_head(&mut self, channel: &Channel, message: MessageId, next: Point) -> Point {
+        if channel.border.is_some() {
+            return next;
+        }
         let Some(waits) = channel.at_head.get(&message) else {
             return self.graph.before(next).take(self.places.quiet).from;
         };
@@ -161,6 +192,7 @@ impl<'a> Compiler<'a> {
         let edge = self.graph.before(next).take(channel.slots[0].contents[&message].kind);
         match channel.at_head.get(&message) {
             Some(waits) => edge.shift(waits.up, waits.down).from,
+            None if channel.border.is_some() => edge.from,
             None => edge.give(self.places.quiet).from,
         }
     }

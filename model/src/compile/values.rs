@@ -73,7 +73,7 @@ impl<'a> Compiler<'a> {
         from
     }
 
-    fn choice(&mut self, expr: &Expr<Source>, outcomes: Outcomes) -> ChoiceId {
+    pub(super) fn choice(&mut self, expr: &Expr<Source>, outcomes: Outcomes) -> ChoiceId {
         self.choices.push(Choice { expr: expr.clone(), outcomes });
         ChoiceId::from(self.choices.len() - 1)
     }

@@ -36,6 +36,7 @@ impl Program {
                 reasoner.instance.index() < self.agents.len()
                     && reasoner.timer.is_none_or(|timer| timer.index() < self.timers.len())
             })
+            && self.placement.as_ref().is_none_or(|placement| placement.fits(self))
             && self.choices.iter().all(|choice| self.can_evaluate(&choice.expr))
             && self.firings.iter().all(|firing| self.can_fire(firing))
     }
@@ -78,6 +79,12 @@ impl Program {
             Work::Set(belief, _) | Work::Reason(belief, ..) => belief.index() < self.open_beliefs.len(),
             Work::Send(channel, _) | Work::Receive(channel, _) | Work::Lose(channel, _) => {
                 channel.index() < self.channels
+            }
+            Work::Post { crossing, kind, .. } => {
+                self.crossings().get(crossing.index()).is_some_and(|it| *kind < it.kinds.len())
+            }
+            Work::Collect(id) | Work::CountRequest(id) | Work::CountReceipt(id) => {
+                id.index() < self.crossings().len()
             }
             Work::Ask(question, _) | Work::Withdraw(question) => question.index() < self.questions.len(),
             Work::Command(role, _) | Work::Dial(role, _) | Work::DialBack(role) => {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::reasoner::Call;
-use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId};
+use super::{ChannelId, ChoiceId, CrossingId, NoteId, OpenId, QuestionId, TimerId, VariableId};
 use crate::design::Element;
 use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
@@ -59,6 +59,12 @@ pub enum Input {
     Schedule(ScheduleId, bool),
     /// The site's lists may have changed.
     SiteChanged,
+    /// The next message from another node, which is of the kind at this position.
+    Delivery(CrossingId, usize),
+    /// Another node says that it has taken a message.
+    Receipt(CrossingId),
+    /// A shared belief's value leaves for another node.
+    Publication(CrossingId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +90,18 @@ pub enum Work {
     Receive(ChannelId, usize),
     /// Forgets so many of the oldest queued fields.
     Lose(ChannelId, usize),
+    /// Numbers a message for another node, and keeps it until that has taken it.
+    Post {
+        crossing: CrossingId,
+        kind: usize,
+        is_reply: bool,
+        fields: Vec<Expr<Source>>,
+    },
+    /// Makes the next message's fields those of the event: the open ones, and then the tracked ones.
+    Collect(CrossingId),
+    /// Makes late the replies to earlier requests, even if this one is then lost.
+    CountRequest(CrossingId),
+    CountReceipt(CrossingId),
     Command(RoleId, DeviceState),
     /// A command with a number.
     Dial(RoleId, Expr<Source>),
@@ -139,9 +157,21 @@ impl Work {
             Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_ref(value),
             Self::Reason(_, _, values)
             | Self::Send(_, values)
+            | Self::Post { fields: values, .. }
             | Self::Ask(_, values)
             | Self::Log(_, _, values) => values,
             _ => &[],
+        }
+    }
+
+    pub(super) fn expressions_mut(&mut self) -> &mut [Expr<Source>] {
+        match self {
+            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_mut(value),
+            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => values,
+            Self::Ask(_, values) | Self::Log(_, _, values) => values,
+            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => &mut [],
+            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => &mut [],
+            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => &mut [],
         }
     }
 

@@ -10,7 +10,9 @@ mod consistency;
 mod firing;
 pub mod knowledge;
 mod levels;
+pub mod placement;
 pub mod reasoner;
+mod share;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +43,10 @@ ids! {
     QuestionId,
     /// A link between two instances; there are `Program::channels` of them.
     ChannelId,
+    /// A position in `Placement::nodes`.
+    NodeId,
+    /// A position in `Placement::crossings`.
+    CrossingId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +78,8 @@ pub struct Program {
     pub notes: Vec<Note>,
     pub faults: Vec<Fault>,
     pub checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placement: Option<placement::Placement>,
 }
 
 /// What a place stands for.

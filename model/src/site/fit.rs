@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::{Address, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
+use super::{Address, BadBroker, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
@@ -49,6 +49,10 @@ pub enum SiteProblem {
     ReaderOnCoordinator(String),
     #[error("there are ZigBee devices, but no `coordinator`: give the stick's port")]
     NoCoordinator,
+    #[error("the site has `nodes`, so each needs a `coordinator` of its own, in place of the site's")]
+    SharedCoordinator,
+    #[error(transparent)]
+    Broker(BadBroker),
     #[error("the port `{}` is not a full path, such as /dev/ttyUSB0", .0.display())]
     RelativePort(PathBuf),
     #[error("`ports` has settings for `{}`, which is neither the coordinator's port nor a reader's", .0.display())]

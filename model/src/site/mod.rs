@@ -6,6 +6,7 @@ mod address;
 mod broker;
 mod calendar;
 mod fit;
+mod nodes;
 mod pins;
 mod reader;
 mod tags;
@@ -18,6 +19,7 @@ pub use address::{Address, BadIeee, Function, Ieee};
 pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use nodes::Node;
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
@@ -41,6 +43,9 @@ pub struct Site {
     pub coordinator: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub broker: Option<Broker>,
+    /// Empty if one node runs all the agents.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Vec<Node>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub roles: Vec<Binding>,
     /// Only for a port whose modem lines need other than the usual handling.
@@ -131,6 +136,7 @@ impl Default for Site {
             version: Self::VERSION,
             coordinator: None,
             broker: None,
+            nodes: Vec::new(),
             roles: Vec::new(),
             ports: Vec::new(),
             lists: Vec::new(),

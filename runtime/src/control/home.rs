@@ -14,13 +14,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::protocol::Library;
+use netwright_model::{protocol::Library, site};
 
 use crate::record::Archive;
 
 /// Where all nodes' folders are kept, if it is set.
 pub const HOME_VARIABLE: &str = "NETWRIGHT_HOME";
-const LONGEST_NAME: usize = 32;
+const LONGEST_NAME: usize = site::Node::LONGEST_NAME;
 /// How long a node may hold its lock without listening, as it does while it starts and exits.
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -53,9 +53,7 @@ impl FromStr for NodeName {
     type Err = HomeError;
 
     fn from_str(name: &str) -> Result<Self, HomeError> {
-        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        let is_valid = is_plain && (1..=LONGEST_NAME).contains(&name.len()) && !name.starts_with('-');
-        is_valid.then(|| Self(name.to_owned())).ok_or(HomeError::BadName)
+        site::Node::is_name(name).then(|| Self(name.to_owned())).ok_or(HomeError::BadName)
     }
 }
 

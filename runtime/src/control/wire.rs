@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
 use crate::{
-    bundle::Bundle,
+    bundle::{Bundle, JointId},
     pairing::{Heard, Listening, Roster, Step},
 };
 
@@ -31,6 +31,10 @@ pub enum Request {
     Memories(Option<Digest>),
     Preview(Box<Bundle>),
     Deploy(Box<Bundle>),
+    /// Try a share of a split site, and keep it until one of the next two comes.
+    Prepare(Box<Bundle>),
+    Commit(JointId),
+    Abandon(JointId),
     Stimulate {
         role: String,
         stimulus: Stimulus,

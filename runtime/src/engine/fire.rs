@@ -14,14 +14,21 @@ impl Run {
     /// Takes an input. One that enables nothing, such as a report of the state that is already
     /// believed, changes nothing.
     pub fn take(&mut self, tables: &Tables, input: Input) {
-        if let Some(first) =
-            tables.inputs.get(&input).filter(|_| self.fault.is_none()).and_then(|it| self.select(tables, it))
-        {
-            self.step(tables, first);
+        for (node, selector) in tables.inputs.get(&input).into_iter().flatten().enumerate() {
+            if node > 0 {
+                self.settle(tables);
+            }
+            if let Some(first) = self.select(tables, selector).filter(|_| self.fault.is_none()) {
+                self.step(tables, first);
+            }
         }
         if !self.is_stepping {
             self.settle(tables);
         }
+    }
+
+    pub fn can_take(&self, tables: &Tables, input: &Input) -> bool {
+        tables.inputs.get(input).into_iter().flatten().any(|it| self.select(tables, it).is_some())
     }
 
     pub fn settle(&mut self, tables: &Tables) {

@@ -125,8 +125,7 @@ impl Run {
         let (&Source::Open(belief), [Value::Text(query), arguments @ ..]) = (graph, operands) else {
             return None;
         };
-        let (answer, why) =
-            self.minds.get(&belief)?.consult(query, arguments, self.minds_time())?;
+        let (answer, why) = self.minds.get(&belief)?.consult(query, arguments, self.minds_time())?;
         Some((belief, Arc::clone(query), answer, why))
     }
 }

@@ -3,6 +3,7 @@
 
 mod agenda;
 mod fire;
+mod mail;
 mod minds;
 mod run;
 mod snapshot;
@@ -13,6 +14,7 @@ mod timers;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use mail::{Letter, Mailbag, Misfit};
 use netwright_model::device::{Amount, DeviceEvent, DeviceState, Quantity};
 use netwright_model::id::{InputId, InstanceId, RoleId, TransitionId};
 use netwright_model::net::Marking;
@@ -161,12 +163,17 @@ impl Engine {
     pub fn begin(&mut self) {
         if self.run.marking.is_marked(self.tables.start) {
             self.run.bring_minds_up_to_date(&self.tables);
+            // Until its owner's node has sent a value, what an earlier run had of it is no news.
+            for copy in self.tables.program.crossings().iter().filter_map(|crossing| crossing.copy) {
+                self.run.open[copy.index()] = self.tables.program.open_beliefs[copy.index()].initial.clone();
+            }
             self.run.continue_from(&self.tables, self.tables.start);
             if !self.run.is_stepping {
                 self.run.settle(&self.tables);
             }
             self.release_with_restores();
             self.settle_if_idle();
+            self.carry_mail();
         }
     }
 
@@ -204,7 +211,10 @@ impl Engine {
             Event::Operator(input) => Some(Input::Operator(input)),
             Event::Schedules(states) => {
                 run.schedules.iter_mut().zip(states).for_each(|(old, new)| *old = new);
-                run.schedule_change(&self.tables)
+                while let Some(input) = self.run.schedule_change(&self.tables) {
+                    self.take(input);
+                }
+                None
             }
         };
         input.into_iter().for_each(|input| self.take(input));
@@ -253,6 +263,7 @@ impl Engine {
         self.run.take(&self.tables, input);
         self.run.release(&self.tables);
         self.settle_if_idle();
+        self.carry_mail();
     }
 
     fn release_with_restores(&mut self) {
@@ -277,6 +288,10 @@ impl Engine {
     /// The transitions fired since the last call. [`Program::steps`] tells them in words.
     pub fn take_fired(&mut self) -> Vec<TransitionId> {
         self.run.fired.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub fn has_fired(&self) -> bool {
+        self.run.fired.as_ref().is_some_and(|fired| !fired.is_empty())
     }
 
     /// Stops keeping the transitions that fire.

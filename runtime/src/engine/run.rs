@@ -13,7 +13,7 @@ use netwright_model::value::Value;
 use super::agenda::Agenda;
 use super::tables::Tables;
 use super::timers::Timers;
-use super::{Asked, CommandId, Effect, Learned, Millis};
+use super::{Asked, CommandId, Effect, Learned, Mailbag, Millis};
 use crate::reasoning::Mind;
 
 #[derive(Clone)]
@@ -29,6 +29,7 @@ pub struct Run {
     pub answers: BTreeMap<(OpenId, Arc<str>), Vec<Value>>,
     /// The open fields of the messages in each link.
     pub channels: Vec<VecDeque<Value>>,
+    pub mail: Vec<Mailbag>,
     /// The open fields of the event that began the current step.
     pub fields: Vec<Value>,
     pub lists: Vec<Value>,
@@ -69,6 +70,7 @@ impl Run {
             epoch: 0,
             answers: BTreeMap::new(),
             channels: vec![VecDeque::new(); program.channels],
+            mail: vec![Mailbag::default(); program.crossings().len()],
             fields: Vec::new(),
             lists: Vec::new(),
             schedules: Vec::new(),
@@ -136,6 +138,12 @@ impl Run {
                 let queue = &mut self.channels[channel.index()];
                 queue.drain(..count.min(queue.len()));
             }
+            Work::Post { crossing, kind, is_reply, ref fields } => {
+                self.post(tables, crossing, kind, is_reply, fields)
+            }
+            Work::Collect(crossing) => self.collect(tables, crossing),
+            Work::CountRequest(crossing) => self.count_request(crossing),
+            Work::CountReceipt(crossing) => self.count_receipt(crossing),
             Work::Command(role, state) => self.command(role, state),
             Work::Dial(role, ref amount) => {
                 let (dial, amount) =
@@ -178,10 +186,10 @@ impl Run {
         Some(role.into())
     }
 
-    /// The input that brings the marking in line with the site's schedules, unless it is already.
+    /// An input that brings the marking nearer to being in line with the site's schedules, unless it is already.
     pub fn schedule_change(&self, tables: &Tables) -> Option<Input> {
         let mut inputs = with_ids(&self.schedules).map(|(id, &is_on)| Input::Schedule(id, is_on));
-        inputs.find(|input| tables.inputs.get(input).and_then(|it| self.select(tables, it)).is_some())
+        inputs.find(|input| self.fault.is_none() && self.can_take(tables, input))
     }
 
     /// Ends the run. The commands of the transaction that failed never leave.

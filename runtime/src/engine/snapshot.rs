@@ -10,7 +10,7 @@ use netwright_model::program::{Input, Program, TimerId};
 use netwright_model::value::Value;
 use serde::{Deserialize, Serialize};
 
-use super::{Asked, CommandId, Engine, Learned, Millis, SiteData, Unfit};
+use super::{Asked, CommandId, Engine, Learned, Mailbag, Millis, SiteData, Unfit};
 use crate::driver::zigbee::LONGEST_COMMAND;
 
 /// Past this many, as with a timer that restarts itself, only those that have not fired yet are followed.
@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub learned: Learned,
     epoch: Millis,
     channels: Vec<VecDeque<Value>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mail: Vec<Mailbag>,
     deadlines: Vec<Option<Millis>>,
     pending: Vec<Option<CommandId>>,
     readings: Vec<BTreeMap<Quantity, Amount>>,
@@ -45,6 +47,7 @@ impl Engine {
             learned: keys.zip(run.open.iter().cloned()).chain(run.memories(self.program())).collect(),
             epoch: run.epoch,
             channels: run.channels.clone(),
+            mail: run.mail.clone(),
             deadlines: run.timers.deadlines(),
             pending: run.pending.clone(),
             readings: run.readings.clone(),
@@ -67,6 +70,7 @@ impl Engine {
         let sizes = [
             snapshot.marking.0.len(),
             snapshot.channels.len(),
+            snapshot.mail.len(),
             snapshot.deadlines.len(),
             snapshot.pending.len(),
             snapshot.readings.len(),
@@ -77,6 +81,7 @@ impl Engine {
             != [
                 program.net.places.len(),
                 program.channels,
+                program.crossings().len(),
                 program.timers.len(),
                 program.roles.len(),
                 program.roles.len(),
@@ -98,12 +103,14 @@ impl Engine {
         }
         (run.marking, run.channels, run.asked, run.issued) =
             (snapshot.marking, snapshot.channels, snapshot.asked, snapshot.issued);
-        (run.readings, run.dialled) = (snapshot.readings, snapshot.dialled);
+        (run.readings, run.dialled, run.mail) = (snapshot.readings, snapshot.dialled, snapshot.mail);
         run.pending.clone_from(&snapshot.pending);
         snapshot.fault.iter().for_each(|reason| run.fail(reason));
         run.settle(tables);
         // What the site says now comes first, so that nothing below acts on what it said before.
-        run.schedule_change(tables).into_iter().for_each(|input| run.take(tables, input));
+        while let Some(input) = run.schedule_change(tables) {
+            run.take(tables, input);
+        }
         let missed = Missed { after: run.issued, ..Missed::until(now) };
         run.now = snapshot.time.min(now);
         run.review_minds(tables);
@@ -115,6 +122,7 @@ impl Engine {
         }
         engine.catch_up(missed);
         engine.release_with_restores();
+        engine.carry_mail();
         Ok(engine)
     }
 

@@ -51,6 +51,7 @@ impl Engine {
     pub(super) fn settle_if_idle(&mut self) {
         if self.run.is_stepping && self.enabled_steps().is_empty() {
             self.settle();
+            self.carry_mail();
         }
     }
 

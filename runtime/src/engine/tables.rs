@@ -6,7 +6,7 @@ use std::sync::Arc as Shared;
 use foldhash::HashMap;
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::{Arc, Marking, Transition};
-use netwright_model::program::{Input, OpenId, Program, Start, VariableId};
+use netwright_model::program::{CrossingId, Input, OpenId, Program, Start, VariableId};
 
 use crate::reasoning::{Knowledge, Reasoner};
 
@@ -16,13 +16,16 @@ const FEW: usize = 2;
 pub struct Tables {
     pub program: Shared<Program>,
     pub transitions: Vec<Compiled>,
-    pub inputs: HashMap<Input, Selector>,
+    /// One selector for each node that takes the input.
+    pub inputs: HashMap<Input, Box<[Selector]>>,
     pub places: Vec<PlaceRole>,
     /// Where the control token is in the initial marking.
     pub start: PlaceId,
     /// One for each open belief.
     pub reasoners: Vec<Option<Reasoner>>,
     pub knowledge: BTreeMap<OpenId, Knowledge>,
+    /// Those with an end here.
+    pub crossings: Vec<CrossingId>,
 }
 
 /// A transition without the arcs that cancel out.
@@ -106,12 +109,13 @@ impl Tables {
                 .zip(0..)
                 .for_each(|((_, place), at)| builder.value_of[place.index()] = Some((id, at)));
         }
-        let mut by_input: HashMap<Input, Vec<TransitionId>> = HashMap::default();
+        let mut by_input: HashMap<Input, BTreeMap<_, Vec<TransitionId>>> = HashMap::default();
         let mut by_place: BTreeMap<PlaceId, (Option<Shown>, Vec<TransitionId>)> = BTreeMap::new();
-        for (id, firing) in with_ids(&program.firings) {
+        for (id, firing) in with_ids::<TransitionId, _>(&program.firings) {
             let (place, shown) = match firing.start {
                 Start::Input(input) => {
-                    by_input.entry(input).or_default().push(id);
+                    let owner = program.placement.as_ref().map(|it| it.transitions[id.index()]);
+                    by_input.entry(input).or_default().entry(owner).or_default().push(id);
                     continue;
                 }
                 Start::Work(cue) => (cue, Some(Shown::Work)),
@@ -139,6 +143,10 @@ impl Tables {
         }
         Some(Self {
             reasoners,
+            crossings: with_ids(program.crossings())
+                .filter(|(_, it)| program.runs(it.from) || program.runs(it.to))
+                .map(|(id, _)| id)
+                .collect(),
             knowledge: program
                 .knowledge()
                 .map(|(id, it)| Some((id, Knowledge::new(&it.method)?)))
@@ -146,7 +154,12 @@ impl Tables {
             transitions: with_ids(&program.net.transitions)
                 .map(|(id, transition)| builder.compile(id, transition, &places))
                 .collect(),
-            inputs: by_input.into_iter().map(|(input, ids)| (input, builder.selector(&ids, &[]))).collect(),
+            inputs: by_input
+                .into_iter()
+                .map(|(input, by_node)| {
+                    (input, by_node.values().map(|ids| builder.selector(ids, &[])).collect())
+                })
+                .collect(),
             start: program
                 .firings
                 .iter()
@@ -272,7 +285,8 @@ mod tests {
                     .filter(|agent| agent.instances > 1)
                     .for_each(|agent| agent.instances = instances);
                 let tables = Tables::new(Shared::new(netwright_model::compile(&design).unwrap())).unwrap();
-                let selectors = tables.places.iter().map(|role| &role.next).chain(tables.inputs.values());
+                let selectors =
+                    tables.places.iter().map(|role| &role.next).chain(tables.inputs.values().flatten());
                 let moved = tables
                     .transitions
                     .iter()

@@ -6,9 +6,11 @@
 mod cards;
 mod claims;
 mod clock;
+mod courier;
 mod describe;
 mod disk;
 mod emulation;
+mod envelope;
 mod freshness;
 mod greeting;
 mod hardware;
@@ -19,6 +21,7 @@ mod lines;
 mod minds;
 mod pins;
 pub(crate) mod port;
+mod prepared;
 mod preview;
 mod requests;
 mod run;
@@ -33,7 +36,7 @@ mod watchdog;
 
 use std::{
     io,
-    sync::mpsc::{self, Receiver},
+    sync::mpsc::{self, Receiver, Sender},
     time::{Duration, Instant},
 };
 
@@ -53,9 +56,10 @@ pub use store::StoreError;
 use watchdog::Watchdog;
 
 use crate::{
+    bundle::JointId,
     control::{Access, Home, HomeError, Level, NodeName, Unconfirmed, wire::Request},
     driver::{self, earliest},
-    engine,
+    engine, mqtt,
     record::Entry,
 };
 
@@ -90,6 +94,7 @@ pub enum NodeError {
 enum Input {
     Device(LineId, line::Batch),
     Request(Request, Caller),
+    Broker(JointId, mqtt::News),
     Terminate,
 }
 
@@ -100,6 +105,9 @@ struct Node {
     journal: Journal,
     hardware: Hardware,
     cards: cards::Cards,
+    inputs: Sender<Input>,
+    courier: Option<courier::Courier>,
+    prepared: Option<prepared::Prepared>,
     /// The latest run, which may have ended.
     run: Option<Run>,
     task: Option<Task>,
@@ -141,6 +149,9 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         journal: Journal::new(store.log()?, store.alerts()?),
         hardware: Hardware::new(sender.clone(), claims),
         cards: cards::Cards::default(),
+        inputs: sender.clone(),
+        courier: None,
+        prepared: None,
         run,
         task: None,
         // Unlike any revision that a client saw before a restart.
@@ -156,6 +167,9 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     };
     server::forward_requests(node.home.listen()?, sender)?;
     node.take_up_run();
+    if let Some(bundle) = node.store.prepared()? {
+        node.await_others(bundle).map_err(io::Error::other)?;
+    }
     let unconfirmed = node.serve(&inputs);
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
@@ -166,19 +180,23 @@ impl Node {
         self.run.as_ref().filter(|run| !run.stopped)
     }
 
+    /// A node that a client started, and that runs nothing, exits unless it soon hears more.
+    fn await_request_if_idle(&mut self) {
+        let is_idle = self.deployed().is_none_or(|run| !run.is_live() && run.fault.is_none());
+        self.task =
+            (self.detached && is_idle).then(|| Task::AwaitingRequest(Instant::now() + REQUEST_WITHIN));
+    }
+
     /// A node that a client started moves nothing until it hears what the client wants.
     fn take_up_run(&mut self) {
-        let awaiting = Task::AwaitingRequest(Instant::now() + REQUEST_WITHIN);
         let Some(run) = self.run.as_mut().filter(|run| !run.stopped || !run.unconfirmed.is_empty()) else {
-            self.task = self.detached.then_some(awaiting);
-            return;
+            return self.await_request_if_idle();
         };
         let purpose = if run.stopped { Purpose::Starting } else { Purpose::Resuming };
         let bound =
             self.hardware.plan(&run.bundle, purpose).map(|plan| drop(self.hardware.adopt(plan, false)));
         if self.detached && run.fault.is_none() || run.stopped {
-            self.task = self.detached.then_some(awaiting);
-            return;
+            return self.await_request_if_idle();
         }
         self.journal.note(Level::Info, NODE, format!("resuming {}", run.bundle.program.name));
         match run
@@ -198,6 +216,7 @@ impl Node {
     /// Gives the actuators that were left without confirming their safe states.
     fn serve(&mut self, inputs: &Receiver<Input>) -> Vec<Unconfirmed> {
         let mut watchdog = Watchdog::announce();
+        self.send_mail(true, Instant::now());
         loop {
             let deadline = earliest([self.deadline(), watchdog.as_ref().map(|watchdog| watchdog.due)]);
             let wait = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
@@ -207,17 +226,20 @@ impl Node {
             // Before an order is repeated, which a timer may be about to supersede.
             self.catch_up();
             self.hardware.wake(now);
+            let is_idle = input.is_none();
             match input {
                 Some(Input::Device(line, batch)) => {
                     batch.into_iter().for_each(|(event, since)| self.hear(line, event, since, now))
                 }
                 Some(Input::Request(request, caller)) => self.answer(request, caller, now),
+                Some(Input::Broker(deployment, news)) => self.hear_broker(deployment, news, now),
                 Some(Input::Terminate) => self.begin_exit(None, now),
                 None => {}
             }
             if let Some(unconfirmed) = self.pursue_task(now) {
                 return unconfirmed;
             }
+            self.send_mail(is_idle, now);
             self.save_if_due(now);
             self.answer_watchers(now);
         }
@@ -239,6 +261,7 @@ impl Node {
             self.run.as_ref().and_then(Run::deadline),
             self.task_deadline(),
             self.saving_deadline(),
+            self.courier.as_ref().and_then(courier::Courier::deadline),
         ];
         earliest(own.into_iter().chain(self.watchers.iter().map(|watcher| watcher.deadline)))
     }

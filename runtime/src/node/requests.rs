@@ -32,6 +32,8 @@ pub enum Task {
         plan: Box<Plan>,
         caller: Caller,
         greeting: Option<Greeting>,
+        /// If so, the bundle is only kept for later.
+        is_trial: bool,
     },
     /// It runs; the actuators that it left out are going to their safe states.
     Retiring {
@@ -60,8 +62,18 @@ impl Node {
             Request::Status { seen, patience } => {
                 return self.watchers.push(Watcher { caller, seen, deadline: now.checked_add(patience) });
             }
-            Request::Stop => return self.begin_exit(Some(caller), now),
-            Request::Deploy(bundle) => return self.begin_deployment(bundle, caller),
+            Request::Stop => {
+                // A write that fails here fails again for the stop, which says so.
+                let _ = self.forget_prepared();
+                return self.begin_exit(Some(caller), now);
+            }
+            Request::Deploy(bundle) => return self.begin_deployment(bundle, caller, false),
+            Request::Prepare(bundle) => return self.begin_deployment(bundle, caller, true),
+            Request::Commit(deployment) => return self.commit_to(deployment, caller),
+            Request::Abandon(deployment) => self
+                .abandon(deployment, now)
+                .map(|()| Response::Done(Vec::new()))
+                .map_err(|error| error.to_string()),
             Request::ShutDown => {
                 self.begin_exit(None, now);
                 Ok(Response::Done(Vec::new()))
@@ -134,7 +146,7 @@ impl Node {
         self.hardware.stimulate(role, stimulus)
     }
 
-    fn begin_deployment(&mut self, mut bundle: Box<Bundle>, caller: Caller) {
+    pub(super) fn begin_deployment(&mut self, mut bundle: Box<Bundle>, caller: Caller, is_trial: bool) {
         if !matches!(self.task, None | Some(Task::AwaitingRequest(_))) {
             let reason = "the node is in the middle of another deployment, or is stopping".to_owned();
             return self.responder.respond(caller, Response::Refused(reason));
@@ -142,13 +154,17 @@ impl Node {
         self.uphold_revocations(&mut bundle.site);
         let purpose =
             if self.run.as_ref().is_some_and(Run::is_live) { Purpose::Updating } else { Purpose::Starting };
-        let checked = bundle.check().map_err(|error| error.to_string());
+        let mut checked = bundle.check().map_err(|error| error.to_string());
+        if is_trial {
+            checked = checked.and_then(|()| self.await_others(Bundle::clone(&bundle)));
+        }
         match checked.and_then(|()| self.hardware.plan(&bundle, purpose)) {
             Ok(plan) => {
                 if !bundle.allow_silent {
                     self.hardware.greet(&plan, &bundle.program.roles);
                 }
-                self.task = Some(Task::Opening { bundle, plan: Box::new(plan), caller, greeting: None });
+                self.task =
+                    Some(Task::Opening { bundle, plan: Box::new(plan), caller, greeting: None, is_trial });
             }
             Err(reason) => self.refuse_deployment(reason, caller),
         }
@@ -209,7 +225,7 @@ impl Node {
         };
         self.store.deploy(&next.bundle, update).map_err(|error| error.to_string())?;
 
-        self.journal = journal;
+        (self.journal, self.prepared) = (journal, None);
         let program = &next.bundle.program;
         let moved = self.hardware.adopt(plan, carries_on);
         for (role, cut_short) in moved.iter().filter(|_| carries_on) {
@@ -262,7 +278,7 @@ impl Node {
     pub(super) fn pursue_task(&mut self, now: Instant) -> Option<Vec<Unconfirmed>> {
         let is_overdue = self.task_deadline().is_some_and(|deadline| deadline <= now);
         match self.task.take()? {
-            Task::Opening { bundle, plan, caller, mut greeting } => {
+            Task::Opening { bundle, plan, caller, mut greeting, is_trial } => {
                 let readiness = match self.hardware.readiness(&plan) {
                     Some(Ok(())) => {
                         let run = self.run.as_ref().filter(|run| run.carries_on_with(&bundle));
@@ -275,11 +291,15 @@ impl Node {
                         ports
                     }
                 };
-                let Some(readiness) = readiness else {
-                    self.task = Some(Task::Opening { bundle, plan, caller, greeting });
+                let broker = if is_trial { self.broker_readiness() } else { Some(Ok(())) };
+                let Some((devices, broker)) = readiness.zip(broker) else {
+                    self.task = Some(Task::Opening { bundle, plan, caller, greeting, is_trial });
                     return None;
                 };
-                match readiness.and_then(|()| self.switch_to(*bundle, *plan)) {
+                let finish =
+                    |()| if is_trial { self.keep_prepared(&bundle) } else { self.switch_to(*bundle, *plan) };
+                match devices.and(broker).and_then(finish) {
+                    Ok(()) if is_trial => self.responder.respond(caller, Response::Done(Vec::new())),
                     Ok(()) => self.task = Some(Task::Retiring { caller, deadline: now + LONGEST_COMMAND }),
                     Err(reason) => self.refuse_deployment(reason, caller),
                 }

@@ -35,6 +35,8 @@ pub enum RunError {
     Bundle(#[from] BadBundle),
     #[error(transparent)]
     Unfit(#[from] Unfit),
+    #[error("its run has ended, while the other nodes carry on with theirs: deploy again")]
+    Behind,
 }
 
 pub struct Run {
@@ -77,7 +79,7 @@ impl Run {
         latest: Timestamp,
     ) -> Self {
         Self {
-            knowledge: bundle.program.knowledge_digest(),
+            knowledge: bundle.verified().knowledge_digest(),
             bundle,
             fault: None,
             stopped: false,
@@ -167,6 +169,7 @@ impl Run {
     /// Says whether its site had any of them unrevoked.
     pub fn revoke(&mut self, ids: &BTreeSet<TagId>) -> bool {
         let has_changed = self.bundle.site.revoke(ids);
+        self.bundle.joint.iter_mut().for_each(|joint| _ = joint.site.revoke(ids));
         self.follow_tags();
         has_changed
     }

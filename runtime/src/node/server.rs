@@ -29,6 +29,13 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// A client's thread, which waits for the response. It drops the second part once it has written the first.
 pub struct Caller(SyncSender<(Response, Sender<()>)>);
 
+impl Caller {
+    /// For what the node undertakes by itself.
+    pub fn nobody() -> Self {
+        Self(mpsc::sync_channel(1).0)
+    }
+}
+
 /// Dropping it waits for the responses that are on their way out, so that an exit cuts none off.
 pub struct Responder {
     writing: Option<Sender<()>>,

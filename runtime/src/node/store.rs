@@ -30,6 +30,7 @@ const LOG: TableDefinition<u64, &[u8]> = TableDefinition::new("log");
 /// The text of the record's open page, in the pieces in which it was written. The first is its head.
 const PAGE: TableDefinition<u64, &[u8]> = TableDefinition::new("page");
 const PREVIOUS: &str = "previous";
+const PREPARED: &str = "prepared";
 const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
@@ -171,6 +172,24 @@ impl Store {
         })
     }
 
+    /// A share of a split site that waits for the other nodes.
+    pub fn prepared(&self) -> Result<Option<Bundle>, StoreError> {
+        self.get(PREPARED)
+    }
+
+    pub fn prepare(&mut self, bundle: Option<&Bundle>) -> Result<(), StoreError> {
+        in_store(&self.path, || {
+            let transaction = self.database.begin_write()?;
+            match bundle {
+                Some(bundle) => {
+                    drop(transaction.open_table(RUN)?.insert(PREPARED, &serde_json::to_vec(bundle)?[..])?)
+                }
+                None => drop(transaction.open_table(RUN)?.remove(PREPARED)?),
+            }
+            Ok(transaction.commit()?)
+        })
+    }
+
     pub fn occupants(&self) -> Result<Occupants, StoreError> {
         Ok(self.get(OCCUPANTS)?.unwrap_or_default())
     }
@@ -257,6 +276,9 @@ impl Store {
                     if let Some(bundle) = bundle {
                         run.insert(key, &serde_json::to_vec(bundle)?[..])?;
                     }
+                }
+                if bundle.is_some() {
+                    run.remove(PREPARED)?;
                 }
                 if let Some(revoked) = &revoked {
                     run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;

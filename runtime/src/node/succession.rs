@@ -50,6 +50,7 @@ impl Run {
         !self.stopped
             && self.fault.is_none()
             && (&bundle.digest, bundle.emulated) == (&self.bundle.digest, self.bundle.emulated)
+            && bundle.joint_run() == self.bundle.joint_run()
             && bundle.emulated_roles() == self.bundle.emulated_roles()
             && (!bundle.allow_silent || self.misled_by(bundle).is_empty())
     }
@@ -58,6 +59,9 @@ impl Run {
     pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
         match previous {
             Some(run) if run.carries_on_with(&bundle) => run.carry_on(bundle, Timestamp::now()),
+            _ if bundle.joint.as_ref().is_some_and(|joint| joint.run != joint.deployment) => {
+                Err(RunError::Behind)
+            }
             Some(run) => {
                 let bequest = run.bequest(&bundle);
                 Self::afresh(bundle, bequest)

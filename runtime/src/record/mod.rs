@@ -5,12 +5,14 @@
 //! with the run. Full pages go to the archive.
 
 mod archive;
+mod braid;
 mod page;
 
 use std::{io, path::PathBuf, sync::Arc};
 
 use archive::Label;
 pub use archive::{Archive, KEPT_MB};
+pub use braid::Braid;
 use netwright_model::program::{Digest, Program};
 pub(crate) use page::append;
 pub use page::{Card, Entry, Head, Page, Remark};

@@ -9,4 +9,5 @@ mod run;
 mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]
 mod sketch;
+mod split;
 mod tags;

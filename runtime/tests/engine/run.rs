@@ -18,7 +18,7 @@ fn tag(byte: u8) -> TagId {
     TagId::from_bytes(&[byte; 5])
 }
 
-fn site(program: &Program) -> SiteData {
+pub fn site(program: &Program) -> SiteData {
     SiteData {
         lists: vec![vec![tag(1)]; program.lists.len()],
         schedules: vec![false; program.schedules.len()],

@@ -25,6 +25,7 @@ pub fn bundle(drawing: &str, site: Site) -> Bundle {
         emulated: false,
         allow_silent: false,
         drawing: drawing.to_owned(),
+        joint: None,
         program,
     }
 }

@@ -85,7 +85,16 @@ fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static 
     let devices = design.agents.iter().flat_map(|agent| &agent.devices);
     let actuators =
         devices.filter_map(|it| Some(format!("{} (safe state: {})", it.name, it.safe_state()?.word())));
-    vec![
+    let nodes = program.nodes().into_iter().map(|node| format!("{} ({})", node.name, node.agents.join(", ")));
+    let network = program.placement.as_ref().map(|_| {
+        (
+            "Network",
+            "Each node settles on its own. A message or a shared belief from another node is an outside \
+             input, and may be in transit for any time. “leads to” assumes that it arrives in the end.",
+            here(nodes.collect()),
+        )
+    });
+    let mut all = vec![
         (
             "Inputs",
             "The node takes one outside input at a time, and only once its agents have settled. Inputs may \
@@ -123,5 +132,7 @@ fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static 
              that real data or durations will take it.",
             String::new(),
         ),
-    ]
+    ];
+    all.extend(network);
+    all
 }

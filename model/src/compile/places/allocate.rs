@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::traffic::{Traffic, senders, traffic};
+use super::traffic::senders;
 use super::*;
 use crate::compile::graph::Graph;
 use crate::compile::{levels, review};
 use crate::design::{self, Design, Element};
 use crate::id::{DeviceId, GoalId, StateId, with_ids};
+use crate::program::placement::Owner;
 use crate::program::reasoner::{Method, Reasoner};
 use crate::program::{Digest, OpenId, PlaceKind};
 use crate::resolve::{Action, Arrow, Behaviour, Body, Resolved, Shape, Trigger};
@@ -17,7 +18,7 @@ pub struct Allocator<'a> {
     pub resolved: &'a Resolved,
     pub graph: &'a mut Graph,
     pub traffic: &'a Traffic,
-    places: Places,
+    pub places: Places,
     /// The devices whose reports some property reads.
     watched: BTreeSet<Ref>,
     roles: usize,
@@ -35,15 +36,20 @@ struct Subject<'a> {
 
 impl Places {
     /// Incomplete if the graph has become full.
-    pub fn allocate(design: &Design, resolved: &Resolved, graph: &mut Graph) -> Self {
-        let places = Self::for_the_node(design, graph);
+    pub fn allocate(
+        design: &Design,
+        resolved: &Resolved,
+        traffic: &Traffic,
+        homes: Homes,
+        graph: &mut Graph,
+    ) -> Self {
+        let places = Self::for_the_node(design, resolved, homes, graph);
         let mut watched = BTreeSet::new();
         for case in resolved.properties.iter().flat_map(|property| &property.cases) {
             [&case.condition, &case.outcome]
                 .iter()
                 .for_each(|expr| expr.for_each_read(&mut |&read| _ = watched.insert(read)));
         }
-        let traffic = &traffic(resolved);
         let mut allocator = Allocator { design, resolved, graph, traffic, places, watched, roles: 0 };
         for (id, &ends) in traffic.keys().enumerate() {
             if !allocator.graph.is_full() {
@@ -68,16 +74,20 @@ impl Places {
         places
     }
 
-    fn for_the_node(design: &Design, graph: &mut Graph) -> Self {
+    fn for_the_node(design: &Design, resolved: &Resolved, homes: Homes, graph: &mut Graph) -> Self {
         let [start, ready, quiet] = [("start", 1), ("ready", 0), ("quiet", 0)]
             .map(|(name, tokens)| graph.place(name.to_owned(), PlaceKind::Bookkeeping, tokens));
-        let schedule = |(id, name): (_, &String)| {
-            graph.element = Element::Schedule(id);
-            graph.flag(name)
-        };
-        let schedules = with_ids(&design.schedules).map(schedule).collect();
+        [ready, quiet].iter().for_each(|place| graph.places[place.index()].owner = Owner::Everyone);
+        let mut schedules = BTreeMap::new();
+        for (id, name) in with_ids(&design.schedules) {
+            for node in homes.of_schedule(resolved, id) {
+                (graph.element, graph.owner) = (Element::Schedule(id), Owner::Node(node));
+                schedules.insert((id, node), graph.flag(&format!("{name}{}", homes.on(node))));
+            }
+        }
         let resource = |(id, design::Resource { name, capacity, .. }): (_, &design::Resource)| {
-            graph.element = Element::Resource(id);
+            (graph.element, graph.owner) =
+                (Element::Resource(id), Owner::Node(homes.of_resource(resolved, id)[0]));
             ResourcePlaces {
                 free: graph.place(format!("{name} free"), PlaceKind::Resource, (*capacity).into()),
                 taken: graph.place(format!("{name} taken"), PlaceKind::Bookkeeping, 0),
@@ -91,7 +101,10 @@ impl Places {
             quiet_tokens: 0,
             schedules,
             resources: with_ids(&design.resources).map(resource).collect(),
+            homes,
             instances: Vec::new(),
+            feeds: BTreeMap::new(),
+            crossings: Vec::new(),
             channels: BTreeMap::new(),
             subscribers: BTreeMap::new(),
             open_beliefs: Vec::new(),
@@ -115,6 +128,7 @@ impl Allocator<'_> {
         let mut reads = BTreeSet::new();
         behaviour.expressions().for_each(|expr| expr.for_each_read(&mut |&read| _ = reads.insert(read)));
         (self.graph.element, self.graph.instance) = (Element::Agent(agent), Some(id));
+        self.graph.owner = Owner::Node(self.places.homes.of(id));
 
         let mut own = InstancePlaces::default();
         self.states(it, &mut own);
@@ -126,7 +140,10 @@ impl Allocator<'_> {
                 let copy = self.belief(owner, belief, &format!(" as {} has it", it.name));
                 let of = self.resolved.instance(owner);
                 let name = &self.design.agents[of.agent.index()].beliefs[belief.index()].name;
-                let is_stale = self.graph.flag(&format!("{} has news of {}.{name}", it.name, of.name));
+                let is_stale = match self.places.homes.are_apart(owner, id) {
+                    true => self.feed((owner, belief), id, copy),
+                    false => self.graph.flag(&format!("{} has news of {}.{name}", it.name, of.name)),
+                };
                 own.copies.insert((owner, belief), (copy, is_stale));
                 self.places.subscribers.entry((owner, belief)).or_default().push(id);
             }
@@ -231,10 +248,11 @@ impl Allocator<'_> {
             (format!("{}.{}{copy}", instance.name, drawn.name), &instance.initial[id.index()]);
         self.graph.element = Element::Belief(instance.agent, id);
         if ty.is_open() || self.graph.is_full() {
-            // A copy has its original's key, so that both start from what was learned.
+            // A copy has its original's key, so that both start from what was learned, unless it is on another node.
+            let apart = if self.graph.owner == Owner::Node(self.places.homes.of(owner)) { "" } else { copy };
             let method = instance.behaviour.reasoners[id.index()].as_ref().map(|it| &it.method);
             let shape = method.map_or_else(|| Digest::of(initial), Method::shape);
-            let key = format!("{}.{}: {} = {shape}", instance.name, drawn.name, ty.spelt(self.design));
+            let key = format!("{}.{}: {} = {shape}{apart}", instance.name, drawn.name, ty.spelt(self.design));
             let reasoner = method.filter(|_| copy.is_empty()).map(|method| Reasoner {
                 instance: owner,
                 name: drawn.name.clone(),

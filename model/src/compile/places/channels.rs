@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Border;
 use super::allocate::Allocator;
 use crate::compile::graph::Flag;
 use crate::design::Element;
 use crate::id::{InstanceId, LinkId, MessageId, PlaceId};
+use crate::program::placement::Owner;
 use crate::program::{ChannelId, PlaceKind, Source, VariableId};
 use crate::value::Value;
 
@@ -23,6 +25,8 @@ pub struct Channel {
     pub answering: Option<Flag>,
     /// For each kind that the receiver can defer: up while it is the oldest message.
     pub at_head: BTreeMap<MessageId, Flag>,
+    /// Present if its ends are on two nodes.
+    pub border: Option<Border>,
 }
 
 pub struct Slot {
@@ -56,6 +60,8 @@ impl Allocator<'_> {
         // Between one instance and many, the places go with the many.
         let home = if receiver.suffix.is_empty() && !sender.suffix.is_empty() { from } else { to };
         (self.graph.element, self.graph.instance) = (Element::Link(link), Some(home));
+        let crosses = self.places.homes.are_apart(from, to);
+        self.graph.owner = if crosses { Owner::Network } else { Owner::Node(self.places.homes.of(to)) };
 
         let replies_on = |ends| -> BTreeSet<MessageId> {
             self.traffic
@@ -82,8 +88,8 @@ impl Allocator<'_> {
             .iter()
             .flat_map(|state| &state.defer)
             .collect::<BTreeSet<_>>();
-        let at_head = kinds.iter().filter(|kind| deferred.contains(kind));
-        Channel {
+        let at_head = kinds.iter().filter(|kind| !crosses && deferred.contains(kind));
+        let channel = Channel {
             at_head: at_head
                 .map(|&kind| {
                     (
@@ -99,7 +105,9 @@ impl Allocator<'_> {
             to,
             slots,
             replies,
-        }
+            border: None,
+        };
+        Channel { border: crosses.then(|| self.border(&name, &channel)), ..channel }
     }
 
     fn slot(&mut self, name: &str, kinds: &BTreeSet<MessageId>, is_stamped: bool) -> Slot {

@@ -2,22 +2,28 @@
 
 mod allocate;
 mod channels;
+mod crossings;
 mod traffic;
 
 use std::collections::BTreeMap;
 
 pub use channels::{Channel, Slot, Stamp};
+pub use crossings::{Border, Credit, Feed};
+pub use traffic::{Traffic, traffic};
 
 use super::graph::Flag;
+use super::homes::Homes;
 use super::levels::Level;
 use super::review::Rule;
 use crate::device::{DeviceState, Quantity};
 use crate::expr::{Expr, Op};
 use crate::id::{
     ArrowId, BeliefId, InputId, InstanceId, MessageId, PersonId, PlaceId, PlanId, ResourceId, RoleId,
+    ScheduleId,
 };
 use crate::net::Tokens;
-use crate::program::{OpenBelief, Question, QuestionId, Source, Timer, TimerId, VariableId};
+use crate::program::placement::Crossing;
+use crate::program::{NodeId, OpenBelief, Question, QuestionId, Source, Timer, TimerId, VariableId};
 use crate::resolve::{Ref, RegionId, is_pursued};
 use crate::value::Value;
 
@@ -26,13 +32,17 @@ pub struct Places {
     pub ready: PlaceId,
     pub quiet: PlaceId,
     pub quiet_tokens: Tokens,
-    pub schedules: Vec<Flag>,
+    pub homes: Homes,
+    pub schedules: BTreeMap<(ScheduleId, NodeId), Flag>,
     pub resources: Vec<ResourcePlaces>,
     pub instances: Vec<InstancePlaces>,
     /// By receiver and sender; only those on which something is sent.
     pub channels: BTreeMap<(InstanceId, InstanceId), Channel>,
     /// Who reads each shared belief.
     pub subscribers: BTreeMap<(InstanceId, BeliefId), Vec<InstanceId>>,
+    /// By owner, belief and subscriber, for the subscribers on other nodes.
+    pub feeds: BTreeMap<(InstanceId, BeliefId, InstanceId), Feed>,
+    pub crossings: Vec<Crossing>,
     pub open_beliefs: Vec<OpenBelief>,
     pub timers: Vec<Timer>,
     pub questions: Vec<Question>,
@@ -232,7 +242,11 @@ impl Places {
                 let body = own.regions[own.regions.len() - own.tried.len() + plan.index()]?;
                 return Some(Expr::apply(Op::Not, vec![is_among(body.variable, [Value::symbol(INACTIVE)])]));
             }
-            Ref::Schedule(schedule) => Source::Tracked(self.schedules[schedule.index()].variable),
+            // A property goes by the clock of the first node that has the schedule.
+            Ref::Schedule(schedule) => {
+                let node = viewer.map_or(NodeId(0), |viewer| self.homes.of(viewer));
+                Source::Tracked(self.schedules.range((schedule, node)..).next()?.1.variable)
+            }
             Ref::MessageField(message, at) => inbox(message)?.fields[at],
             Ref::Sender(message) => Source::Tracked(inbox(message)?.sender?),
             Ref::Tag => Source::Field(0),

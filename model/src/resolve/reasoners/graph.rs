@@ -223,7 +223,9 @@ impl Scope<'_> {
                 ));
             }
             let arguments = arguments.iter().zip(&fields).map(|(term, field)| self.term_of(term, &field.ty));
-            let operands = [Ok(read), Ok(Expr::Const(Value::Text(word.text.as_str().into())))].into_iter().chain(arguments);
+            let operands = [Ok(read), Ok(Expr::Const(Value::Text(word.text.as_str().into())))]
+                .into_iter()
+                .chain(arguments);
             Ok((Expr::Apply(Op::Consult, operands.collect::<Result<_, _>>()?), gives))
         }))
     }

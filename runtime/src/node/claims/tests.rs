@@ -85,7 +85,16 @@ impl Bench {
         let mut site = Site::default();
         site.roles.extend(["front", "back"].into_iter().zip(numbers).map(binding));
         let (verdicts, emulated, allow_silent, drawing) = Default::default();
-        Bundle { digest: program.digest(), program, site, verdicts, emulated, allow_silent, drawing }
+        Bundle {
+            digest: program.digest(),
+            program,
+            site,
+            verdicts,
+            emulated,
+            allow_silent,
+            drawing,
+            joint: None,
+        }
     }
 
     fn bind(&mut self, numbers: [usize; 2], purpose: Purpose) -> Result<(), String> {

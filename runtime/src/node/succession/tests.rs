@@ -29,7 +29,8 @@ fn door(time: &str) -> (Run, TagId) {
     let (card, digest) = (tag.id.clone(), program.digest());
     let verdict = |id: &String| CheckVerdict { id: id.clone(), verdict: Verdict::Holds };
     let verdicts = program.checks.iter().map(|check| verdict(&check.id)).collect();
-    let bundle = Bundle { program, digest, verdicts, site, emulated: true, allow_silent: false, drawing };
+    let bundle =
+        Bundle { program, digest, verdicts, site, emulated: true, allow_silent: false, drawing, joint: None };
     (Run::after(None, bundle).unwrap(), card)
 }
 

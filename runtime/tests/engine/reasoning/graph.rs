@@ -101,7 +101,13 @@ fn values_enter_every_scope_of_a_query_as_terms() {
         ("n: text", "", NESTED, r#""first""#, "true"),
         ("n: text", "", "ASK { ?x :name ?n MINUS { ?y :age 30 } }", r#""first""#, "true"),
         ("n: text", "", "ASK { ?x :name ?n MINUS { ?x :age 30 } }", r#""first""#, "false"),
-        ("n: text", "iri", "SELECT ?x { ?x :age [] MINUS { ?x :name ?n } }", r#""first""#, "https://example.org/b"),
+        (
+            "n: text",
+            "iri",
+            "SELECT ?x { ?x :age [] MINUS { ?x :name ?n } }",
+            r#""first""#,
+            "https://example.org/b",
+        ),
         ("n: text", "text", "SELECT ?a { [] :name ?n ; :age ?a }", r#""first""#, "missing"),
         ("n: text", "text", "SELECT (REPLACE(?n, 'st', 'm') AS ?r) { [] :name ?n }", r#""first""#, "firm"),
     ] {
