@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use netwright_model::design::Typed;
 use netwright_model::program::Program;
-use netwright_model::site::{Site, SiteProblem, TagList};
+use netwright_model::site::{Host, Site, SiteProblem, TagList};
 use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::{Bundle, CheckVerdict, Verdict, bullets, site_problems};
 use netwright_runtime::control::{Changes, Client, ClientError, Condition, RoleStatus, Status, Unconfirmed};
@@ -61,6 +61,8 @@ pub enum DeployError {
     NothingEarlier,
     #[error("the design before this one, {0}, ran with other hardware, emulated or real: deploy it yourself")]
     EarlierElsewhere(String),
+    #[error("the site has been given another host meanwhile")]
+    OtherHost,
     #[error("the deployment was cancelled")]
     Cancelled,
     #[error(transparent)]
@@ -176,6 +178,12 @@ fn verdict(finding: &Finding) -> CheckVerdict {
 pub fn site_path(options: &Options) -> Option<PathBuf> {
     let is_there = |path: &PathBuf| path.symlink_metadata().is_ok();
     options.site_path.clone().or_else(|| usual_site_path(options).filter(is_there))
+}
+
+/// The gateway that a deployment goes to. Emulators run on this machine, whatever the site says.
+pub fn host(options: &Options) -> Result<Option<Host>, FileError> {
+    let path = site_path(options).filter(|_| !options.emulate);
+    Ok(path.map(|path| Site::open(&path)).transpose()?.and_then(|site| site.host))
 }
 
 fn usual_site_path(options: &Options) -> Option<PathBuf> {

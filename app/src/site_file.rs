@@ -5,12 +5,15 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
-use netwright_model::site::{Binding, Device, Holiday, Hours, PortSettings, Schedule, Site, Tag, TagList};
+use netwright_model::site::{
+    Binding, Device, Holiday, Host, Hours, PortSettings, Schedule, Site, Tag, TagList,
+};
 use netwright_model::text_file::{self, Cause, FileError};
 
 /// A new value for one part of a site. `None` takes the part out.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
+    Host(Option<Host>),
     Coordinator(Option<PathBuf>),
     Role(String, Option<Device>),
     List(String, Option<Vec<Tag>>),
@@ -23,6 +26,7 @@ impl Change {
     /// The same part, as the site has it.
     fn found_in(&self, site: &Site) -> Self {
         match self {
+            Self::Host(_) => Self::Host(site.host.clone()),
             Self::Coordinator(_) => Self::Coordinator(site.coordinator.clone()),
             Self::Role(name, _) => Self::Role(name.clone(), device(site, name).cloned()),
             Self::List(name, _) => {
@@ -37,6 +41,7 @@ impl Change {
 
     fn apply(self, site: &mut Site) {
         match self {
+            Self::Host(host) => site.host = host,
             Self::Coordinator(port) => site.coordinator = port,
             Self::Role(name, device) => {
                 let new = device.map(|device| Binding { name: name.clone(), device });

@@ -3,6 +3,7 @@
 mod emulate;
 mod evaluate;
 mod export;
+mod gateway;
 mod node;
 mod progress;
 mod protocol;
@@ -62,6 +63,9 @@ enum Command {
     Rollback(node::Named),
     /// Have systemd keep a node running
     Service(node::Service),
+    /// Put the node's program on a gateway, and list or forget gateways
+    #[command(subcommand)]
+    Gateway(gateway::Gateway),
     /// Put a node's actuators in their safe states, and end its run
     Stop(node::Named),
     /// Send one of the running design's inputs, as its operator
@@ -111,6 +115,7 @@ pub fn main() -> ExitCode {
         Some(Command::Record(command)) => command.run(),
         Some(Command::Rollback(node)) => node.rollback(),
         Some(Command::Service(command)) => command.run(),
+        Some(Command::Gateway(command)) => command.run(),
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use netwright_model::site::Host;
 use netwright_runtime::control::{
-    self, Changes, Client, Condition, Home, HomeError, NodeName, Operation, ServiceAction, Stimulus,
-    Unconfirmed,
+    self, Changes, Client, Condition, HomeError, NodeName, Operation, ServiceAction, Stimulus, Unconfirmed,
 };
 
 use super::verify::LimitOptions;
@@ -15,10 +15,22 @@ use crate::deploy::{self, DeployError, Deployed};
 use crate::report;
 
 #[derive(Args)]
-pub struct Named {
+pub struct Name {
     /// The node to act on
     #[arg(long, value_name = "NAME", default_value_t, global = true)]
     node: NodeName,
+}
+
+#[derive(Args)]
+pub struct Named {
+    #[command(flatten)]
+    name: Name,
+    /// The node's gateway, as ssh names it [default: the site's, or else where the node was last deployed]
+    #[arg(long, global = true)]
+    host: Option<Host>,
+    /// Act on this machine's node, and not on a gateway's
+    #[arg(long, conflicts_with = "host", global = true)]
+    local: bool,
 }
 
 #[derive(Args)]
@@ -86,19 +98,31 @@ pub struct Service {
     named: Named,
 }
 
+impl Name {
+    pub fn on(&self, host: Option<&Host>) -> Result<Client, HomeError> {
+        Client::open(self.node.clone(), host)
+    }
+}
+
+pub fn nothing_deployed(node: &Client) -> String {
+    format!("nothing has been deployed to the node {}", node.title())
+}
+
 impl Named {
-    pub fn client(&self) -> Result<Client, HomeError> {
-        Ok(Client::new(Home::of(self.node.clone())?))
+    /// `None` unless the options say where the node is.
+    fn placed(&self) -> Result<Option<Client>, HomeError> {
+        (self.local || self.host.is_some()).then(|| self.name.on(self.host.as_ref())).transpose()
     }
 
-    pub fn nothing_deployed(&self) -> String {
-        format!("nothing has been deployed to the node `{}`", self.node)
+    pub fn client(&self) -> Result<Client, HomeError> {
+        self.placed()?.map_or_else(|| self.name.on(None)?.as_last_deployed(), Ok)
     }
 
     pub fn logs(self) -> Ending {
-        let lines = self.client()?.log()?;
+        let node = self.client()?;
+        let lines = node.log()?;
         if lines.is_empty() {
-            return Err(self.nothing_deployed().into());
+            return Err(nothing_deployed(&node).into());
         }
         lines.iter().map(status::log_line).for_each(say);
         Ok(Standing::Holds)
@@ -113,13 +137,15 @@ impl Named {
     }
 
     pub fn stop(self) -> Ending {
-        match self.client()?.stop()? {
-            None => say(format!("The node `{}` has nothing to stop.", self.node)),
+        let node = self.client()?;
+        let place = node.host().map(|host| format!(" on {host}")).unwrap_or_default();
+        match node.stop()? {
+            None => say(format!("The node {} has nothing to stop.", node.title())),
             Some(unconfirmed) if unconfirmed.is_empty() => {
-                say("Stopped. Every actuator is in its safe state.")
+                say(format!("Stopped{place}. Every actuator is in its safe state."))
             }
             Some(unconfirmed) => {
-                say("Stopped.");
+                say(format!("Stopped{place}."));
                 warn(&unconfirmed, "go and see to it, or run `stop` again");
                 return Ok(Standing::Unknown);
             }
@@ -144,7 +170,12 @@ impl Deploy {
             allow_silent,
             limits: limits.limits(),
         };
-        let outcome = deploy::deploy(&subject, &options, &named.client()?, |changes| {
+        let node = match named.placed()? {
+            Some(node) => node,
+            None => named.name.on(deploy::host(&options)?.as_ref())?,
+        };
+        let earlier = node.as_last_deployed().ok().filter(|it| it.host() != node.host());
+        let outcome = deploy::deploy(&subject, &options, &node, |changes| {
             if !changes.leaves_real_devices {
                 tell(changes);
             }
@@ -153,6 +184,7 @@ impl Deploy {
         match outcome {
             Ok(Deployed { analysis, status, unconfirmed }) => {
                 say(analysis.headline());
+                earlier.as_ref().and_then(left_behind).into_iter().for_each(say);
                 Ok(announce(&status, &unconfirmed))
             }
             Err(DeployError::Violated(analysis)) => {
@@ -171,6 +203,20 @@ impl Deploy {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// About the node that the name stood for until now.
+fn left_behind(node: &Client) -> Option<String> {
+    let option = match node.host() {
+        Some(host) => format!("--host {host}"),
+        None => node
+            .status()
+            .ok()?
+            .filter(|it| it.condition != Condition::Stopped)
+            .map(|_| "--local".to_owned())?,
+    };
+    let place = node.host().map_or("this machine", Host::as_str);
+    Some(format!("The node of this name on {place} is left as it is. Commands now reach it with {option}."))
 }
 
 fn tell(changes: &Changes) {
@@ -197,7 +243,8 @@ fn standing(condition: &Condition) -> Standing {
 
 impl Status {
     pub fn run(self) -> Ending {
-        let status = self.named.client()?.status()?.ok_or_else(|| self.named.nothing_deployed())?;
+        let node = self.named.client()?;
+        let status = node.status()?.ok_or_else(|| nothing_deployed(&node))?;
         say(if self.json { serde_json::to_string(&status)? } else { status::text(&status) });
         Ok(standing(&status.condition))
     }
@@ -227,8 +274,7 @@ impl Answer {
 
 impl Service {
     pub fn run(self) -> Ending {
-        let client = self.named.client()?;
-        say(self.action.perform(&client, &client.launcher()?)?.trim_end());
+        say(self.named.client()?.service(self.action)?.trim_end());
         Ok(Standing::Holds)
     }
 }

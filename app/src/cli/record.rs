@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use netwright_runtime::record::{self as kept, KEPT_MB, RecordError};
 
-use super::node::Named;
+use super::node::{Named, nothing_deployed};
 use super::{Ending, say, status};
 use crate::analysis::Standing;
 use crate::record::{BadTime, Filter, local, span};
@@ -43,9 +43,9 @@ fn time(text: &str) -> Result<[u64; 2], BadTime> {
 impl Record {
     pub fn run(self) -> Ending {
         let client = self.named.client()?;
-        let mut record = client.record()?.ok_or_else(|| self.named.nothing_deployed())?;
+        let mut record = client.record()?.ok_or_else(|| nothing_deployed(&client))?;
         if let Some(megabytes) = self.keep {
-            client.home().archive().set_cap(megabytes)?;
+            client.cap_record(megabytes)?;
             say(format!("From its next page on, the record keeps its latest {megabytes} MB."));
             return Ok(Standing::Holds);
         }

@@ -14,20 +14,19 @@ pub fn plain(text: &str) -> String {
 }
 
 pub fn headline(status: &Status) -> String {
-    let Status { design, node, .. } = status;
-    let hardware = status.hardware();
+    let (design, node, hardware) = (&status.design, status.title(), status.hardware());
     plain(&match &status.condition {
-        Condition::Running => format!("{design} is running on the node `{node}`, with {hardware}."),
+        Condition::Running => format!("{design} is running on the node {node}, with {hardware}."),
         Condition::Faulted { reason } => {
-            format!("{design} has halted on the node `{node}` with a fault: {reason}.")
+            format!("{design} has halted on the node {node} with a fault: {reason}.")
         }
-        Condition::Stopping => format!("{design} is stopping on the node `{node}`."),
+        Condition::Stopping => format!("{design} is stopping on the node {node}."),
         Condition::NotRunning => {
             format!(
-                "{design} is deployed, but the node `{node}` is not running. Deploy again to resume, or stop it."
+                "{design} is deployed, but the node {node} is not running. Deploy again to resume, or stop it."
             )
         }
-        Condition::Stopped => format!("{design} was stopped; the node `{node}` runs nothing."),
+        Condition::Stopped => format!("{design} was stopped; the node {node} runs nothing."),
     })
 }
 

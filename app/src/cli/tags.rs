@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use netwright_model::site::{Enrolled, Site};
 use netwright_model::tag::TagId;
 
-use super::node::Named;
+use super::node::Name;
 use super::{Ending, say};
 use crate::analysis::Standing;
 use crate::tags::{self, DateOrder, Details, Expiry, Import, Outcome};
@@ -36,7 +36,7 @@ pub enum Tags {
         #[arg(required = true)]
         ids: Vec<TagId>,
         #[command(flatten)]
-        node: Named,
+        node: Name,
     },
     /// Lift revocations, in the file and on your nodes. The tags work from the next deployment on
     Reinstate {
@@ -44,7 +44,7 @@ pub enum Tags {
         #[arg(required = true)]
         ids: Vec<TagId>,
         #[command(flatten)]
-        node: Named,
+        node: Name,
     },
     /// Import a CSV with the headings id, holder, groups, expires and revoked; only id is needed
     Import {
@@ -57,7 +57,7 @@ pub enum Tags {
         #[arg(long, value_enum)]
         dates: Option<DateOrder>,
         #[command(flatten)]
-        node: Named,
+        node: Name,
     },
     /// Add the next card that is shown to a reader. That showing opens nothing
     #[command(alias = "enroll", mut_arg("groups", |groups| groups.required(true)))]
@@ -72,7 +72,7 @@ pub enum Tags {
         #[command(flatten)]
         about: About,
         #[command(flatten)]
-        node: Named,
+        node: Name,
     },
 }
 
@@ -100,10 +100,10 @@ impl Tags {
         match self {
             Self::List { site, json } => list(&Site::open(&site)?, json),
             Self::Add { site, id, about } => tell(&tags::add(&site, &id, &about.into())?),
-            Self::Revoke { site, ids, node } => tell(&tags::revoke(&site, &ids, &node.client()?)?),
-            Self::Reinstate { site, ids, node } => tell(&tags::reinstate(&site, &ids, &node.client()?)?),
+            Self::Revoke { site, ids, node } => tell(&tags::revoke(&site, &ids, &node.on(None)?)?),
+            Self::Reinstate { site, ids, node } => tell(&tags::reinstate(&site, &ids, &node.on(None)?)?),
             Self::Import { site, csv, groups, dates, node } => {
-                tell(&tags::import(&site, &csv, &Import { groups, dates }, &node.client()?)?)
+                tell(&tags::import(&site, &csv, &Import { groups, dates }, &node.on(None)?)?)
             }
             Self::Enrol { site, reader, seconds, about, node } => {
                 let mut asked_at = None;
@@ -115,7 +115,7 @@ impl Tags {
                     asked_at.elapsed() < Duration::from_secs(seconds.into())
                 };
                 let enrolled =
-                    tags::enrol(&site, reader.as_deref(), &about.into(), &node.client()?, keeps_waiting)?;
+                    tags::enrol(&site, reader.as_deref(), &about.into(), &node.on(None)?, keeps_waiting)?;
                 let Some((id, outcome)) = enrolled else {
                     say(format!("No card was shown in {seconds} s."));
                     return Ok(Standing::Unknown);

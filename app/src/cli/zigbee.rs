@@ -7,22 +7,35 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use netwright_model::site::{Function, Ieee};
+use netwright_model::site::{Function, Host, Ieee};
+use netwright_runtime::control::{Client, HomeError};
 use netwright_runtime::pairing::{self, Forming, Paired, PairingError, Probed, Roster, Session, Stage};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::node::Named;
+use super::node::Name;
 use super::{Ending, say};
 use crate::analysis::Standing;
 
 /// Once the network has closed, `pair` ends when nothing has been learned for so long.
 const QUIET: Duration = Duration::from_secs(2);
 
+/// A port is this machine's unless the command says otherwise, wherever the last deployment went.
+#[derive(Args)]
+struct Place {
+    /// The gateway that has the ports, as ssh names it [default: this machine]
+    #[arg(long)]
+    host: Option<Host>,
+    #[command(flatten)]
+    node: Name,
+}
+
 #[derive(Args)]
 pub struct Ports {
     /// Print a JSON list
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    place: Place,
 }
 
 #[derive(Args)]
@@ -32,7 +45,7 @@ pub struct Probe {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    node: Named,
+    place: Place,
 }
 
 #[derive(Args)]
@@ -44,6 +57,8 @@ pub struct Form {
     /// Destroy the network that the stick holds, after saving it. Its devices must be paired again
     #[arg(long)]
     replace: bool,
+    #[command(flatten)]
+    place: Place,
 }
 
 #[derive(Args)]
@@ -56,7 +71,7 @@ pub struct Pair {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    node: Named,
+    place: Place,
 }
 
 #[derive(Args)]
@@ -65,12 +80,18 @@ pub struct Unpair {
     /// The device's IEEE address, as `pair` lists it
     address: Ieee,
     #[command(flatten)]
-    node: Named,
+    place: Place,
+}
+
+impl Place {
+    fn client(&self) -> Result<Client, HomeError> {
+        self.node.on(self.host.as_ref())
+    }
 }
 
 impl Ports {
     pub fn run(self) -> Ending {
-        let ports = pairing::ports();
+        let ports = pairing::ports(&self.place.client()?)?;
         let line = |port: &pairing::PortInfo| {
             let usb = port.usb_id.map(|[vendor, product]| format!("  USB {vendor:04X}:{product:04X}"));
             let product = port.product.as_ref().map(|name| format!("  {}", name.escape_debug()));
@@ -87,7 +108,7 @@ impl Ports {
 
 impl Probe {
     pub fn run(self) -> Ending {
-        let probed = pairing::probe(&self.port, &self.node.client()?, &|| false)?;
+        let probed = pairing::probe(&self.port, &self.place.client()?, &|| false)?;
         match &probed {
             _ if self.json => say(serde_json::to_string(&probed)?),
             Probed::Coordinator(coordinator) => say(coordinator),
@@ -102,10 +123,10 @@ impl Probe {
 
 impl Form {
     pub fn run(self) -> Ending {
-        let backups = netwright_runtime::control::Home::of(Default::default())?.backups();
         let formed = match pairing::form(
             &self.port,
-            &Forming { channel: self.channel, replaces: self.replace, backups },
+            &Forming { channel: self.channel, replaces: self.replace },
+            &self.place.client()?,
         ) {
             Err(error @ PairingError::HoldsNetwork(_)) => {
                 return Err(
@@ -122,7 +143,7 @@ impl Form {
 
 impl Pair {
     pub fn run(self) -> Ending {
-        let session = Session::open(&self.port, &self.node.client()?)?;
+        let session = Session::open(&self.port, &self.place.client()?)?;
         // So that the network is closed on the way out. A second signal ends the program at once.
         let is_interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
@@ -177,7 +198,7 @@ impl Pair {
 
 impl Unpair {
     pub fn run(self) -> Ending {
-        let (session, address) = (Session::open(&self.port, &self.node.client()?)?, self.address);
+        let (session, address) = (Session::open(&self.port, &self.place.client()?)?, self.address);
         let mut roster = session.remove(address)?;
         if roster.stage_of(address) == Some(Stage::Leaving) {
             let seconds = pairing::LEAVE_WITHIN.as_secs();

@@ -8,6 +8,7 @@ mod dates;
 mod edit;
 mod heading;
 mod sheet;
+mod telling;
 #[cfg(test)]
 mod tests;
 
@@ -19,11 +20,11 @@ pub use dates::{BadDate, DateOrder, Expiry};
 pub use edit::Details;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use netwright_model::site::{Enrolled, Site, Unreadable};
+use netwright_model::site::{Enrolled, Host, Site, Unreadable};
 use netwright_model::tag::TagId;
 use netwright_model::text_file::{self, FileError};
 use netwright_runtime::bundle::bullets;
-use netwright_runtime::control::{Client, ClientError, NodeName};
+use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, PairingError};
 pub use sheet::BadLine;
 
@@ -85,8 +86,10 @@ pub struct Outcome {
     /// The site needed a time zone for its first expiry date, and was given this machine's.
     pub time_zone: Option<String>,
     pub ignored_columns: Vec<String>,
-    /// The nodes that have just stopped taking a tag, or lifted its revocation.
-    pub told: Vec<NodeName>,
+    /// The nodes that have just stopped taking a tag, or lifted its revocation, each with its gateway.
+    pub told: Vec<String>,
+    /// The site's gateways, which are told even if nothing was deployed to them from this machine.
+    pub hosts: Vec<Host>,
     /// Why a node could not be told, so that a tag is there as it was. The file was saved.
     pub untold: Vec<String>,
     /// Whether something has changed that only a deployment takes to a node.
@@ -173,7 +176,13 @@ pub fn await_card(
     let names = || site.readers().map(|(name, ..)| name.to_owned()).collect();
     let meant: Vec<_> = site.readers().filter(|(name, ..)| role.is_none_or(|role| role == *name)).collect();
     match meant[..] {
-        [(_, port, reader)] => Ok(pairing::await_tag(port, reader, site.pins(port), node, keeps_waiting)?),
+        [(_, port, reader)] => Ok(pairing::await_tag(
+            port,
+            reader,
+            site.pins(port),
+            &node.on(site.host.as_ref()),
+            keeps_waiting,
+        )?),
         [] => Err(TagError::NoReader(role.map(str::to_owned), names())),
         _ => Err(TagError::WhichReader(names())),
     }
@@ -211,36 +220,9 @@ fn edit(
     site_file::edit(path, |site| {
         let mut editor = edit::Editor::new(site);
         change(&mut editor)?;
+        editor.outcome.hosts = site.host.iter().cloned().collect();
         Ok(editor.finish())
     })
-}
-
-impl Outcome {
-    fn tell(mut self, node: &Client) -> Self {
-        if self.revoked.is_empty() && self.reinstated.is_empty() {
-            return self;
-        }
-        let nodes = node.with_siblings().map_err(|error| self.untold.push(error.to_string()));
-        for node in nodes.unwrap_or_default() {
-            let name = node.home().name();
-            match self.tell_one(&node) {
-                Ok(had_any) => self.told.extend(had_any.then(|| name.clone())),
-                Err(error) => self.untold.push(format!("`{name}`: {error}")),
-            }
-        }
-        self
-    }
-
-    /// Says whether it was news to the node. No edit both revokes and reinstates.
-    fn tell_one(&mut self, node: &Client) -> Result<bool, ClientError> {
-        if self.reinstated.is_empty() {
-            let revocation = node.revoke(&self.revoked)?;
-            self.unknown.retain(|id| !revocation.known.contains(id));
-            Ok(revocation.is_news)
-        } else {
-            node.reinstate(&self.reinstated)
-        }
-    }
 }
 
 impl fmt::Display for Outcome {
@@ -278,9 +260,10 @@ impl fmt::Display for Outcome {
         if let Some(zone) = &self.time_zone {
             write!(f, "\nTags expire at midnight in {zone}, which is now the site's `time_zone`.")?;
         }
-        self.told.iter().try_for_each(|name| write!(f, "\nThe node `{name}` {done}."))?;
+        self.told.iter().try_for_each(|name| write!(f, "\nThe node {name} {done}."))?;
         if !self.untold.is_empty() {
             write!(f, "\n{undone}, since a node could not be told:{}", bullets(&self.untold))?;
+            write!(f, "\nThe site's file is saved. Do this again once the node can be reached.")?;
         }
         if self.needs_deploying {
             write!(f, "\nDeploy the design to take this to a node. No agent is restarted for it.")?;

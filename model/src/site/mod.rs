@@ -5,6 +5,7 @@
 mod address;
 mod calendar;
 mod fit;
+mod host;
 mod pins;
 mod reader;
 mod tags;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use host::{BadHost, Host};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
@@ -34,6 +36,9 @@ pub const READER_BAUD: u32 = 9600;
 #[serde(deny_unknown_fields)]
 pub struct Site {
     version: u32,
+    /// The gateway that the node runs on, and that has the ports. Without one, that is this machine.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<Host>,
     /// The ZigBee stick's port.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
@@ -125,6 +130,7 @@ impl Default for Site {
     fn default() -> Self {
         Self {
             version: Self::VERSION,
+            host: None,
             coordinator: None,
             roles: Vec::new(),
             ports: Vec::new(),

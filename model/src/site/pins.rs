@@ -19,7 +19,7 @@ pub struct PortSettings {
 }
 
 /// `None` leaves it to the node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pins {
     pub dtr: Option<bool>,
     pub rts_cts: Option<bool>,

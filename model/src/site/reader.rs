@@ -20,7 +20,7 @@ pub enum ReaderKind {
 }
 
 /// A reader with its settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reader {
     Em4100 { baud: u32 },
     Pn532,

@@ -4,7 +4,7 @@ use std::{error::Error, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use netwright_runtime::{
-    control::{Client, Home, Launcher, NODE_VERSION, ServiceAction},
+    control::{self, Home, Launcher, NODE_VERSION, ServiceAction},
     node,
 };
 
@@ -26,14 +26,18 @@ enum Command {
     /// Have systemd keep the node running
     #[command(subcommand)]
     Service(ServiceAction),
+    /// Serve a `netwright` on another machine, over standard input and output
+    #[command(hide = true)]
+    Relay,
 }
 
 fn run(Arguments { options, command }: Arguments) -> Result<(), Box<dyn Error>> {
     match command {
         None => node::run(options)?,
+        Some(Command::Relay) => control::relay(Home::of(options.node)?)?,
         Some(Command::Service(action)) => {
             let itself = Launcher { program: std::env::current_exe()?, arguments: &[] };
-            println!("{}", action.perform(&Client::new(Home::of(options.node)?), &itself)?.trim_end());
+            println!("{}", action.perform_for(Home::of(options.node)?, &itself)?.trim_end());
         }
     }
     Ok(())

@@ -1,23 +1,25 @@
-//! Talks to one node, and starts it when it is needed.
+//! The one handle to a node, on this machine or on a gateway.
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
-    io::{self, ErrorKind},
-    os::unix::net::UnixStream,
+    io,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
+    sync::Arc,
+    time::Duration,
 };
 
-use netwright_model::{program::Digest, site::Ieee, tag::TagId};
+use netwright_model::{
+    program::Digest,
+    site::{Host, Ieee},
+    tag::TagId,
+};
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, Status,
+    Changes, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, ServiceAction, Status,
     Stimulus, Unconfirmed,
-    home::{HOME_VARIABLE, in_file},
-    service::{self, ServiceError},
+    local::{Local, Reach},
+    remote::{Call, Gateway, GatewayError, Gateways},
+    service::ServiceError,
     wire::{self, Kept, Request, Response},
 };
 use crate::{
@@ -25,14 +27,7 @@ use crate::{
     node::{self, StoreError},
     pairing::{Heard, Listening, Roster, Step},
     record::{Record, RecordError},
-    threads,
 };
-
-/// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
-const ANSWER_WITHIN: Duration = Duration::from_secs(180);
-const START_WITHIN: Duration = Duration::from_secs(60);
-const DYING_TAKES: Duration = Duration::from_secs(5);
-const LOOK_FOR_NODE_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
@@ -44,6 +39,8 @@ pub enum ClientError {
     Record(#[from] RecordError),
     #[error(transparent)]
     Service(#[from] ServiceError),
+    #[error(transparent)]
+    Gateway(#[from] GatewayError),
     #[error("the node `{0}` is not running")]
     NotRunning(NodeName),
     #[error("the node could not start: {0}")]
@@ -56,30 +53,98 @@ pub enum ClientError {
     Refused(String),
 }
 
-/// Every call blocks, and uses a connection of its own, so clones can be used on other threads.
+/// Every call blocks, and none waits for another, so clones can be used on other threads.
+///
+/// Clones, and the clients that [`Client::of`] and [`Client::on`] give, share one `ssh` for each
+/// gateway. The first call starts it, and so does the first after it was lost.
 #[derive(Clone, Debug)]
 pub struct Client {
-    home: Home,
-    netwright: Option<PathBuf>,
+    local: Local,
+    gateway: Option<Arc<Gateway>>,
+    gateways: Gateways,
 }
 
 impl Client {
+    /// For a node on this machine.
     pub fn new(home: Home) -> Self {
-        Self { home, netwright: None }
+        Self { local: Local { home, netwright: None }, gateway: None, gateways: Gateways::default() }
+    }
+
+    /// For the user's node of this name on a gateway, or with no host, on this machine.
+    pub fn open(name: NodeName, host: Option<&Host>) -> Result<Self, HomeError> {
+        Ok(Self::new(Home::of(name)?).on(host))
+    }
+
+    /// For another node.
+    pub fn of(&self, name: NodeName, host: Option<&Host>) -> Result<Self, HomeError> {
+        let local = Local { home: Home::under(self.home().root(), name)?, ..self.local.clone() };
+        Ok(Self { local, ..self.on(host) })
+    }
+
+    /// For the node of the same name somewhere else.
+    pub fn on(&self, host: Option<&Host>) -> Self {
+        Self { gateway: host.map(|host| self.gateways.get(host)), ..self.clone() }
+    }
+
+    /// For the node of the same name that was last deployed to from here.
+    pub fn as_last_deployed(&self) -> Result<Self, HomeError> {
+        Ok(self.on(self.home().last_host()?.as_ref()))
     }
 
     /// Names the `netwright` program, if that is not the running one.
     pub fn launching(self, netwright: &Path) -> Self {
-        Self { netwright: Some(netwright.to_owned()), ..self }
+        Self { local: Local { netwright: Some(netwright.to_owned()), ..self.local.clone() }, ..self }
     }
 
+    /// Names a program to run in place of `ssh`.
+    pub fn connecting_with(self, ssh: PathBuf) -> Self {
+        Self { gateways: Gateways::through(ssh), ..self.clone() }.on(self.host())
+    }
+
+    /// On this machine, wherever the node is.
     pub fn home(&self) -> &Home {
-        &self.home
+        &self.local.home
+    }
+
+    pub fn host(&self) -> Option<&Host> {
+        self.gateway.as_ref().map(|gateway| &gateway.host)
+    }
+
+    pub(crate) fn gateway(&self) -> Option<&Gateway> {
+        self.gateway.as_deref()
+    }
+
+    pub(super) fn local(&self) -> &Local {
+        &self.local
+    }
+
+    /// The node's name in quotes, with its gateway.
+    pub fn title(&self) -> String {
+        super::status::title(self.home().name(), self.host())
+    }
+
+    /// Every request takes this way. `None` if there is nobody to ask.
+    fn exchange(&self, reach: Reach, request: Request) -> Result<Option<Response>, ClientError> {
+        match self.gateway() {
+            None => self.local.exchange(reach, &request),
+            Some(gateway) => gateway.call(&Call::Node(self.home().name().clone(), reach, request)),
+        }
+    }
+
+    /// Asks the node, or its store if no node runs. `None` if there never was one.
+    fn read(&self, request: Request) -> Result<Option<Response>, ClientError> {
+        self.exchange(Reach::Kept, request)
+    }
+
+    /// Asks a node that must be running.
+    fn ask(&self, request: Request) -> Result<Response, ClientError> {
+        self.exchange(Reach::Running, request)?
+            .ok_or_else(|| ClientError::NotRunning(self.home().name().clone()))
     }
 
     /// `None` if nothing was ever deployed. For a node that is not running, what it last saved.
     pub fn status(&self) -> Result<Option<Status>, ClientError> {
-        self.status_after(0, Duration::ZERO)
+        self.next_status(None, Duration::ZERO)
     }
 
     /// Blocks until the status differs from `seen`, or for `patience`, and gives the status then.
@@ -88,17 +153,10 @@ impl Client {
         seen: Option<&Status>,
         patience: Duration,
     ) -> Result<Option<Status>, ClientError> {
-        let (seen, began) = (seen.map_or(0, |status| status.revision), Instant::now());
-        // With no process there is nobody to tell of a change, so its start has to be looked for.
-        while seen == 0 && began.elapsed() < patience && self.home.connect().is_none() {
-            thread::sleep(LOOK_FOR_NODE_EVERY.min(patience));
-        }
-        self.status_after(seen, patience.saturating_sub(began.elapsed()))
-    }
-
-    fn status_after(&self, seen: u64, patience: Duration) -> Result<Option<Status>, ClientError> {
-        match self.read(&Request::Status { seen, patience })? {
-            Some(Response::Status(status)) => Ok(status.map(|status| *status)),
+        match self.read(Request::Status { seen: seen.map_or(0, |status| status.revision), patience })? {
+            Some(Response::Status(status)) => {
+                Ok(status.map(|status| Status { host: self.host().cloned(), ..*status }))
+            }
             None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
         }
@@ -106,7 +164,7 @@ impl Client {
 
     /// All the lines that the node keeps, oldest first.
     pub fn log(&self) -> Result<Vec<LogLine>, ClientError> {
-        match self.read(&Request::Recall(Kept::Log))? {
+        match self.read(Request::Recall(Kept::Log))? {
             Some(Response::Log(lines)) => Ok(lines),
             None => Ok(Vec::new()),
             Some(_) => Err(ClientError::Misunderstood),
@@ -115,16 +173,27 @@ impl Client {
 
     /// `None` if nothing was ever deployed.
     pub fn record(&self) -> Result<Option<Record>, ClientError> {
-        match self.read(&Request::Recall(Kept::OpenPage))? {
-            Some(Response::OpenPage(Some(open))) => Ok(Some(Record::new(self.home.archive(), &open)?)),
+        match self.read(Request::Recall(Kept::OpenPage))? {
+            Some(Response::OpenPage(Some(open))) => Ok(Some(match &self.gateway {
+                None => Record::new(Box::new(self.home().archive()), &open)?,
+                Some(gateway) => Record::new(Box::new(gateway.archive(self.home().name())), &open)?,
+            })),
             Some(Response::OpenPage(None)) | None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
+    /// Sets how many megabytes of disk the record may take.
+    pub fn cap_record(&self, megabytes: u64) -> Result<(), ClientError> {
+        match self.gateway() {
+            None => Ok(self.home().archive().set_cap(megabytes)?),
+            Some(gateway) => gateway.call(&Call::CapRecord(self.home().name().clone(), megabytes)),
+        }
+    }
+
     /// `known` is the digest of the triples and rules that an earlier answer brought.
     pub fn memories(&self, known: Option<Digest>) -> Result<Memories, ClientError> {
-        match self.ask(&self.running()?, &Request::Memories(known))? {
+        match self.ask(Request::Memories(known))? {
             Response::Memories(memories) => Ok(*memories),
             _ => Err(ClientError::Misunderstood),
         }
@@ -132,7 +201,7 @@ impl Client {
 
     /// The bundle that is deployed, and the last one before it that had another program, or other triples or rules.
     pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
-        match self.read(&Request::Recall(Kept::LastTwo))? {
+        match self.read(Request::Recall(Kept::LastTwo))? {
             Some(Response::LastTwo(bundles)) => Ok(bundles.map(|bundles| *bundles)),
             None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
@@ -141,92 +210,59 @@ impl Client {
 
     /// Whether the deployed design has this device, also while its node is down.
     pub(crate) fn uses(&self, device: Ieee) -> Result<bool, ClientError> {
-        match self.read(&Request::Recall(Kept::Devices))? {
+        match self.read(Request::Recall(Kept::Devices))? {
             Some(Response::Devices(devices)) => Ok(devices.contains(&device)),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
-    /// Asks the node, or its store if no node runs. `None` if there never was one.
-    fn read(&self, request: &Request) -> Result<Option<Response>, ClientError> {
-        if !self.has_folder()? {
-            return Ok(None);
-        }
-        let attempt = || match self.home.access()? {
-            Access::Running(stream) => self.ask(&stream, request),
-            Access::Vacant(_lock) => Ok(node::recall(&self.home, request)?),
-        };
-        let mut lost_at = None;
-        loop {
-            match attempt() {
-                // The node exited under the question. Its socket may take callers a moment longer.
-                Err(ClientError::Lost(error))
-                    if error.kind() != ErrorKind::WouldBlock
-                        && lost_at.get_or_insert_with(Instant::now).elapsed() < DYING_TAKES =>
-                {
-                    thread::sleep(Duration::from_millis(5));
-                }
-                answer => return answer.map(Some),
-            }
-        }
-    }
-
-    fn has_folder(&self) -> Result<bool, HomeError> {
-        let folder = self.home.folder();
-        folder.try_exists().map_err(in_file(&folder))
-    }
-
     /// What deploying this would do to the node. One that is not running is started for this,
     /// but resumes nothing.
     pub fn preview(&self, bundle: &Bundle) -> Result<Changes, ClientError> {
-        if !self.home.store().exists() {
-            return Ok(Changes::default());
-        }
-        match self.ask(&self.connect_or_start()?, &Request::Preview(Box::new(bundle.clone())))? {
-            Response::Preview(changes) => Ok(changes),
-            _ => Err(ClientError::Misunderstood),
+        match self.exchange(Reach::Started, Request::Preview(Box::new(bundle.clone())))? {
+            Some(Response::Preview(changes)) => Ok(changes),
+            None => Ok(Changes::default()),
+            Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
     /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
     pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
-        self.tell(&self.connect_or_start()?, &Request::Deploy(Box::new(bundle)))
+        self.deploying(|| {
+            done(
+                self.exchange(Reach::Started, Request::Deploy(Box::new(bundle)))?
+                    .ok_or(ClientError::Misunderstood)?,
+            )
+        })
+    }
+
+    /// Keeps track of where designs run. A gateway is noted first, since a deployment whose answer
+    /// is lost may still have started, and revocations must then reach it.
+    fn deploying<T>(&self, deploy: impl FnOnce() -> Result<T, ClientError>) -> Result<T, ClientError> {
+        self.host().map(|host| self.home().note_gateway(host)).transpose()?;
+        let outcome = deploy()?;
+        self.home().set_last_host(self.host())?;
+        Ok(outcome)
     }
 
     /// Ends the run, and returns once the node has exited; `None` if there was no run. A node that
     /// was killed is started for this, since its actuators may be in any state.
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
-        let has_work =
-            |status: Status| status.condition != Condition::Stopped || !status.unconfirmed.is_empty();
-        if !self.status()?.is_some_and(has_work) && self.home.connect().is_none() {
-            return Ok(None);
-        }
-        let unconfirmed = self.tell(&self.connect_or_start()?, &Request::Stop)?;
-        self.await_exit();
-        Ok(Some(unconfirmed))
-    }
-
-    /// Returns once a running node has put its actuators in their safe states and exited. Its run
-    /// resumes at its next start.
-    pub(super) fn shut_down(&self) -> Result<(), ClientError> {
-        let Some(stream) = self.home.connect() else { return Ok(()) };
-        self.tell(&stream, &Request::ShutDown)?;
-        let deadline = Instant::now() + START_WITHIN;
-        while matches!(self.home.access()?, Access::Running(_)) && Instant::now() < deadline {
-            thread::sleep(Duration::from_millis(20));
-        }
-        Ok(())
+        self.exchange(Reach::Started, Request::Stop)?.map(done).transpose()
     }
 
     /// Acts on the emulated device in a role.
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
-        self.tell(&self.running()?, &Request::Stimulate { role: role.to_owned(), stimulus }).map(drop)
+        done(self.ask(Request::Stimulate { role: role.to_owned(), stimulus })?).map(drop)
     }
 
     /// Sends an operator's input, or answers a question, and gives the line that the node logged.
     pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
-        match self.ask(&self.running()?, &Request::Operate { operation, unix_millis: node::unix_millis() })? {
+        // The node refuses an input that comes late, and judges that by its own clock.
+        let unix_millis =
+            self.gateway().map_or_else(|| Ok(node::unix_millis()), |it| it.call(&Call::Clock))?;
+        match self.ask(Request::Operate { operation, unix_millis })? {
             Response::Noted(line) => Ok(line),
             _ => Err(ClientError::Misunderstood),
         }
@@ -234,25 +270,25 @@ impl Client {
 
     /// `None` unless the node runs, and has a coordinator on the port.
     pub(crate) fn pair(&self, port: &Path, step: Step) -> Result<Option<Roster>, ClientError> {
-        let Some(stream) = self.home.connect() else { return Ok(None) };
-        match self.ask(&stream, &Request::Pair(port.to_owned(), step))? {
-            Response::Roster(roster) => Ok(roster.map(|roster| *roster)),
-            _ => Err(ClientError::Misunderstood),
+        match self.exchange(Reach::Running, Request::Pair(port.to_owned(), step))? {
+            Some(Response::Roster(roster)) => Ok(roster.map(|roster| *roster)),
+            None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
     /// `None` unless the node runs, and has a reader on the port.
     pub(crate) fn listen(&self, port: &Path, step: Listening) -> Result<Option<Heard>, ClientError> {
-        let Some(stream) = self.home.connect() else { return Ok(None) };
-        match self.ask(&stream, &Request::Listen(port.to_owned(), step))? {
-            Response::Heard(heard) => Ok(heard),
-            _ => Err(ClientError::Misunderstood),
+        match self.exchange(Reach::Running, Request::Listen(port.to_owned(), step))? {
+            Some(Response::Heard(heard)) => Ok(heard),
+            None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
     /// The node refuses these tags until they are reinstated, whether or not it runs now.
     pub fn revoke(&self, ids: &BTreeSet<TagId>) -> Result<wire::Revocation, ClientError> {
-        match self.read(&Request::Revoke(ids.clone()))? {
+        match self.read(Request::Revoke(ids.clone()))? {
             Some(Response::Revoked(revocation)) => Ok(revocation),
             None => Ok(wire::Revocation::default()),
             Some(_) => Err(ClientError::Misunderstood),
@@ -261,94 +297,46 @@ impl Client {
 
     /// Lets the next deployment bring these tags back. Says whether the node had any of them revoked.
     pub fn reinstate(&self, ids: &BTreeSet<TagId>) -> Result<bool, ClientError> {
-        match self.read(&Request::Reinstate(ids.clone()))? {
+        match self.read(Request::Reinstate(ids.clone()))? {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }
 
-    /// A client for each of the user's nodes, this one first.
+    /// A client for each of the user's nodes on the same machine as this one, which comes first.
     pub fn with_siblings(&self) -> Result<Vec<Self>, ClientError> {
-        let others = self.home.siblings()?.into_iter().map(|home| Self { home, ..self.clone() });
-        Ok(std::iter::once(self.clone()).chain(others).collect())
-    }
-
-    fn running(&self) -> Result<UnixStream, ClientError> {
-        self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()))
-    }
-
-    fn tell(&self, stream: &UnixStream, request: &Request) -> Result<Vec<Unconfirmed>, ClientError> {
-        match self.ask(stream, request)? {
-            Response::Done(unconfirmed) => Ok(unconfirmed),
-            _ => Err(ClientError::Misunderstood),
-        }
-    }
-
-    fn ask(&self, stream: &UnixStream, request: &Request) -> Result<Response, ClientError> {
-        let extra = if let Request::Status { patience, .. } = request { *patience } else { Duration::ZERO };
-        stream.set_write_timeout(Some(ANSWER_WITHIN))?;
-        stream.set_read_timeout(Some(ANSWER_WITHIN.saturating_add(extra)))?;
-        wire::send(stream, request)?;
-        match wire::receive(stream) {
-            Ok(Response::Refused(reason)) => Err(ClientError::Refused(reason)),
-            Ok(Response::RefusedAndExiting(reason)) => {
-                self.await_exit();
-                Err(ClientError::Refused(reason))
-            }
-            Err(error) if error.kind() == ErrorKind::InvalidData => Err(ClientError::Misunderstood),
-            response => Ok(response?),
-        }
-    }
-
-    /// A node stops listening before its last answer, and lets go of its ports before its lock.
-    fn await_exit(&self) {
-        let _ = self.home.access();
-    }
-
-    fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
-        self.home.create()?;
-        match self.home.access()? {
-            Access::Running(stream) => return Ok(stream),
-            Access::Vacant(lock) => drop(lock),
-        }
-        if service::is_installed(&self.home) {
-            service::start(&self.home)?;
-            return self.running();
-        }
-        let mut child = self.spawn().map_err(|error| ClientError::Start(error.to_string()))?;
-        let deadline = Instant::now() + START_WITHIN;
-        let connection = loop {
-            // It also exits when another has just started, which serves as well.
-            let has_exited = !matches!(child.try_wait(), Ok(None));
-            match self.home.connect() {
-                None if !has_exited && Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
-                connection => break connection,
-            }
+        let names = match self.gateway() {
+            None => self.home().siblings()?,
+            Some(gateway) => gateway.call(&Call::Siblings(self.home().name().clone()))?,
         };
-        // Without this a studio that outlives the node would keep it as a zombie.
-        let _ = threads::spawn("reaper", move || drop(child.wait()));
-        connection.ok_or_else(|| {
-            let said = fs::read_to_string(self.home.errors()).unwrap_or_default();
-            ClientError::Start(said.trim().trim_start_matches("error: ").to_owned())
-        })
+        let others = names.into_iter().map(|name| self.of(name, self.host()));
+        Ok(std::iter::once(Ok(self.clone())).chain(others).collect::<Result<_, _>>()?)
     }
 
-    /// What runs this client's node.
+    /// Gives what to tell the user.
+    pub fn service(&self, action: ServiceAction) -> Result<String, ClientError> {
+        match self.gateway() {
+            None => action.perform(&self.local, &self.launcher()?),
+            Some(gateway) => gateway.call(&Call::Service(self.home().name().clone(), action)),
+        }
+    }
+
+    /// What runs a node on this machine.
     pub fn launcher(&self) -> io::Result<Launcher> {
-        self.netwright.clone().map_or_else(std::env::current_exe, std::path::absolute).map(Launcher::beside)
+        self.local.launcher()
     }
 
-    fn spawn(&self) -> io::Result<std::process::Child> {
-        let Launcher { program, arguments } = self.launcher()?;
-        Command::new(program)
-            .args(arguments)
-            .args(["--detached", "--node", &self.home.name().to_string()])
-            .env(HOME_VARIABLE, self.home.root())
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(File::create(self.home.errors())?)
-            .spawn()
+    /// Puts a node's program on a gateway: the one that is given, or else this machine's. Gives the
+    /// nodes there that ran another, and have resumed their runs with this one.
+    pub fn install(&self, host: &Host, program: Option<&Path>) -> Result<Vec<NodeName>, ClientError> {
+        self.gateways.get(host).install(program, &self.launcher()?)
+    }
+}
+
+fn done(response: Response) -> Result<Vec<Unconfirmed>, ClientError> {
+    match response {
+        Response::Done(unconfirmed) => Ok(unconfirmed),
+        _ => Err(ClientError::Misunderstood),
     }
 }

@@ -15,6 +15,7 @@ use std::{
 };
 
 use netwright_model::protocol::Library;
+use serde::{Deserialize, Serialize};
 
 use crate::record::Archive;
 
@@ -24,7 +25,8 @@ const LONGEST_NAME: usize = 32;
 /// How long a node may hold its lock without listening, as it does while it starts and exits.
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct NodeName(String);
 
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +58,14 @@ impl FromStr for NodeName {
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let is_valid = is_plain && (1..=LONGEST_NAME).contains(&name.len()) && !name.starts_with('-');
         is_valid.then(|| Self(name.to_owned())).ok_or(HomeError::BadName)
+    }
+}
+
+impl TryFrom<String> for NodeName {
+    type Error = HomeError;
+
+    fn try_from(name: String) -> Result<Self, HomeError> {
+        name.parse()
     }
 }
 
@@ -114,17 +124,21 @@ impl Home {
         self.root.join("nodes").join(&self.name.0)
     }
 
-    /// The other nodes that have a folder beside this one's.
-    pub(crate) fn siblings(&self) -> Result<Vec<Self>, HomeError> {
+    /// The other nodes that have a store beside this one's.
+    pub(crate) fn siblings(&self) -> Result<Vec<NodeName>, HomeError> {
+        let others = self.all()?.into_iter().filter(|home| home.name != self.name && home.store().exists());
+        Ok(others.map(|home| home.name).collect())
+    }
+
+    /// One for each node that has a folder.
+    pub(super) fn all(&self) -> Result<Vec<Self>, HomeError> {
         let folder = self.root.join("nodes");
         let entries = match folder.read_dir() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(in_file(&folder))?,
         };
         let names = entries.iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let homes =
-            names.filter(|name| *name != self.name).map(|name| Self { root: self.root.clone(), name });
-        Ok(homes.filter(|home| home.store().exists()).collect())
+        Ok(names.map(|name| Self { root: self.root.clone(), name }).collect())
     }
 
     /// Where old ZigBee networks are saved, whichever node ran them.

@@ -3,9 +3,12 @@
 mod client;
 mod home;
 mod launcher;
+mod local;
 mod minds;
+pub(crate) mod remote;
 mod service;
 mod status;
+mod whereabouts;
 pub(crate) mod wire;
 
 pub use client::{Client, ClientError};
@@ -13,6 +16,7 @@ pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
+pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

@@ -10,10 +10,11 @@ use std::{
 };
 
 use netwright_model::text_file::{self, FileError};
+use serde::{Deserialize, Serialize};
 
-use super::{Client, ClientError, Home, Launcher, NodeName, home::HOME_VARIABLE};
+use super::{ClientError, Home, Launcher, NodeName, home::HOME_VARIABLE, local::Local};
 
-#[derive(Clone, Copy, Debug, clap::Subcommand)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::Subcommand)]
 pub enum ServiceAction {
     /// Start the node now, at every boot, and whenever it crashes. A running node hands over
     Install,
@@ -38,9 +39,13 @@ pub enum ServiceError {
 }
 
 impl ServiceAction {
-    /// Gives what to tell the user.
-    pub fn perform(self, client: &Client, launcher: &Launcher) -> Result<String, ClientError> {
-        let (home, name) = (client.home(), unit_name(client.home()));
+    /// For a node that `launcher` is to run. Gives what to tell the user.
+    pub fn perform_for(self, home: Home, launcher: &Launcher) -> Result<String, ClientError> {
+        self.perform(&Local { home, netwright: None }, launcher)
+    }
+
+    pub(super) fn perform(self, node: &Local, launcher: &Launcher) -> Result<String, ClientError> {
+        let (home, name) = (&node.home, unit_name(&node.home));
         let unit = || unit(home, launcher);
         match self {
             Self::Show => Ok(unit()?),
@@ -49,7 +54,7 @@ impl ServiceAction {
                 let was_installed = is_installed(home);
                 enable(home, &unit()?)?;
                 if !was_installed {
-                    client.shut_down()?;
+                    node.shut_down()?;
                 }
                 systemctl(&["restart", &name])?;
                 Ok(format!("The node `{}` runs as {name}, and starts at boot.", home.name()))

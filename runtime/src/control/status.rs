@@ -8,7 +8,7 @@ use netwright_model::{
     id::{InstanceId, MessageId},
     net::Marking,
     program::Digest,
-    site::TagList,
+    site::{Host, TagList},
     tag::TagId,
 };
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,9 @@ use crate::bundle::CheckVerdict;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     pub node: String,
+    /// The gateway, as the client names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Host>,
     /// Differs after every change. It is 0 while no process runs.
     pub revision: u64,
     pub pid: Option<u32>,
@@ -225,7 +228,16 @@ pub struct Unconfirmed {
     pub safe: DeviceState,
 }
 
+pub(super) fn title(node: &impl fmt::Display, host: Option<&Host>) -> String {
+    format!("`{node}`{}", host.map(|host| format!(" on {host}")).unwrap_or_default())
+}
+
 impl Status {
+    /// The node's name in quotes, with its gateway.
+    pub fn title(&self) -> String {
+        title(&self.node, self.host.as_ref())
+    }
+
     /// What the design runs on, in words.
     pub fn hardware(&self) -> String {
         let emulated: Vec<_> =

@@ -17,7 +17,7 @@ use crate::{
     pairing::{Heard, Listening, Roster, Step},
 };
 
-const LONGEST_MESSAGE: u64 = 512 << 20;
+pub const LONGEST_MESSAGE: u64 = 512 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -49,6 +49,13 @@ pub enum Request {
     Stop,
     /// As SIGTERM does.
     ShutDown,
+    Version,
+}
+
+impl Request {
+    pub fn brings_program(&self) -> bool {
+        matches!(self, Self::Preview(_) | Self::Deploy(_))
+    }
 }
 
 /// What can be read from a node's store.
@@ -83,6 +90,7 @@ pub enum Response {
     Refused(String),
     /// The same, from a node that has nothing to run and so exits.
     RefusedAndExiting(String),
+    Version(String),
 }
 
 /// What a node made of an order to revoke tags.

@@ -89,6 +89,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
     let lists = bundle.site.lists_for(program).ok().filter(|_| bundle.emulated).unwrap_or_default();
     Status {
         node: home.name().to_string(),
+        host: None,
         revision: 0,
         pid: None,
         condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },

@@ -66,6 +66,7 @@ impl Node {
                 self.begin_exit(None, now);
                 Ok(Response::Done(Vec::new()))
             }
+            Request::Version => Ok(Response::Version(crate::control::NODE_VERSION.to_owned())),
             // Lines that could not be written are still in memory.
             Request::Recall(Kept::Log) => Ok(Response::Log(self.journal.latest(LINES_KEPT))),
             Request::Recall(wanted) => {

@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serialport::SerialPortType;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PortInfo {
     /// The one for a site file: its link in /dev/serial/by-id, if it has one.
     pub path: PathBuf,

@@ -12,9 +12,12 @@ use std::{
 
 use jiff::Timestamp;
 use netwright_model::site::Ieee;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Coordinator, Firmware, FoundReader, NetworkId, PairingError, RadioError, Step, readers};
+use super::{
+    Coordinator, Firmware, FoundReader, NetworkId, PairingError, PortInfo, RadioError, Step, readers,
+    remote::{self, Courier},
+};
 use crate::{
     control::Client,
     driver::{
@@ -22,14 +25,14 @@ use crate::{
         coordinator::{Backup, Errand, Key, NewNetwork, Talk},
         reader::Search,
     },
-    node::{line::Line, port::Port},
+    node::{line::Line, port::Port, usb},
 };
 
 pub const CHANNELS: RangeInclusive<u8> = 11..=26;
 const CANCELLED_WITHIN: Duration = Duration::from_millis(50);
 
 /// As JSON it has a `kind`: `znp`, `ezsp`, `em4100`, `pn532`, `r200` or `unknown`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Probed {
     /// Nothing answered. An EM4100 reader speaks only when it is shown a card.
@@ -41,21 +44,19 @@ pub enum Probed {
 }
 
 /// An explicit order to form a network.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forming {
     /// One of [`CHANNELS`]. Wi-Fi is least in the way of 15, 20 and 25.
     pub channel: u8,
     /// Unless this is set, a stick that holds a network is refused. If it is, every device on that
     /// network has to be paired again.
     pub replaces: bool,
-    /// Where the old network is saved; see [`Home::backups`](crate::control::Home::backups).
-    pub backups: PathBuf,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Formed {
     pub coordinator: Coordinator,
-    /// The file that holds the old network, if there was one. Only its owner can read it.
+    /// The file that holds the old network, if there was one, on the stick's machine. Only its owner can read it.
     pub backup: Option<PathBuf>,
     /// The firmware would not give out the old network's key, so that file cannot bring it back.
     pub lacks_key: bool,
@@ -106,11 +107,19 @@ pub(super) fn see_out(
     Err(PairingError::Cancelled)
 }
 
+/// The serial ports of the node's machine, those on USB first. Pseudo-terminals are not among them.
+pub fn ports(node: &Client) -> Result<Vec<PortInfo>, PairingError> {
+    Courier::to(node)?.map_or_else(|| Ok(usb::ports()), |it| it.run(remote::Errand::List, &|| false))
+}
+
 /// Says what is on a port. It changes nothing that a stick or a reader stores, and starts no radio; an EZSP stick
 /// is restarted, since nothing else makes it talk. A silent port takes about 18 s, unless it is cancelled.
 ///
 /// If `node` holds the port as its coordinator's, the node is asked instead.
 pub fn probe(port: &Path, node: &Client, is_cancelled: &dyn Fn() -> bool) -> Result<Probed, PairingError> {
+    if let Some(courier) = Courier::to(node)? {
+        return courier.run(remote::Errand::Probe(port.to_owned()), is_cancelled);
+    }
     if let Some(coordinator) =
         node.pair(&std::path::absolute(port)?, Step::Look)?.and_then(|roster| roster.coordinator)
     {
@@ -132,12 +141,15 @@ pub fn probe(port: &Path, node: &Client, is_cancelled: &dyn Fn() -> bool) -> Res
 
 /// Forms a network with random keys. The old one is saved first, and if that fails nothing is changed.
 /// The port must be free, so a running node keeps its network.
-pub fn form(port: &Path, forming: &Forming) -> Result<Formed, PairingError> {
+pub fn form(port: &Path, forming: &Forming, node: &Client) -> Result<Formed, PairingError> {
+    if let Some(courier) = Courier::to(node)? {
+        return courier.run(remote::Errand::Form(port.to_owned(), forming.clone()), &|| false);
+    }
     let (forming, new) = (forming.clone(), random_network(forming.channel)?);
-    let (sender, saved) = mpsc::channel();
+    let ((sender, saved), backups) = (mpsc::channel(), node.home().backups());
     let formed = run(port, &|| false, |firmware, talk| async move {
         let old = firmware.back_up(&talk).await?;
-        let backup = match old.as_ref().map(|old| forming.save(old)).transpose() {
+        let backup = match old.as_ref().map(|old| forming.save(old, &backups)).transpose() {
             Ok(backup) => backup,
             Err(refusal) => return Ok(Err(refusal)),
         };
@@ -168,21 +180,21 @@ fn random_network(channel: u8) -> Result<NewNetwork, PairingError> {
 }
 
 impl Forming {
-    fn save(&self, old: &Backup) -> Result<PathBuf, PairingError> {
+    fn save(&self, old: &Backup, folder: &Path) -> Result<PathBuf, PairingError> {
         if !self.replaces {
             return Err(PairingError::HoldsNetwork(old.network));
         }
         let now = Timestamp::now();
         let name = format!("{:016X}-{}.json", old.network.extended_pan.0, now.strftime("%Y%m%d-%H%M%S"));
-        let path = self.backups.join(name);
+        let path = folder.join(name);
         let write = || -> io::Result<()> {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.backups)?;
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
             let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
             file.write_all(old.to_json(now).as_bytes())?;
             file.sync_all()?;
-            File::open(&self.backups)?.sync_all()
+            File::open(folder)?.sync_all()
         };
-        write().map_err(|error| PairingError::Backup { folder: self.backups.clone(), error })?;
+        write().map_err(|error| PairingError::Backup { folder: folder.to_owned(), error })?;
         Ok(path)
     }
 }

@@ -1,5 +1,6 @@
 //! Finding a ZigBee coordinator, forming its network, and pairing devices with it. The studio and the
 //! command line both use this. Every call blocks, so make them off the studio's own thread.
+//! A port is on the machine of the node that is given with it.
 //!
 //! ```no_run
 //! # use std::{path::Path, time::Duration};
@@ -20,6 +21,7 @@
 
 mod errands;
 mod readers;
+pub(crate) mod remote;
 mod roster;
 mod session;
 
@@ -27,21 +29,21 @@ use std::{io, path::PathBuf};
 
 use netwright_model::site::Ieee;
 
-pub use errands::{CHANNELS, Formed, Forming, Probed, form, probe};
+pub use errands::{CHANNELS, Formed, Forming, Probed, form, ports, probe};
 pub use readers::await_tag;
 pub(crate) use readers::{Heard, Listening};
 pub use roster::Roster;
 pub(crate) use roster::{Keeper, Step};
 pub use session::Session;
 
-use crate::control::{ClientError, NodeName};
+use crate::control::ClientError;
 pub use crate::{
     driver::{
         coordinator::{Coordinator, Firmware, LONGEST_JOINING, NetworkId, RadioError},
         reader::FoundReader,
         zigbee::{LEAVE_WITHIN, Paired, Stage},
     },
-    node::usb::{PortInfo, ports},
+    node::usb::PortInfo,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -53,8 +55,8 @@ pub enum PairingError {
     Radio(#[from] RadioError),
     #[error(transparent)]
     Node(#[from] ClientError),
-    #[error("the design on the node `{node}` uses {device}: bind another and deploy, or stop the node")]
-    InUse { device: Ieee, node: NodeName },
+    #[error("the design on the node {node} uses {device}: bind another and deploy, or stop the node")]
+    InUse { device: Ieee, node: String },
     #[error("it was called off")]
     Cancelled,
     #[error("the node has let go of the port")]

@@ -13,7 +13,11 @@ use netwright_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{FoundReader, PairingError, errands::see_out};
+use super::{
+    FoundReader, PairingError,
+    errands::see_out,
+    remote::{Courier, Errand, Held},
+};
 use crate::{
     control::Client,
     driver::{
@@ -44,13 +48,19 @@ pub struct Heard {
     pub tags: Vec<TagId>,
 }
 
-enum Ear {
+pub(super) enum Ear {
     Here { _line: Line, events: Receiver<Event>, heard: Heard },
     Node { node: Client, port: PathBuf, client: u64 },
+    Remote(Held),
 }
 
 impl Ear {
-    fn open(port: &Path, reader: Reader, pins: Pins, node: &Client) -> Result<Self, PairingError> {
+    pub fn open(port: &Path, reader: Reader, pins: Pins, node: &Client) -> Result<Self, PairingError> {
+        if let Some(courier) = Courier::to(node)? {
+            return courier
+                .open(Errand::OpenEar(port.to_owned(), reader, pins))
+                .map(|(held, ())| Self::Remote(held));
+        }
         let port = std::path::absolute(port)?;
         if let Some((node, _)) = holder(&port, node)? {
             return Ok(Self::Node { node, port, client: fastrand::u64(..) });
@@ -63,8 +73,9 @@ impl Ear {
         Ok(Self::Here { _line, events, heard })
     }
 
-    fn hear(&mut self) -> Result<Heard, PairingError> {
+    pub fn hear(&mut self) -> Result<Heard, PairingError> {
         match self {
+            Self::Remote(held) => held.run(Errand::Hear),
             Self::Node { node, port, client } => {
                 node.listen(port, Listening::Renew(*client))?.ok_or(PairingError::Released)
             }

@@ -12,7 +12,10 @@ use std::{
 
 use netwright_model::site::Ieee;
 
-use super::{Keeper, PairingError, RadioError, Roster, Stage, Step};
+use super::{
+    Keeper, PairingError, RadioError, Roster, Stage, Step,
+    remote::{Courier, Errand, Held},
+};
 use crate::{
     control::Client,
     node::{line::Line, port::Port},
@@ -36,6 +39,7 @@ pub struct Session {
 enum Holder {
     Here(Line, Arc<Mutex<Keeper>>),
     Node,
+    Remote { held: Held, is_through_node: bool },
 }
 
 impl Session {
@@ -45,6 +49,12 @@ impl Session {
     /// If `node` runs and holds the port, all goes through it, and its design carries on undisturbed.
     /// Otherwise the session holds the port, so drop it before deploying.
     pub fn open(port: &Path, node: &Client) -> Result<Self, PairingError> {
+        let held_by =
+            |holder, port| Self { port, node: node.clone(), holder, has_permitted: AtomicBool::new(false) };
+        if let Some(courier) = Courier::to(node)? {
+            let (held, is_through_node) = courier.open(Errand::OpenSession(port.to_owned()))?;
+            return Ok(held_by(Holder::Remote { held, is_through_node }, port.to_owned()));
+        }
         let port = std::path::absolute(port)?;
         let holder = if node.pair(&port, Step::Look)?.is_some() {
             Holder::Node
@@ -56,20 +66,19 @@ impl Session {
             };
             Holder::Here(Line::start(Port::of_coordinator(&port), follow)?, keeper)
         };
-        let session = Self { port, node: node.clone(), holder, has_permitted: AtomicBool::new(false) };
+        let session = held_by(holder, port);
         session.running_until(START_WITHIN, "start", |roster| roster.coordinator.is_some())?;
         session.take(Step::Survey)?;
         Ok(session)
     }
 
     pub fn is_through_node(&self) -> bool {
-        matches!(self.holder, Holder::Node)
+        matches!(self.holder, Holder::Node | Holder::Remote { is_through_node: true, .. })
     }
 
     /// Lets devices join for so many seconds, at most [`LONGEST_JOINING`](super::LONGEST_JOINING); 0
     /// closes the network. Returns once the coordinator has agreed.
     pub fn permit_joining(&self, seconds: u8) -> Result<Roster, PairingError> {
-        self.has_permitted.store(seconds > 0, Relaxed);
         let before = self.take(Step::PermitJoining(seconds))?.permits;
         self.running_until(PERMIT_WITHIN, "let devices join", |roster| roster.permits != before)
     }
@@ -80,7 +89,7 @@ impl Session {
     pub fn remove(&self, device: Ieee) -> Result<Roster, PairingError> {
         for node in self.node.with_siblings()? {
             if node.uses(device)? {
-                return Err(PairingError::InUse { device, node: node.home().name().clone() });
+                return Err(PairingError::InUse { device, node: node.title() });
             }
         }
         self.take(Step::Remove(device))?;
@@ -99,8 +108,12 @@ impl Session {
     }
 
     /// Gives the roster from just before the step.
-    fn take(&self, step: Step) -> Result<Roster, PairingError> {
+    pub(super) fn take(&self, step: Step) -> Result<Roster, PairingError> {
+        if let Step::PermitJoining(seconds) = step {
+            self.has_permitted.store(seconds > 0, Relaxed);
+        }
         match &self.holder {
+            Holder::Remote { held, .. } => held.run(|number| Errand::Take(number, step)),
             Holder::Node => self.node.pair(&self.port, step)?.ok_or(PairingError::Released),
             Holder::Here(line, keeper) => {
                 let roster = keeper.lock().unwrap_or_else(PoisonError::into_inner).roster(Instant::now());

@@ -12,8 +12,9 @@ use std::{
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use netwright_model::{program::Digest, text_file};
+use serde::{Deserialize, Serialize};
 
-use super::{Head, Page, RecordError, Recorded};
+use super::{Head, Page, RecordError, Recorded, Sealed};
 
 /// The caps that can be set, in megabytes.
 pub const KEPT_MB: RangeInclusive<u64> = 1..=1024;
@@ -26,8 +27,8 @@ const PAGE: &str = ".jsonl.gz";
 const DESIGN: &str = ".design.gz";
 
 /// What a page's file name says.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Label {
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Label {
     pub number: u64,
     pub unix_millis: u64,
     design: String,
@@ -75,12 +76,26 @@ fn in_file(path: &Path) -> impl FnOnce(io::Error) -> RecordError + use<> {
     |cause| RecordError::File { path, cause }
 }
 
+impl Sealed for Archive {
+    fn labels(&self) -> Result<Vec<Label>, RecordError> {
+        Ok(self.oldest(usize::MAX)?.into_iter().collect())
+    }
+
+    fn page(&self, label: &Label) -> Result<Page, RecordError> {
+        self.unpack(&label.name(), Page::parse)
+    }
+
+    fn design(&self, digest: &Digest) -> Result<Recorded, RecordError> {
+        self.unpack(&format!("{}{DESIGN}", digest.short()), |json| Ok(serde_json::from_slice(json)?))
+    }
+}
+
 impl Archive {
     pub(crate) fn new(folder: PathBuf) -> Self {
         Self { folder, shelf: None }
     }
 
-    pub(super) fn trouble(&self) -> impl FnOnce(io::Error) -> RecordError + use<> {
+    fn trouble(&self) -> impl FnOnce(io::Error) -> RecordError + use<> {
         in_file(&self.folder)
     }
 
@@ -125,22 +140,10 @@ impl Archive {
         Ok(labels)
     }
 
-    pub(super) fn labels(&self) -> Result<Vec<Label>, RecordError> {
-        Ok(self.oldest(usize::MAX)?.into_iter().collect())
-    }
-
     pub(crate) fn last_number(&self) -> Result<u64, RecordError> {
         let mut last = 0;
         self.visit_labels(|label| last = last.max(label.number))?;
         Ok(last)
-    }
-
-    pub(super) fn page(&self, label: &Label) -> Result<Page, RecordError> {
-        self.unpack(&label.name(), Page::parse)
-    }
-
-    pub(super) fn design(&self, digest: &Digest) -> Result<Recorded, RecordError> {
-        self.unpack(&format!("{}{DESIGN}", digest.short()), |json| Ok(serde_json::from_slice(json)?))
     }
 
     fn unpack<T>(&self, name: &str, parse: impl FnOnce(&[u8]) -> io::Result<T>) -> Result<T, RecordError> {

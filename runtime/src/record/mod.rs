@@ -9,7 +9,7 @@ mod page;
 
 use std::{io, path::PathBuf, sync::Arc};
 
-use archive::Label;
+pub(crate) use archive::Label;
 pub use archive::{Archive, KEPT_MB};
 use netwright_model::program::{Digest, Program};
 pub(crate) use page::append;
@@ -22,6 +22,11 @@ pub enum RecordError {
     File { path: PathBuf, cause: io::Error },
     #[error("page {0} of the node's record is no path of its net")]
     NoPath(u64),
+    #[error("the open page of the node's record: {0}")]
+    OpenPage(io::Error),
+    /// From the gateway, or about the way there.
+    #[error("{0}")]
+    Remote(String),
 }
 
 /// A design that once ran.
@@ -32,17 +37,25 @@ pub struct Recorded {
     pub drawing: String,
 }
 
+/// A node's full pages, and the designs that they replay on.
+pub(crate) trait Sealed: Send {
+    /// Oldest first.
+    fn labels(&self) -> Result<Vec<Label>, RecordError>;
+    fn page(&self, label: &Label) -> Result<Page, RecordError>;
+    fn design(&self, digest: &Digest) -> Result<Recorded, RecordError>;
+}
+
 /// The pages that a node had when it was asked, oldest first.
 pub struct Record {
-    archive: Archive,
+    archive: Box<dyn Sealed>,
     sealed: Vec<Label>,
     open: Page,
     latest_design: Option<(Digest, Arc<Recorded>)>,
 }
 
 impl Record {
-    pub(crate) fn new(archive: Archive, open: &str) -> Result<Self, RecordError> {
-        let open = Page::parse(open.as_bytes()).map_err(archive.trouble())?;
+    pub(crate) fn new(archive: Box<dyn Sealed>, open: &str) -> Result<Self, RecordError> {
+        let open = Page::parse(open.as_bytes()).map_err(RecordError::OpenPage)?;
         let mut sealed = archive.labels()?;
         // The open page may have been sealed since, or just before a crash.
         sealed.retain(|label| label.number < open.head.number);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::control::Level;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub head: Head,
     pub entries: Vec<Entry>,

@@ -62,6 +62,7 @@ enum Wish {
 }
 
 pub struct Hardware {
+    /// On the site's gateway, if it has one.
     node: Client,
     pub store: Store,
     ports: Ports,
@@ -190,6 +191,13 @@ impl Studio {
         hardware.store.aim_at(path, program);
         if files_changed {
             hardware.store.read_again();
+        }
+        if let Some(host) = hardware.store.loaded().map(|it| it.site.host.as_ref())
+            && host != hardware.node.host()
+        {
+            hardware.node = hardware.node.on(host);
+            hardware.ports.forget();
+            hardware.network.forget();
         }
         hardware.ports.follow();
         hardware.network.follow(ctx, &hardware.node);

@@ -26,7 +26,12 @@ pub struct Network {
 }
 
 /// The explicit order, as it is being given.
-pub struct FormingOrder(PathBuf, Forming);
+pub struct FormingOrder {
+    port: PathBuf,
+    forming: Forming,
+    /// Where the old network goes, in words.
+    backups: String,
+}
 
 /// A device that is to leave, with its name.
 pub struct Removal(Ieee, String);
@@ -58,6 +63,11 @@ impl Network {
     pub fn disconnect(&mut self) {
         self.radio.iter().for_each(|radio| radio.job.cancel());
         self.next = None;
+    }
+
+    /// It was on another machine.
+    pub fn forget(&mut self) {
+        (self.radio, self.next) = (None, None);
     }
 
     pub fn remove(&self, device: Ieee) {
@@ -93,8 +103,13 @@ impl Network {
         ui.horizontal_wrapped(|ui| {
             self.buttons(ui, site, port);
             if ui.button("Form a new network…").clicked() {
-                let forming = Forming { channel: 15, replaces: false, backups: node.home().backups() };
-                wish = Some(Wish::Ask(Dialog::Forming(FormingOrder(port.clone(), forming))));
+                let forming = Forming { channel: 15, replaces: false };
+                let backups = node.host().map_or_else(
+                    || format!("in {}", node.home().backups().display()),
+                    |host| format!("on {host}"),
+                );
+                wish =
+                    Some(Wish::Ask(Dialog::Forming(FormingOrder { port: port.clone(), forming, backups })));
             }
         });
         match self.radio_of(site) {
@@ -219,16 +234,15 @@ impl Removal {
 
 impl FormingOrder {
     pub fn show(&mut self, ctx: &Context) -> Answer<Wish> {
-        let Self(port, forming) = self;
+        let Self { port, forming, backups } = self;
         widgets::dialog(ctx, "Form a new ZigBee network?", |ui| {
             ui.label(format!("The stick on {} needs this only if it holds no network.", port.display()));
             widgets::amount(ui, "Channel", &mut forming.channel, pairing::CHANNELS);
             hint(ui, "Wi-Fi is least in the way of 15, 20 and 25.");
             ui.checkbox(&mut forming.replaces, "Destroy the network that it holds");
             if forming.replaces {
-                let folder = forming.backups.display();
                 let words =
-                    format!("Every device must be paired again. The old network is first saved in {folder}.");
+                    format!("Every device must be paired again. The old network is first saved {backups}.");
                 Sign::Doubtful.line(ui, &words);
             } else {
                 hint(ui, "Without this, a stick that holds a network is left as it is.");

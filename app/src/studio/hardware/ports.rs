@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Context, Key, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
-use netwright_model::site::Site;
+use netwright_model::site::{Host, Site};
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, FoundReader, PairingError, PortInfo, Probed};
 
 use super::Wish;
+use crate::site_file::Change;
 use crate::studio::background::Background;
 use crate::studio::field;
 use crate::studio::widgets::{self, Sign, hint};
@@ -21,7 +22,7 @@ type Probing = Result<Probed, PairingError>;
 
 #[derive(Default)]
 pub struct Ports {
-    listing: Option<Background<Vec<PortInfo>>>,
+    listing: Option<Background<Result<Vec<PortInfo>, PairingError>>>,
     /// Picked from the list, or typed.
     picked: String,
     probes: BTreeMap<PathBuf, Background<Probing>>,
@@ -32,6 +33,11 @@ impl Ports {
         self.listing.iter_mut().for_each(|job| _ = job.poll());
         self.probes.values_mut().for_each(|job| _ = job.poll());
         self.probes.retain(|_, job| !matches!(job.latest(), Some(Err(PairingError::Cancelled))));
+    }
+
+    /// They were another machine's.
+    pub fn forget(&mut self) {
+        *self = Self::default();
     }
 
     pub fn stop_probing(&self) {
@@ -51,9 +57,17 @@ impl Ports {
 
     /// `held` is the port that the network's panel has open.
     pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client, held: Option<&Path>) -> Option<Wish> {
-        let mut wish = None;
+        let read = |text: &str| (!text.is_empty()).then(|| text.parse::<Host>()).transpose();
+        let present = site.host.as_ref().map_or("", Host::as_str);
+        let typed = field::value(ui, "Gateway", "this computer, or a gateway's ssh host", present, read);
+        let mut wish = typed.map(|host| Wish::Change(vec![Change::Host(host)]));
         ui.horizontal(|ui| {
-            hint(ui, "Pick a port, and probe it.");
+            hint(
+                ui,
+                &site.host.as_ref().map_or("Pick a port, and probe it.".to_owned(), |host| {
+                    format!("Pick a port of {host}, and probe it.")
+                }),
+            );
             let action = "List the ports again";
             if widgets::from_right(ui, |ui| widgets::icon_button(ui, icon::ARROWS_CLOCKWISE, action, true)) {
                 (self.listing, wish) = (None, Some(Wish::ReadAgain));
@@ -62,7 +76,7 @@ impl Ports {
         ScrollArea::vertical()
             .max_height(LIST_HEIGHT)
             .auto_shrink([false, true])
-            .show(ui, |ui| self.list(ui, site));
+            .show(ui, |ui| self.list(ui, site, node));
         let port = std::path::absolute(self.picked.trim()).ok();
         let is_held = port.is_some() && port.as_deref() == held;
         let is_free = port.as_ref().is_some_and(|it| self.probes.get(it).is_none_or(Background::has_ended));
@@ -98,9 +112,12 @@ impl Ports {
     }
 
     /// Those that the system lists, and then any other that the site names or that has answered.
-    fn list(&mut self, ui: &mut Ui, site: &Site) {
-        let listing = self.listing.get_or_insert_with(|| Background::compute(ui.ctx(), pairing::ports));
-        let listed = listing.latest().into_iter().flatten();
+    fn list(&mut self, ui: &mut Ui, site: &Site, node: &Client) {
+        let listing = self.listing.get_or_insert_with(|| {
+            let node = node.clone();
+            Background::compute(ui.ctx(), move || pairing::ports(&node))
+        });
+        let listed = listing.latest().into_iter().flatten().flatten();
         let mut rows: Vec<_> = listed.map(|port| (port.path.as_path(), port.product.as_deref())).collect();
         let coordinator = site.coordinator.as_deref().map(|port| (port, "the coordinator"));
         let uses: Vec<_> = site.readers().map(|(role, port, _)| (port, role)).chain(coordinator).collect();
@@ -111,7 +128,9 @@ impl Ports {
                 rows.push((port, None));
             }
         }
-        if rows.is_empty() && listing.has_ended() {
+        if let Some(Err(error)) = listing.latest() {
+            Sign::Bad.line(ui, &error.to_string());
+        } else if rows.is_empty() && listing.has_ended() {
             hint(ui, "The system lists no serial port. Plug one in, and list them again.");
         }
         ui.scope(|ui| {

@@ -42,7 +42,7 @@ impl Radio {
         let ((sender, orders), own, node) = (mpsc::channel(), port.to_owned(), node.clone());
         let job = Background::start(ctx, move |reporter| {
             let mut heard = Heard::default();
-            let formed = forming.map(|forming| pairing::form(&own, &forming)).transpose();
+            let formed = forming.map(|forming| pairing::form(&own, &forming, &node)).transpose();
             let ending = formed.and_then(|formed| {
                 heard.formed = formed;
                 reporter.report(heard.clone());

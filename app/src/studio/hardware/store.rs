@@ -36,7 +36,7 @@ pub struct Loaded {
     pub tags: Vec<Enrolled>,
     pub today: Date,
     pub problems: Vec<SiteProblem>,
-    /// Those of the site's that are not there.
+    /// Those of the site's that are not there. A gateway's are not looked for.
     pub absent_ports: Vec<PathBuf>,
     /// Whether that is every one of them.
     pub is_unplugged: bool,
@@ -66,7 +66,8 @@ impl Loaded {
         let mut tags: Vec<_> = site.tags().into_values().collect();
         tags.sort_by_cached_key(|it| it.tag.holder.to_lowercase());
         let ports = || site.coordinator.as_deref().into_iter().chain(site.readers().map(|(_, port, _)| port));
-        let absent_ports: Vec<_> = ports().filter(|port| !port.exists()).map(Path::to_owned).collect();
+        let absent_ports: Vec<_> =
+            ports().filter(|port| site.host.is_none() && !port.exists()).map(Path::to_owned).collect();
         let is_unplugged = !absent_ports.is_empty() && absent_ports.len() == ports().count();
         let problems = program.map(|it| site_problems(&site, it, false)).unwrap_or_default();
         Ok(Self { digest, tags, today: tags::today(&site), problems, absent_ports, is_unplugged, site })

@@ -70,7 +70,11 @@ impl Live {
     }
 
     fn deploy(&mut self, ctx: &Context, subject: Subject, analysis: Analysis, options: Options) {
+        self.watch_on(self.host().filter(|_| !options.emulate).as_ref());
         self.hand_over(ctx, move |client, confirm| {
+            if deploy::host(&options)?.as_ref() != client.host() {
+                return Err(DeployError::OtherHost);
+            }
             let deployed = deploy::deploy_checked(&subject, analysis, &options, client, confirm)?;
             Ok((deployed.status, deployed.unconfirmed))
         });

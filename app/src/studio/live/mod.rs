@@ -12,6 +12,7 @@ use egui::{Context, Ui};
 use netwright_model::design::Element;
 use netwright_model::id::DeviceId;
 use netwright_model::program::{Digest, Program};
+use netwright_model::site::Host;
 use netwright_model::tag::TagId;
 use netwright_runtime::control::{Client, ClientError, Condition, Status, Stimulus};
 
@@ -28,6 +29,9 @@ pub use panel::{clock, device_state};
 
 /// How long the watcher waits for a change before it looks whether it is still wanted.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The longest pause between attempts to reach a gateway.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 type Sighting = Result<Option<Status>, String>;
 
@@ -51,8 +55,38 @@ impl Live {
         &self.client
     }
 
+    /// The site's gateway.
+    fn host(&self) -> Option<Host> {
+        self.site.as_ref()?.site.host.clone()
+    }
+
+    /// Turns to the node on a gateway, or to this machine's. One that did not answer is tried again.
+    fn watch_on(&mut self, host: Option<&Host>) {
+        if host != self.client.host() || self.sighting().is_some_and(Result::is_err) {
+            (self.client, self.watcher) = (self.client.on(host), None);
+        }
+    }
+
+    /// A site with a gateway has two nodes to watch, since emulators run on this machine.
+    fn places(&mut self, ui: &mut Ui) {
+        let Some(host) = self.host() else { return };
+        ui.add_enabled_ui(!self.is_busy(), |ui| {
+            ui.horizontal_wrapped(|ui| {
+                for (place, words) in [(Some(&host), host.as_str()), (None, "This computer")] {
+                    if ui.selectable_label(self.client.host() == place, words).clicked() {
+                        self.watch_on(place);
+                    }
+                }
+            })
+        });
+    }
+
     fn sighting(&self) -> Option<&Sighting> {
         self.watcher.as_ref()?.latest()
+    }
+
+    fn is_connecting(&self) -> bool {
+        self.client.host().is_some() && self.sighting().is_none()
     }
 
     fn status(&self) -> Option<&Status> {
@@ -92,8 +126,13 @@ impl Live {
         match (self.status().map(|status| &status.condition), self.running(digest)) {
             _ if matches!(self.task, Some(Task::Working(_))) => (Sign::Pending, "Asking the node…"),
             (None, _) if self.sighting().is_some_and(Result::is_err) => {
-                (Sign::Doubtful, "The node does not answer")
+                let is_remote = self.client.host().is_some();
+                (
+                    Sign::Doubtful,
+                    if is_remote { "No connection to the gateway" } else { "The node does not answer" },
+                )
             }
+            (None, _) if self.is_connecting() => (Sign::Pending, "Connecting…"),
             (None | Some(Condition::Stopped), _) => (Sign::Pending, "Not deployed"),
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
             (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
@@ -124,11 +163,20 @@ impl Live {
     pub fn panel(&mut self, ui: &mut Ui, digests: Option<&[Digest; 2]>) -> Option<(String, TagId)> {
         let [digest, knowledge] = [0, 1].map(|at| digests.map(|it| &it[at]));
         let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
+        self.places(ui);
         match self.watcher.as_ref().and_then(Background::latest) {
+            None if self.is_connecting() => drop(Sign::Pending.line(ui, "Connecting through ssh…")),
             None | Some(Ok(None)) => {
                 drop(hint(ui, "Nothing is running. Press Deploy, or F5 for emulated hardware."))
             }
-            Some(Err(error)) => drop(Sign::Bad.line(ui, error)),
+            Some(Err(error)) => {
+                Sign::Bad.line(ui, error);
+                if !self.watcher.as_ref().is_some_and(Background::has_ended) {
+                    hint(ui, "Trying again. A node does not need this window to run.");
+                } else if ui.button("Try again").clicked() {
+                    self.watcher = None;
+                }
+            }
             Some(Ok(Some(status))) => {
                 if is_on_screen && Some(&status.knowledge_digest) != knowledge {
                     Sign::Doubtful
@@ -162,7 +210,15 @@ impl Live {
 impl Studio {
     /// Takes in what the node has said. Play begins with one that was running before the window opened.
     pub(super) fn follow_node(&mut self, ctx: &Context) {
-        let live = &mut self.live;
+        let (live, store) = (&mut self.live, &self.hardware.store);
+        if store.is_settled() {
+            let before = live.host();
+            live.site = store.loaded().cloned();
+            if live.host() != before {
+                live.watch_on(live.host().as_ref());
+            }
+        }
+        self.record.read_from(&live.client);
         let is_first = live.sighting().is_none();
         let watcher = live.watcher.get_or_insert_with(|| {
             let client = live.client.clone();
@@ -176,30 +232,31 @@ impl Studio {
         if is_first && live.has_run() {
             self.player.restart(Source::Node);
         }
-        let store = &self.hardware.store;
-        if store.is_settled() {
-            live.site = store.loaded().cloned();
-        }
     }
 }
 
 /// Reports each change, and nothing else, so that an idle node leaves the window idle.
 fn watch(client: &Client, reporter: &Reporter<Sighting>) {
-    let mut last: Option<Sighting> = None;
+    let (mut last, mut pause): (Option<Sighting>, _) = (None, PATIENCE);
     while !reporter.is_cancelled() {
         let status = match &last {
             None => client.status(),
             Some(Ok(seen)) => client.next_status(seen.as_ref(), PATIENCE),
             Some(Err(_)) => {
-                std::thread::sleep(PATIENCE);
+                std::thread::sleep(pause);
                 client.status()
             }
         };
+        pause = if status.is_ok() { PATIENCE / 4 } else { LONGEST_PAUSE.min(pause * 2) };
+        let is_refused = matches!(&status, Err(ClientError::Gateway(error)) if error.is_refusal());
         let ageless = |status| Status { uptime_seconds: 0, ..status };
         let sighting = status.map(|status| status.map(ageless)).map_err(|error| error.to_string());
         if last.as_ref() != Some(&sighting) {
             reporter.report(sighting.clone());
             last = Some(sighting);
+        }
+        if is_refused {
+            return;
         }
     }
 }

@@ -31,7 +31,8 @@ pub fn clock(unix_millis: u64) -> String {
 
 /// The sign and the words for a node's condition.
 pub fn condition(status: &Status) -> (Sign, String) {
-    let design = &status.design;
+    let design =
+        &status.host.as_ref().map_or(status.design.clone(), |host| format!("{} at {host}", status.design));
     match &status.condition {
         Condition::Running => (Sign::Running, format!("{design} is running on {}.", status.hardware())),
         Condition::Faulted { reason } => {

@@ -38,6 +38,13 @@ impl Browser {
         Self { client, typed, found_words, search, export, excerpt, trouble, is_new: false }
     }
 
+    /// What was found in another node's record is dropped.
+    pub fn read_from(&mut self, node: &Client) {
+        if node.host() != self.client.host() {
+            *self = Self { export: self.export.take(), ..Self::new(node.clone()) };
+        }
+    }
+
     fn ask(&mut self, ctx: &Context, query: Query, if_none: &'static str) {
         let client = self.client.clone();
         self.search = Some(Background::start(ctx, move |reporter| {

@@ -1,0 +1,219 @@
+//! Reaches a node on this machine: through its socket, in its store, or by starting it.
+
+use std::{
+    fs::{self, File},
+    io::{self, ErrorKind},
+    os::unix::{net::UnixStream, process::CommandExt},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Access, ClientError, Condition, Home, HomeError, Launcher, NODE_VERSION, ServiceAction,
+    home::{HOME_VARIABLE, in_file},
+    service,
+    wire::{self, Request, Response},
+};
+use crate::{node, threads};
+
+/// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
+const ANSWER_WITHIN: Duration = Duration::from_secs(180);
+const START_WITHIN: Duration = Duration::from_secs(60);
+const DYING_TAKES: Duration = Duration::from_secs(5);
+const LOOK_FOR_NODE_EVERY: Duration = Duration::from_millis(250);
+
+/// Who may answer a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reach {
+    /// The node, or its store if no node runs.
+    Kept,
+    Running,
+    /// The node, which is started if need be.
+    Started,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Local {
+    pub home: Home,
+    /// The `netwright` program, if that is not the running one.
+    pub netwright: Option<PathBuf>,
+}
+
+impl Local {
+    /// `None` if there is nobody to ask, or no need to.
+    pub fn exchange(&self, reach: Reach, request: &Request) -> Result<Option<Response>, ClientError> {
+        match (request, reach) {
+            (&Request::Status { seen, patience }, _) => self.await_change(seen, patience),
+            (Request::Stop, _) => self.stop(),
+            (Request::Preview(_), _) if !self.home.store().exists() => Ok(None),
+            (_, Reach::Kept) => self.read(request),
+            (_, Reach::Running) => self.home.connect().map(|stream| self.ask(&stream, request)).transpose(),
+            (_, Reach::Started) => self.ask(&self.connect_or_start()?, request).map(Some),
+        }
+    }
+
+    fn await_change(&self, seen: u64, patience: Duration) -> Result<Option<Response>, ClientError> {
+        let began = Instant::now();
+        // With no process there is nobody to tell of a change, so its start has to be looked for.
+        while seen == 0 && began.elapsed() < patience && self.home.connect().is_none() {
+            thread::sleep(LOOK_FOR_NODE_EVERY.min(patience));
+        }
+        self.read(&Request::Status { seen, patience: patience.saturating_sub(began.elapsed()) })
+    }
+
+    fn read(&self, request: &Request) -> Result<Option<Response>, ClientError> {
+        if !self.has_folder()? {
+            return Ok(None);
+        }
+        let attempt = || match self.home.access()? {
+            Access::Running(stream) => self.ask(&stream, request),
+            Access::Vacant(_lock) => Ok(node::recall(&self.home, request)?),
+        };
+        let mut lost_at = None;
+        loop {
+            match attempt() {
+                // The node exited under the question. Its socket may take callers a moment longer.
+                Err(ClientError::Lost(error))
+                    if error.kind() != ErrorKind::WouldBlock
+                        && lost_at.get_or_insert_with(Instant::now).elapsed() < DYING_TAKES =>
+                {
+                    thread::sleep(Duration::from_millis(5));
+                }
+                answer => return answer.map(Some),
+            }
+        }
+    }
+
+    fn has_folder(&self) -> Result<bool, HomeError> {
+        let folder = self.home.folder();
+        folder.try_exists().map_err(in_file(&folder))
+    }
+
+    fn stop(&self) -> Result<Option<Response>, ClientError> {
+        let has_work = match self.await_change(0, Duration::ZERO)? {
+            Some(Response::Status(Some(it))) => {
+                it.condition != Condition::Stopped || !it.unconfirmed.is_empty()
+            }
+            _ => false,
+        };
+        if !has_work && self.home.connect().is_none() {
+            return Ok(None);
+        }
+        let response = self.ask(&self.connect_or_start()?, &Request::Stop)?;
+        self.await_exit();
+        Ok(Some(response))
+    }
+
+    /// Returns once a running node has put its actuators in their safe states and exited. Its run
+    /// resumes at its next start.
+    pub fn shut_down(&self) -> Result<(), ClientError> {
+        let Some(stream) = self.home.connect() else { return Ok(()) };
+        self.ask(&stream, &Request::ShutDown)?;
+        let deadline = Instant::now() + START_WITHIN;
+        while matches!(self.home.access()?, Access::Running(_)) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
+    /// Whether a node runs that was built from other sources. The oldest do not know the question.
+    pub fn is_outdated(&self) -> Result<bool, ClientError> {
+        match self.exchange(Reach::Running, &Request::Version) {
+            Ok(Some(Response::Version(version))) => Ok(version != NODE_VERSION),
+            Ok(None) => Ok(false),
+            Ok(Some(_)) | Err(ClientError::Refused(_) | ClientError::Misunderstood) => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Hands an outdated node's run to the present program, and says whether there was such a node.
+    pub fn renew(&self) -> Result<bool, ClientError> {
+        if !self.is_outdated()? {
+            return Ok(false);
+        }
+        if service::is_installed(&self.home) {
+            // Its unit may name the old program.
+            ServiceAction::Install.perform(self, &self.launcher()?)?;
+        } else {
+            self.shut_down()?;
+            self.await_start(self.command().and_then(|mut node| node.process_group(0).spawn()))?;
+        }
+        Ok(true)
+    }
+
+    fn ask(&self, stream: &UnixStream, request: &Request) -> Result<Response, ClientError> {
+        let extra = if let Request::Status { patience, .. } = request { *patience } else { Duration::ZERO };
+        stream.set_write_timeout(Some(ANSWER_WITHIN))?;
+        stream.set_read_timeout(Some(ANSWER_WITHIN.saturating_add(extra)))?;
+        wire::send(stream, request)?;
+        match wire::receive(stream) {
+            Ok(Response::Refused(reason)) => Err(ClientError::Refused(reason)),
+            Ok(Response::RefusedAndExiting(reason)) => {
+                self.await_exit();
+                Err(ClientError::Refused(reason))
+            }
+            Err(error) if error.kind() == ErrorKind::InvalidData => Err(ClientError::Misunderstood),
+            response => Ok(response?),
+        }
+    }
+
+    /// A node stops listening before its last answer, and lets go of its ports before its lock.
+    fn await_exit(&self) {
+        let _ = self.home.access();
+    }
+
+    fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
+        self.home.create()?;
+        match self.home.access()? {
+            Access::Running(stream) => return Ok(stream),
+            Access::Vacant(lock) => drop(lock),
+        }
+        if service::is_installed(&self.home) {
+            service::start(&self.home)?;
+            return self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()));
+        }
+        self.await_start(self.command().and_then(|mut node| node.arg("--detached").spawn()))
+    }
+
+    fn await_start(&self, child: io::Result<Child>) -> Result<UnixStream, ClientError> {
+        let mut child = child.map_err(|error| ClientError::Start(error.to_string()))?;
+        let deadline = Instant::now() + START_WITHIN;
+        let connection = loop {
+            // It also exits when another has just started, which serves as well.
+            let has_exited = !matches!(child.try_wait(), Ok(None));
+            match self.home.connect() {
+                None if !has_exited && Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                connection => break connection,
+            }
+        };
+        // Without this a studio that outlives the node would keep it as a zombie.
+        let _ = threads::spawn("reaper", move || drop(child.wait()));
+        connection.ok_or_else(|| {
+            let said = fs::read_to_string(self.home.errors()).unwrap_or_default();
+            ClientError::Start(said.trim().trim_start_matches("error: ").to_owned())
+        })
+    }
+
+    /// What runs the node.
+    pub fn launcher(&self) -> io::Result<Launcher> {
+        self.netwright.clone().map_or_else(std::env::current_exe, std::path::absolute).map(Launcher::beside)
+    }
+
+    fn command(&self) -> io::Result<Command> {
+        let Launcher { program, arguments } = self.launcher()?;
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .args(["--node", &self.home.name().to_string()])
+            .env(HOME_VARIABLE, self.home.root())
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(self.home.errors())?);
+        Ok(command)
+    }
+}

@@ -1,0 +1,140 @@
+//! Nodes on a gateway. The user's `ssh` starts `netwright-node relay` there, which does for the
+//! client whatever the client would do on its own machine.
+
+mod call;
+mod channel;
+mod install;
+mod link;
+mod relay;
+mod ssh;
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+pub(crate) use call::{Call, Failure};
+pub(crate) use link::Link;
+use netwright_model::{program::Digest, site::Host};
+pub(crate) use relay::answered;
+pub use relay::relay;
+use serde::de::DeserializeOwned;
+use ssh::Ssh;
+
+use super::{ClientError, NODE_VERSION, NodeName};
+use crate::record::{Label, Page, RecordError, Recorded, Sealed};
+
+#[derive(Debug, thiserror::Error)]
+pub enum GatewayError {
+    #[error("`ssh` cannot be run: {0}")]
+    NoSsh(std::io::Error),
+    #[error("{host} cannot be reached: {said}")]
+    Unreachable { host: Host, said: String },
+    #[error(
+        "{host} did not let you in: {said}\nNetwright types no password. Give the gateway your key with \
+         `ssh-copy-id {host}`, and unlock the key with `ssh-add`."
+    )]
+    Denied { host: Host, said: String },
+    #[error(
+        "ssh does not trust {0}: its host key is new, or has changed. Run `ssh {0}` in a terminal to check it."
+    )]
+    Untrusted(Host),
+    #[error("{0} has no netwright-node. Put one there with `netwright gateway install {0}`.")]
+    Missing(Host),
+    #[error(
+        "the netwright-node on {host} is not of this Netwright, {NODE_VERSION}: {found}\nReplace it with \
+         `netwright gateway install {host}`."
+    )]
+    Mismatched { host: Host, found: String },
+    #[error(
+        "the node `{1}` on {0} still runs an older program. Restart it with `netwright gateway install {0}`."
+    )]
+    Outdated(Host, NodeName),
+    #[error("the connection to {host} was lost: {said}")]
+    Lost { host: Host, said: String },
+    #[error("on {host}: {said}")]
+    There { host: Host, said: String },
+    #[error("nothing was installed on {host}: {said}")]
+    NotInstalled { host: Host, said: String },
+}
+
+impl GatewayError {
+    /// Whether trying again unasked could get the user locked out.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Denied { .. } | Self::Untrusted(_))
+    }
+}
+
+/// The gateways that a family of clients speaks to.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Gateways {
+    ssh: Ssh,
+    known: Arc<Mutex<BTreeMap<Host, Arc<Gateway>>>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Gateway {
+    pub host: Host,
+    ssh: Ssh,
+    link: Mutex<Option<Arc<Link>>>,
+}
+
+/// A node's full pages, each fetched when it is read.
+pub(super) struct RemoteArchive(Arc<Gateway>, NodeName);
+
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Gateways {
+    pub fn through(ssh: PathBuf) -> Self {
+        Self { ssh: Ssh(ssh), known: Arc::default() }
+    }
+
+    pub fn get(&self, host: &Host) -> Arc<Gateway> {
+        let new = || Arc::new(Gateway { host: host.clone(), ssh: self.ssh.clone(), link: Mutex::default() });
+        Arc::clone(locked(&self.known).entry(host.clone()).or_insert_with(new))
+    }
+}
+
+impl Gateway {
+    /// The connection, which is made anew if it was lost.
+    pub fn link(&self) -> Result<Arc<Link>, ClientError> {
+        let mut held = locked(&self.link);
+        let link = match held.take().filter(|link| link.is_open()) {
+            Some(link) => link,
+            None => Arc::new(Link::open(&self.ssh, &self.host)?),
+        };
+        Ok(Arc::clone(held.insert(link)))
+    }
+
+    /// A call is never repeated: one whose answer is lost may have been carried out.
+    pub fn call<T: DeserializeOwned>(&self, call: &Call) -> Result<T, ClientError> {
+        self.link()?.call(call, &|| false)?.map_err(|failure| failure.on(&self.host))
+    }
+
+    pub(super) fn archive(self: &Arc<Self>, node: &NodeName) -> RemoteArchive {
+        RemoteArchive(Arc::clone(self), node.clone())
+    }
+}
+
+impl RemoteArchive {
+    fn fetch<T: DeserializeOwned>(&self, call: impl FnOnce(NodeName) -> Call) -> Result<T, RecordError> {
+        self.0.call(&call(self.1.clone())).map_err(|error| RecordError::Remote(error.to_string()))
+    }
+}
+
+impl Sealed for RemoteArchive {
+    fn labels(&self) -> Result<Vec<Label>, RecordError> {
+        self.fetch(Call::Labels)
+    }
+
+    fn page(&self, label: &Label) -> Result<Page, RecordError> {
+        self.fetch(|node| Call::Page(node, label.clone()))
+    }
+
+    fn design(&self, digest: &Digest) -> Result<Recorded, RecordError> {
+        self.fetch(|node| Call::Design(node, digest.clone()))
+    }
+}
