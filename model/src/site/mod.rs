@@ -3,6 +3,7 @@
 //! A site may hold more than one design needs, so that several designs can share it.
 
 mod address;
+mod broker;
 mod calendar;
 mod fit;
 mod host;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Function, Ieee};
+pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use host::{BadHost, Host};
@@ -42,6 +44,8 @@ pub struct Site {
     /// The ZigBee stick's port.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broker: Option<Broker>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub roles: Vec<Binding>,
     /// Only for a port whose modem lines need other than the usual handling.
@@ -132,6 +136,7 @@ impl Default for Site {
             version: Self::VERSION,
             host: None,
             coordinator: None,
+            broker: None,
             roles: Vec::new(),
             ports: Vec::new(),
             lists: Vec::new(),
