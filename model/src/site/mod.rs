@@ -7,6 +7,7 @@ mod broker;
 mod calendar;
 mod fit;
 mod nodes;
+mod host;
 mod pins;
 mod reader;
 mod tags;
@@ -20,6 +21,7 @@ pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use nodes::Node;
+pub use host::{BadHost, Host};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
@@ -38,6 +40,9 @@ pub const READER_BAUD: u32 = 9600;
 #[serde(deny_unknown_fields)]
 pub struct Site {
     version: u32,
+    /// The gateway that the node runs on, and that has the ports. Without one, that is this machine.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<Host>,
     /// The ZigBee stick's port.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
@@ -134,6 +139,7 @@ impl Default for Site {
     fn default() -> Self {
         Self {
             version: Self::VERSION,
+            host: None,
             coordinator: None,
             broker: None,
             nodes: Vec::new(),
