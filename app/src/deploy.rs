@@ -147,7 +147,7 @@ fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
     if !site_problems(&site, program, earlier.emulated).is_empty() {
         revived.push("the devices".to_owned());
         (site.coordinator, site.roles) = (then.coordinator.clone(), then.roles.clone());
-        site.ports.clone_from(&then.ports);
+        (site.ports, site.nodes) = (then.ports.clone(), then.nodes.clone());
     }
     (site, revived)
 }

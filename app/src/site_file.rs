@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
 use netwright_model::site::{
-    Binding, Device, Holiday, Host, Hours, PortSettings, Schedule, Site, Tag, TagList,
+    Binding, Device, Holiday, Host, Hours, Node, PortSettings, Schedule, Site, Tag, TagList,
 };
 use netwright_model::text_file::{self, Cause, FileError};
 
@@ -15,6 +15,7 @@ use netwright_model::text_file::{self, Cause, FileError};
 pub enum Change {
     Host(Option<Host>),
     Coordinator(Option<PathBuf>),
+    Nodes(Vec<Node>),
     Role(String, Option<Device>),
     List(String, Option<Vec<Tag>>),
     Schedule(String, Option<Vec<Hours>>),
@@ -28,6 +29,7 @@ impl Change {
         match self {
             Self::Host(_) => Self::Host(site.host.clone()),
             Self::Coordinator(_) => Self::Coordinator(site.coordinator.clone()),
+            Self::Nodes(_) => Self::Nodes(site.nodes.clone()),
             Self::Role(name, _) => Self::Role(name.clone(), device(site, name).cloned()),
             Self::List(name, _) => {
                 let list = site.lists.iter().find(|it| it.name == *name);
@@ -43,6 +45,7 @@ impl Change {
         match self {
             Self::Host(host) => site.host = host,
             Self::Coordinator(port) => site.coordinator = port,
+            Self::Nodes(nodes) => site.nodes = nodes,
             Self::Role(name, device) => {
                 let new = device.map(|device| Binding { name: name.clone(), device });
                 put(&mut site.roles, |it| it.name == name, new);
@@ -106,7 +109,8 @@ fn move_port_settings(before: &Site, site: &mut Site) {
         let (_, path) = next.or_else(|| new.iter().find(|(_, port)| *port == settings.path))?;
         Some(PortSettings { path: path.to_path_buf(), ..settings.clone() })
     };
-    if old != new {
+    // Two nodes may have ports of one name.
+    if old != new && site.nodes.is_empty() && before.nodes.is_empty() {
         let kept: Vec<_> = before.ports.iter().filter_map(moved).collect();
         site.ports.clear();
         for settings in kept {

@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
 
+use crate::analysis::listed;
 use crate::record::{local, remark};
 
 const LINES_SHOWN: usize = 10;
@@ -15,7 +16,17 @@ pub fn plain(text: &str) -> String {
 
 pub fn headline(status: &Status) -> String {
     let (design, node, hardware) = (&status.design, status.title(), status.hardware());
+    let names = listed(status.nodes.iter().map(|node| node.name.clone()).collect());
     plain(&match &status.condition {
+        Condition::Running if status.nodes.len() > 1 => {
+            format!("{design} is running on the nodes {names}, with {hardware}.")
+        }
+        Condition::NotRunning if status.nodes.len() > 1 => {
+            format!(
+                "{design} is deployed, but not all of its nodes are running. Deploy again to resume, or stop it."
+            )
+        }
+        Condition::Stopped if status.nodes.len() > 1 => format!("{design} was stopped on the nodes {names}."),
         Condition::Running => format!("{design} is running on the node {node}, with {hardware}."),
         Condition::Faulted { reason } => {
             format!("{design} has halted on the node {node} with a fault: {reason}.")
@@ -32,7 +43,7 @@ pub fn headline(status: &Status) -> String {
 
 pub fn text(status: &Status) -> String {
     let mut lines = vec![headline(status), format!("  Program  {}", status.digest.short())];
-    if let Some(pid) = status.pid {
+    if let Some(pid) = status.pid.filter(|_| status.nodes.len() < 2) {
         let uptime = SignedDuration::from_secs(status.uptime_seconds.cast_signed());
         lines.push(format!("  Uptime   {uptime:#} (process {pid})"));
     }
@@ -52,6 +63,7 @@ pub fn text(status: &Status) -> String {
         lines.extend(width.iter().flat_map(|_| [String::new(), title.to_owned()]));
         lines.extend(rows.iter().map(|(name, rest)| format!("  {name:0$}  {rest}", width.unwrap_or(0))));
     };
+    section("Nodes", status.nodes.iter().map(|it| (&it.name[..], it.words())).collect());
     section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
     let minds = status.agents.iter().flat_map(|agent| {
         agent

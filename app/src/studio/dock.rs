@@ -39,6 +39,7 @@ pub enum Pane {
     Network,
     Roles,
     Tags,
+    Nodes,
     Groups,
     Calendar,
 }
@@ -72,6 +73,7 @@ impl Pane {
             Self::Network => "ZigBee network",
             Self::Roles => "Roles",
             Self::Tags => "Tags",
+            Self::Nodes => "Nodes",
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
         }
@@ -100,7 +102,12 @@ fn columns(id: &str, groups: [&[Pane]; 4], widths: [f32; 3], upper: f32) -> Tree
 
 fn hardware() -> Tree<Pane> {
     use Pane::*;
-    columns("hardware", [&[Ports], &[Network], &[Roles], &[Tags, Groups, Calendar]], [1.0, 1.1, 0.9], 0.43)
+    columns(
+        "hardware",
+        [&[Ports, Nodes], &[Network], &[Roles], &[Tags, Groups, Calendar]],
+        [1.0, 1.1, 0.9],
+        0.43,
+    )
 }
 
 impl Default for Dock {

@@ -247,7 +247,8 @@ impl Studio {
 
     /// An edit also ends what was said of the design as it was, unless that is a warning.
     fn follow_edits(&mut self, ctx: &Context) {
-        if self.checks.follow(ctx, &self.document.content) {
+        let nodes = self.hardware.store.loaded().map_or(&[][..], |it| &it.site.nodes);
+        if self.checks.follow(ctx, &self.document.content, nodes) {
             self.notice.take_if(|(sign, _)| *sign != Sign::Doubtful);
         }
         let refusal = match &mut self.document.content {

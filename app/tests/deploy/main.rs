@@ -1,8 +1,12 @@
 //! The whole path with the real binaries: verify, deploy, and work a door over its serial ports.
 
+#[path = "../../../runtime/tests/support/campus.rs"]
+mod campus;
 mod door;
 mod emulation;
 mod knowledge;
+#[path = "../../../runtime/tests/support/mosquitto.rs"]
+mod mosquitto;
 mod operating;
 mod pairing;
 mod ports;
@@ -10,6 +14,7 @@ mod record;
 mod restarts;
 mod rig;
 mod roles;
+mod split;
 mod tags;
 mod updates;
 mod verdicts;

@@ -90,6 +90,7 @@ impl Compiler<'_> {
             placement: (!self.places.homes.names.is_empty()).then(|| Placement {
                 nodes: self.places.homes.names.clone(),
                 homes: self.places.homes.of_instance.clone(),
+                open_beliefs: self.places.open_homes.clone(),
                 places: places.keep(&self.graph.places).map(|draft| draft.owner).collect(),
                 transitions: self.graph.edges.iter().map(|edge| edge.owner).collect(),
                 crossings: self.places.crossings.clone(),

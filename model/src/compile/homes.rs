@@ -19,13 +19,11 @@ pub struct Homes {
 }
 
 impl Homes {
-    pub fn find(design: &Design, resolved: &Resolved, nodes: &[Node]) -> Result<Self, Vec<Problem>> {
+    pub fn find(resolved: &Resolved, nodes: &[Node]) -> Result<Self, Vec<Problem>> {
         if nodes.is_empty() {
             return Ok(Self { names: Vec::new(), of_instance: vec![NodeId(0); resolved.instances.len()] });
         }
-        let holds = |node: &Node, it: &Instance| {
-            node.holds(&design.agents[it.agent.index()].name, &it.name.to_string())
-        };
+        let holds = |node: &Node, it: &Instance| node.holds(&it.name.to_string());
         let (mut problems, mut names) = (Vec::new(), BTreeSet::new());
         let mut refuse = |element, message| problems.push(Problem::new(element, message));
         for Node { name, .. } in nodes {

@@ -48,7 +48,7 @@ pub fn compile(design: &Design) -> Result<Program, Vec<Problem>> {
 /// The same for a site's nodes, with messages in transit between them. Without any, one node runs it all.
 pub fn compile_for(design: &Design, nodes: &[site::Node]) -> Result<Program, Vec<Problem>> {
     let resolved = resolve::resolve(design)?;
-    let (homes, traffic) = (Homes::find(design, &resolved, nodes)?, places::traffic(&resolved));
+    let (homes, traffic) = (Homes::find(&resolved, nodes)?, places::traffic(&resolved));
     let obstacles = homes.obstacles(design, &resolved, &traffic);
     if !obstacles.is_empty() {
         return Err(obstacles);

@@ -16,6 +16,8 @@ pub struct Placement {
     pub nodes: Vec<String>,
     /// One for each instance.
     pub homes: Vec<NodeId>,
+    /// One for each open belief.
+    pub open_beliefs: Vec<NodeId>,
     /// One for each place, and one for each transition.
     pub places: Vec<Owner>,
     pub transitions: Vec<Owner>,
@@ -89,6 +91,7 @@ impl Placement {
         };
         (self.homes.len(), self.places.len(), self.transitions.len())
             == (program.agents.len(), program.places.len(), program.firings.len())
+            && self.open_beliefs.len() == program.open_beliefs.len()
             && self.homes.iter().chain(&self.share).all(|node| node.index() < self.nodes.len())
             && self.crossings.iter().all(is_sound)
     }
@@ -122,6 +125,13 @@ impl Program {
     /// Whose share this is.
     pub fn node_name(&self) -> Option<&str> {
         self.placement.as_ref().and_then(|placement| Some(placement.name_of(placement.share?)))
+    }
+
+    /// False only in a share, for a belief or a copy on another node.
+    pub fn keeps(&self, belief: OpenId) -> bool {
+        self.placement
+            .as_ref()
+            .is_none_or(|it| it.share.is_none_or(|node| it.open_beliefs[belief.index()] == node))
     }
 
     /// False only in a share, for an instance on another node.

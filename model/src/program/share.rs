@@ -57,12 +57,10 @@ impl Program {
             share.net.places[id.index()].initial = if id == cut.next_own(start) { 1 } else { kept };
         }
         // Another node's reasoners do not run here, and what they learn is not kept here.
-        let foreign = with_ids(&self.agents).filter(|&(id, _)| placement.home(id) != node);
-        for belief in foreign.flat_map(|(_, agent)| &agent.beliefs) {
-            if let Source::Open(id) = belief.source {
-                let belief = &mut share.open_beliefs[id.index()];
-                (belief.key, belief.reasoner) = (format!("elsewhere: {}", belief.key), None);
-            }
+        for (belief, _) in
+            share.open_beliefs.iter_mut().zip(&placement.open_beliefs).filter(|(_, home)| **home != node)
+        {
+            (belief.key, belief.reasoner) = (format!("elsewhere: {}", belief.key), None);
         }
         Some(share)
     }

@@ -49,8 +49,10 @@ pub enum SiteProblem {
     ReaderOnCoordinator(String),
     #[error("there are ZigBee devices, but no `coordinator`: give the stick's port")]
     NoCoordinator,
-    #[error("the site has `nodes`, so each needs a `coordinator` of its own, in place of the site's")]
-    SharedCoordinator,
+    #[error("the site has `nodes`, so its `{0}` belongs in one of them")]
+    ForEachNode(&'static str),
+    #[error("its `nodes` are not those that the design was verified for")]
+    OtherPlacement,
     #[error(transparent)]
     Broker(BadBroker),
     #[error("the port `{}` is not a full path, such as /dev/ttyUSB0", .0.display())]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BadBroker, Broker, Site, SiteProblem};
+use super::{BadBroker, Broker, Host, Site, SiteProblem};
 use crate::design::is_default;
 use crate::program::{NodeId, Program};
 
@@ -14,6 +14,8 @@ pub struct Node {
     pub name: String,
     /// Each is one instance, as in `Door[2]`, or all of an agent's.
     pub agents: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<Host>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
 }
@@ -28,8 +30,12 @@ impl Node {
         is_plain && (1..=Self::LONGEST_NAME).contains(&name.len()) && !name.starts_with('-')
     }
 
-    pub fn holds(&self, agent: &str, instance: &str) -> bool {
-        self.agents.iter().any(|name| [agent, instance].contains(&name.trim()))
+    pub fn holds(&self, instance: &str) -> bool {
+        self.agents.iter().any(|name| Self::stands_for(name, instance))
+    }
+
+    pub fn stands_for(name: &str, instance: &str) -> bool {
+        [instance, instance.split('[').next().unwrap_or(instance)].contains(&name.trim())
     }
 }
 
@@ -38,15 +44,29 @@ impl Site {
         self.broker.as_ref().map_or(Err(BadBroker::Missing), Broker::check).err().map(SiteProblem::Broker)
     }
 
+    fn places_as(&self, program: &Program) -> bool {
+        let is_here = |placed: &Node| {
+            let node = self.nodes.iter().find(|node| node.name == placed.name);
+            node.is_some_and(|node| placed.agents.iter().all(|instance| node.holds(instance)))
+        };
+        self.nodes.is_empty() == program.placement.is_none() && program.nodes().iter().all(is_here)
+    }
+
     /// Of a split program, those of each node's share.
     pub fn role_problems(&self, program: &Program) -> Option<Vec<SiteProblem>> {
+        if !self.places_as(program) {
+            return Some(vec![SiteProblem::OtherPlacement]);
+        }
         let Some(placement) = program.placement.as_ref().filter(|it| it.share.is_none()) else {
             return self.locations(program).err();
         };
         let shares = (0..placement.nodes.len()).filter_map(|node| program.share(NodeId::from(node)));
         let mut problems: Vec<_> =
             shares.filter_map(|it| self.for_share(&it).locations(&it).err()).flatten().collect();
-        problems.extend(self.coordinator.as_ref().map(|_| SiteProblem::SharedCoordinator));
+        for (field, is_given) in [("coordinator", self.coordinator.is_some()), ("host", self.host.is_some())]
+        {
+            problems.extend(is_given.then_some(SiteProblem::ForEachNode(field)));
+        }
         problems.dedup();
         Some(problems).filter(|problems| !problems.is_empty())
     }
@@ -58,7 +78,7 @@ impl Site {
         let Some(node) = self.nodes.iter().find(|node| Some(&node.name[..]) == share.node_name()) else {
             return site;
         };
-        site.coordinator.clone_from(&node.coordinator);
+        (site.host, site.coordinator) = (node.host.clone(), node.coordinator.clone());
         site.roles.retain(|binding| share.roles.iter().any(|role| role.name == binding.name));
         let used: Vec<PathBuf> = site.ports_in_use().map(|(_, port)| port.to_owned()).collect();
         site.ports.retain(|settings| used.contains(&settings.path));

@@ -17,8 +17,10 @@ use netwright_model::{
 use super::{
     Changes, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, ServiceAction, Status,
     Stimulus, Unconfirmed,
+    crew::Crew,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
+    rollout::{Rollout, refuse_change_of_kind},
     service::ServiceError,
     wire::{self, Kept, Request, Response},
 };
@@ -62,12 +64,19 @@ pub struct Client {
     local: Local,
     gateway: Option<Arc<Gateway>>,
     gateways: Gateways,
+    /// Whether its name stands for one node, even if a split site was deployed under it.
+    is_alone: bool,
 }
 
 impl Client {
     /// For a node on this machine.
     pub fn new(home: Home) -> Self {
-        Self { local: Local { home, netwright: None }, gateway: None, gateways: Gateways::default() }
+        Self {
+            local: Local { home, netwright: None },
+            gateway: None,
+            gateways: Gateways::default(),
+            is_alone: false,
+        }
     }
 
     /// For the user's node of this name on a gateway, or with no host, on this machine.
@@ -123,6 +132,20 @@ impl Client {
         super::status::title(self.home().name(), self.host())
     }
 
+    /// For one node of a split site. The same site can run under several names, as any design can.
+    pub fn member(&self, name: &str, host: Option<&Host>) -> Result<Self, HomeError> {
+        let group = self.home().name();
+        let is_plain = *group == NodeName::default() && group.to_string() != name;
+        let name = if is_plain { name.to_owned() } else { format!("{group}-{name}") };
+        Ok(Self { is_alone: true, ..self.of(name.parse()?, host)? })
+    }
+
+    fn crew(&self) -> Result<Option<Crew>, ClientError> {
+        let members =
+            if self.is_alone || self.gateway.is_some() { Vec::new() } else { self.home().members()? };
+        (!members.is_empty()).then(|| Crew::of(self, members)).transpose()
+    }
+
     /// Every request takes this way. `None` if there is nobody to ask.
     fn exchange(&self, reach: Reach, request: Request) -> Result<Option<Response>, ClientError> {
         match self.gateway() {
@@ -153,6 +176,9 @@ impl Client {
         seen: Option<&Status>,
         patience: Duration,
     ) -> Result<Option<Status>, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.next_status(seen.map_or(0, |status| status.revision), patience);
+        }
         match self.read(Request::Status { seen: seen.map_or(0, |status| status.revision), patience })? {
             Some(Response::Status(status)) => {
                 Ok(status.map(|status| Status { host: self.host().cloned(), ..*status }))
@@ -164,6 +190,9 @@ impl Client {
 
     /// All the lines that the node keeps, oldest first.
     pub fn log(&self) -> Result<Vec<LogLine>, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.log();
+        }
         match self.read(Request::Recall(Kept::Log))? {
             Some(Response::Log(lines)) => Ok(lines),
             None => Ok(Vec::new()),
@@ -173,6 +202,9 @@ impl Client {
 
     /// `None` if nothing was ever deployed.
     pub fn record(&self) -> Result<Option<Record>, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.record();
+        }
         match self.read(Request::Recall(Kept::OpenPage))? {
             Some(Response::OpenPage(Some(open))) => Ok(Some(match &self.gateway {
                 None => Record::new(Box::new(self.home().archive()), &open)?,
@@ -185,6 +217,9 @@ impl Client {
 
     /// Sets how many megabytes of disk the record may take.
     pub fn cap_record(&self, megabytes: u64) -> Result<(), ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.everywhere("these nodes keep their caps", |it| it.cap_record(megabytes)).map(drop);
+        }
         match self.gateway() {
             None => Ok(self.home().archive().set_cap(megabytes)?),
             Some(gateway) => gateway.call(&Call::CapRecord(self.home().name().clone(), megabytes)),
@@ -193,6 +228,9 @@ impl Client {
 
     /// `known` is the digest of the triples and rules that an earlier answer brought.
     pub fn memories(&self, known: Option<Digest>) -> Result<Memories, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.memories(known);
+        }
         match self.ask(Request::Memories(known))? {
             Response::Memories(memories) => Ok(*memories),
             _ => Err(ClientError::Misunderstood),
@@ -201,8 +239,19 @@ impl Client {
 
     /// The bundle that is deployed, and the last one before it that had another program, or other triples or rules.
     pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.last_two();
+        }
         match self.read(Request::Recall(Kept::LastTwo))? {
             Some(Response::LastTwo(bundles)) => Ok(bundles.map(|bundles| *bundles)),
+            None => Ok(None),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    pub(super) fn present(&self) -> Result<Option<Bundle>, ClientError> {
+        match self.read(Request::Recall(Kept::Present))? {
+            Some(Response::Present(bundle)) => Ok(bundle.map(|bundle| *bundle)),
             None => Ok(None),
             Some(_) => Err(ClientError::Misunderstood),
         }
@@ -220,6 +269,10 @@ impl Client {
     /// What deploying this would do to the node. One that is not running is started for this,
     /// but resumes nothing.
     pub fn preview(&self, bundle: &Bundle) -> Result<Changes, ClientError> {
+        if bundle.needs_several_nodes() {
+            return Ok(Rollout::plan(self, bundle)?.changes);
+        }
+        self.refuse_if_split()?;
         match self.exchange(Reach::Started, Request::Preview(Box::new(bundle.clone())))? {
             Some(Response::Preview(changes)) => Ok(changes),
             None => Ok(Changes::default()),
@@ -229,12 +282,27 @@ impl Client {
 
     /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
     pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
-        self.deploying(|| {
-            done(
-                self.exchange(Reach::Started, Request::Deploy(Box::new(bundle)))?
-                    .ok_or(ClientError::Misunderstood)?,
-            )
-        })
+        if bundle.needs_several_nodes() {
+            return self.deploying(|| Rollout::plan(self, &bundle)?.carry_out(self));
+        }
+        self.refuse_if_split()?;
+        let unconfirmed = self.hand(Request::Deploy(Box::new(bundle)))?;
+        self.home().set_members(&[])?;
+        Ok(unconfirmed)
+    }
+
+    fn refuse_if_split(&self) -> Result<(), ClientError> {
+        let Some(crew) = self.on(None).crew()? else { return Ok(()) };
+        refuse_change_of_kind(crew.next_status(0, Duration::ZERO)?, false)
+    }
+
+    /// For a request that may leave the node running.
+    pub(super) fn hand(&self, request: Request) -> Result<Vec<Unconfirmed>, ClientError> {
+        self.deploying(|| done(self.exchange(Reach::Started, request)?.ok_or(ClientError::Misunderstood)?))
+    }
+
+    pub(super) fn tell_if_running(&self, request: Request) -> Result<(), ClientError> {
+        self.exchange(Reach::Running, request).map(drop)
     }
 
     /// Keeps track of where designs run. A gateway is noted first, since a deployment whose answer
@@ -249,16 +317,25 @@ impl Client {
     /// Ends the run, and returns once the node has exited; `None` if there was no run. A node that
     /// was killed is started for this, since its actuators may be in any state.
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.stop();
+        }
         self.exchange(Reach::Started, Request::Stop)?.map(done).transpose()
     }
 
     /// Acts on the emulated device in a role.
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.stimulate(role, stimulus);
+        }
         done(self.ask(Request::Stimulate { role: role.to_owned(), stimulus })?).map(drop)
     }
 
     /// Sends an operator's input, or answers a question, and gives the line that the node logged.
     pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return crew.operate(operation);
+        }
         // The node refuses an input that comes late, and judges that by its own clock.
         let unix_millis =
             self.gateway().map_or_else(|| Ok(node::unix_millis()), |it| it.call(&Call::Clock))?;
@@ -316,6 +393,9 @@ impl Client {
 
     /// Gives what to tell the user.
     pub fn service(&self, action: ServiceAction) -> Result<String, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return Ok(crew.everywhere("it failed on these nodes", |it| it.service(action))?.join("\n"));
+        }
         match self.gateway() {
             None => action.perform(&self.local, &self.launcher()?),
             Some(gateway) => gateway.call(&Call::Service(self.home().name().clone(), action)),

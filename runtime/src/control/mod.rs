@@ -1,11 +1,14 @@
 //! How a node is found, asked and told: the client, and the messages on the node's socket.
 
 mod client;
+mod crew;
 mod home;
 mod launcher;
 mod local;
+mod merging;
 mod minds;
 pub(crate) mod remote;
+mod rollout;
 mod service;
 mod status;
 mod whereabouts;
@@ -19,7 +22,7 @@ pub use minds::Memories;
 pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
-    AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,
-    RoleStatus, Sent, Status, Stimulus, Unconfirmed,
+    AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, NodeStatus, Operation,
+    QuestionStatus, RoleStatus, Sent, Status, Stimulus, Unconfirmed,
 };
 pub use wire::Revocation;

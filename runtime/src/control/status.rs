@@ -5,7 +5,7 @@ use std::fmt;
 use netwright_model::{
     design::Element,
     device::{Amount, DeviceEvent, DeviceKind, DeviceState, Quantity},
-    id::{InstanceId, MessageId},
+    id::{InstanceId, MessageId, RoleId},
     net::Marking,
     program::Digest,
     site::{Host, TagList},
@@ -13,7 +13,7 @@ use netwright_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::CheckVerdict;
+use crate::bundle::{CheckVerdict, JointId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {
@@ -59,6 +59,47 @@ pub struct Status {
     pub log: Vec<LogLine>,
     /// The latest messages between agents, oldest first.
     pub messages: Vec<Sent>,
+    /// For a split site: all of its nodes, or only the one that was asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<NodeStatus>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NodeStatus {
+    pub name: String,
+    pub host: Option<Host>,
+    /// These two are absent if it does not answer, or runs something else.
+    pub condition: Option<Condition>,
+    pub run: Option<JointId>,
+    pub agents: Vec<InstanceId>,
+    pub roles: Vec<RoleId>,
+    /// Its messages that other nodes have yet to take.
+    pub waiting: usize,
+    pub trouble: Option<String>,
+}
+
+impl NodeStatus {
+    pub fn is_well(&self) -> bool {
+        self.condition == Some(Condition::Running) && self.trouble.is_none()
+    }
+
+    /// All but its name.
+    pub fn words(&self) -> String {
+        let condition = self.condition.as_ref().map(|condition| match condition {
+            Condition::Running => "running",
+            Condition::Faulted { .. } => "halted",
+            Condition::Stopping => "stopping",
+            Condition::NotRunning => "not running",
+            Condition::Stopped => "stopped",
+        });
+        let parts = [
+            self.host.as_ref().map(|host| format!("on {host}")),
+            condition.map(str::to_owned),
+            (self.waiting > 0).then(|| format!("{} of its messages in transit", self.waiting)),
+            self.trouble.clone(),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// A message, by its positions in the program and in a design with the same digest.
@@ -212,6 +253,9 @@ pub struct Changes {
     pub unexpired: Vec<String>,
     /// Each role that gets the reader which another has had, with that other.
     pub exchanges: Vec<[String; 2]>,
+    /// The nodes of a split site that will have nothing to run.
+    #[serde(default)]
+    pub left_out: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -272,13 +316,16 @@ impl Changes {
         if self.ends_run {
             lines.push(format!("The run of {} will end, and every agent will start afresh.", self.running));
         }
+        lines.extend(self.left_out.iter().map(|node| {
+            format!("The node {node} will be stopped, and its actuators will go to their safe states.")
+        }));
         if self.leaves_real_devices {
             lines.push("The real devices will be left with no program.".to_owned());
         }
         lines.extend(
             self.moves.iter().map(|Move { role, from, to }| format!("{role} will go from {from} to {to}.")),
         );
-        if self.ends_run && self.moves.is_empty() {
+        if self.ends_run && self.moves.is_empty() && self.left_out.is_empty() {
             lines.push("No actuator will move.".to_owned());
         }
         lines.extend(

@@ -9,7 +9,17 @@ use std::{
 
 use netwright_model::{site::Host, text_file};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Home, HomeError, home::in_file};
+
+/// One of the nodes that a name stands for, in the order of the program's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Member {
+    pub name: String,
+    pub host: Option<Host>,
+    pub roles: Vec<String>,
+}
 
 /// One on each line.
 fn read(path: &Path) -> Result<BTreeSet<Host>, HomeError> {
@@ -28,6 +38,30 @@ fn write<'a>(path: &Path, hosts: impl IntoIterator<Item = &'a Host>) -> Result<(
 impl Home {
     fn host_file(&self) -> PathBuf {
         self.folder().join("host")
+    }
+
+    fn members_file(&self) -> PathBuf {
+        self.folder().join("members")
+    }
+
+    /// Empty unless the last deployment under this name was to a split site.
+    pub(super) fn members(&self) -> Result<Vec<Member>, HomeError> {
+        let members = || match fs::read(self.members_file()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            json => Ok(serde_json::from_slice(&json?)?),
+        };
+        members().map_err(in_file(&self.members_file()))
+    }
+
+    pub(super) fn set_members(&self, members: &[Member]) -> Result<(), HomeError> {
+        if members.is_empty() && !self.members_file().exists() {
+            return Ok(());
+        }
+        self.create()?;
+        let write = || {
+            text_file::write(&self.members_file(), serde_json::to_string(members)?).map_err(io::Error::other)
+        };
+        write().map_err(in_file(&self.members_file()))
     }
 
     fn gateways_file(&self) -> PathBuf {

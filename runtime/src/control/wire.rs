@@ -68,6 +68,7 @@ pub enum Kept {
     Log,
     OpenPage,
     LastTwo,
+    Present,
     Devices,
 }
 
@@ -78,6 +79,7 @@ pub enum Response {
     Memories(Box<Memories>),
     OpenPage(Option<String>),
     LastTwo(Option<Box<[Bundle; 2]>>),
+    Present(Option<Box<Bundle>>),
     /// The real ZigBee devices of a run that is not stopped.
     Devices(Vec<Ieee>),
     Preview(Changes),

@@ -221,6 +221,7 @@ impl Node {
     fn open_envelope(&mut self, payload: &[u8], now: Instant) {
         let Some((courier, run)) = self.courier.as_mut().zip(self.run.as_mut()) else { return };
         let State::Live(engine) = &mut run.state else { return };
+        let before = (courier.trouble(), engine.mail().iter().map(Mailbag::confirmed).sum::<u64>());
         let envelope = serde_json::from_slice::<Envelope>(payload).ok().filter(|it| it.is_for(&run.bundle));
         let is_understood = envelope.is_some_and(|envelope| match envelope.content {
             Content::Message { .. } => envelope.letter(&run.bundle).is_some_and(|(link, letter)| {
@@ -250,6 +251,8 @@ impl Node {
                 "a message from the broker is no part of this run, and is passed over",
             );
         }
+        let after = (courier.trouble(), engine.mail().iter().map(Mailbag::confirmed).sum());
+        self.revision += u64::from(before != after);
         if engine.has_fired() {
             self.commit(Entry::default());
         }

@@ -5,10 +5,10 @@ use netwright_model::{
     program::{AgentMap, BeliefMap, Program, Role, Source},
 };
 
-use super::{Node, StoreError, lines::Health, requests::Task, run::Run, store::Store};
+use super::{Node, StoreError, courier::Courier, lines::Health, requests::Task, run::Run, store::Store};
 use crate::{
     control::{
-        AgentStatus, BeliefStatus, Condition, Home, LogLine, QuestionStatus, RoleStatus, Status,
+        AgentStatus, BeliefStatus, Condition, Home, LogLine, NodeStatus, QuestionStatus, RoleStatus, Status,
         wire::{Kept, Request, Response},
     },
     engine::{Asked, Snapshot},
@@ -23,7 +23,7 @@ impl Node {
             describe(&self.home, run, self.journal.latest(LINES_SHOWN), self.journal.alerts.clone());
         (status.revision, status.pid) = (self.revision, Some(std::process::id()));
         if run.stopped {
-            return Some(status);
+            return Some(widen(status, run, None));
         }
         (status.sync_micros, status.all_sync_micros) = (self.sync_micros, self.store.sync_micros());
         status.uptime_seconds = run.uptime().as_secs();
@@ -48,7 +48,7 @@ impl Node {
                 slot.readings.iter().filter_map(|(quantity, amount)| Some((*quantity, (*amount)?))).collect();
             role.silenced = emulated.is_some_and(|(emulation, it)| emulation.is_silenced(it.address));
         }
-        Some(status)
+        Some(widen(status, run, self.courier.as_ref().and_then(Courier::trouble)))
     }
 }
 
@@ -64,7 +64,9 @@ pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreEr
             log.drain(..log.len().saturating_sub(LINES_SHOWN));
             let (alerts, run) = (store.alerts()?, store.run()?);
             let run = run.map(|(bundle, progress)| Run::dormant(bundle, progress));
-            Ok(Response::Status(run.map(|run| Box::new(describe(home, &run, log, alerts)))))
+            Ok(Response::Status(
+                run.map(|run| Box::new(widen(describe(home, &run, log, alerts), &run, None))),
+            ))
         }
     }
 }
@@ -74,6 +76,7 @@ pub(super) fn look_up(store: &Store, wanted: Kept) -> Result<Response, StoreErro
         Kept::Log => Response::Log(store.log()?),
         Kept::OpenPage => Response::OpenPage(store.page()?),
         Kept::LastTwo => Response::LastTwo(store.last_two()?.map(Box::new)),
+        Kept::Present => Response::Present(store.run()?.map(|(bundle, _)| Box::new(bundle))),
         Kept::Devices => {
             let run = store.run()?.filter(|(bundle, progress)| !progress.stopped && !bundle.emulated);
             let locations = run.and_then(|(bundle, _)| bundle.site.locations(&bundle.program).ok());
@@ -95,7 +98,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },
         design: program.name.clone(),
         digest: bundle.digest.clone(),
-        site_digest: bundle.site.digest(),
+        site_digest: bundle.whole_site().digest(),
         knowledge_digest: run.knowledge.clone(),
         inputs: program.inputs.clone(),
         messages: run.messages.iter().copied().collect(),
@@ -119,7 +122,41 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         roles: program.roles.iter().map(|role| unbound(role, bundle.emulates(role))).collect(),
         lists: lists.into_iter().cloned().collect(),
         log,
+        nodes: Vec::new(),
     }
+}
+
+/// A node of a split site lists all of the design's agents and roles, and says which are its own.
+fn widen(mut status: Status, run: &Run, trouble: Option<String>) -> Status {
+    let (share, whole) = (&run.bundle.program, run.bundle.verified());
+    let Some((placement, node)) = share.placement.as_ref().and_then(|it| Some((it, it.share?))) else {
+        return status;
+    };
+    let (roles, mut agents) = (whole.roles_on(node), Vec::new());
+    let own = std::mem::replace(
+        &mut status.roles,
+        whole.roles.iter().map(|it| unbound(it, run.bundle.emulates(it))).collect(),
+    );
+    roles.iter().zip(own).for_each(|(id, own)| status.roles[id.index()] = own);
+    for (agent, (id, &home)) in status.agents.iter_mut().zip(with_ids(&placement.homes)) {
+        match home == node {
+            true => agents.push(id),
+            false => {
+                (agent.state, agent.beliefs) = (Some(format!("(on {})", placement.name_of(home))), Vec::new())
+            }
+        }
+    }
+    status.nodes.push(NodeStatus {
+        name: placement.name_of(node).to_owned(),
+        host: None,
+        condition: Some(status.condition.clone()),
+        run: run.bundle.joint_run(),
+        agents,
+        roles,
+        waiting: run.snapshot().mail.iter().map(|bag| bag.unconfirmed.len()).sum(),
+        trouble,
+    });
+    status
 }
 
 fn describe_agent(agent: &AgentMap, program: &Program, snapshot: &Snapshot) -> AgentStatus {

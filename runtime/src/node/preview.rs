@@ -100,7 +100,8 @@ fn resets(run: &Run, next: &Bundle, bequest: &Bequest) -> Vec<String> {
         }
         _ => false,
     };
-    let beliefs = old.agents.iter().flat_map(|agent| agent.beliefs.iter().map(move |belief| (agent, belief)));
+    let own = with_ids(&old.agents).filter(|(id, _)| old.runs(*id)).map(|(_, agent)| agent);
+    let beliefs = own.flat_map(|agent| agent.beliefs.iter().map(move |belief| (agent, belief)));
     beliefs
         .filter(|(_, belief)| !is_kept(belief.source))
         .map(|(agent, belief)| format!("{}.{}", agent.name, belief.name))

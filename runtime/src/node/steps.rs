@@ -43,7 +43,9 @@ impl Run {
                         journal.note(Level::Info, source, &note.text)
                     }
                     (NoteKind::Send { message, to }, Some(from)) => {
-                        let number = self.messages.back().map_or(1, |last| last.number + 1);
+                        // Several nodes' messages are put in order by their numbers.
+                        let least = if self.bundle.joint.is_some() { unix_millis() * 1000 } else { 1 };
+                        let number = self.messages.back().map_or(0, |last| last.number + 1).max(least);
                         self.messages.push_back(Sent { number, from, to, message });
                         self.messages.drain(..self.messages.len().saturating_sub(MESSAGES_KEPT));
                     }
@@ -83,7 +85,7 @@ impl Run {
         let mut beliefs = Vec::new();
         self.recorded.resize(engine.open_beliefs().len(), None);
         for ((id, value), recorded) in with_ids::<OpenId, _>(engine.open_beliefs()).zip(&mut self.recorded) {
-            if recorded.as_ref() != Some(value) {
+            if recorded.as_ref() != Some(value) && program.keeps(id) {
                 beliefs.push((id, shown(value)));
                 *recorded = Some(value.clone());
             }

@@ -60,6 +60,10 @@ impl Shelf {
 }
 
 impl Label {
+    pub(super) fn of(head: &Head) -> Self {
+        Self { number: head.number, unix_millis: head.unix_millis, design: head.digest.short().to_owned() }
+    }
+
     fn parse(name: &str) -> Option<Self> {
         let mut parts = name.strip_suffix(PAGE)?.splitn(3, '-');
         let (number, unix_millis) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
@@ -175,8 +179,7 @@ impl Archive {
 
     /// Adds a page, or replaces it with a longer self, and drops the oldest that no longer fit.
     pub(crate) fn add_page(&mut self, head: &Head, text: &[u8]) -> Result<(), RecordError> {
-        let design = head.digest.short().to_owned();
-        let label = Label { number: head.number, unix_millis: head.unix_millis, design };
+        let label = Label::of(head);
         let (shelf, replaced) = (self.shelf.take(), self.size(&label.name()));
         self.pack(&label.name(), text)?;
         let cap = self.cap()?.saturating_mul(1_000_000);

@@ -6,6 +6,7 @@
 
 mod archive;
 mod braid;
+mod joint;
 mod page;
 
 use std::{io, path::PathBuf, sync::Arc};
@@ -24,6 +25,12 @@ pub enum RecordError {
     File { path: PathBuf, cause: io::Error },
     #[error("page {0} of the node's record is no path of its net")]
     NoPath(u64),
+    #[error("it does not have the same run as the others")]
+    OtherRun,
+    #[error("its record of this run is too long, or no longer has the start")]
+    LongRun,
+    #[error("the nodes' records together are no path of the verified net; read each by itself with --node")]
+    NoJointPath,
     #[error("the open page of the node's record: {0}")]
     OpenPage(io::Error),
     /// From the gateway, or about the way there.

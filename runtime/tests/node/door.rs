@@ -15,7 +15,8 @@ pub const DOOR: &str = include_str!("../../../samples/door.ron");
 
 /// The verdicts are made up: the node only sees that each check has one.
 pub fn bundle(drawing: &str, site: Site) -> Bundle {
-    let program = Arc::new(netwright_model::compile(&Design::parse(drawing).unwrap().0).unwrap());
+    let program =
+        Arc::new(netwright_model::compile_for(&Design::parse(drawing).unwrap().0, &site.nodes).unwrap());
     let verdict = |id: &String| CheckVerdict { id: id.clone(), verdict: Verdict::Holds };
     let verdicts = program.checks.iter().map(|check| verdict(&check.id)).collect();
     Bundle {

@@ -3,6 +3,8 @@
 #![allow(clippy::panic, clippy::unwrap_used)]
 
 mod broker;
+#[path = "../support/campus.rs"]
+mod campus;
 mod door;
 #[path = "../support/mosquitto.rs"]
 mod mosquitto;
@@ -13,6 +15,7 @@ mod record;
 mod service;
 mod soak;
 mod socket;
+mod split;
 mod stalls;
 mod wiring;
 mod without_graphs;

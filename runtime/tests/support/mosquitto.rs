@@ -1,5 +1,7 @@
 //! A real Mosquitto on a loopback port of its own, with TLS and a password.
 
+#![allow(clippy::unwrap_used)]
+
 use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};

@@ -12,6 +12,7 @@ use netwright_model::experiment::Experiment;
 use netwright_model::net::Net;
 use netwright_model::problem::Problem;
 use netwright_model::program::Digest;
+use netwright_model::site::Node;
 use netwright_verifier::{Limits, Undecided, Verdict};
 
 use super::background::{Background, Reporter};
@@ -30,6 +31,8 @@ pub struct Checks {
     limits: Limits,
     /// The content in the last frame, and the same without its layout.
     seen: Option<(Drawn, Drawn)>,
+    /// Each of the site's nodes with its agents.
+    nodes: Vec<Node>,
     job: Option<Job>,
 }
 
@@ -98,7 +101,7 @@ impl Drawn {
 
 impl Checks {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, seen: None, job: None }
+        Self { limits, seen: None, nodes: Vec::new(), job: None }
     }
 
     /// Each job reports its own progress.
@@ -110,9 +113,11 @@ impl Checks {
         *self = Self::new(self.limits());
     }
 
-    /// Starts again if the content has changed in more than its layout, and then returns true.
-    pub fn follow(&mut self, ctx: &Context, content: &Content) -> bool {
-        let mut restarted = false;
+    /// Starts again if the content has changed in more than its layout, or the site places it otherwise, and then returns true.
+    pub fn follow(&mut self, ctx: &Context, content: &Content, nodes: &[Node]) -> bool {
+        let placed = |it: &Node| Node { name: it.name.clone(), agents: it.agents.clone(), ..Node::default() };
+        let nodes: Vec<_> = nodes.iter().map(placed).collect();
+        let mut restarted = std::mem::replace(&mut self.nodes, nodes) != self.nodes;
         // This spares a large design two copies in each frame of a drag.
         if let (Some((Drawn::Design(last), _)), Content::Design(editor)) = (&mut self.seen, content) {
             last.take_layout(&editor.design);
@@ -120,7 +125,7 @@ impl Checks {
         if !self.seen.as_ref().is_some_and(|(last, _)| last.is(content)) {
             let drawn = Drawn::of(content);
             let meaning = drawn.bare();
-            restarted = self.seen.as_ref().is_none_or(|(_, last)| *last != meaning);
+            restarted |= self.seen.as_ref().is_none_or(|(_, last)| *last != meaning);
             self.seen = Some((drawn, meaning));
         }
         if restarted {
@@ -158,10 +163,10 @@ impl Checks {
             }
             _ => None,
         };
-        let (meaning, own) = (meaning.clone(), limits.clone());
+        let (meaning, own, nodes) = (meaning.clone(), limits.clone(), self.nodes.clone());
         let work = move |reporter: &Reporter<Progress>| {
             let subject = match meaning {
-                Drawn::Design(design) => match Subject::compile(Design::clone(&design)) {
+                Drawn::Design(design) => match Subject::compile_for(Design::clone(&design), &nodes) {
                     Ok(subject) => subject,
                     Err(problems) => return report_problems(&design, &problems, reporter),
                 },

@@ -5,6 +5,7 @@ mod calendar;
 mod dialogs;
 mod enrolling;
 mod network;
+mod nodes;
 mod ports;
 mod radio;
 mod roles;
@@ -13,9 +14,11 @@ mod tag_form;
 mod tag_list;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Panel, Ui};
+use netwright_model::program::Program;
 use netwright_model::site::{Ieee, Site, SiteProblem};
 use netwright_model::tag::TagId;
 use netwright_runtime::control::{Client, Status};
@@ -23,7 +26,7 @@ use netwright_runtime::pairing::Forming;
 
 use super::Studio;
 use super::command::{Command, Request};
-use super::dock::Pane;
+use super::dock::{Pane, Screen};
 use super::widgets::{self, Sign, hint, page, placeholder};
 use crate::analysis::Subject;
 use crate::site_file::Change;
@@ -64,6 +67,11 @@ enum Wish {
 pub struct Hardware {
     /// On the site's gateway, if it has one.
     node: Client,
+    /// The same by the name that is deployed to, which for a split site stands for all its nodes.
+    deployed: Client,
+    /// Which of a split site's nodes the ports, the network and the roles are of.
+    focus: usize,
+    instances: Vec<String>,
     pub store: Store,
     ports: Ports,
     network: Network,
@@ -80,7 +88,17 @@ impl Wish {
 impl Hardware {
     pub fn new(node: Client) -> Self {
         let (store, ports, network, tags) = Default::default();
-        Self { node, store, ports, network, tags, dialog: None }
+        Self {
+            deployed: node.clone(),
+            node,
+            focus: 0,
+            instances: Vec::new(),
+            store,
+            ports,
+            network,
+            tags,
+            dialog: None,
+        }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -122,7 +140,17 @@ impl Hardware {
     /// `status` is that of a node which runs the design on screen.
     pub fn pane(&mut self, ui: &mut Ui, pane: Pane, status: Option<&Status>) -> Option<Request> {
         let loaded = self.store.loaded().filter(|_| self.can_edit()).cloned()?;
-        let (site, program, mut wish) = (&loaded.site, self.store.program().cloned(), None);
+        let share = loaded
+            .shares
+            .get(self.focus)
+            .filter(|_| matches!(pane, Pane::Ports | Pane::Network | Pane::Roles));
+        if share.is_some() {
+            let names: Vec<_> = loaded.shares.iter().filter_map(|(share, _)| share.node_name()).collect();
+            widgets::toolbar(ui, |ui| nodes::focus(ui, &names, &mut self.focus));
+        }
+        let (program, loaded) =
+            share.map_or((self.store.program(), &loaded), |(share, view)| (Some(share), view));
+        let (site, program, mut wish) = (&loaded.site, program.cloned(), None);
         let groups = self.wanted_groups();
         match (pane, &program) {
             (Pane::Ports, _) => {
@@ -131,12 +159,12 @@ impl Hardware {
             (Pane::Network, _) => page(ui, |ui| wish = self.network.show(ui, site, &self.node)),
             (Pane::Roles, Some(program)) => {
                 let status = status.filter(|it| !it.emulated && it.site_digest == loaded.digest);
-                let roles =
-                    Roles { program, loaded: &loaded, ports: &self.ports, network: &self.network, status };
+                let roles = Roles { program, loaded, ports: &self.ports, network: &self.network, status };
                 page(ui, |ui| wish = roles.show(ui));
             }
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
-            (Pane::Tags, _) => wish = self.tags.show(ui, &loaded, &groups),
+            (Pane::Tags, _) => wish = self.tags.show(ui, loaded, &groups),
+            (Pane::Nodes, _) => page(ui, |ui| self.store.change(nodes::show(ui, site, &self.instances))),
             (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
             _ => {
                 let schedules = program.as_ref().map_or(&[][..], |it| &it.schedules);
@@ -146,20 +174,39 @@ impl Hardware {
         self.grant(ui.ctx(), wish?)
     }
 
+    /// The client and the site for the node at this position, or for the only one.
+    fn node_at(&self, at: usize) -> Option<(Client, &Arc<Loaded>)> {
+        let whole = self.store.loaded()?;
+        let Some((share, view)) = whole.shares.get(at) else {
+            // While the design does not compile, a split site's nodes are not known.
+            return whole.site.nodes.is_empty().then(|| (self.deployed.on(whole.site.host.as_ref()), whole));
+        };
+        Some((self.deployed.member(share.node_name()?, view.site.host.as_ref()).ok()?, view))
+    }
+
+    fn change(&mut self, changes: Vec<Change>) {
+        let Some(loaded) = self.store.loaded().cloned() else { return };
+        let name = loaded.shares.get(self.focus).and_then(|(share, _)| share.node_name()).unwrap_or_default();
+        self.store.change(changes.into_iter().map(|change| nodes::on_node(&loaded.site.nodes, name, change)));
+    }
+
     fn grant(&mut self, ctx: &Context, wish: Wish) -> Option<Request> {
         ctx.request_repaint();
         match wish {
-            Wish::Change(changes) => self.store.change(changes),
+            Wish::Change(changes) => self.change(changes),
             Wish::Tags(edit) => self.store.change_tags(edit),
             Wish::ReadAgain => self.store.read_again(),
             Wish::Adopt(port) => {
                 self.network.connect(port.clone(), None);
-                self.store.change([Change::Coordinator(Some(port))]);
+                self.change(vec![Change::Coordinator(Some(port))]);
             }
             Wish::Form(port, forming) => self.network.connect(port, Some(forming)),
             Wish::Unpair(device) => self.network.remove(device),
             Wish::AwaitCard(role) => {
-                let wait = CardWait::start(ctx, role, self.store.loaded()?.clone(), self.node.clone());
+                let has_it = |(share, _): &(Arc<Program>, _)| share.roles.iter().any(|it| it.name == role);
+                let (node, site) =
+                    self.node_at(self.store.loaded()?.shares.iter().position(has_it).unwrap_or(0))?;
+                let wait = CardWait::start(ctx, role, site.clone(), node);
                 self.dialog = Some((Dialog::Card(wait), Progress::default()));
             }
             Wish::Describe(id) => {
@@ -192,10 +239,21 @@ impl Studio {
         if files_changed {
             hardware.store.read_again();
         }
-        if let Some(host) = hardware.store.loaded().map(|it| it.site.host.as_ref())
-            && host != hardware.node.host()
+        if self.screen == Screen::Hardware {
+            hardware.instances =
+                self.document.editor().map(|it| nodes::instances(&it.design)).unwrap_or_default();
+        }
+        if hardware
+            .store
+            .loaded()
+            .is_some_and(|it| (1..=hardware.focus).contains(&it.shares.len()) || it.site.nodes.is_empty())
         {
-            hardware.node = hardware.node.on(host);
+            hardware.focus = 0;
+        }
+        if let Some((node, _)) =
+            hardware.node_at(hardware.focus).filter(|(it, _)| it.title() != hardware.node.title())
+        {
+            hardware.node = node;
             hardware.ports.forget();
             hardware.network.forget();
         }

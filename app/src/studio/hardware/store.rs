@@ -40,6 +40,8 @@ pub struct Loaded {
     pub absent_ports: Vec<PathBuf>,
     /// Whether that is every one of them.
     pub is_unplugged: bool,
+    /// For a split site: each node's share of the program, and the site as that node has it.
+    pub shares: Vec<(Arc<Program>, Arc<Loaded>)>,
 }
 
 #[derive(Default)]
@@ -66,11 +68,23 @@ impl Loaded {
         let mut tags: Vec<_> = site.tags().into_values().collect();
         tags.sort_by_cached_key(|it| it.tag.holder.to_lowercase());
         let ports = || site.coordinator.as_deref().into_iter().chain(site.readers().map(|(_, port, _)| port));
+        let is_here = site.host.is_none() && site.nodes.is_empty();
         let absent_ports: Vec<_> =
-            ports().filter(|port| site.host.is_none() && !port.exists()).map(Path::to_owned).collect();
+            ports().filter(|port| is_here && !port.exists()).map(Path::to_owned).collect();
         let is_unplugged = !absent_ports.is_empty() && absent_ports.len() == ports().count();
         let problems = program.map(|it| site_problems(&site, it, false)).unwrap_or_default();
-        Ok(Self { digest, tags, today: tags::today(&site), problems, absent_ports, is_unplugged, site })
+        let today = tags::today(&site);
+        let view = |share: Program| {
+            let (site, problems, digest) = (site.for_share(&share), problems.clone(), digest.clone());
+            let (tags, absent_ports, is_unplugged, shares) = Default::default();
+            (
+                Arc::new(share),
+                Arc::new(Self { site, digest, tags, today, problems, absent_ports, is_unplugged, shares }),
+            )
+        };
+        let shares = program.into_iter().flat_map(|it| (0..).map_while(|node: usize| it.share(node.into())));
+        let shares = shares.map(view).collect();
+        Ok(Self { digest, tags, today, problems, absent_ports, is_unplugged, shares, site })
     }
 }
 

@@ -39,6 +39,9 @@ pub fn condition(status: &Status) -> (Sign, String) {
             (Sign::Bad, format!("{design} has halted in its safe states: {reason}"))
         }
         Condition::Stopping => (Sign::Pending, format!("{design} is stopping.")),
+        Condition::NotRunning if status.nodes.len() > 1 => {
+            (Sign::Doubtful, format!("Not all the nodes of {design} are running. Deploy to resume."))
+        }
         Condition::NotRunning => {
             (Sign::Doubtful, format!("The node of {design} is down. Deploy to resume the run."))
         }
@@ -56,6 +59,10 @@ impl RunPanel {
     ) -> Option<Act> {
         let (sign, words) = condition(status);
         sign.line(ui, &words);
+        for node in &status.nodes {
+            let sign = if node.is_well() { Sign::Good } else { Sign::Doubtful };
+            sign.line(ui, &format!("{}: {}", node.name, node.words()));
+        }
         let has_process = status.pid.is_some();
         if has_process && !is_on_screen {
             Sign::Doubtful.line(ui, "That is not the design on screen, so no states are lit.");

@@ -108,6 +108,7 @@ impl Places {
             channels: BTreeMap::new(),
             subscribers: BTreeMap::new(),
             open_beliefs: Vec::new(),
+            open_homes: Vec::new(),
             timers: Vec::new(),
             questions: Vec::new(),
         }
@@ -260,6 +261,7 @@ impl Allocator<'_> {
                 timer: method.needs_timer().then(|| self.timer(0)),
             });
             self.places.open_beliefs.push(OpenBelief { key, initial: initial.clone(), reasoner });
+            self.places.open_homes.push(self.places.homes.of(self.graph.instance.unwrap_or(owner)));
             return Source::Open(OpenId::from(self.places.open_beliefs.len() - 1));
         }
         Source::Tracked(self.graph.variable(

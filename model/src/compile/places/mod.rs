@@ -44,6 +44,7 @@ pub struct Places {
     pub feeds: BTreeMap<(InstanceId, BeliefId, InstanceId), Feed>,
     pub crossings: Vec<Crossing>,
     pub open_beliefs: Vec<OpenBelief>,
+    pub open_homes: Vec<NodeId>,
     pub timers: Vec<Timer>,
     pub questions: Vec<Question>,
 }

@@ -1,0 +1,156 @@
+//! The nodes of a split site, which a client's name stands for together.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use netwright_model::site::Node;
+
+use super::{
+    Client, ClientError, Memories, Operation, Status, Stimulus, Unconfirmed,
+    merging::{self, Sighting},
+    whereabouts::Member,
+};
+use crate::{
+    bundle::{Bundle, bullets},
+    record::{Record, Recorded},
+};
+
+/// No one node can tell of all changes, so they are all asked in turn.
+const LOOK_EVERY: Duration = Duration::from_millis(150);
+
+pub(super) struct Crew {
+    /// The name that it goes by.
+    name: String,
+    pub members: Vec<(Member, Client)>,
+}
+
+/// What went wrong on each node, if anything did.
+pub(super) fn all<T>(outcomes: Vec<(&str, Result<T, ClientError>)>) -> Result<Vec<T>, String> {
+    let failures = outcomes.iter().filter_map(|(name, it)| Some(format!("{name}: {}", it.as_ref().err()?)));
+    let failures: Vec<_> = failures.map(|it| it.replace('\n', "\n    ")).collect();
+    match failures.is_empty() {
+        true => Ok(outcomes.into_iter().filter_map(|(_, it)| it.ok()).collect()),
+        false => Err(bullets(&failures)),
+    }
+}
+
+impl Crew {
+    pub fn of(client: &Client, members: Vec<Member>) -> Result<Self, ClientError> {
+        let reach = |it: Member| client.member(&it.name, it.host.as_ref()).map(|client| (it, client));
+        let members = members.into_iter().map(reach).collect::<Result<_, _>>()?;
+        Ok(Self { name: client.home().name().to_string(), members })
+    }
+
+    /// Asks all at once, so that a gateway that is slow to answer costs its time only once.
+    pub fn each<T: Send>(
+        &self,
+        ask: impl Fn(usize, &Client) -> Result<T, ClientError> + Sync,
+    ) -> Vec<(&str, Result<T, ClientError>)> {
+        thread::scope(|scope| {
+            let (ask, members) = (&ask, self.members.iter().enumerate());
+            let threads: Vec<_> = members
+                .map(|(at, (_, client))| thread::Builder::new().spawn_scoped(scope, move || ask(at, client)))
+                .collect();
+            let answers = threads.into_iter().map(|it| it?.join().unwrap_or(Err(ClientError::Misunderstood)));
+            self.members.iter().map(|(member, _)| &member.name[..]).zip(answers).collect()
+        })
+    }
+
+    pub fn everywhere<T: Send>(
+        &self,
+        what: &str,
+        ask: impl Fn(&Client) -> Result<T, ClientError> + Sync,
+    ) -> Result<Vec<T>, ClientError> {
+        all(self.each(|_, client| ask(client)))
+            .map_err(|failures| ClientError::Refused(format!("{what}:{failures}")))
+    }
+
+    pub fn next_status(&self, seen: u64, patience: Duration) -> Result<Option<Status>, ClientError> {
+        let began = Instant::now();
+        loop {
+            let sightings: Vec<Sighting> = self.each(|_, client| client.status());
+            let status = merging::status(&self.name, &self.members, sightings)?;
+            if status.as_ref().map_or(0, |it| it.revision) != seen || began.elapsed() >= patience {
+                return Ok(status);
+            }
+            thread::sleep(LOOK_EVERY);
+        }
+    }
+
+    pub fn log(&self) -> Result<Vec<super::LogLine>, ClientError> {
+        let logs = self.everywhere("the logs of these nodes cannot be read", Client::log)?;
+        Ok(merging::lines(self.members.iter().map(|(member, _)| &member.name[..]).zip(logs)))
+    }
+
+    pub fn memories(&self, known: Option<netwright_model::program::Digest>) -> Result<Memories, ClientError> {
+        let answers = self.each(|_, client| client.memories(known.clone()));
+        let (_, first) = answers
+            .iter()
+            .find(|(_, it)| it.is_ok())
+            .or(answers.first())
+            .ok_or(ClientError::Misunderstood)?;
+        first.as_ref().map_err(|error| ClientError::Refused(error.to_string()))?;
+        merging::memories(answers.into_iter().filter_map(|(_, it)| it.ok())).ok_or(ClientError::Misunderstood)
+    }
+
+    pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
+        let stopped =
+            self.everywhere("these nodes were not stopped, though any others were", Client::stop)?;
+        Ok(stopped.into_iter().flatten().reduce(|all, next| [all, next].concat()))
+    }
+
+    pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
+        let at = self.members.iter().position(|(member, _)| member.roles.iter().any(|own| own == role));
+        let (_, client) = self.members.get(at.unwrap_or(0)).ok_or(ClientError::Misunderstood)?;
+        client.stimulate(role, stimulus)
+    }
+
+    pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
+        let Operation::Answer { number, answer } = operation else {
+            let what = "these nodes did not take the input, though any others did";
+            return Ok(self
+                .everywhere(what, |client| client.operate(operation.clone()))?
+                .pop()
+                .unwrap_or_default());
+        };
+        let (own, at) = (number / Node::MOST as u64, number as usize % Node::MOST);
+        let closed = || ClientError::Refused(format!("question {number} is not open"));
+        let (_, client) = self.members.get(at).ok_or_else(closed)?;
+        client.operate(Operation::Answer { number: own, answer }).map_err(|error| match error {
+            ClientError::Refused(reason) if reason == format!("question {own} is not open") => closed(),
+            other => other,
+        })
+    }
+
+    /// As they were before they were shared out.
+    pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
+        let pairs = self.everywhere("these nodes cannot be asked", Client::last_two)?;
+        let pair = pairs.into_iter().flatten().find(|pair| pair.iter().all(|bundle| bundle.joint.is_some()));
+        Ok(pair.map(|pair| pair.map(Bundle::into_whole)))
+    }
+
+    /// Of the present run.
+    pub fn record(&self) -> Result<Option<Record>, ClientError> {
+        let Some((_, first)) = self.members.first() else { return Ok(None) };
+        let Some(Bundle { program, digest, drawing, .. }) = first.present()?.map(Bundle::into_whole) else {
+            return Ok(None);
+        };
+        let read = || {
+            self.everywhere(
+                "the nodes' records cannot be put together; read each by itself with --node",
+                |client| {
+                    let mut record = client
+                        .record()?
+                        .ok_or_else(|| ClientError::NotRunning(client.home().name().clone()))?;
+                    Ok(record.last_run(&digest)?)
+                },
+            )
+        };
+        // What led to anything in the first reading is on disk by the second.
+        let (earlier, later) = (read()?, read()?);
+        let needed: Vec<_> = earlier.iter().map(|page| page.entries.len()).collect();
+        Ok(Some(Record::braided(Recorded { program, drawing }, later, &needed)?))
+    }
+}

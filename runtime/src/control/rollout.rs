@@ -1,0 +1,133 @@
+//! One deployment to all the nodes of a split site. None changes until each has tried its share.
+
+use netwright_model::program::NodeId;
+
+use super::{
+    Changes, Client, ClientError, Condition, Status, Unconfirmed,
+    crew::{Crew, all},
+    merging,
+    whereabouts::Member,
+    wire::Request,
+};
+use crate::bundle::{Bundle, JointId};
+
+pub(super) struct Rollout {
+    crew: Crew,
+    /// One for each of the crew.
+    shares: Vec<Bundle>,
+    deployment: JointId,
+    /// The nodes of the last deployment that have no part in this one.
+    leaving: Crew,
+    pub changes: Changes,
+}
+
+fn untouched(failures: String) -> ClientError {
+    ClientError::Refused(format!("no node was changed, since not all can take the design:{failures}"))
+}
+
+fn is_under_way(status: &Status) -> bool {
+    status.condition != Condition::Stopped
+}
+
+/// A name stands for one node or for several, and the one and the several would want the same ports.
+pub(super) fn refuse_change_of_kind(status: Option<Status>, is_split: bool) -> Result<(), ClientError> {
+    let Some(Status { design, .. }) = status.filter(is_under_way) else { return Ok(()) };
+    let (now, next) = if is_split { ("one node", "several") } else { ("several nodes", "one") };
+    Err(ClientError::Refused(format!("{design} runs on {now}, and this would run on {next}: stop it first")))
+}
+
+impl Rollout {
+    pub fn plan(client: &Client, bundle: &Bundle) -> Result<Self, ClientError> {
+        let before = client.home().members()?;
+        if before.is_empty() {
+            refuse_change_of_kind(client.as_last_deployed()?.status()?, true)?;
+        }
+        let member = |(at, node): (usize, netwright_model::site::Node)| {
+            let host =
+                bundle.site.nodes.iter().find(|it| it.name == node.name).and_then(|it| it.host.clone());
+            let roles = bundle.program.roles_on(at.into()).into_iter();
+            Member {
+                name: node.name,
+                host,
+                roles: roles.map(|id| bundle.program.roles[id.index()].name.clone()).collect(),
+            }
+        };
+        let members: Vec<_> = bundle.program.nodes().into_iter().enumerate().map(member).collect();
+        let stays = |old: &Member| members.iter().any(|new| (&new.name, &new.host) == (&old.name, &old.host));
+        let leaving = Crew::of(client, before.into_iter().filter(|old| !stays(old)).collect())?;
+        let (crew, deployment) = (Crew::of(client, members)?, JointId::random());
+
+        let running = |status: &Option<Status>| {
+            status.as_ref().filter(|it| is_under_way(it) && it.digest == bundle.digest)?.nodes.first()?.run
+        };
+        let runs: Vec<_> =
+            all(crew.each(|_, client| client.status())).map_err(untouched)?.iter().map(running).collect();
+        let common = runs.first().copied().flatten().filter(|run| runs.iter().all(|it| *it == Some(*run)));
+        let try_with = |run| {
+            let shares =
+                (0..crew.members.len()).map(|node| bundle.share(NodeId::from(node), run, deployment));
+            let shares: Vec<_> = shares.collect::<Option<_>>().ok_or(ClientError::Misunderstood)?;
+            let changes = all(crew.each(|at, client| client.preview(&shares[at]))).map_err(untouched)?;
+            Ok::<_, ClientError>((shares, merging::changes(changes)))
+        };
+        // If one node cannot carry on, all begin again.
+        let (shares, changes) = match common.map(try_with).transpose()? {
+            Some(carrying_on) if !carrying_on.1.ends_run => carrying_on,
+            _ => try_with(deployment)?,
+        };
+        let names = leaving.members.iter().map(|(_, client)| client.title());
+        let changes = Changes { left_out: names.collect(), ..changes };
+        Ok(Self { crew, shares, deployment, leaving, changes })
+    }
+
+    pub fn carry_out(self, client: &Client) -> Result<Vec<Unconfirmed>, ClientError> {
+        let Self { crew, shares, deployment, leaving, .. } = self;
+        let abandon = |failures| {
+            // A node that does not hear this never switches either, since no other does.
+            crew.each(|_, client| client.tell_if_running(Request::Abandon(deployment)));
+            untouched(failures)
+        };
+        let prepare =
+            |at: usize, client: &Client| client.hand(Request::Prepare(Box::new(shares[at].clone())));
+        all(crew.each(prepare)).map_err(abandon)?;
+        let members: Vec<_> = crew.members.iter().map(|(member, _)| member.clone()).collect();
+        let earlier = client.home().members()?;
+        // Noted first, so that `stop` reaches every node that may run.
+        client.home().set_members(&members)?;
+        let commit = |client: &Client| client.hand(Request::Commit(deployment));
+        let Some((first, leader)) = crew.members.first() else { return Ok(Vec::new()) };
+        let mut unconfirmed = match commit(leader) {
+            Ok(unconfirmed) => unconfirmed,
+            Err(error @ ClientError::Refused(_)) if !leader.has(deployment) => {
+                client.home().set_members(&earlier)?;
+                return Err(abandon(
+                    all(vec![(&first.name[..], Err::<(), _>(error))]).err().unwrap_or_default(),
+                ));
+            }
+            Err(error) => {
+                let outcome = "Either all nodes switch, once it runs and the broker joins them, or none does";
+                return Err(ClientError::Refused(format!(
+                    "{}: {error}\n{outcome}; `status` tells which.",
+                    first.name
+                )));
+            }
+        };
+        let switched = all(crew.each(|at, client| if at == 0 { Ok(Vec::new()) } else { commit(client) }));
+        let stopped = leaving.everywhere(
+            "the design runs, but these nodes, which it no longer uses, were not stopped",
+            Client::stop,
+        );
+        let behind = "the design runs, but these nodes have yet to switch to it. They have it, and do so once they hear the others";
+        unconfirmed.extend(switched.map_err(|it| ClientError::Refused(format!("{behind}:{it}")))?.concat());
+        unconfirmed.extend(stopped?.into_iter().flatten().flatten());
+        Ok(unconfirmed)
+    }
+}
+
+impl Client {
+    /// Also if that cannot be found out.
+    fn has(&self, deployment: JointId) -> bool {
+        let is_it = |bundle: Bundle| bundle.joint.is_some_and(|joint| joint.deployment == deployment);
+        self.present().map_or(true, |bundle| bundle.is_some_and(is_it))
+    }
+}
