@@ -148,6 +148,7 @@ fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
         revived.push("the devices".to_owned());
         (site.coordinator, site.roles) = (then.coordinator.clone(), then.roles.clone());
         (site.ports, site.nodes) = (then.ports.clone(), then.nodes.clone());
+        site.broker = site.broker.or(then.broker.clone());
     }
     (site, revived)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
 use netwright_model::site::{
-    Binding, Device, Holiday, Host, Hours, Node, PortSettings, Schedule, Site, Tag, TagList,
+    Binding, Broker, Device, Holiday, Host, Hours, Node, PortSettings, Schedule, Site, Tag, TagList,
 };
 use netwright_model::text_file::{self, Cause, FileError};
 
@@ -14,6 +14,7 @@ use netwright_model::text_file::{self, Cause, FileError};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Host(Option<Host>),
+    Broker(Option<Broker>),
     Coordinator(Option<PathBuf>),
     Nodes(Vec<Node>),
     Role(String, Option<Device>),
@@ -28,6 +29,7 @@ impl Change {
     fn found_in(&self, site: &Site) -> Self {
         match self {
             Self::Host(_) => Self::Host(site.host.clone()),
+            Self::Broker(_) => Self::Broker(site.broker.clone()),
             Self::Coordinator(_) => Self::Coordinator(site.coordinator.clone()),
             Self::Nodes(_) => Self::Nodes(site.nodes.clone()),
             Self::Role(name, _) => Self::Role(name.clone(), device(site, name).cloned()),
@@ -44,6 +46,7 @@ impl Change {
     fn apply(self, site: &mut Site) {
         match self {
             Self::Host(host) => site.host = host,
+            Self::Broker(broker) => site.broker = broker,
             Self::Coordinator(port) => site.coordinator = port,
             Self::Nodes(nodes) => site.nodes = nodes,
             Self::Role(name, device) => {

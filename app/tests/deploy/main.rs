@@ -1,5 +1,7 @@
 //! The whole path with the real binaries: verify, deploy, and work a door over its serial ports.
 
+#[path = "../support/bridge.rs"]
+mod bridge;
 #[path = "../../../runtime/tests/support/campus.rs"]
 mod campus;
 mod door;
@@ -7,14 +9,18 @@ mod emulation;
 mod knowledge;
 #[path = "../../../runtime/tests/support/mosquitto.rs"]
 mod mosquitto;
+mod mqtt;
 mod operating;
 mod pairing;
 mod ports;
 mod record;
+mod remote;
 mod restarts;
 mod rig;
 mod roles;
 mod split;
+#[path = "../support/sshd.rs"]
+mod sshd;
 mod tags;
 mod updates;
 mod verdicts;

@@ -5,6 +5,7 @@
 use std::fs;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use netwright_runtime::control::Status;
 
@@ -12,6 +13,11 @@ pub use crate::wiring::*;
 
 pub const NETWRIGHT: &str = env!("CARGO_BIN_EXE_netwright");
 pub const NODE: &str = env!("CARGO_BIN_EXE_netwright-node");
+
+/// The node that tests start by hand. `.ci/slow` names one that was built for another processor.
+pub fn node_program() -> String {
+    std::env::var("NETWRIGHT_TEST_NODE").unwrap_or(NODE.to_owned())
+}
 
 pub fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples").join(name)
@@ -28,6 +34,14 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        }
+    }
+
     #[track_caller]
     pub fn ends(self, code: i32, phrases: &[&str]) -> Self {
         assert_eq!(self.code, code, "{}", self.text);
@@ -75,16 +89,12 @@ impl Rig {
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
-        let output = self.command(NETWRIGHT).args(arguments.split(' ')).output().unwrap();
-        Ran {
-            code: output.status.code().unwrap(),
-            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-        }
+        Ran::of(self.command(NETWRIGHT).args(arguments.split(' ')))
     }
 
     /// Starts `netwright-node`, and waits until it listens.
     pub fn start_node(&self) -> Process {
-        self.start(&mut self.command(NODE))
+        self.start(&mut self.command(node_program()))
     }
 
     pub fn signal_node(&self, signal: &str) {

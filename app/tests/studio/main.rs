@@ -1,6 +1,8 @@
 //! The studio, as a designer uses it.
 #![cfg(test)]
 
+#[path = "../support/bridge.rs"]
+mod bridge;
 mod checking;
 mod diagrams;
 mod drawing;
@@ -11,13 +13,19 @@ mod keeping;
 mod knowledge;
 mod language;
 mod manners;
+#[path = "../../../runtime/tests/support/mosquitto.rs"]
+mod mosquitto;
+mod mqtt;
 mod nets;
 mod newcomer;
 mod pictures;
 mod playing;
 mod random;
 mod reasoners;
+mod remote;
 mod replaying;
 mod roles;
 mod running;
+#[path = "../support/sshd.rs"]
+mod sshd;
 mod window;

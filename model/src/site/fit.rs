@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use super::{Address, BadBroker, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
+use super::{
+    Address, BadBroker, BadMapping, Broker, Calendar, Device, Function, Mapping, Reader, Site, TagList,
+    Unreadable,
+};
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
@@ -20,6 +24,7 @@ pub const ENDPOINTS: std::ops::RangeInclusive<u8> = 1..=240;
 pub enum Location {
     Reader { port: PathBuf, reader: Reader },
     Zigbee { port: PathBuf, function: Function },
+    Topics { broker: Arc<Broker>, mapping: Arc<Mapping> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,6 +60,8 @@ pub enum SiteProblem {
     OtherPlacement,
     #[error(transparent)]
     Broker(BadBroker),
+    #[error("the device of `{0}` does not fit: {1}")]
+    Mapping(String, BadMapping),
     #[error("the port `{}` is not a full path, such as /dev/ttyUSB0", .0.display())]
     RelativePort(PathBuf),
     #[error("`ports` has settings for `{}`, which is neither the coordinator's port nor a reader's", .0.display())]
@@ -81,21 +88,34 @@ fn example(kind: DeviceKind) -> &'static str {
 }
 
 impl Location {
-    pub fn port(&self) -> &Path {
-        let (Self::Reader { port, .. } | Self::Zigbee { port, .. }) = self;
-        port
+    pub fn port(&self) -> Option<&Path> {
+        match self {
+            Self::Reader { port, .. } | Self::Zigbee { port, .. } => Some(port),
+            Self::Topics { .. } => None,
+        }
+    }
+
+    /// Whether nothing is known of the device but that its port is open.
+    pub fn is_bare_port(&self) -> bool {
+        matches!(self, Self::Reader { .. })
     }
 
     pub fn function(&self) -> Option<Function> {
         match self {
-            Self::Reader { .. } => None,
+            Self::Reader { .. } | Self::Topics { .. } => None,
             Self::Zigbee { function, .. } => Some(*function),
         }
     }
 
     /// Whether two roles could not have both, if they are on one port.
     pub fn clashes_with(&self, other: &Self) -> bool {
-        self.function().zip(other.function()).is_none_or(|(own, other)| own.clashes_with(other))
+        match (self, other) {
+            (Self::Topics { broker, mapping }, Self::Topics { broker: theirs, mapping: other }) => {
+                broker.to_string() == theirs.to_string() && mapping.clashes_with(other)
+            }
+            (Self::Topics { .. }, _) | (_, Self::Topics { .. }) => false,
+            _ => self.function().zip(other.function()).is_none_or(|(own, other)| own.clashes_with(other)),
+        }
     }
 }
 
@@ -104,6 +124,7 @@ impl fmt::Display for Location {
         match self {
             Self::Reader { port, .. } => port.display().fmt(f),
             Self::Zigbee { function, .. } => function.address.fmt(f),
+            Self::Topics { mapping, .. } => mapping.topic().fmt(f),
         }
     }
 }
@@ -144,6 +165,11 @@ impl Site {
         let is_wanted = |other: &str| program.roles.iter().any(|role| role.name == other);
         let missing = |near| SiteProblem::Unbound { name: name.clone(), kind, near };
         let binding = only(&self.roles, |binding| &binding.name, &name, is_wanted, missing)?;
+        if let Some(mapping) = binding.device.mapping(kind) {
+            let mapping = Arc::new(mapping.map_err(|cause| SiteProblem::Mapping(name, cause))?);
+            let broker = Arc::new(self.broker.clone().unwrap_or_default());
+            return self.broker_problem().map_or(Ok(Location::Topics { broker, mapping }), Err);
+        }
         let location = match (&binding.device, kind) {
             (device, DeviceKind::TagReader) => match device.reader() {
                 None => return Err(SiteProblem::WrongKind { name, kind }),
@@ -172,10 +198,9 @@ impl Site {
             _ => return Err(SiteProblem::WrongKind { name, kind }),
         };
         // The node outlives the folder that it was deployed from.
-        if location.port().is_absolute() {
-            Ok(location)
-        } else {
-            Err(SiteProblem::RelativePort(location.port().into()))
+        match location.port() {
+            Some(port) if port.is_relative() => Err(SiteProblem::RelativePort(port.into())),
+            _ => Ok(location),
         }
     }
 

@@ -7,6 +7,7 @@ mod broker;
 mod calendar;
 mod fit;
 mod host;
+mod mqtt;
 mod nodes;
 mod pins;
 mod reader;
@@ -21,6 +22,7 @@ pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use host::{BadHost, Host};
+pub use mqtt::{BRIDGE_BASE, BadMapping, Mapping, NUMBER, Payloads, Reading, directory_topic};
 pub use nodes::Node;
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
@@ -105,6 +107,33 @@ pub enum Device {
         endpoint: u8,
         /// The role's state while the relay is on. It has no default: a strike unlocks, and a magnet locks.
         on: DeviceState,
+    },
+    /// Any device that speaks through the site's broker. An empty topic is none.
+    Mqtt {
+        #[serde(default, skip_serializing_if = "is_default")]
+        state: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        command: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        availability: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        payloads: Box<Payloads>,
+    },
+    /// A device that Zigbee2MQTT has, under its friendly name.
+    Zigbee2Mqtt {
+        name: String,
+        /// If the `base_topic` is not the usual one.
+        #[serde(default, skip_serializing_if = "is_default")]
+        base: Option<String>,
+        /// Such as `l2`, on a device with several.
+        #[serde(default, skip_serializing_if = "is_default")]
+        endpoint: String,
+        /// In place of the one that is usual for the role.
+        #[serde(default, skip_serializing_if = "is_default")]
+        property: String,
+        /// If it is a relay: the role's state while that is on.
+        #[serde(default, skip_serializing_if = "is_default")]
+        on: Option<DeviceState>,
     },
     /// An emulator inside the node, beside the real devices.
     Emulated,

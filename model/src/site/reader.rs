@@ -127,10 +127,10 @@ impl Site {
             .filter_map(|it| it.device.reader().map(|(port, reader)| (&it.name[..], port, reader)))
     }
 
-    /// Every kind, until the site has a reader.
+    /// Every kind, until the site has a reader, or if it has one of any make on the broker.
     pub fn reader_kinds(&self) -> Vec<ReaderKind> {
         let mut kinds = ReaderKind::ALL.to_vec();
-        if self.readers().next().is_some() {
+        if self.readers().next().is_some() && !self.roles.iter().any(|it| it.device.sends_cards()) {
             kinds.retain(|kind| self.readers().any(|(.., reader)| reader.kind() == *kind));
         }
         kinds

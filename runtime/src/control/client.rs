@@ -307,7 +307,7 @@ impl Client {
 
     /// Keeps track of where designs run. A gateway is noted first, since a deployment whose answer
     /// is lost may still have started, and revocations must then reach it.
-    fn deploying<T>(&self, deploy: impl FnOnce() -> Result<T, ClientError>) -> Result<T, ClientError> {
+    pub fn deploying<T>(&self, deploy: impl FnOnce() -> Result<T, ClientError>) -> Result<T, ClientError> {
         self.host().map(|host| self.home().note_gateway(host)).transpose()?;
         let outcome = deploy()?;
         self.home().set_last_host(self.host())?;

@@ -122,21 +122,17 @@ impl Home {
         self.root.join("nodes").join(&self.name.0)
     }
 
-    /// The other nodes that have a store beside this one's.
+    /// The other nodes that have a folder beside this one's.
     pub(crate) fn siblings(&self) -> Result<Vec<NodeName>, HomeError> {
-        let others = self.all()?.into_iter().filter(|home| home.name != self.name && home.store().exists());
-        Ok(others.map(|home| home.name).collect())
-    }
-
-    /// One for each node that has a folder.
-    pub(super) fn all(&self) -> Result<Vec<Self>, HomeError> {
         let folder = self.root.join("nodes");
         let entries = match folder.read_dir() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(in_file(&folder))?,
         };
         let names = entries.iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        Ok(names.map(|name| Self { root: self.root.clone(), name }).collect())
+        let homes =
+            names.filter(|name| *name != self.name).map(|name| Self { root: self.root.clone(), name });
+        Ok(homes.filter(|home| home.store().exists()).map(|home| home.name).collect())
     }
 
     /// Where old ZigBee networks are saved, whichever node ran them.

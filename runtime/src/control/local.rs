@@ -66,7 +66,7 @@ impl Local {
     }
 
     fn read(&self, request: &Request) -> Result<Option<Response>, ClientError> {
-        if !self.has_folder()? {
+        if !self.has_node()? {
             return Ok(None);
         }
         let attempt = || match self.home.access()? {
@@ -88,9 +88,9 @@ impl Local {
         }
     }
 
-    fn has_folder(&self) -> Result<bool, HomeError> {
-        let folder = self.home.folder();
-        folder.try_exists().map_err(in_file(&folder))
+    fn has_node(&self) -> Result<bool, HomeError> {
+        let exists = |path: PathBuf| path.try_exists().map_err(in_file(&path));
+        Ok(exists(self.home.store())? || exists(self.home.socket())?)
     }
 
     fn stop(&self) -> Result<Option<Response>, ClientError> {

@@ -1,17 +1,21 @@
 //! What this machine remembers of gateways: which it has deployed to, and where each name went last.
 
 use std::{
-    collections::BTreeSet,
-    fs::{self, File},
+    collections::{BTreeMap, BTreeSet},
+    fs::{self, DirBuilder, File},
     io::{self, ErrorKind},
-    path::{Path, PathBuf},
+    os::unix::fs::DirBuilderExt,
+    path::PathBuf,
 };
 
 use netwright_model::{site::Host, text_file};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Home, HomeError, home::in_file};
+use super::{Home, HomeError, NodeName, home::in_file};
+
+/// Each gateway, with the names that stand for its nodes.
+type Whereabouts = BTreeMap<Host, Vec<NodeName>>;
 
 /// One of the nodes that a name stands for, in the order of the program's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,23 +25,9 @@ pub(super) struct Member {
     pub roles: Vec<String>,
 }
 
-/// One on each line.
-fn read(path: &Path) -> Result<BTreeSet<Host>, HomeError> {
-    let hosts = || match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(BTreeSet::new()),
-        text => text?.split_whitespace().map(|host| host.parse().map_err(io::Error::other)).collect(),
-    };
-    hosts().map_err(in_file(path))
-}
-
-fn write<'a>(path: &Path, hosts: impl IntoIterator<Item = &'a Host>) -> Result<(), HomeError> {
-    let text: String = hosts.into_iter().map(|host| format!("{host}\n")).collect();
-    text_file::write(path, text).map_err(io::Error::other).map_err(in_file(path))
-}
-
 impl Home {
-    fn host_file(&self) -> PathBuf {
-        self.folder().join("host")
+    fn whereabouts_file(&self) -> PathBuf {
+        self.root().join("gateways.json")
     }
 
     fn members_file(&self) -> PathBuf {
@@ -64,53 +54,56 @@ impl Home {
         write().map_err(in_file(&self.members_file()))
     }
 
-    fn gateways_file(&self) -> PathBuf {
-        self.root().join("gateways")
+    fn whereabouts(&self) -> Result<Whereabouts, HomeError> {
+        let path = self.whereabouts_file();
+        let read = || match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Whereabouts::new()),
+            json => Ok(serde_json::from_slice(&json?)?),
+        };
+        read().map_err(in_file(&path))
+    }
+
+    fn edit_whereabouts<T>(&self, edit: impl FnOnce(&mut Whereabouts) -> T) -> Result<T, HomeError> {
+        // Of two deployments at once, the later would drop the earlier's gateway.
+        let lock = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(self.root())?;
+            File::open(self.root()).and_then(|folder| folder.lock().map(|()| folder))
+        };
+        let _lock = lock().map_err(in_file(self.root()))?;
+        let (before, path) = (self.whereabouts()?, self.whereabouts_file());
+        let mut after = before.clone();
+        let outcome = edit(&mut after);
+        if after != before {
+            let write =
+                || text_file::write(&path, serde_json::to_vec_pretty(&after)?).map_err(io::Error::other);
+            write().map_err(in_file(&path))?;
+        }
+        Ok(outcome)
     }
 
     /// The gateway of the last deployment to a node of this name, unless that was to this machine.
     pub fn last_host(&self) -> Result<Option<Host>, HomeError> {
-        Ok(read(&self.host_file())?.pop_first())
+        Ok(self.whereabouts()?.into_iter().find(|(_, names)| names.contains(self.name())).map(|it| it.0))
     }
 
     pub(super) fn set_last_host(&self, host: Option<&Host>) -> Result<(), HomeError> {
-        if self.last_host().is_ok_and(|last| last.as_ref() == host) {
-            return Ok(());
-        }
-        self.create()?;
-        write(&self.host_file(), host)
+        self.edit_whereabouts(|all| {
+            all.values_mut().for_each(|names| names.retain(|name| name != self.name()));
+            host.into_iter().for_each(|host| all.entry(host.clone()).or_default().push(self.name().clone()));
+        })
     }
 
     /// Every gateway that any of the user's nodes was deployed to from here.
     pub fn gateways(&self) -> Result<BTreeSet<Host>, HomeError> {
-        read(&self.gateways_file())
+        Ok(self.whereabouts()?.into_keys().collect())
     }
 
     pub(super) fn note_gateway(&self, host: &Host) -> Result<(), HomeError> {
-        self.create()?;
-        self.edit_gateways(|hosts| hosts.insert(host.clone())).map(drop)
+        self.edit_whereabouts(|all| _ = all.entry(host.clone()).or_default())
     }
 
     /// Says whether it was known. The names that stood for its nodes stand for this machine's again.
     pub fn forget_gateway(&self, host: &Host) -> Result<bool, HomeError> {
-        for home in self.all()? {
-            if home.last_host()?.as_ref() == Some(host) {
-                home.set_last_host(None)?;
-            }
-        }
-        Ok(self.gateways()?.contains(host) && self.edit_gateways(|hosts| hosts.remove(host))?)
-    }
-
-    /// `edit` says whether it has changed anything.
-    fn edit_gateways(&self, edit: impl FnOnce(&mut BTreeSet<Host>) -> bool) -> Result<bool, HomeError> {
-        // Of two deployments at once, the later would drop the earlier's gateway.
-        let lock = File::open(self.root()).and_then(|folder| folder.lock().map(|()| folder));
-        let _lock = lock.map_err(in_file(self.root()))?;
-        let mut hosts = self.gateways()?;
-        let has_changed = edit(&mut hosts);
-        if has_changed {
-            write(&self.gateways_file(), &hosts)?;
-        }
-        Ok(has_changed)
+        self.edit_whereabouts(|all| all.remove(host).is_some())
     }
 }

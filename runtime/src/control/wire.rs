@@ -58,7 +58,7 @@ pub enum Request {
 
 impl Request {
     pub fn brings_program(&self) -> bool {
-        matches!(self, Self::Preview(_) | Self::Deploy(_))
+        matches!(self, Self::Preview(_) | Self::Deploy(_) | Self::Prepare(_))
     }
 }
 

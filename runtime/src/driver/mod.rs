@@ -3,6 +3,7 @@
 pub(crate) mod coordinator;
 pub mod em4100;
 pub(crate) mod ezsp;
+pub(crate) mod mqtt;
 pub mod pn532;
 pub mod r200;
 pub mod reader;
@@ -108,8 +109,21 @@ pub enum Event {
     Reported(Function, DeviceState),
     Measured(Function, Quantity, Option<Amount>),
     Pressed(Function, DeviceEvent),
+    /// Of the one device on a line that is no port.
+    Sole(Fact),
     Ended(Ticket, Result<(), Failure>),
     Warning(String),
+}
+
+/// What is learned of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    Online(bool),
+    /// Another has answered for it.
+    VouchedFor,
+    State(DeviceState),
+    Reading(Quantity, Option<Amount>),
+    Press(DeviceEvent),
 }
 
 /// Why a command failed.

@@ -44,11 +44,10 @@ impl Greeting {
 }
 
 impl Hardware {
-    /// Asks the plan's ZigBee devices that are not in use yet to answer.
+    /// Asks the plan's ZigBee devices that are not in use yet to answer. Those behind the broker are asked on connecting.
     pub fn greet(&mut self, plan: &Plan, roles: &[Role]) {
         let is_new = |new: &Slot| !self.slots.iter().any(|old| old.has_the_device_of(new));
-        let new =
-            roles.iter().zip(&plan.slots).filter(|(_, it)| it.location.function().is_some() && is_new(it));
+        let new = roles.iter().zip(&plan.slots).filter(|(_, it)| !it.location.is_bare_port() && is_new(it));
         let follower = |(role, it): (&Role, &Slot)| Slot {
             is_emulated: it.is_emulated,
             ..Slot::new(role, it.location.clone(), it.port.clone(), it.line)
@@ -72,7 +71,12 @@ impl Hardware {
     /// In words, each device that the deployment waits for. A sensor that sleeps need only be on the
     /// network, unless its role is among the `misled`, which need their new devices' states.
     pub fn missing(&self, plan: &Plan, misled: &[RoleId]) -> Vec<String> {
-        let is_there = |slot: &Slot| slot.online == Some(true) || slot.safe.is_none() && slot.is_vouched_for;
+        let is_there = |slot: &Slot| {
+            slot.online == Some(true)
+                || slot.safe.is_none()
+                    && slot.is_vouched_for
+                    && (slot.port.is_some() || slot.online.is_none())
+        };
         let silent: Vec<_> = self.newcomers.iter().filter(|slot| !is_there(slot)).collect();
         let untold = misled.iter().filter_map(|&role| {
             let slot = self.follower(plan, role)?;

@@ -12,7 +12,7 @@ use super::{
     Input,
     claims::Claims,
     emulation::Emulation,
-    lines::{Health, Lines},
+    lines::{Health, LineId, Lines},
     port::{Port, Protocol},
     slot::Slot,
 };
@@ -90,30 +90,49 @@ impl Hardware {
         };
         let mut slots: Vec<Slot> = Vec::new();
         for (role, location) in bundle.program.roles.iter().zip(locations) {
-            let port = Port::of(&location).in_site(&bundle.site);
-            let occupant = self.lines.claims.occupant(&port.path, &bundle.site);
-            let occupant = if purpose == Purpose::Resuming { occupant } else { occupant.or_successor() };
-            let is_corrected = self.lines.claims.is_corrected(&port.path, &bundle.site);
-            let yields = |id, old: &Port, health: &Health| {
-                // Such a reader is never asked anything, so its line is up on any device.
-                let is_unproven =
-                    is_corrected && matches!(old.protocol, Protocol::Reader(Reader::Em4100 { .. }));
-                slots.iter().all(|slot| slot.line != id)
-                    && (purpose != Purpose::Updating || *health != Health::Up || is_unproven)
+            let port = Port::of(&location).map(|port| port.in_site(&bundle.site));
+            let line = match (&location, &port) {
+                (Location::Topics { broker, mapping }, _) => self.lines.request_topics(broker, mapping),
+                (_, port) => self.request_port(
+                    port.as_ref().ok_or("a device has no port")?,
+                    &bundle.site,
+                    purpose,
+                    &slots,
+                )?,
             };
-            let line = self.lines.request(&port, occupant, yields)?;
             let slot = Slot { is_emulated: bundle.emulates(role), ..Slot::new(role, location, port, line) };
             if let Some(other) = slots.iter().find(|other| other.clashes_with(&slot)) {
                 return Err(format!("`{}` and `{}` are bound to the same device", other.name, role.name));
             }
             slots.push(slot);
         }
+        self.lines.connect()?;
         Ok(Plan {
             slots,
             emulation,
             emulated: !bundle.emulated_roles().is_empty(),
             site: bundle.site.clone(),
         })
+    }
+
+    /// `planned` are the slots that the plan has so far.
+    fn request_port(
+        &mut self,
+        port: &Port,
+        site: &Site,
+        purpose: Purpose,
+        planned: &[Slot],
+    ) -> Result<LineId, String> {
+        let occupant = self.lines.claims.occupant(&port.path, site);
+        let occupant = if purpose == Purpose::Resuming { occupant } else { occupant.or_successor() };
+        let is_corrected = self.lines.claims.is_corrected(&port.path, site);
+        let yields = |id, old: &Port, health: &Health| {
+            // Such a reader is never asked anything, so its line is up on any device.
+            let is_unproven = is_corrected && matches!(old.protocol, Protocol::Reader(Reader::Em4100 { .. }));
+            planned.iter().all(|slot| slot.line != id)
+                && (purpose != Purpose::Updating || *health != Health::Up || is_unproven)
+        };
+        self.lines.request(port, occupant, yields)
     }
 
     /// `None` while a port of the plan is still starting.
@@ -125,6 +144,7 @@ impl Hardware {
                 health => is_starting |= health != Some(&Health::Up),
             }
         }
+        failures.dedup();
         match &failures[..] {
             _ if is_starting => None,
             [] => Some(Ok(())),
@@ -135,9 +155,10 @@ impl Hardware {
 
     /// Whether a slot's device is the one at `location`.
     pub fn holds(&self, slot: &Slot, location: &Location, is_emulated: bool) -> bool {
+        let Some(port) = location.port() else { return slot.location == *location };
         let are_real = !slot.is_emulated && !is_emulated && location.function().is_some();
         slot.location.function() == location.function()
-            && (are_real || self.lines.find(&Port::of(location).path) == Some(slot.line))
+            && (are_real || self.lines.find(port) == Some(slot.line))
     }
 
     /// Switches to the plan's devices, and sends those left out to their safe states.
@@ -229,7 +250,7 @@ impl Hardware {
 
     pub fn is_online(&self, slot: &Slot) -> bool {
         self.lines.health(slot.line) == Some(&Health::Up)
-            && slot.online.unwrap_or(slot.location.function().is_none())
+            && slot.online.unwrap_or(slot.location.is_bare_port())
     }
 
     /// The slot of which `is_it` holds, and its role if the running program has it.

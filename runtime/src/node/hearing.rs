@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     control::Level,
-    driver::{Event, Failure, Ticket},
+    driver::{Event, Fact, Failure, Ticket},
     engine::Event as News,
 };
 
@@ -33,9 +33,7 @@ impl Hardware {
                 (Health::Starting, _) => return None,
                 (Health::Down(_), _) => true,
                 (Health::Up, Some(online)) => !online,
-                (Health::Up, None) if slot.location.function().is_some() => {
-                    slot.told_offline.and(Some(false))?
-                }
+                (Health::Up, None) if !slot.location.is_bare_port() => slot.told_offline.and(Some(false))?,
                 (Health::Up, None) => false,
             };
             (slot.told_offline.replace(is_offline) != Some(is_offline))
@@ -48,7 +46,8 @@ impl Hardware {
         if let Some(ieee) = self.lines.note(line, &event, now) {
             journal.note(Level::Info, &self.lines.path(line), format!("{ieee} has joined"));
         }
-        let changes_reach = matches!(event, Event::Up | Event::Down(_) | Event::Online(..));
+        let changes_reach =
+            matches!(event, Event::Up | Event::Down(_) | Event::Online(..) | Event::Sole(Fact::Online(_)));
         let news = self.news_of(line, event, journal, now);
         if changes_reach { self.changes_of_reach() } else { news.into_iter().collect() }
     }
@@ -79,33 +78,43 @@ impl Hardware {
                 }
             }
             Event::Joining(_) | Event::Interviewed(_) => {}
-            Event::Asleep(function) => self.find(at(Some(function)))?.1.is_vouched_for = true,
             Event::Arrived(tag) => return Some(News::TagShown(self.find(at(None))?.0?, tag)),
             Event::Left(tag) => return Some(News::TagLeft(self.find(at(None))?.0?, tag)),
-            Event::Pressed(function, press) => {
-                return Some(News::Pressed(self.find(at(Some(function)))?.0?, press));
+            Event::Asleep(it) => return self.learn(at(Some(it)), Fact::VouchedFor, journal),
+            Event::Pressed(it, press) => return self.learn(at(Some(it)), Fact::Press(press), journal),
+            Event::Online(it, online) => return self.learn(at(Some(it)), Fact::Online(online), journal),
+            Event::Reported(it, state) => return self.learn(at(Some(it)), Fact::State(state), journal),
+            Event::Measured(it, quantity, amount) => {
+                return self.learn(at(Some(it)), Fact::Reading(quantity, amount), journal);
             }
-            Event::Online(function, online) => {
-                let (_, slot) = self.find(at(Some(function)))?;
+            Event::Sole(fact) => return self.learn(at(None), fact, journal),
+            Event::Ended(ticket, result) => return self.ended(ticket, result, journal, now),
+        }
+        None
+    }
+
+    fn learn(&mut self, is_it: impl Fn(&Slot) -> bool, fact: Fact, journal: &mut Journal) -> Option<News> {
+        let (role, slot) = self.find(is_it)?;
+        match fact {
+            Fact::VouchedFor => slot.is_vouched_for = true,
+            Fact::Press(press) => return Some(News::Pressed(role?, press)),
+            Fact::Online(online) => {
                 slot.online = Some(online);
                 let (level, text) =
                     if online { (Level::Info, "online") } else { (Level::Warning, "offline") };
                 journal.note(level, &slot.name, text);
             }
-            Event::Reported(function, state) => {
-                let (role, slot) = self.find(at(Some(function)))?;
+            Fact::State(state) => {
                 if slot.reported.replace(state) != Some(state) {
                     journal.note(Level::Info, &slot.name, format!("reports {state}"));
                     return Some(News::Reported(role?, state));
                 }
             }
-            Event::Measured(function, quantity, amount) => {
-                let (role, slot) = self.find(at(Some(function)))?;
+            Fact::Reading(quantity, amount) => {
                 if slot.readings.insert(quantity, amount) != Some(amount) && slot.heeded.contains(&quantity) {
                     return Some(News::Measured(role?, quantity, amount));
                 }
             }
-            Event::Ended(ticket, result) => return self.ended(ticket, result, journal, now),
         }
         None
     }

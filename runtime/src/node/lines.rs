@@ -3,11 +3,11 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::mpsc::Sender,
+    sync::{Arc, mpsc::Sender},
     time::Instant,
 };
 
-use netwright_model::site::{Ieee, Reader, Site};
+use netwright_model::site::{Broker, Ieee, Mapping, Reader, Site};
 
 use super::{
     Input,
@@ -15,6 +15,7 @@ use super::{
     line::Line,
     port::{Occupant, Occupants, Port, Protocol, target},
     slot::Slot,
+    subscribers::Subscribers,
 };
 use crate::{
     driver::{Event, Order},
@@ -69,6 +70,7 @@ impl Open {
 
 pub struct Lines {
     open: BTreeMap<LineId, Open>,
+    pub subscribers: Subscribers,
     pub claims: Claims,
     /// Whether the store has yet to get their occupants.
     are_unsaved: bool,
@@ -78,12 +80,20 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(inputs: Sender<Input>, claims: Claims) -> Self {
-        Self { open: BTreeMap::new(), claims, are_unsaved: true, started: 0, inputs }
+        Self {
+            open: BTreeMap::new(),
+            subscribers: Subscribers::default(),
+            claims,
+            are_unsaved: true,
+            started: 0,
+            inputs,
+        }
     }
 
     pub fn occupants_of(&self, slots: &[Slot]) -> Occupants {
-        let occupant =
-            |slot: &Slot| Some((slot.port.path.clone(), self.open.get(&slot.line)?.occupant.clone()));
+        let occupant = |slot: &Slot| {
+            Some((slot.port.as_ref()?.path.clone(), self.open.get(&slot.line)?.occupant.clone()))
+        };
         slots.iter().filter_map(occupant).collect()
     }
 
@@ -140,6 +150,18 @@ impl Lines {
         Ok(id)
     }
 
+    /// The same for a device behind the broker. Its line starts with [`Lines::connect`].
+    pub fn request_topics(&mut self, broker: &Broker, mapping: &Arc<Mapping>) -> LineId {
+        self.started += 1;
+        self.subscribers.request(broker, mapping, LineId(self.started - 1))
+    }
+
+    pub fn connect(&mut self) -> Result<(), String> {
+        self.subscribers
+            .connect(&self.inputs)
+            .map_err(|error| format!("the broker cannot be called: {error}"))
+    }
+
     /// The line that waits for a USB device to come back.
     fn find_gone(&self, occupant: &Occupant) -> Option<LineId> {
         self.open.iter().find(|(_, open)| open.occupant.usb == occupant.usb).map(|(id, _)| *id)
@@ -150,8 +172,8 @@ impl Lines {
         for (id, open) in &mut self.open {
             let slot = slots.iter().find(|slot| slot.line == *id);
             open.is_adopted = slot.is_some();
-            if let Some(slot) = slot {
-                let old = std::mem::replace(&mut open.port, slot.port.clone());
+            if let Some(port) = slot.and_then(|slot| slot.port.clone()) {
+                let old = std::mem::replace(&mut open.port, port);
                 if open.trial.take().unwrap_or(old) != open.port {
                     open.tune();
                 }
@@ -161,21 +183,22 @@ impl Lines {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = LineId> {
-        self.open.keys().copied()
+        self.open.keys().copied().chain(self.subscribers.ids())
     }
 
     pub fn path(&self, id: LineId) -> String {
-        self.open.get(&id).map(|open| open.port.path.display().to_string()).unwrap_or_default()
+        let port = self.open.get(&id).map(|open| open.port.path.display().to_string());
+        port.or_else(|| Some(format!("broker {}", self.subscribers.broker(id)?))).unwrap_or_default()
     }
 
     pub fn health(&self, id: LineId) -> Option<&Health> {
-        self.open.get(&id).map(|open| &open.health)
+        self.open.get(&id).map(|open| &open.health).or_else(|| self.subscribers.health(id))
     }
 
     /// Gives the health that it had, if that was different.
     pub fn set_health(&mut self, id: LineId, health: Health) -> Option<Health> {
-        let open = self.open.get_mut(&id).filter(|open| open.health != health)?;
-        Some(std::mem::replace(&mut open.health, health))
+        let Some(open) = self.open.get_mut(&id) else { return self.subscribers.set_health(id, &health) };
+        (open.health != health).then(|| std::mem::replace(&mut open.health, health))
     }
 
     pub fn order(&self, id: LineId, order: Order) {
@@ -218,6 +241,7 @@ impl Lines {
     /// The lines that stay are as they were before any request that was not adopted.
     pub fn close_unless(&mut self, is_needed: impl Fn(LineId) -> bool) {
         self.open.retain(|id, _| is_needed(*id));
+        self.subscribers.close_unless(is_needed);
         for (id, open) in &mut self.open {
             if open.trial.take().is_some_and(|trial| trial != open.port) {
                 open.tune();

@@ -30,6 +30,7 @@ mod server;
 mod slot;
 mod steps;
 mod store;
+mod subscribers;
 mod succession;
 pub(crate) mod usb;
 mod watchdog;

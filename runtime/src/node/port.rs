@@ -58,10 +58,11 @@ pub struct Port {
 }
 
 impl Port {
-    pub fn of(location: &Location) -> Self {
+    pub fn of(location: &Location) -> Option<Self> {
         match location {
-            Location::Reader { port, reader } => Self::of_reader(port, *reader),
-            Location::Zigbee { port, .. } => Self::of_coordinator(port),
+            Location::Reader { port, reader } => Some(Self::of_reader(port, *reader)),
+            Location::Zigbee { port, .. } => Some(Self::of_coordinator(port)),
+            Location::Topics { .. } => None,
         }
     }
 

@@ -32,11 +32,12 @@ pub struct Slot {
     pub kind: DeviceKind,
     pub safe: Option<DeviceState>,
     pub location: Location,
-    pub port: Port,
+    /// `None` for a device behind the broker.
+    pub port: Option<Port>,
     pub line: LineId,
     pub is_emulated: bool,
     pub heeded: Vec<Quantity>,
-    /// `None` for a reader, and until the driver knows.
+    /// `None` for a reader on a port, and until the driver knows.
     pub online: Option<bool>,
     /// Whether the network has answered for it, as it does for a sleeper.
     pub is_vouched_for: bool,
@@ -58,7 +59,7 @@ pub struct Job {
 }
 
 impl Slot {
-    pub fn new(role: &Role, location: Location, port: Port, line: LineId) -> Self {
+    pub fn new(role: &Role, location: Location, port: Option<Port>, line: LineId) -> Self {
         let (name, kind, safe, heeded) = (role.name.clone(), role.kind, role.safe, role.heeded.clone());
         let (online, is_vouched_for, told_offline, reported, readings, job) = Default::default();
         Self {
@@ -89,7 +90,8 @@ impl Slot {
 
     pub fn clashes_with(&self, other: &Self) -> bool {
         // A real ZigBee device has an address of its own, whatever its coordinator's port is called.
-        let is_real = |slot: &Self| !slot.is_emulated && slot.location.function().is_some();
+        // So has one behind the broker, whatever its line.
+        let is_real = |slot: &Self| !slot.is_emulated && !slot.location.is_bare_port();
         (self.line == other.line || is_real(self) && is_real(other))
             && self.location.clashes_with(&other.location)
     }
@@ -114,8 +116,10 @@ impl Slot {
     }
 
     pub fn send(&self, lines: &Lines) {
-        if let (Some(job), Some(device)) = (&self.job, self.location.function()) {
-            lines.order(self.line, Order::Command { device, target: job.target, ticket: job.ticket });
+        let Some(Job { target, ticket, .. }) = self.job else { return };
+        match self.location.function() {
+            Some(device) => lines.order(self.line, Order::Command { device, target, ticket }),
+            None => lines.subscribers.command(self.line, target, ticket),
         }
     }
 

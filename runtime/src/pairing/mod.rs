@@ -19,6 +19,7 @@
 //! # Ok(()) }
 //! ```
 
+mod bridge;
 mod errands;
 mod readers;
 pub(crate) mod remote;
@@ -29,6 +30,7 @@ use std::{io, path::PathBuf};
 
 use netwright_model::site::Ieee;
 
+pub use bridge::announced;
 pub use errands::{CHANNELS, Formed, Forming, Probed, form, ports, probe};
 pub use readers::await_tag;
 pub(crate) use readers::{Heard, Listening};
@@ -40,6 +42,7 @@ use crate::control::ClientError;
 pub use crate::{
     driver::{
         coordinator::{Coordinator, Firmware, LONGEST_JOINING, NetworkId, RadioError},
+        mqtt::directory::Announced,
         reader::FoundReader,
         zigbee::{LEAVE_WITHIN, Paired, Stage},
     },
@@ -51,6 +54,8 @@ pub enum PairingError {
     /// The port cannot be opened, or the coordinator on it does not run.
     #[error("{}: {reason}", port.display())]
     Port { port: PathBuf, reason: String },
+    #[error("the broker {broker}: {reason}")]
+    Broker { broker: String, reason: String },
     #[error(transparent)]
     Radio(#[from] RadioError),
     #[error(transparent)]

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use netwright_model::site::{Pins, Reader};
+use netwright_model::site::{Broker, Pins, Reader};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Forming, PairingError, Session, Step, readers::Ear};
@@ -18,6 +18,7 @@ use crate::control::{
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Errand {
     List,
+    Announced(Broker, String),
     Probe(PathBuf),
     Form(PathBuf, Forming),
     /// These two give a number for what they have opened, and the next three take it.
@@ -107,6 +108,7 @@ impl Desk {
     ) -> Result<Vec<u8>, Failure> {
         match errand {
             Errand::List => answered(super::ports(node)?),
+            Errand::Announced(broker, base) => answered(super::announced(&broker, &base, node)?),
             Errand::Probe(port) => answered(super::probe(&port, node, is_cancelled)?),
             Errand::Form(port, forming) => answered(super::form(&port, &forming, node)?),
             Errand::OpenSession(port) => {

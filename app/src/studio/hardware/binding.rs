@@ -1,16 +1,28 @@
 //! A role's device, set by hand: for a reader's settings, and for hardware that is not at this desk.
 
-use egui::{Context, Ui};
+use egui::{Context, ScrollArea, Ui};
 use netwright_model::device::{DeviceKind, DeviceState};
 use netwright_model::program::Role;
 use netwright_model::site::{
     BAUDS, Device, ENDPOINTS, Ieee, READER_BAUD, Reader, ReaderKind, Region, UHF_POWER, UHF_POWERS,
 };
 
+use super::topics::{BridgedFields, TopicFields};
 use super::{Progress, Wish, full_path};
 use crate::site_file::Change;
 use crate::studio::field;
 use crate::studio::widgets::{self, Answer};
+
+/// What a window's dialog has besides its fields.
+const FRAME_HEIGHT: f32 = 260.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// A reader's own port, or the coordinator's.
+    Port,
+    Bridge,
+    Topics,
+}
 
 pub struct BindingForm {
     role: String,
@@ -25,6 +37,9 @@ pub struct BindingForm {
     power: u8,
     endpoint: u8,
     relay: Option<DeviceState>,
+    way: Way,
+    bridged: BridgedFields,
+    topics: Box<TopicFields>,
 }
 
 impl BindingForm {
@@ -40,6 +55,9 @@ impl BindingForm {
             power: UHF_POWER,
             endpoint: 1,
             relay: None,
+            way: Way::Port,
+            bridged: BridgedFields::of(bound),
+            topics: Box::new(TopicFields::of(role.kind, bound)),
         };
         if let Some((port, reader)) = bound.and_then(Device::reader) {
             (form.place, form.reader) = (port.display().to_string(), reader.kind());
@@ -54,6 +72,10 @@ impl BindingForm {
                 (form.place, form.endpoint) = (address.to_string(), endpoint);
                 form.relay = Some(on).filter(|_| role.kind.suits_a_relay());
             }
+            Some(&Device::Zigbee2Mqtt { on, .. }) => {
+                (form.way, form.relay) = (Way::Bridge, on.filter(|_| role.kind.suits_a_relay()))
+            }
+            Some(Device::Mqtt { .. }) => form.way = Way::Topics,
             _ => {}
         }
         form
@@ -67,10 +89,28 @@ impl BindingForm {
         present: impl Fn(&str) -> Option<Device>,
     ) -> Answer<Wish> {
         widgets::dialog(ctx, &format!("The {} {}", self.kind.noun(), self.role), |ui| {
-            if self.kind == DeviceKind::TagReader {
-                self.reader_fields(ui);
-            } else {
-                self.zigbee_fields(ui);
+            let is_reader = self.kind == DeviceKind::TagReader;
+            ui.horizontal(|ui| {
+                ui.selectable_value(
+                    &mut self.way,
+                    Way::Port,
+                    if is_reader { "On a port" } else { "On the stick" },
+                );
+                if !is_reader {
+                    ui.selectable_value(&mut self.way, Way::Bridge, "In Zigbee2MQTT");
+                }
+                ui.selectable_value(&mut self.way, Way::Topics, "On MQTT topics");
+            });
+            match self.way {
+                Way::Port if is_reader => self.reader_fields(ui),
+                Way::Port | Way::Bridge => self.zigbee_fields(ui),
+                Way::Topics => {
+                    let height = ctx.content_rect().height() - FRAME_HEIGHT;
+                    ScrollArea::vertical()
+                        .max_height(height)
+                        .min_scrolled_height(height)
+                        .show(ui, |ui| self.topics.show(ui));
+                }
             }
             progress.buttons(ui, |ui| {
                 ui.add(widgets::primary(ui, "Bind")).clicked().then(|| {
@@ -106,8 +146,12 @@ impl BindingForm {
     }
 
     fn zigbee_fields(&mut self, ui: &mut Ui) {
-        field::titled(ui, "IEEE address", "00:12:4B:00:01:02:03:04", &mut self.place);
-        widgets::amount(ui, "Endpoint", &mut self.endpoint, ENDPOINTS);
+        if self.way == Way::Bridge {
+            self.bridged.show(ui);
+        } else {
+            field::titled(ui, "IEEE address", "00:12:4B:00:01:02:03:04", &mut self.place);
+            widgets::amount(ui, "Endpoint", &mut self.endpoint, ENDPOINTS);
+        }
         if self.kind.suits_a_relay() {
             let states = self.kind.commanded_states();
             let relays = states.map(|on| (Some(on), format!("A relay: {on} while it is on")));
@@ -117,6 +161,16 @@ impl BindingForm {
     }
 
     fn device(&self) -> Result<Device, String> {
+        let device = match self.way {
+            Way::Port => return self.device_on_port(),
+            Way::Bridge => self.bridged.device(self.relay),
+            Way::Topics => self.topics.device(),
+        };
+        device.mapping(self.kind).transpose().map_err(|error| format!("Not bound: {error}."))?;
+        Ok(device)
+    }
+
+    fn device_on_port(&self) -> Result<Device, String> {
         if self.kind != DeviceKind::TagReader {
             let address = self.place.trim().parse::<Ieee>().map_err(|error| error.to_string())?;
             let endpoint = self.endpoint;

@@ -3,6 +3,7 @@
 use egui::{Context, ScrollArea, Ui};
 
 use super::binding::BindingForm;
+use super::bridge::BrokerForm;
 use super::enrolling::{CardWait, SheetImport};
 use super::network::{FormingOrder, Removal};
 use super::store::Saved;
@@ -15,6 +16,7 @@ pub enum Dialog {
     Forming(FormingOrder),
     Removal(Removal),
     Binding(BindingForm),
+    Broker(BrokerForm),
     Card(CardWait),
     Tag(TagForm),
     Import(SheetImport),
@@ -62,6 +64,7 @@ impl Hardware {
             Dialog::Binding(form) => {
                 form.show(ctx, progress, |role| site_file::device(&loaded.site, role).cloned())
             }
+            Dialog::Broker(form) => form.show(ctx, progress),
             Dialog::Card(wait) => wait.show(ctx),
             Dialog::Tag(form) => form.show(ctx, progress, &groups, &self.node),
             Dialog::Import(import) => import.show(ctx, progress, &groups, &self.node),

@@ -1,6 +1,7 @@
 //! The hardware screen: ports, the ZigBee network, roles, tags and the calendar, all kept in the site file.
 
 mod binding;
+mod bridge;
 mod calendar;
 mod dialogs;
 mod enrolling;
@@ -12,6 +13,7 @@ mod roles;
 mod store;
 mod tag_form;
 mod tag_list;
+mod topics;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +33,7 @@ use super::widgets::{self, Sign, hint, page, placeholder};
 use crate::analysis::Subject;
 use crate::site_file::Change;
 use crate::tags::{Outcome, TagError};
+use bridge::Bridge;
 use dialogs::{Dialog, Progress};
 use enrolling::{CardWait, SheetImport};
 use network::Network;
@@ -75,6 +78,7 @@ pub struct Hardware {
     pub store: Store,
     ports: Ports,
     network: Network,
+    bridge: Bridge,
     tags: TagList,
     dialog: Option<(Dialog, Progress)>,
 }
@@ -87,7 +91,7 @@ impl Wish {
 
 impl Hardware {
     pub fn new(node: Client) -> Self {
-        let (store, ports, network, tags) = Default::default();
+        let (store, ports, network, bridge, tags) = Default::default();
         Self {
             deployed: node.clone(),
             node,
@@ -96,6 +100,7 @@ impl Hardware {
             store,
             ports,
             network,
+            bridge,
             tags,
             dialog: None,
         }
@@ -156,10 +161,20 @@ impl Hardware {
             (Pane::Ports, _) => {
                 page(ui, |ui| wish = self.ports.show(ui, site, &self.node, self.network.held_port()))
             }
-            (Pane::Network, _) => page(ui, |ui| wish = self.network.show(ui, site, &self.node)),
+            (Pane::Network, _) => page(ui, |ui| {
+                wish = self.network.show(ui, site, &self.node);
+                wish = self.bridge.show(ui, site, &self.node).or(wish.take());
+            }),
             (Pane::Roles, Some(program)) => {
                 let status = status.filter(|it| !it.emulated && it.site_digest == loaded.digest);
-                let roles = Roles { program, loaded, ports: &self.ports, network: &self.network, status };
+                let roles = Roles {
+                    program,
+                    loaded,
+                    ports: &self.ports,
+                    network: &self.network,
+                    bridge: &self.bridge,
+                    status,
+                };
                 page(ui, |ui| wish = roles.show(ui));
             }
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
@@ -256,8 +271,10 @@ impl Studio {
             hardware.node = node;
             hardware.ports.forget();
             hardware.network.forget();
+            hardware.bridge = Bridge::default();
         }
         hardware.ports.follow();
+        hardware.bridge.follow();
         hardware.network.follow(ctx, &hardware.node);
         let is_last = !hardware.store.has_edits();
         if let Some(saved) = hardware.store.advance(ctx) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Context, Label, Layout, RichText, Ui};
 use egui_phosphor::regular as icon;
+use netwright_model::device::DeviceKind;
 use netwright_model::site::{Device, Ieee, Site};
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, Forming, Paired, Roster, Stage};
@@ -182,17 +183,23 @@ pub fn name_of(device: &Paired) -> String {
     if words.is_empty() { "A device".to_owned() } else { words.join(" ") }
 }
 
+pub fn fitness(kinds: BTreeSet<DeviceKind>) -> (Sign, String) {
+    let nouns: Vec<_> = kinds.into_iter().map(DeviceKind::noun).collect();
+    if nouns.is_empty() {
+        (Sign::Doubtful, "It fits no role".to_owned())
+    } else {
+        (Sign::Good, format!("Fits: {}", nouns.join(", ")))
+    }
+}
+
 /// True if it is to be removed, which is offered unless a role has it.
 fn device(ui: &mut Ui, device: &Paired, site: &Site, is_connected: bool) -> bool {
-    let kinds: BTreeSet<_> = device.fits.iter().map(|fit| fit.kind).collect();
-    let nouns: Vec<_> = kinds.into_iter().map(|kind| kind.noun()).collect();
     let (sign, remark) = match device.stage {
         Stage::Answering => (Sign::Pending, "Being interviewed…".to_owned()),
         Stage::Asleep => (Sign::Doubtful, "It does not answer: press its button to wake it".to_owned()),
         Stage::Leaving => (Sign::Pending, "Told to leave: if it sleeps, press its button".to_owned()),
         Stage::Left => (Sign::Bad, "It has left the network".to_owned()),
-        Stage::Done if nouns.is_empty() => (Sign::Doubtful, "It fits no role".to_owned()),
-        Stage::Done => (Sign::Good, format!("Fits: {}", nouns.join(", "))),
+        Stage::Done => fitness(device.fits.iter().map(|fit| fit.kind).collect()),
     };
     let is_it = |bound: &Device| matches!(bound, Device::Zigbee { address, .. } | Device::Relay { address, .. } if *address == device.address);
     let roles: Vec<_> = site.roles.iter().filter(|it| is_it(&it.device)).map(|it| &it.name[..]).collect();

@@ -6,11 +6,14 @@ use egui::{ComboBox, RichText, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::device::DeviceKind;
 use netwright_model::program::{Program, Role};
-use netwright_model::site::{Address, Device, Function, Reader, ReaderKind, Region, Site, SiteProblem};
+use netwright_model::site::{
+    Address, BadBroker, Device, Function, Reader, ReaderKind, Region, Site, SiteProblem,
+};
 use netwright_runtime::control::Status;
 use netwright_runtime::pairing::FoundReader;
 
 use super::binding::BindingForm;
+use super::bridge::Bridge;
 use super::network::{Network, name_of};
 use super::ports::Ports;
 use super::store::Loaded;
@@ -26,6 +29,7 @@ pub struct Roles<'a> {
     pub loaded: &'a Loaded,
     pub ports: &'a Ports,
     pub network: &'a Network,
+    pub bridge: &'a Bridge,
     /// Of a node that runs this design on this site.
     pub status: Option<&'a Status>,
 }
@@ -93,7 +97,8 @@ impl Roles<'_> {
             let fitting = self.fitting(role);
             if fitting.is_empty() {
                 let is_reader = role.kind == DeviceKind::TagReader;
-                let way = if is_reader { "Probe a reader's port" } else { "Let one join the ZigBee network" };
+                let way =
+                    if is_reader { "Probe a reader's port" } else { "Let one join, or list Zigbee2MQTT's" };
                 hint(ui, &format!("No free device that fits has been found. {way}."));
             }
             for device in fitting.into_iter().chain([Device::Emulated]).map(Some).chain([None]) {
@@ -141,7 +146,14 @@ impl Roles<'_> {
         let taken: Vec<_> = others().filter_map(|other| function(site, other)).collect();
         let fits = self.network.devices(site).flat_map(|device| &device.fits);
         let free = fits.filter(|fit| fit.kind == role.kind && !taken.iter().any(|it| it.clashes_with(**fit)));
-        free.map(|fit| fit.binding()).collect()
+        let mapping = |device: &Device, role: &Role| device.mapping(role.kind)?.ok();
+        let mapped: Vec<_> =
+            others().filter_map(|it| mapping(site_file::device(site, &it.name)?, it)).collect();
+        let is_free =
+            |device| mapping(device, role).is_some_and(|own| !mapped.iter().any(|it| it.clashes_with(&own)));
+        let announced = self.bridge.devices(site).flat_map(|device| &device.fits);
+        let bridged = announced.filter(|(kind, device)| *kind == role.kind && is_free(device));
+        free.map(|fit| fit.binding()).chain(bridged.map(|(_, device)| device.clone())).collect()
     }
 
     fn words(&self, device: &Device) -> String {
@@ -159,6 +171,15 @@ impl Roles<'_> {
             Device::Zigbee { address, endpoint } => on_network(address, endpoint),
             Device::Relay { address, endpoint, on } => {
                 format!("Relay, {on} while on: {}", on_network(address, endpoint))
+            }
+            Device::Mqtt { ref state, ref command, .. } => {
+                format!("MQTT topic {}", if state.is_empty() { command } else { state })
+            }
+            Device::Zigbee2Mqtt { ref name, ref endpoint, ref property, on, .. } => {
+                let relay = on.map(|on| format!("Relay, {on} while on: ")).unwrap_or_default();
+                let parts: Vec<_> =
+                    [name, endpoint, property].into_iter().filter(|it| !it.is_empty()).cloned().collect();
+                format!("{relay}{} in Zigbee2MQTT", parts.join(", "))
             }
             Device::Emulated => "Emulated".to_owned(),
         }
@@ -196,6 +217,9 @@ pub fn advice(problem: &SiteProblem) -> String {
             format!("The schedule {name} needs hours: see Calendar.")
         }
         SiteProblem::NoTimeZone => "The site needs a time zone: see Calendar.".to_owned(),
+        SiteProblem::Broker(BadBroker::Missing) => {
+            "The site needs a broker: set it under ZigBee network.".to_owned()
+        }
         SiteProblem::NoCoordinator => "ZigBee devices need a coordinator: probe its port.".to_owned(),
         SiteProblem::WrongKind { name, kind } => format!("The device of {name} is no {}.", kind.noun()),
         other => other.to_string(),

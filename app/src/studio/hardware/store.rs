@@ -38,7 +38,7 @@ pub struct Loaded {
     pub problems: Vec<SiteProblem>,
     /// Those of the site's that are not there. A gateway's are not looked for.
     pub absent_ports: Vec<PathBuf>,
-    /// Whether that is every one of them.
+    /// Whether that is every one of them, and there is no broker either.
     pub is_unplugged: bool,
     /// For a split site: each node's share of the program, and the site as that node has it.
     pub shares: Vec<(Arc<Program>, Arc<Loaded>)>,
@@ -71,7 +71,8 @@ impl Loaded {
         let is_here = site.host.is_none() && site.nodes.is_empty();
         let absent_ports: Vec<_> =
             ports().filter(|port| is_here && !port.exists()).map(Path::to_owned).collect();
-        let is_unplugged = !absent_ports.is_empty() && absent_ports.len() == ports().count();
+        let is_unplugged =
+            site.broker.is_none() && !absent_ports.is_empty() && absent_ports.len() == ports().count();
         let problems = program.map(|it| site_problems(&site, it, false)).unwrap_or_default();
         let today = tags::today(&site);
         let view = |share: Program| {

@@ -229,7 +229,10 @@ impl Studio {
             self.notice = Some((Sign::Bad, error.to_string()));
             live.stimulus = None;
         }
-        if is_first && live.has_run() {
+        // What a gateway last said, or what another node said, must not stay lit as if it were live.
+        let is_lost = live.client.host().is_some() && live.sighting().is_some_and(Result::is_err);
+        let is_stale = (is_first || is_lost) && self.player.source() == Source::Node;
+        if is_stale || is_first && live.has_run() {
             self.player.restart(Source::Node);
         }
     }

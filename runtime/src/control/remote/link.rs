@@ -49,8 +49,8 @@ struct Shared {
 impl Link {
     pub(super) fn open(ssh: &Ssh, host: &Host) -> Result<Self, GatewayError> {
         let (running, input, output) = ssh.run(host, START_RELAY)?;
-        let mut inbox = Inbox::new(output, GREETS_WITHIN).map_err(GatewayError::NoSsh)?;
-        let outbox = Outbox::new(input).map_err(GatewayError::NoSsh)?;
+        let mut inbox = Inbox::new(output, GREETS_WITHIN).map_err(Arc::new)?;
+        let outbox = Outbox::new(input).map_err(Arc::new)?;
         let mismatched = |found| GatewayError::Mismatched { host: host.clone(), found };
         match greeting(&mut inbox) {
             Some(version) if version == NODE_VERSION => inbox.set_patience(LONGEST_SILENCE),
@@ -68,7 +68,7 @@ impl Link {
         let shared =
             Arc::new(Shared { callers: Mutex::new(Ok(BTreeMap::new())), ssh: Mutex::new(Some(running)) });
         let link = Self { host: host.clone(), outbox, calls: AtomicU64::new(0), shared: Arc::clone(&shared) };
-        threads::spawn("link", move || shared.deliver(inbox)).map_err(GatewayError::NoSsh)?;
+        threads::spawn("link", move || shared.deliver(inbox)).map_err(Arc::new)?;
         Ok(link)
     }
 

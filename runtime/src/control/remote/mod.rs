@@ -12,6 +12,7 @@ use std::{
     collections::BTreeMap,
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
 };
 
 pub(crate) use call::{Call, Failure};
@@ -25,10 +26,13 @@ use ssh::Ssh;
 use super::{ClientError, NODE_VERSION, NodeName};
 use crate::record::{Label, Page, RecordError, Recorded, Sealed};
 
-#[derive(Debug, thiserror::Error)]
+/// For so long a failure to connect is the answer to every call, so that no caller hammers a gateway.
+const FAILURE_STANDS: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum GatewayError {
     #[error("`ssh` cannot be run: {0}")]
-    NoSsh(std::io::Error),
+    NoSsh(#[from] Arc<std::io::Error>),
     #[error("{host} cannot be reached: {said}")]
     Unreachable { host: Host, said: String },
     #[error(
@@ -77,7 +81,8 @@ pub(super) struct Gateways {
 pub(crate) struct Gateway {
     pub host: Host,
     ssh: Ssh,
-    link: Mutex<Option<Arc<Link>>>,
+    /// The last attempt to connect, and when it ended.
+    link: Mutex<Option<(Result<Arc<Link>, GatewayError>, Instant)>>,
 }
 
 /// A node's full pages, each fetched when it is read.
@@ -102,11 +107,12 @@ impl Gateway {
     /// The connection, which is made anew if it was lost.
     pub fn link(&self) -> Result<Arc<Link>, ClientError> {
         let mut held = locked(&self.link);
-        let link = match held.take().filter(|link| link.is_open()) {
-            Some(link) => link,
-            None => Arc::new(Link::open(&self.ssh, &self.host)?),
+        let stands = |(link, at): &(Result<Arc<Link>, _>, Instant)| {
+            link.as_ref().map_or(at.elapsed() < FAILURE_STANDS, |link| link.is_open())
         };
-        Ok(Arc::clone(held.insert(link)))
+        let connect = || (Link::open(&self.ssh, &self.host).map(Arc::new), Instant::now());
+        let attempt = held.take().filter(stands).unwrap_or_else(connect);
+        Ok(held.insert(attempt).0.clone()?)
     }
 
     /// A call is never repeated: one whose answer is lost may have been carried out.

@@ -5,7 +5,10 @@ use std::{
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
-    sync::mpsc::{self, Receiver},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -83,7 +86,7 @@ impl Ssh {
             })?;
             Ok((running, input, output))
         };
-        start().map_err(GatewayError::NoSsh)
+        start().map_err(|error| GatewayError::NoSsh(Arc::new(error)))
     }
 }
 

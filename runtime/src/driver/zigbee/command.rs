@@ -20,7 +20,7 @@ pub const SEND_WITHIN: Duration = Duration::from_secs(5);
 /// timed out is no longer waiting anywhere.
 pub const CONFIRM_WITHIN: Duration = Duration::from_secs(10);
 /// No command fails sooner, so that a design which retries at once does not flood the radio.
-const SHORTEST_FAILURE: Duration = Duration::from_secs(1);
+pub const SHORTEST_FAILURE: Duration = Duration::from_secs(1);
 const RESEND_PAUSE: Duration = Duration::from_millis(500);
 const READ_PAUSE: Duration = Duration::from_secs(1);
 

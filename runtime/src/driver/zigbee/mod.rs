@@ -38,6 +38,7 @@ use super::{
     coordinator::{Packet, Radio, SendId},
     earliest, push_bounded,
 };
+pub(super) use command::{CONFIRM_WITHIN, SEND_WITHIN, SHORTEST_FAILURE};
 
 /// Every command ends within this time.
 pub const LONGEST_COMMAND: Duration = command::SEND_WITHIN.saturating_add(command::CONFIRM_WITHIN);
