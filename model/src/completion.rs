@@ -146,7 +146,10 @@ impl Scope<'_> {
                     self.offer("call", calls.map(|(word, _)| format!("{name}.{word}")));
                     self.offer("belief", reasoner.is_none().then(|| format!("{name} = ")));
                 }
-                self.offer("action", ["broadcast ", "ask ", "post ", "drop ", "release "]);
+                self.offer(
+                    "action",
+                    ["broadcast ", "ask ", "tell ", "assign ", "post ", "drop ", "release "],
+                );
             }
             ["send" | "reply" | "broadcast"] => self.messages(),
             ["send" | "reply" | "broadcast", .., "to"] => {
@@ -158,7 +161,7 @@ impl Scope<'_> {
             }
             ["post" | "drop"] => self.offer("goal", agent.flat_map(|it| &it.goals).map(|it| &it.name)),
             ["release"] => self.resources(),
-            ["ask"] => self.offer("person", &self.design.people),
+            ["ask" | "tell" | "assign"] => self.offer("person", &self.design.people),
             _ => {
                 self.arguments(action);
                 self.value(action)

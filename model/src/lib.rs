@@ -1,5 +1,6 @@
 //! Designs and their files, the label language, the compiler, and Petri nets.
 
+pub mod addressee;
 mod compile;
 pub mod completion;
 pub mod contest_formulas;

@@ -45,7 +45,7 @@ pub enum Step {
     Press(String, DeviceEvent),
     /// An operator's input.
     Send(String),
-    /// A person, perhaps as `Door[2].porter`, and their answer to the oldest open question that has such an answer.
+    /// A person, perhaps as `Door[2].porter` or `nurse[3]`, and their answer to the oldest open question that has such an answer.
     Answer(String, String),
     /// A device goes offline, and its commands fail.
     Silence(String),
@@ -65,6 +65,12 @@ pub enum Step {
     For(Lasting, String),
     /// Part of a line that has been logged since the last line that was expected.
     Logged(String),
+    /// A person, as in `occupant[2]`, and a part of each question that is open to them, oldest first.
+    Asked(String, Vec<String>),
+    /// The same, of each alert that they have got since their alerts were last expected.
+    Told(String, Vec<String>),
+    /// The same, of each task that they have.
+    Tasks(String, Vec<String>),
 }
 
 /// Milliseconds, written as in a label: `1.5s`.
@@ -128,6 +134,15 @@ impl Default for Scenario {
 }
 
 impl Step {
+    pub fn expected_of_person(&self) -> Option<(&str, &[String])> {
+        match self {
+            Self::Asked(whom, parts) | Self::Told(whom, parts) | Self::Tasks(whom, parts) => {
+                Some((whom, parts))
+            }
+            _ => None,
+        }
+    }
+
     pub fn condition(&self) -> Option<&str> {
         match self {
             Self::Expect(condition) | Self::Within(_, condition) | Self::For(_, condition) => Some(condition),

@@ -1,5 +1,6 @@
 //! Finding a program's roles, inputs and questions by the names that people type.
 
+use netwright_model::addressee::Addressee;
 use netwright_model::id::{InputId, RoleId, with_ids};
 use netwright_model::problem::nearest;
 use netwright_model::program::{Program, Question, QuestionId};
@@ -28,6 +29,13 @@ pub fn role(program: &Program, name: &str) -> Result<RoleId, NameError> {
 
 pub fn input(program: &Program, name: &str) -> Result<InputId, NameError> {
     find(name, "an input of the design", program.inputs.iter().map(String::as_str))
+}
+
+/// `nurse`, or `nurse[3]`.
+pub fn addressee(program: &Program, name: &str) -> Result<Addressee, NameError> {
+    let named = name.parse().unwrap_or_else(|_| Addressee { kind: name.to_owned(), selector: None });
+    find::<usize>(&named.kind, "a person whom the design addresses", program.people().iter().copied())?;
+    Ok(named)
 }
 
 /// All that can be asked of `porter`, or by one instance, as in `Door[2].porter`.

@@ -74,6 +74,10 @@ pub fn text(status: &Status) -> String {
         "Questions",
         numbers.iter().map(String::as_str).zip(status.questions.iter().map(question)).collect(),
     );
+    let tasks =
+        status.tasks.iter().flat_map(|(to, list)| list.iter().map(|it| (to.to_string(), it.to_string())));
+    let tasks: Vec<_> = tasks.collect();
+    section("Tasks", tasks.iter().map(|(to, task)| (&to[..], task.clone())).collect());
     let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
     section(
         "Cards to show",

@@ -27,6 +27,8 @@ const ACTIONS: Entries = &[
     ("room.observe(heat: high)", "Calls a reasoner; its Details say how."),
     ("lock.unlock", "Commands a device; or lock.lock."),
     ("release printer", "Gives a resource back."),
+    ("tell nurse[near] \"Fall\", room", "Alerts a person; `ask` awaits an answer."),
+    ("assign nurse[near] shift", "Replaces a person's list of tasks."),
     ("log \"Refused\", card", "Writes to the log; alert stands out."),
 ];
 

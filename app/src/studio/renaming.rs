@@ -112,8 +112,18 @@ impl Renaming {
             | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
-            (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),
-            (Step::Answer(whom, _), Element::Agent(_)) => self.in_words(whom, |_, after| !after.is_empty()),
+            (
+                Step::Answer(whom, _) | Step::Asked(whom, _) | Step::Told(whom, _) | Step::Tasks(whom, _),
+                element,
+            ) => {
+                let is_kind =
+                    |before: &str, after: &str| before.is_empty() && !after.contains('.') || after.is_empty();
+                match element {
+                    Element::Person(_) => self.in_words(whom, is_kind),
+                    Element::Agent(_) => self.in_words(whom, |before, after| !is_kind(before, after)),
+                    _ => {}
+                }
+            }
             (Step::Take(cause), _) => self.in_cause(cause, design),
             // A reasoner logs its reasons after its own name, and they name its parts.
             (Step::Logged(line), Element::Belief(..)) if self.part.is_some() => self.in_logged(line, design),

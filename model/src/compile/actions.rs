@@ -35,7 +35,17 @@ impl Compiler<'_> {
             Action::Send(send) => self.send(send, next),
             Action::Command(device, state) => self.command(*device, *state, region, next),
             Action::Dial(device, amount) => self.dial(*device, self.locate(amount), region, next),
-            Action::Ask(question, parts) => self.ask(*question, located(parts), next),
+            Action::Ask(question, selector, parts) => {
+                self.ask(*question, selector.as_ref().map(|it| self.locate(it)), located(parts), next)
+            }
+            Action::Tell(person, selector, parts) => {
+                let work = Work::Tell(self.addressing(*person, selector.as_ref()), located(parts));
+                self.graph.work(work, next)
+            }
+            Action::Tasks(person, selector, list) => {
+                let work = Work::Assign(self.addressing(*person, selector.as_ref()), self.locate(list));
+                self.graph.work(work, next)
+            }
             Action::Post(goal) => self.post(*goal, region, next),
             Action::Drop(goal) => self.drop_goal(*goal, next),
             Action::Release(resource) => self.release(*resource, region, next),

@@ -4,18 +4,34 @@ use super::Compiler;
 use super::graph::Point;
 use crate::design::Element;
 use crate::expr::Expr;
-use crate::id::with_ids;
-use crate::program::{Input, NoteKind, Source, Work};
-use crate::resolve::{Question, TIMEOUT, Trigger};
+use crate::id::{PersonId, with_ids};
+use crate::program::{Addressing, Input, NoteKind, Source, Work};
+use crate::resolve::{Question, Ref, TIMEOUT, Trigger};
 
 impl Compiler<'_> {
-    pub(super) fn ask(&mut self, at: usize, parts: Vec<Expr<Source>>, next: Point) -> Point {
+    pub(super) fn addressing(&self, person: PersonId, selector: Option<&Expr<Ref>>) -> Box<Addressing> {
+        let (kind, selector) =
+            (self.design.people[person.index()].clone(), selector.map(|it| self.locate(it)));
+        Box::new(Addressing { by: self.instance, kind, selector })
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        at: usize,
+        selector: Option<Expr<Source>>,
+        parts: Vec<Expr<Source>>,
+        next: Point,
+    ) -> Point {
         let (person, places) = (self.behaviour().questions[at].person, &self.own().questions[at]);
         let (_, none) = self.own().asked[&person];
         let note = self
             .graph
             .note(NoteKind::Action, format!("{} asks {}", self.name(), self.design.people[person.index()]));
-        let edge = self.graph.before(next).shift(none, places.open).does(Work::Ask(places.id, parts));
+        let work = match selector {
+            Some(selector) => Work::AskOne(places.id, Box::new(selector), parts),
+            None => Work::Ask(places.id, parts),
+        };
+        let edge = self.graph.before(next).shift(none, places.open).does(work);
         let next = edge.does(Work::StartTimer(places.timer)).says(note).from;
         self.withdraw_questions(|question| question.person == person, next)
     }

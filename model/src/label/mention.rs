@@ -159,9 +159,17 @@ impl Mentions {
                 self.add(message, Role::Message);
                 self.terms(fields.iter().chain(to));
             }
-            Action::Ask { person, parts, within, .. } => {
+            Action::Ask { person, selector, parts, within, .. } => {
                 self.add(person, Role::Value);
-                self.terms(parts.iter().chain([within]));
+                self.terms(selector.iter().chain(parts).chain([within]));
+            }
+            Action::Tell { person, selector, parts } => {
+                self.add(person, Role::Value);
+                self.terms(selector.iter().chain(parts));
+            }
+            Action::Tasks { person, selector, list } => {
+                self.add(person, Role::Value);
+                self.terms(selector.iter().chain([list]));
             }
             Action::Command { device, command, arguments } => {
                 self.add(device, Role::Value);

@@ -63,9 +63,21 @@ pub enum Action {
     },
     Ask {
         person: Name,
+        selector: Option<Term>,
         parts: Vec<Term>,
         answers: Vec<Name>,
         within: Term,
+    },
+    Tell {
+        person: Name,
+        selector: Option<Term>,
+        parts: Vec<Term>,
+    },
+    /// `assign`
+    Tasks {
+        person: Name,
+        selector: Option<Term>,
+        list: Term,
     },
     Post(Name),
     Drop(Name),

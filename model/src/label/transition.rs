@@ -6,7 +6,8 @@ use super::syntax::{Action, Label, Name, Sending, Term, TermKind, Trigger};
 use crate::problem::Mistake;
 use crate::program::LogLevel;
 
-const ACTIONS: &[&str] = &["send", "reply", "broadcast", "ask", "post", "drop", "release", "log", "alert"];
+const ACTIONS: &[&str] =
+    &["send", "reply", "broadcast", "ask", "tell", "assign", "post", "drop", "release", "log", "alert"];
 
 impl Parser {
     fn arguments<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -87,6 +88,12 @@ impl Parser {
             self.sending(Sending::Broadcast)
         } else if self.eat_before_name("ask") {
             self.asking()
+        } else if self.eat_before_name("tell") {
+            let (person, selector) = self.addressee()?;
+            Ok(Action::Tell { person, selector, parts: self.separated(",", Self::term)? })
+        } else if self.eat_before_name("assign") {
+            let (person, selector) = self.addressee()?;
+            Ok(Action::Tasks { person, selector, list: self.term()? })
         } else if self.eat_before_name("post") {
             self.name("a goal").map(Action::Post)
         } else if self.eat_before_name("drop") {
@@ -113,8 +120,19 @@ impl Parser {
         Ok(Action::Send { how, message, fields, to })
     }
 
-    fn asking(&mut self) -> Parsed<Action> {
+    /// After a space, `[` starts a list instead of a selector.
+    fn addressee(&mut self) -> Parsed<(Name, Option<Term>)> {
         let person = self.name("a person")?;
+        if !(self.is_attached() && self.eat("[")) {
+            return Ok((person, None));
+        }
+        let selector = self.term()?;
+        self.expect("]", "`]` to close the selector")?;
+        Ok((person, Some(selector)))
+    }
+
+    fn asking(&mut self) -> Parsed<Action> {
+        let (person, selector) = self.addressee()?;
         let parts = self.separated(",", Self::term)?;
         let answers: Vec<Name> = if self.eat("among") {
             self.separated("|", |parser| parser.name("an answer"))?
@@ -122,7 +140,7 @@ impl Parser {
             Vec::new()
         };
         self.expect("within", "`within` and a time-out")?;
-        Ok(Action::Ask { person, parts, answers, within: self.term()? })
+        Ok(Action::Ask { person, selector, parts, answers, within: self.term()? })
     }
 
     fn assignment_or_command(&mut self) -> Parsed<Action> {

@@ -79,13 +79,16 @@ impl Program {
             Work::Send(channel, _) | Work::Receive(channel, _) | Work::Lose(channel, _) => {
                 channel.index() < self.channels
             }
-            Work::Ask(question, _) | Work::Withdraw(question) => question.index() < self.questions.len(),
+            Work::Ask(question, _) | Work::AskOne(question, ..) | Work::Withdraw(question) => {
+                question.index() < self.questions.len()
+            }
             Work::Command(role, _) | Work::Dial(role, _) | Work::DialBack(role) => {
                 role.index() < self.roles.len()
             }
             Work::StartTimer(timer) | Work::CancelTimer(timer) => timer.index() < self.timers.len(),
+            Work::Tell(whom, _) | Work::Assign(whom, _) => whom.by.index() < self.agents.len(),
             Work::Log(instance, ..) => instance.index() < self.agents.len(),
         };
-        has_target && work.expressions().iter().all(|expr| self.can_evaluate(expr))
+        has_target && work.expressions().all(|expr| self.can_evaluate(expr))
     }
 }

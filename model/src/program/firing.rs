@@ -92,8 +92,22 @@ pub enum Work {
     StartTimer(TimerId),
     CancelTimer(TimerId),
     Ask(QuestionId, Vec<Expr<Source>>),
+    /// With the selector that picks whom.
+    AskOne(QuestionId, Box<Expr<Source>>, Vec<Expr<Source>>),
     Withdraw(QuestionId),
+    Tell(Box<Addressing>, Vec<Expr<Source>>),
+    /// Replaces a person's list of tasks.
+    Assign(Box<Addressing>, Expr<Source>),
     Log(InstanceId, LogLevel, Vec<Expr<Source>>),
+}
+
+/// Who has something for which people.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Addressing {
+    pub by: InstanceId,
+    pub kind: String,
+    /// Without one it is for all of the kind.
+    pub selector: Option<Expr<Source>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,19 +148,29 @@ impl Source {
 }
 
 impl Work {
-    pub fn expressions(&self) -> &[Expr<Source>] {
-        match self {
-            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_ref(value),
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr<Source>> {
+        let selector = match self {
+            Self::AskOne(_, selector, _) => Some(&**selector),
+            Self::Tell(whom, _) | Self::Assign(whom, _) => whom.selector.as_ref(),
+            _ => None,
+        };
+        let values = match self {
+            Self::Set(_, value) | Self::Dial(_, value) | Self::Assign(_, value) => {
+                std::slice::from_ref(value)
+            }
             Self::Reason(_, _, values)
             | Self::Send(_, values)
             | Self::Ask(_, values)
+            | Self::AskOne(_, _, values)
+            | Self::Tell(_, values)
             | Self::Log(_, _, values) => values,
             _ => &[],
-        }
+        };
+        selector.into_iter().chain(values)
     }
 
     pub fn reads_marking(&self) -> bool {
-        self.expressions().iter().any(|expr| expr.reads(|source| source.tracked().is_some()))
+        self.expressions().any(|expr| expr.reads(|source| source.tracked().is_some()))
     }
 }
 

@@ -13,11 +13,15 @@ mod levels;
 pub mod reasoner;
 mod view;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 pub use check::{Check, CheckKind, Severity};
-pub use firing::{Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outcomes, Source, Start, Work};
+pub use firing::{
+    Addressing, Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outcomes, Source, Start, Work,
+};
 pub use view::Step;
 
 use crate::design::Element;
@@ -191,6 +195,15 @@ impl Program {
     /// Of all that [`Self::digest`] leaves out.
     pub fn knowledge_digest(&self) -> Digest {
         Digest::of(&self.knowledge().collect::<Vec<_>>())
+    }
+
+    /// The kinds of people whom it asks, tells or gives tasks.
+    pub fn people(&self) -> BTreeSet<&str> {
+        let addressed = self.firings.iter().flat_map(|firing| &firing.work).filter_map(|work| match work {
+            Work::Tell(whom, _) | Work::Assign(whom, _) => Some(&whom.kind),
+            _ => None,
+        });
+        addressed.chain(self.questions.iter().map(|question| &question.person)).map(String::as_str).collect()
     }
 
     /// As in `Home[2].context`.

@@ -7,7 +7,7 @@ use super::terms::field_key;
 use super::types::refuse_repeats;
 use super::{Action, Question, Ref, RegionId, Send, TIMEOUT, Type, find};
 use crate::expr::{Expr, Op};
-use crate::id::{AgentId, BeliefId, DeviceId};
+use crate::id::{AgentId, BeliefId, DeviceId, PersonId};
 use crate::label::syntax::{self, Name, Sending, Term, TermKind};
 use crate::problem::Mistake;
 
@@ -67,7 +67,7 @@ impl Within<'_> {
                 )?;
                 super::devices::command(scope, drawn.devices[id.index()].kind, id, command, arguments)
             }
-            syntax::Action::Ask { person, parts, answers, within } => {
+            syntax::Action::Ask { person, selector, parts, answers, within } => {
                 refuse_repeats(answers)?;
                 if let Some(answer) = answers.iter().find(|answer| answer.text == TIMEOUT) {
                     return Err(Mistake::new(
@@ -75,15 +75,42 @@ impl Within<'_> {
                         "`timeout` is what happens when there is no answer",
                     ));
                 }
-                let person = find(person, "a declared person", self.resolver.design.people.iter())?;
+                let (person, selector) = self.addressee(scope, person, selector.as_ref())?;
                 let answers = answer_words(answers).into_iter().map(str::to_owned).collect();
                 self.questions.push(Question { person, region, answers, millis: scope.millis(within)? });
-                Ok(Action::Ask(self.questions.len() - 1, any(parts)?))
+                Ok(Action::Ask(self.questions.len() - 1, selector, any(parts)?))
+            }
+            syntax::Action::Tell { person, selector, parts } => {
+                let (person, selector) = self.addressee(scope, person, selector.as_ref())?;
+                Ok(Action::Tell(person, selector, any(parts)?))
+            }
+            syntax::Action::Tasks { person, selector, list } => {
+                let (person, selector) = self.addressee(scope, person, selector.as_ref())?;
+                match scope.term(list, None)? {
+                    (tasks, Type::List(_) | Type::Any) => Ok(Action::Tasks(person, selector, tasks)),
+                    (_, other) => Err(scope.not_a(list, "a list of tasks", &other)),
+                }
             }
             syntax::Action::Post(goal) => find_goal(drawn, goal).map(Action::Post),
             syntax::Action::Drop(goal) => find_goal(drawn, goal).map(Action::Drop),
             syntax::Action::Release(name) => self.resource(name).map(Action::Release),
             syntax::Action::Log(level, parts) => Ok(Action::Log(*level, any(parts)?)),
+        }
+    }
+
+    fn addressee(
+        &self,
+        scope: &Scope,
+        person: &Name,
+        selector: Option<&Term>,
+    ) -> Result<(PersonId, Option<Expr<Ref>>), Mistake> {
+        let person = find(person, "a declared person", self.resolver.design.people.iter())?;
+        let Some(term) = selector else { return Ok((person, None)) };
+        match scope.term(term, None)? {
+            (_, ty @ (Type::Bool | Type::List(_) | Type::Table(..) | Type::Record(_) | Type::Duration)) => {
+                Err(scope.not_a(term, "a number, a text or a name that picks a person", &ty))
+            }
+            (selector, _) => Ok((person, Some(selector))),
         }
     }
 

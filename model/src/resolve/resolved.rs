@@ -114,8 +114,10 @@ pub enum Action {
     Command(DeviceId, DeviceState),
     /// A command with a number.
     Dial(DeviceId, Expr<Ref>),
-    /// A position in `Behaviour::questions`.
-    Ask(usize, Vec<Expr<Ref>>),
+    /// A position in `Behaviour::questions`. These three have a selector, if they are for one person.
+    Ask(usize, Option<Expr<Ref>>, Vec<Expr<Ref>>),
+    Tell(PersonId, Option<Expr<Ref>>, Vec<Expr<Ref>>),
+    Tasks(PersonId, Option<Expr<Ref>>, Expr<Ref>),
     Post(GoalId),
     Drop(GoalId),
     Release(ResourceId),
@@ -201,7 +203,11 @@ impl Action {
             Self::Send(send) => {
                 send.fields.iter().chain(&send.to).chain(send.among.iter().map(|(list, _)| list)).collect()
             }
-            Self::Reason(_, _, parts) | Self::Ask(_, parts) | Self::Log(_, parts) => parts.iter().collect(),
+            Self::Reason(_, _, parts) | Self::Log(_, parts) => parts.iter().collect(),
+            Self::Ask(_, selector, parts) | Self::Tell(_, selector, parts) => {
+                selector.iter().chain(parts).collect()
+            }
+            Self::Tasks(_, selector, list) => selector.iter().chain([list]).collect(),
             Self::Command(..) | Self::Post(_) | Self::Drop(_) | Self::Release(_) => Vec::new(),
         }
     }

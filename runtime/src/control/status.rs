@@ -3,6 +3,7 @@
 use std::fmt;
 
 use netwright_model::{
+    addressee::Addressee,
     design::Element,
     device::{Amount, DeviceEvent, DeviceKind, DeviceState, Quantity},
     id::{InstanceId, MessageId},
@@ -13,7 +14,7 @@ use netwright_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::CheckVerdict;
+use crate::{bundle::CheckVerdict, engine::Task};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {
@@ -48,6 +49,9 @@ pub struct Status {
     /// The inputs that an operator may send.
     pub inputs: Vec<String>,
     pub questions: Vec<QuestionStatus>,
+    /// Each list of tasks, with whom it is for.
+    #[serde(default)]
+    pub tasks: Vec<(Addressee, Vec<Task>)>,
     /// The actuators that the last `stop` had to leave as they were.
     pub unconfirmed: Vec<Unconfirmed>,
     /// The latest alerts, oldest first, however many lines have been logged since.
@@ -147,6 +151,7 @@ pub enum Level {
 pub struct QuestionStatus {
     pub number: u64,
     pub agent: String,
+    /// With its selector, if it has one.
     pub person: String,
     pub text: String,
     pub answers: Vec<String>,

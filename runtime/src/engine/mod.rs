@@ -4,6 +4,7 @@
 mod agenda;
 mod fire;
 mod minds;
+mod people;
 mod run;
 mod snapshot;
 mod stepping;
@@ -20,6 +21,7 @@ use netwright_model::program::{Input, LogLevel, Program, QuestionId, Source};
 use netwright_model::site::{Site, SiteProblem, TagList};
 use netwright_model::tag::TagId;
 use netwright_model::value::Value;
+pub use people::{Assigned, Board, Task, Told};
 use run::Run;
 use serde::{Deserialize, Serialize};
 pub use snapshot::Snapshot;
@@ -64,6 +66,9 @@ pub struct Asked {
     /// Never used again on this node, so an answer cannot reach a later question.
     pub number: u64,
     pub question: QuestionId,
+    /// As in an [`Addressee`](netwright_model::addressee::Addressee).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
     pub text: String,
 }
 

@@ -1,6 +1,7 @@
 //! All that changes while a program runs, and the work that transitions do on it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use netwright_model::device::{Amount, DeviceState, Quantity};
 use netwright_model::expr::Expr;
@@ -12,7 +13,7 @@ use netwright_model::value::Value;
 use super::agenda::Agenda;
 use super::tables::Tables;
 use super::timers::Timers;
-use super::{Asked, CommandId, Effect, Learned, Millis};
+use super::{Asked, Board, CommandId, Effect, Learned, Millis};
 use crate::reasoning::Mind;
 
 #[derive(Clone)]
@@ -41,7 +42,8 @@ pub struct Run {
     /// The newest command to each role, until it ends.
     pub pending: Vec<Option<CommandId>>,
     pub asked: Vec<Option<Asked>>,
-    /// Numbers commands and questions.
+    pub board: Arc<Board>,
+    /// Numbers commands, questions, alerts and lists of tasks.
     pub issued: u64,
     /// The last command to each role since the node was last settled.
     pub outbox: BTreeMap<RoleId, Effect>,
@@ -77,6 +79,7 @@ impl Run {
             now,
             pending: vec![None; program.roles.len()],
             asked: vec![None; program.questions.len()],
+            board: Arc::default(),
             issued: 0,
             outbox: BTreeMap::new(),
             agenda: Agenda::new(program.net.places.len()),
@@ -108,11 +111,11 @@ impl Run {
         }
     }
 
-    fn sentence(&mut self, tables: &Tables, parts: &[Expr<Source>]) -> String {
+    pub fn sentence(&mut self, tables: &Tables, parts: &[Expr<Source>]) -> String {
         parts.iter().map(|part| self.eval(tables, part).to_string()).collect::<Vec<_>>().join(" ")
     }
 
-    fn issue(&mut self) -> u64 {
+    pub fn issue(&mut self) -> u64 {
         self.issued += 1;
         self.issued
     }
@@ -149,10 +152,12 @@ impl Run {
                 self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis))
             }
             Work::CancelTimer(timer) => self.timers.cancel(timer),
-            Work::Ask(question, ref parts) => {
-                self.asked[question.index()] =
-                    Some(Asked { number: self.issue(), question, text: self.sentence(tables, parts) });
+            Work::Ask(question, ref parts) => self.ask(tables, question, None, parts),
+            Work::AskOne(question, ref selector, ref parts) => {
+                self.ask(tables, question, Some(selector), parts)
             }
+            Work::Tell(ref whom, ref parts) => self.tell(tables, whom, parts),
+            Work::Assign(ref whom, ref list) => self.assign(tables, whom, list),
             Work::Withdraw(question) => self.asked[question.index()] = None,
             Work::Log(instance, level, ref parts) => {
                 let text = self.sentence(tables, parts);

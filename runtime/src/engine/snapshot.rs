@@ -10,7 +10,7 @@ use netwright_model::program::{Input, Program, TimerId};
 use netwright_model::value::Value;
 use serde::{Deserialize, Serialize};
 
-use super::{Asked, CommandId, Engine, Learned, Millis, SiteData, Unfit};
+use super::{Asked, Board, CommandId, Engine, Learned, Millis, SiteData, Unfit};
 use crate::driver::zigbee::LONGEST_COMMAND;
 
 /// Past this many, as with a timer that restarts itself, only those that have not fired yet are followed.
@@ -30,6 +30,8 @@ pub struct Snapshot {
     readings: Vec<BTreeMap<Quantity, Amount>>,
     dialled: Vec<Option<Amount>>,
     pub asked: Vec<Option<Asked>>,
+    #[serde(default)]
+    pub board: Arc<Board>,
     pub(crate) issued: u64,
     fault: Option<String>,
     /// When the run last took an input.
@@ -50,6 +52,7 @@ impl Engine {
             readings: run.readings.clone(),
             dialled: run.dialled.clone(),
             asked: run.asked.clone(),
+            board: Arc::clone(&run.board),
             issued: run.issued,
             fault: run.fault.clone(),
             time: run.now,
@@ -99,7 +102,7 @@ impl Engine {
         }
         (run.marking, run.channels, run.asked, run.issued) =
             (snapshot.marking, snapshot.channels, snapshot.asked, snapshot.issued);
-        (run.readings, run.dialled) = (snapshot.readings, snapshot.dialled);
+        (run.readings, run.dialled, run.board) = (snapshot.readings, snapshot.dialled, snapshot.board);
         run.pending.clone_from(&snapshot.pending);
         snapshot.fault.iter().for_each(|reason| run.fail(reason));
         run.settle(tables);

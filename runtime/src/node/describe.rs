@@ -105,6 +105,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
             .filter(|_| run.is_live())
             .filter_map(|asked| describe_question(asked, program))
             .collect(),
+        tasks: snapshot.board.tasks.iter().map(|(to, list)| (to.clone(), list.tasks())).collect(),
         unconfirmed: run.unconfirmed.clone(),
         alerts,
         verdicts: bundle.verdicts.clone(),
@@ -147,7 +148,7 @@ fn describe_question(asked: &Asked, program: &Program) -> Option<QuestionStatus>
     Some(QuestionStatus {
         number: asked.number,
         agent: program.agents.get(question.instance.index())?.name.clone(),
-        person: question.person.clone(),
+        person: asked.addressee(program)?.to_string(),
         text: asked.text.clone(),
         answers: question.answers.clone(),
     })

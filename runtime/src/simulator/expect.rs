@@ -13,6 +13,7 @@ use netwright_model::scenario::{Lasting, Scenario, Step};
 use netwright_model::site::Site;
 use netwright_model::value::Value;
 
+use super::people::Expected;
 use super::{Happening, StepError, World};
 use crate::engine::Millis;
 
@@ -51,6 +52,7 @@ pub struct Failure {
 struct Record {
     /// The lines since the last one that was expected.
     lines: VecDeque<String>,
+    people: Expected,
     last: VecDeque<Happening>,
     fired: BTreeSet<TransitionId>,
 }
@@ -114,7 +116,8 @@ pub fn run_scenario(
             failure = Some(Failure { step: at, at: world.now(), message });
             break;
         }
-        expectations_met += usize::from(step.condition().is_some() || matches!(step, Step::Logged(_)));
+        let is_of_text = matches!(step, Step::Logged(_)) || step.expected_of_person().is_some();
+        expectations_met += usize::from(step.condition().is_some() || is_of_text);
     }
     Ok(Outcome { failure, expectations_met, world, last_happenings: record.last.into(), fired: record.fired })
 }
@@ -151,6 +154,10 @@ fn judge(
                 .position(|line| line.contains(text))
                 .map(|at| drop(record.lines.drain(..=at)));
             found.is_none().then(|| format!("nothing with `{text}` has been logged"))
+        }
+        Step::Asked(..) | Step::Told(..) | Step::Tasks(..) => {
+            world.settle();
+            record.people.judge(world.engine(), step)?
         }
         Step::Wait(Lasting(time)) if !is_stepping => {
             world.apply(&Step::Wait(Lasting(0)), false)?;

@@ -4,6 +4,7 @@
 mod day;
 mod devices;
 mod expect;
+mod people;
 mod world;
 
 use std::sync::Arc;

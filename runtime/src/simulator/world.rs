@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use netwright_model::addressee::Addressee;
 use netwright_model::device::{DeviceEvent, DeviceKind};
 use netwright_model::expr::Expr;
 use netwright_model::id::{InstanceId, RoleId, TransitionId};
@@ -15,7 +16,7 @@ use netwright_model::value::Value;
 
 use super::devices::Device;
 use crate::bundle::bullets;
-use crate::engine::{Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
+use crate::engine::{Asked, Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
 use crate::names::{self, NameError};
 
 const MOST_EVENTS_IN_NO_TIME: u32 = 100_000;
@@ -244,6 +245,7 @@ impl World {
                 _ = self.wait(*time, &mut |_| false)?
             }
             Step::Take(_) | Step::Expect(_) | Step::Logged(_) => {}
+            Step::Asked(..) | Step::Told(..) | Step::Tasks(..) => {}
         }
         Ok(())
     }
@@ -273,12 +275,22 @@ impl World {
     }
 
     fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {
-        let (program, meant) = (self.engine.program(), names::questions(self.engine.program(), person)?);
-        let answers =
-            self.engine.questions().filter(|asked| meant.contains(&asked.question)).filter_map(|asked| {
-                let question = &program.questions[asked.question.index()];
-                Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
-            });
+        let program = self.engine.program();
+        // `Door[2].porter` names an asker, and so is no addressee.
+        let (name, selector) = person
+            .parse::<Addressee>()
+            .ok()
+            .filter(|it| program.people().contains(&it.kind[..]))
+            .map_or((person.to_owned(), None), |it| (it.kind, it.selector));
+        let meant = names::questions(program, &name)?;
+        let is_meant = |asked: &&Asked| {
+            meant.contains(&asked.question)
+                && (selector.is_none() || asked.selector.is_none() || asked.selector == selector)
+        };
+        let answers = self.engine.questions().filter(is_meant).filter_map(|asked| {
+            let question = &program.questions[asked.question.index()];
+            Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
+        });
         let (number, answer) =
             answers.min().ok_or_else(|| StepError::NoQuestion(person.to_owned(), word.to_owned()))?;
         Ok(Event::Answered { number, answer })

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
 mod manual;
+mod people;
 mod proved;
 mod reasoning;
 mod restarts;

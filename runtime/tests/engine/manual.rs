@@ -42,7 +42,7 @@ fn every_design_passes_every_check() {
         .flat_map(|page| page.split("```ron\n").skip(1))
         .map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = examples.collect();
-    assert_eq!(examples.len(), 12);
+    assert_eq!(examples.len(), 13);
     for text in examples {
         let (design, _) = Design::parse(text).unwrap();
         let program = compile(&design).unwrap();

@@ -192,7 +192,7 @@ fn a_fault_or_a_loop_in_no_time_fails_a_scenario() {
 }
 
 /// The failure of a scenario, whose schedules are as `site` says.
-fn failure(design: &str, site: &str, steps: &str) -> Result<Option<String>, String> {
+pub fn failure(design: &str, site: &str, steps: &str) -> Result<Option<String>, String> {
     let design = sketch(design);
     let (program, invented) = ready(&design);
     let site = if site.is_empty() {

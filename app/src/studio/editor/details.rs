@@ -40,7 +40,7 @@ pub fn fields(ui: &mut Ui, design: &mut Design, element: Element, code: Code) ->
         Element::Input(_) => say(ui, "An operator may send it at any time. Its trigger is `operator.name`."),
         Element::Person(_) => say(
             ui,
-            "`ask name \"Admit\", card within 30s` puts a question. The triggers `name.yes`, `name.no` and `name.timeout` follow.",
+            "`ask name \"Admit\", card within 30s` puts a question. The triggers `name.yes`, `name.no` and `name.timeout` follow. `tell` gives an alert, and `assign` a list of tasks. `name[index]` picks one person of this kind.",
         ),
         Element::Constant(id) => {
             code.titled(

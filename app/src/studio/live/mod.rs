@@ -24,7 +24,7 @@ pub use deployment::Target;
 use deployment::Task;
 pub use levers::Cards;
 use panel::{Act, RunPanel};
-pub use panel::{clock, device_state};
+pub use panel::{clock, device_state, tasks};
 
 /// How long the watcher waits for a change before it looks whether it is still wanted.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -1,10 +1,12 @@
 //! What the running node says, and the controls of its emulated hardware.
 
 use egui::{RichText, Ui};
+use netwright_model::addressee::Addressee;
 use netwright_model::device::DeviceKind;
 use netwright_model::site::TagList;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{Condition, Level, LogLine, Operation, RoleStatus, Status, Stimulus};
+use netwright_runtime::engine::Task;
 
 use super::levers::{self, Cards};
 use crate::diagram::Ink;
@@ -85,6 +87,7 @@ impl RunPanel {
                 action = action.or(stimulus.map(|stimulus| Act::Stimulate(role.name.clone(), stimulus)));
             }
         }
+        status.tasks.iter().for_each(|(to, list)| tasks(ui, to, list));
         if !status.alerts.is_empty() {
             lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
         }
@@ -151,4 +154,14 @@ fn lines(ui: &mut Ui, title: &str, lines: &[LogLine]) {
             );
         });
     }
+}
+
+/// A person's list, folded, since a shift is long.
+pub fn tasks(ui: &mut Ui, to: &Addressee, tasks: &[Task]) {
+    egui::CollapsingHeader::new(format!("Tasks of {to} ({})", tasks.len())).id_salt(to.to_string()).show(
+        ui,
+        |ui| {
+            tasks.iter().for_each(|task| _ = ui.label(task.to_string()));
+        },
+    );
 }

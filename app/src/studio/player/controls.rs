@@ -157,11 +157,17 @@ fn inputs(ui: &mut Ui, world: &World, lists: &[TagList], cards: &mut Cards) -> O
     let (program, mut step) = (world.engine().program(), None);
     for asked in world.engine().questions() {
         let question = &program.questions[asked.question.index()];
-        section(ui, &format!("{} asks {}", program.agents[question.instance.index()].name, question.person));
+        let Some(to) = asked.addressee(program) else { continue };
+        section(ui, &format!("{} asks {to}", program.agents[question.instance.index()].name));
         ui.label(&asked.text);
-        step = step
-            .or(one_of(ui, &question.answers).map(|answer| Step::Answer(question.person.clone(), answer)));
+        step = step.or(one_of(ui, &question.answers).map(|answer| Step::Answer(to.to_string(), answer)));
     }
+    world
+        .engine()
+        .board()
+        .tasks
+        .iter()
+        .for_each(|(to, list)| crate::studio::live::tasks(ui, to, &list.tasks()));
     if !program.inputs.is_empty() {
         section(ui, "Operator");
         step = step.or(one_of(ui, &program.inputs).map(Step::Send));
