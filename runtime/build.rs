@@ -12,7 +12,9 @@ fn digest(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         let mut paths = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         paths.sort();
         paths.iter().try_for_each(|path| digest(path, hasher))?;
-    } else if path.is_file() && path.extension().is_some_and(|it| it == "rs") {
+    } else if path.is_file()
+        && path.extension().is_some_and(|it| ["rs", "html", "css", "js"].iter().any(|own| it == *own))
+    {
         fs::read(path)?.hash(hasher);
     }
     Ok(())

@@ -7,6 +7,7 @@ pub mod diagram;
 pub mod evaluation;
 pub mod export;
 pub mod output;
+pub mod people;
 pub mod record;
 pub mod report;
 pub mod site_file;

@@ -5,7 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
-use netwright_model::site::{Binding, Device, Holiday, Hours, PortSettings, Schedule, Site, Tag, TagList};
+use netwright_model::site::{
+    Binding, Device, Holiday, Hours, PageSettings, Person, PortSettings, Schedule, Site, Tag, TagList,
+};
 use netwright_model::text_file::{self, Cause, FileError};
 
 /// A new value for one part of a site. `None` takes the part out.
@@ -17,6 +19,9 @@ pub enum Change {
     Schedule(String, Option<Vec<Hours>>),
     TimeZone(Option<String>),
     Holidays(Vec<Holiday>),
+    Page(Option<PageSettings>),
+    /// By the name that they have had.
+    Person(String, Option<Person>),
 }
 
 impl Change {
@@ -32,6 +37,8 @@ impl Change {
             Self::Schedule(name, _) => Self::Schedule(name.clone(), hours(site, name).map(<[_]>::to_vec)),
             Self::TimeZone(_) => Self::TimeZone(site.time_zone.clone()),
             Self::Holidays(_) => Self::Holidays(site.holidays.clone()),
+            Self::Page(_) => Self::Page(site.page.clone()),
+            Self::Person(name, _) => Self::Person(name.clone(), site.person(name).cloned()),
         }
     }
 
@@ -52,6 +59,8 @@ impl Change {
             }
             Self::TimeZone(zone) => site.time_zone = zone,
             Self::Holidays(holidays) => site.holidays = holidays,
+            Self::Page(page) => site.page = page,
+            Self::Person(name, person) => put(&mut site.persons, |it| it.name == name, person),
         }
     }
 }

@@ -59,7 +59,7 @@ pub fn bullets(items: &[impl std::fmt::Display]) -> String {
     items.iter().map(|item| format!("\n  - {item}")).collect()
 }
 
-/// Every way in which a site fails to supply a program. Emulators need only its lists and schedules.
+/// Every way in which a site fails to supply a program. Emulators need none of its devices.
 pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<SiteProblem> {
     let roles = if emulated { None } else { site.locations(program).err() };
     roles
@@ -67,6 +67,7 @@ pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<Site
         .chain(site.lists_for(program).err())
         .chain(site.calendar_for(program).err())
         .flatten()
+        .chain(site.people_problems().into_iter().map(SiteProblem::People))
         .collect()
 }
 

@@ -9,6 +9,7 @@ pub mod engine;
 mod fields;
 pub mod names;
 pub mod node;
+mod page;
 pub mod pairing;
 pub mod reasoning;
 pub mod record;

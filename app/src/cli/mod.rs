@@ -4,6 +4,7 @@ mod emulate;
 mod evaluate;
 mod export;
 mod node;
+mod people;
 mod progress;
 mod protocol;
 mod record;
@@ -73,6 +74,9 @@ enum Command {
     /// List, add, revoke, reinstate, import and enrol a site's tags
     #[command(subcommand)]
     Tags(tags::Tags),
+    /// Set up the page on which people answer, and list, show and revoke their links
+    #[command(subcommand)]
+    People(people::People),
     /// List the serial ports
     Ports(zigbee::Ports),
     /// Say what is on a port, changing nothing on it
@@ -114,6 +118,7 @@ pub fn main() -> ExitCode {
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),
+        Some(Command::People(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),

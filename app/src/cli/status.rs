@@ -47,6 +47,10 @@ pub fn text(status: &Status) -> String {
     if !status.inputs.is_empty() {
         lines.push(format!("  Inputs   {}", status.inputs.join(", ")));
     }
+    if let Some(page) = &status.page {
+        lines.push(format!("  Page     {}", page.address));
+        lines.extend(page.trouble.iter().map(|trouble| format!("  Warning  {trouble}")));
+    }
     lines.extend(status.unconfirmed.iter().map(|actuator| format!("  Warning  {actuator}")));
     let mut section = |title: &str, rows: Vec<(&str, String)>| {
         let width = rows.iter().map(|(name, _)| name.chars().count()).max();

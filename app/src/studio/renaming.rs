@@ -95,6 +95,9 @@ impl Renaming {
         let names: Vec<_> = match self.element {
             Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
             Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
+            Element::Person(_) => {
+                site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
+            }
             Element::Schedule(_) => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
             _ => Vec::new(),
         };

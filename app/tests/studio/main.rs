@@ -13,6 +13,7 @@ mod language;
 mod manners;
 mod nets;
 mod newcomer;
+mod people;
 mod pictures;
 mod playing;
 mod random;

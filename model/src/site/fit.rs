@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::{Address, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
+use super::{Address, Calendar, Device, Function, PeopleProblem, Reader, Site, TagList, Unreadable};
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
@@ -61,6 +61,8 @@ pub enum SiteProblem {
     BadPower(String, u8),
     #[error("in the list `{0}`, {1}")]
     UnreadableTag(String, Unreadable),
+    #[error(transparent)]
+    People(PeopleProblem),
 }
 
 fn hint(near: &Option<String>) -> String {

@@ -5,6 +5,7 @@
 mod address;
 mod calendar;
 mod fit;
+mod people;
 mod pins;
 mod reader;
 mod tags;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use people::{PageSettings, PeopleProblem, Person, is_loopback};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
@@ -51,6 +53,11 @@ pub struct Site {
     pub holidays: Vec<Holiday>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub schedules: Vec<Schedule>,
+    /// Without it the node listens on no network port.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page: Option<PageSettings>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub persons: Vec<Person>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,6 +139,8 @@ impl Default for Site {
             time_zone: None,
             holidays: Vec::new(),
             schedules: Vec::new(),
+            page: None,
+            persons: Vec::new(),
         }
     }
 }

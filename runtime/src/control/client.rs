@@ -14,8 +14,8 @@ use std::{
 use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, Status,
-    Stimulus, Unconfirmed,
+    Access, Changes, Condition, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName,
+    Operation, Status, Stimulus, Unconfirmed,
     home::{HOME_VARIABLE, in_file},
     service::{self, ServiceError},
     wire::{self, Kept, Request, Response},
@@ -265,6 +265,32 @@ impl Client {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// A person's link to the page, which is made if they have none. The node need not be running.
+    pub fn link(&self, person: &str) -> Result<Link, ClientError> {
+        match self.read(&Request::Link(LinkRequest::Show(person.to_owned())))? {
+            Some(Response::Link(link)) => Ok(link),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    /// Ends a person's link for good, also on a page that is open. Says whether they had one.
+    pub fn revoke_link(&self, person: &str) -> Result<bool, ClientError> {
+        match self.read(&Request::Link(LinkRequest::Revoke(person.to_owned())))? {
+            Some(Response::LinkRevoked(had_one)) => Ok(had_one),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    fn refusal(&self, response: Option<Response>) -> ClientError {
+        match response {
+            Some(Response::Refused(reason)) => ClientError::Refused(reason),
+            None => {
+                ClientError::Refused(format!("nothing has been deployed to the node `{}`", self.home.name()))
+            }
+            Some(_) => ClientError::Misunderstood,
         }
     }
 

@@ -4,6 +4,7 @@ mod client;
 mod home;
 mod launcher;
 mod minds;
+mod people;
 mod service;
 mod status;
 pub(crate) mod wire;
@@ -13,6 +14,8 @@ pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
+pub(crate) use people::LinkRequest;
+pub use people::{Link, PageStatus, PersonStatus};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

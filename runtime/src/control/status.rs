@@ -14,6 +14,7 @@ use netwright_model::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::{PageStatus, PersonStatus};
 use crate::{bundle::CheckVerdict, engine::Task};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +53,11 @@ pub struct Status {
     /// Each list of tasks, with whom it is for.
     #[serde(default)]
     pub tasks: Vec<(Addressee, Vec<Task>)>,
+    /// `None` if the site leaves the page off.
+    #[serde(default)]
+    pub page: Option<PageStatus>,
+    #[serde(default)]
+    pub persons: Vec<PersonStatus>,
     /// The actuators that the last `stop` had to leave as they were.
     pub unconfirmed: Vec<Unconfirmed>,
     /// The latest alerts, oldest first, however many lines have been logged since.
@@ -214,6 +220,9 @@ pub struct Changes {
     pub unexpired: Vec<String>,
     /// Each role that gets the reader which another has had, with that other.
     pub exchanges: Vec<[String; 2]>,
+    /// The persons who have a link, and whom the site no longer has.
+    #[serde(default)]
+    pub unlinked: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -298,6 +307,10 @@ impl Changes {
             lines.push(format!(
                 "The clock has gone back. By its date these expired tags will work again: {tags}."
             ));
+        }
+        if !self.unlinked.is_empty() {
+            let persons = self.unlinked.join(", ");
+            lines.push(format!("The site no longer has these persons, so their links will end: {persons}."));
         }
         if !self.revived.is_empty() {
             let revived = self.revived.join(", ");

@@ -21,7 +21,7 @@ const ALERTS_KEPT: usize = 1000;
 const TITLE: &str = "name";
 
 /// The alerts and tasks of a run. Its questions are kept by their places in the program.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Board {
     /// Oldest first.
     pub alerts: VecDeque<Told>,
@@ -29,7 +29,7 @@ pub struct Board {
     pub tasks: BTreeMap<Addressee, Assigned>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Told {
     /// From the same count as the questions'.
     pub number: u64,
@@ -38,7 +38,7 @@ pub struct Told {
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assigned {
     /// From the same count as the questions'.
     pub number: u64,
@@ -148,7 +148,12 @@ fn named(to: &Addressee) -> String {
 }
 
 impl Engine {
-    pub fn board(&self) -> &Board {
+    pub fn board(&self) -> &Arc<Board> {
         &self.run.board
+    }
+
+    /// The last number that a command, a question, an alert or a list of tasks got.
+    pub fn issued(&self) -> u64 {
+        self.run.issued
     }
 }

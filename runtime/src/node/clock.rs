@@ -29,7 +29,7 @@ const SYNCHRONISED: &str = "/run/systemd/timesync/synchronized";
 static BOOT: LazyLock<Option<String>> =
     LazyLock::new(|| Some(fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?.trim().to_owned()));
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Clock {
     pub started: Instant,
     origin: Millis,

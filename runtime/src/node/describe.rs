@@ -5,10 +5,11 @@ use netwright_model::{
     program::{AgentMap, BeliefMap, Program, Role, Source},
 };
 
-use super::{Node, StoreError, lines::Health, requests::Task, run::Run, store::Store};
+use super::{Node, StoreError, lines::Health, links::Links, requests::Task, run::Run, store::Store};
 use crate::{
     control::{
-        AgentStatus, BeliefStatus, Condition, Home, LogLine, QuestionStatus, RoleStatus, Status,
+        AgentStatus, BeliefStatus, Condition, Home, LogLine, PageStatus, PersonStatus, QuestionStatus,
+        RoleStatus, Status,
         wire::{Kept, Request, Response},
     },
     engine::{Asked, Snapshot},
@@ -19,8 +20,13 @@ const LINES_SHOWN: usize = 100;
 impl Node {
     pub(super) fn status(&self) -> Option<Status> {
         let run = self.run.as_ref()?;
-        let mut status =
-            describe(&self.home, run, self.journal.latest(LINES_SHOWN), self.journal.alerts.clone());
+        let mut status = describe(
+            &self.home,
+            run,
+            self.store.links(),
+            self.journal.latest(LINES_SHOWN),
+            self.journal.alerts.clone(),
+        );
         (status.revision, status.pid) = (self.revision, Some(std::process::id()));
         if run.stopped {
             return Some(status);
@@ -33,6 +39,7 @@ impl Node {
             (_, None) if !run.is_live() => Condition::NotRunning,
             (_, None) => Condition::Running,
         };
+        status.page.iter_mut().for_each(|page| page.trouble = self.people.trouble());
         let hardware = &self.hardware;
         for (role, (id, slot)) in status.roles.iter_mut().zip(with_ids(&hardware.slots)) {
             role.device = Some(slot.location.to_string());
@@ -58,13 +65,14 @@ pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreEr
     match request {
         Request::Revoke(ids) => super::cards::revoke_in(&mut store, ids).map(Response::Revoked),
         Request::Reinstate(ids) => super::cards::reinstate_in(&mut store, ids).map(Response::Reinstated),
+        Request::Link(request) => super::links::attend_in(&mut store, request),
         Request::Recall(wanted) => look_up(&store, *wanted),
         _ => {
             let mut log = store.log()?;
             log.drain(..log.len().saturating_sub(LINES_SHOWN));
             let (alerts, run) = (store.alerts()?, store.run()?);
             let run = run.map(|(bundle, progress)| Run::dormant(bundle, progress));
-            Ok(Response::Status(run.map(|run| Box::new(describe(home, &run, log, alerts)))))
+            Ok(Response::Status(run.map(|run| Box::new(describe(home, &run, store.links(), log, alerts)))))
         }
     }
 }
@@ -84,7 +92,7 @@ pub(super) fn look_up(store: &Store, wanted: Kept) -> Result<Response, StoreErro
 }
 
 /// The status of a run that no process is running.
-fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> Status {
+fn describe(home: &Home, run: &Run, links: &Links, log: Vec<LogLine>, alerts: Vec<LogLine>) -> Status {
     let (bundle, program, snapshot) = (&run.bundle, &run.bundle.program, run.snapshot());
     let lists = bundle.site.lists_for(program).ok().filter(|_| bundle.emulated).unwrap_or_default();
     Status {
@@ -106,6 +114,10 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
             .filter_map(|asked| describe_question(asked, program))
             .collect(),
         tasks: snapshot.board.tasks.iter().map(|(to, list)| (to.clone(), list.tasks())).collect(),
+        page: bundle.site.page.as_ref().map(|page| PageStatus { address: page.address(), trouble: None }),
+        persons: (bundle.site.persons.iter())
+            .map(|person| PersonStatus { person: person.clone(), has_link: links.contains_key(&person.name) })
+            .collect(),
         unconfirmed: run.unconfirmed.clone(),
         alerts,
         verdicts: bundle.verdicts.clone(),

@@ -16,7 +16,9 @@ mod hearing;
 mod journal;
 pub(crate) mod line;
 mod lines;
+mod links;
 mod minds;
+mod people;
 mod pins;
 pub(crate) mod port;
 mod preview;
@@ -38,8 +40,9 @@ use std::{
 };
 
 use claims::Claims;
+pub(crate) use clock::Clock;
 pub(crate) use describe::recall;
-use freshness::Moment;
+pub(crate) use freshness::Moment;
 use hardware::{Hardware, Purpose};
 pub(crate) use journal::unix_millis;
 use journal::{Journal, NODE};
@@ -90,6 +93,7 @@ pub enum NodeError {
 enum Input {
     Device(LineId, line::Batch),
     Request(Request, Caller),
+    Reply(crate::page::Reply),
     Terminate,
 }
 
@@ -100,6 +104,7 @@ struct Node {
     journal: Journal,
     hardware: Hardware,
     cards: cards::Cards,
+    people: people::People,
     /// The latest run, which may have ended.
     run: Option<Run>,
     task: Option<Task>,
@@ -141,6 +146,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         journal: Journal::new(store.log()?, store.alerts()?),
         hardware: Hardware::new(sender.clone(), claims),
         cards: cards::Cards::default(),
+        people: people::People::new(sender.clone(), run.as_ref()),
         run,
         task: None,
         // Unlike any revision that a client saw before a restart.
@@ -156,6 +162,8 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     };
     server::forward_requests(node.home.listen()?, sender)?;
     node.take_up_run();
+    node.keep_page(Instant::now());
+    node.update_page();
     let unconfirmed = node.serve(&inputs);
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
@@ -212,13 +220,16 @@ impl Node {
                     batch.into_iter().for_each(|(event, since)| self.hear(line, event, since, now))
                 }
                 Some(Input::Request(request, caller)) => self.answer(request, caller, now),
+                Some(Input::Reply(reply)) => self.take_reply(reply),
                 Some(Input::Terminate) => self.begin_exit(None, now),
                 None => {}
             }
             if let Some(unconfirmed) = self.pursue_task(now) {
                 return unconfirmed;
             }
+            self.keep_page(now);
             self.save_if_due(now);
+            self.update_page();
             self.answer_watchers(now);
         }
     }
@@ -239,6 +250,7 @@ impl Node {
             self.run.as_ref().and_then(Run::deadline),
             self.task_deadline(),
             self.saving_deadline(),
+            self.people.deadline(),
         ];
         earliest(own.into_iter().chain(self.watchers.iter().map(|watcher| watcher.deadline)))
     }

@@ -32,10 +32,12 @@ impl Node {
         } else {
             self.hardware.lines.claims.exchanges(&bundle.site)
         };
+        let unlinked = self.store.links().keys().filter(|name| bundle.site.person(name).is_none());
+        let unlinked = unlinked.cloned().collect();
         let cards = |next: &Run| {
             let expired = next.lapsed_at(run.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
             let unexpired = expired.map(|id| id.to_string()).collect();
-            Changes { still_revoked, unexpired, exchanges, ..Changes::default() }
+            Changes { still_revoked, unexpired, exchanges, unlinked, ..Changes::default() }
         };
         if run.stopped {
             return Ok(cards(&Run::after(Some(run), bundle)?));

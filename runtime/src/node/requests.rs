@@ -97,6 +97,7 @@ impl Node {
             Request::Reinstate(ids) => {
                 self.reinstate(&ids).map(Response::Reinstated).map_err(|error| error.to_string())
             }
+            Request::Link(request) => self.attend_link(&request).map_err(|error| error.to_string()),
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
@@ -157,6 +158,7 @@ impl Node {
     fn refuse_deployment(&mut self, reason: String, caller: Caller) {
         self.hardware.release();
         self.journal.note(Level::Warning, NODE, format!("a deployment failed: {reason}"));
+        self.keep_page(Instant::now());
         self.flush();
         let response = match self.deployed() {
             Some(run) => Response::Refused(format!(
@@ -174,6 +176,12 @@ impl Node {
         if self.detached && self.deployed().is_some_and(|run| !run.is_live() && run.fault.is_none()) {
             self.begin_exit(None, Instant::now());
         }
+    }
+
+    /// The page comes first, since a port that is taken or a bad key refuses the deployment.
+    fn take_over(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
+        self.people.open(bundle.site.page.as_ref()).map_err(|error| error.to_string())?;
+        self.switch_to(bundle, plan).inspect_err(|_| self.people.close())
     }
 
     /// Nothing has changed if this fails.
@@ -279,7 +287,7 @@ impl Node {
                     self.task = Some(Task::Opening { bundle, plan, caller, greeting });
                     return None;
                 };
-                match readiness.and_then(|()| self.switch_to(*bundle, *plan)) {
+                match readiness.and_then(|()| self.take_over(*bundle, *plan)) {
                     Ok(()) => self.task = Some(Task::Retiring { caller, deadline: now + LONGEST_COMMAND }),
                     Err(reason) => self.refuse_deployment(reason, caller),
                 }

@@ -15,6 +15,7 @@ use super::{
     clock::Stamp,
     disk::Disk,
     journal::{LINES_KEPT, Unsaved, keep_alerts},
+    links::Links,
     port::Occupants,
 };
 use crate::{
@@ -34,6 +35,7 @@ const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
 const REVOKED: &str = "revoked";
+const LINKS: &str = "links";
 const OCCUPANTS: &str = "occupants";
 const CACHE_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 256 << 10;
@@ -61,6 +63,8 @@ pub struct Update<'a> {
     pub previous: Option<&'a Bundle>,
     /// In place of all the revoked tags.
     pub revoked: Option<BTreeSet<TagId>>,
+    /// In place of all the persons' links.
+    pub links: Option<Links>,
     /// Opens a new page, in place of one that has been sealed.
     pub head: Option<Head>,
     pub progress: Option<Progress>,
@@ -88,6 +92,7 @@ pub struct Store {
     /// `None` until something is deployed.
     page: Option<OpenPage>,
     revoked: BTreeSet<TagId>,
+    links: Links,
     sync_micros: Arc<AtomicU64>,
 }
 
@@ -139,10 +144,24 @@ impl Store {
                     }
                 }
             }
-            Ok(Self { database, path, archive: home.archive(), page, revoked: BTreeSet::new(), sync_micros })
+            Ok(Self {
+                database,
+                path,
+                archive: home.archive(),
+                page,
+                revoked: BTreeSet::new(),
+                links: Links::new(),
+                sync_micros,
+            })
         })?;
         store.revoked = store.get(REVOKED)?.unwrap_or_default();
+        store.links = store.get(LINKS)?.unwrap_or_default();
         Ok(store)
+    }
+
+    /// Only persons of the deployed site have one.
+    pub fn links(&self) -> &Links {
+        &self.links
     }
 
     /// The tags that open nothing here, whatever a site says of them, until they are reinstated.
@@ -231,7 +250,10 @@ impl Store {
         self.archive.add_design(&bundle.digest, &design)?;
         let marked = bundle.site.lists.iter().flat_map(|list| &list.tags).filter(|tag| tag.revoked);
         let revoked = marked.map(|tag| &tag.id).chain(&self.revoked).cloned().collect();
-        self.write(Update { bundle: Some(bundle), revoked: Some(revoked), ..update })
+        // A later person of the same name must not come into an earlier one's link.
+        let mut links = self.links.clone();
+        links.retain(|name, _| bundle.site.person(name).is_some());
+        self.write(Update { bundle: Some(bundle), revoked: Some(revoked), links: Some(links), ..update })
     }
 
     /// Writes all that is given, or nothing.
@@ -240,6 +262,7 @@ impl Store {
             bundle,
             previous,
             revoked,
+            links,
             head,
             progress,
             occupants,
@@ -260,6 +283,9 @@ impl Store {
                 }
                 if let Some(revoked) = &revoked {
                     run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;
+                }
+                if let Some(links) = &links {
+                    run.insert(LINKS, &serde_json::to_vec(links)?[..])?;
                 }
                 if let Some(occupants) = &occupants {
                     run.insert(OCCUPANTS, &serde_json::to_vec(occupants)?[..])?;
@@ -295,6 +321,9 @@ impl Store {
         self.page = page;
         if let Some(revoked) = revoked {
             self.revoked = revoked;
+        }
+        if let Some(links) = links {
+            self.links = links;
         }
         Ok(())
     }

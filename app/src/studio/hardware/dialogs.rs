@@ -5,6 +5,8 @@ use egui::{Context, ScrollArea, Ui};
 use super::binding::BindingForm;
 use super::enrolling::{CardWait, SheetImport};
 use super::network::{FormingOrder, Removal};
+use super::person_form::PersonForm;
+use super::person_link::PersonLink;
 use super::store::Saved;
 use super::tag_form::TagForm;
 use super::{Hardware, Wish, tag_list};
@@ -18,6 +20,8 @@ pub enum Dialog {
     Card(CardWait),
     Tag(TagForm),
     Import(SheetImport),
+    Person(PersonForm),
+    Link(PersonLink),
 }
 
 #[derive(Default)]
@@ -65,13 +69,17 @@ impl Hardware {
             Dialog::Card(wait) => wait.show(ctx),
             Dialog::Tag(form) => form.show(ctx, progress, &groups, &self.node),
             Dialog::Import(import) => import.show(ctx, progress, &groups, &self.node),
+            Dialog::Person(form) => {
+                form.show(ctx, progress, &loaded.site, self.store.program().map(|it| &**it))
+            }
+            Dialog::Link(link) => link.show(ctx),
         };
         match answer {
             Answer::Waiting => {}
             Answer::Cancelled => self.dialog = None,
             Answer::Chose(wish) => {
                 match wish {
-                    Wish::Change(_) | Wish::Tags(_) => *progress = Progress::Saving,
+                    Wish::Change(_) | Wish::Tags(_) | Wish::RemovePerson(_) => *progress = Progress::Saving,
                     _ => self.dialog = None,
                 }
                 self.grant(ctx, wish);

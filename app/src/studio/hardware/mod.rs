@@ -1,10 +1,13 @@
-//! The hardware screen: ports, the ZigBee network, roles, tags and the calendar, all kept in the site file.
+//! The hardware screen: ports, the ZigBee network, roles, tags, people and the calendar, all kept in the site file.
 
 mod binding;
 mod calendar;
 mod dialogs;
 mod enrolling;
 mod network;
+mod people;
+mod person_form;
+mod person_link;
 mod ports;
 mod radio;
 mod roles;
@@ -31,6 +34,8 @@ use crate::tags::{Outcome, TagError};
 use dialogs::{Dialog, Progress};
 use enrolling::{CardWait, SheetImport};
 use network::Network;
+use people::People;
+use person_link::PersonLink;
 use ports::Ports;
 use roles::Roles;
 pub use roles::advice;
@@ -57,6 +62,9 @@ enum Wish {
     /// At the reader in this role.
     AwaitCard(String),
     Describe(TagId),
+    /// Each with a person's name.
+    ShowLink(String),
+    RemovePerson(String),
     Ask(Dialog),
     Command(Command),
 }
@@ -67,6 +75,7 @@ pub struct Hardware {
     ports: Ports,
     network: Network,
     tags: TagList,
+    people: People,
     dialog: Option<(Dialog, Progress)>,
 }
 
@@ -78,8 +87,8 @@ impl Wish {
 
 impl Hardware {
     pub fn new(node: Client) -> Self {
-        let (store, ports, network, tags) = Default::default();
-        Self { node, store, ports, network, tags, dialog: None }
+        let (store, ports, network, tags, people) = Default::default();
+        Self { node, store, ports, network, tags, people, dialog: None }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -136,6 +145,7 @@ impl Hardware {
             }
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
             (Pane::Tags, _) => wish = self.tags.show(ui, &loaded, &groups),
+            (Pane::People, _) => page(ui, |ui| wish = self.people.show(ui, site, status)),
             (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
             _ => {
                 let schedules = program.as_ref().map_or(&[][..], |it| &it.schedules);
@@ -165,6 +175,16 @@ impl Hardware {
                 let known = self.store.loaded()?.tags.iter().find(|it| it.tag.id == id);
                 let form = known.map_or_else(|| TagForm::new(Some(&id), &self.wanted_groups()), TagForm::of);
                 self.dialog = Some((Dialog::Tag(form), Progress::default()));
+            }
+            Wish::ShowLink(name) => {
+                self.dialog =
+                    Some((Dialog::Link(PersonLink::ask(ctx, name, self.node.clone())), Progress::default()))
+            }
+            Wish::RemovePerson(name) => {
+                let node = self.node.clone();
+                self.store.edit(move |path, seen| {
+                    Ok(Some((Sign::Good, crate::people::remove(path, seen, &name, &node)?)))
+                })
             }
             Wish::Ask(dialog) => self.dialog = Some((dialog, Progress::default())),
             Wish::Command(command) => return Some(command.into()),

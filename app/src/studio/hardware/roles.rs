@@ -198,6 +198,7 @@ pub fn advice(problem: &SiteProblem) -> String {
         SiteProblem::NoTimeZone => "The site needs a time zone: see Calendar.".to_owned(),
         SiteProblem::NoCoordinator => "ZigBee devices need a coordinator: probe its port.".to_owned(),
         SiteProblem::WrongKind { name, kind } => format!("The device of {name} is no {}.", kind.noun()),
+        SiteProblem::People(problem) => format!("{} See People.", super::people::sentence(problem)),
         other => other.to_string(),
     }
 }

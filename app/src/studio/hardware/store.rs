@@ -156,15 +156,15 @@ impl Store {
         });
     }
 
-    fn edit(
+    pub fn edit(
         &mut self,
         edit: impl FnOnce(&Path, &Site) -> Result<Option<(Sign, String)>, Box<dyn Error>> + Send + 'static,
     ) {
         let target = self.path.clone().zip(self.loaded().cloned());
         self.edits.push_back(Box::new(move || {
             let (path, seen) = target.ok_or("there is no site file that can be read")?;
-            // A site that has tags or roles was read from a file. If that has gone, it is not brought back.
-            if seen.site.roles.is_empty() && seen.tags.is_empty() {
+            // A site that has tags, roles or persons was read from a file. If that has gone, it is not brought back.
+            if seen.site.roles.is_empty() && seen.tags.is_empty() && seen.site.persons.is_empty() {
                 site_file::create(&path, &seen.site).map_err(|error| error.to_string())?;
             }
             edit(&path, &seen.site).map_err(|error| error.to_string())

@@ -1,0 +1,158 @@
+//! `netwright people`: a site's page and persons, and their links on a node.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use netwright_model::addressee::Addressee;
+use netwright_model::site::{PageSettings, Person, Site};
+use netwright_runtime::bundle::bullets;
+use netwright_runtime::control::Status;
+
+use super::node::Named;
+use super::status::plain;
+use super::{Ending, say};
+use crate::analysis::Standing;
+use crate::people;
+use crate::site_file::{self, Change};
+
+/// Black on white, whatever the terminal's own colours.
+const QR_COLOURS: &str = "\x1b[38;5;16;48;5;231m";
+const OWN_COLOURS: &str = "\x1b[0m";
+
+#[derive(Subcommand)]
+pub enum People {
+    /// List the deployed site's persons, and whether each has a link
+    List {
+        /// Print a JSON list
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        node: Named,
+    },
+    /// Print a person's link, which is made if they have none. Whoever has it can answer as them
+    Link {
+        name: String,
+        /// Also draw it as a QR code
+        #[arg(long)]
+        qr: bool,
+        #[command(flatten)]
+        node: Named,
+    },
+    /// End a person's link at once, and for good
+    Revoke {
+        name: String,
+        #[command(flatten)]
+        node: Named,
+    },
+    /// Add a person to a site's file, or change what they are
+    Add {
+        site: PathBuf,
+        name: String,
+        /// As the design addresses them, such as `porter` or `occupant[2]`
+        #[arg(required = true)]
+        is: Vec<Addressee>,
+    },
+    /// Revoke a person's link, and take them out of a site's file
+    Remove {
+        site: PathBuf,
+        name: String,
+        #[command(flatten)]
+        node: Named,
+    },
+    /// Turn the page on in a site's file. What is not given stays as it is
+    Page {
+        site: PathBuf,
+        /// Anything but loopback needs a certificate and a key [at first: 127.0.0.1:8470]
+        #[arg(long, value_name = "ADDRESS:PORT")]
+        listen: Option<SocketAddr>,
+        /// What the links begin with, such as https://gateway.example:8470
+        #[arg(long)]
+        url: Option<String>,
+        /// The full path of a PEM file on the node's machine
+        #[arg(long, value_name = "FILE")]
+        certificate: Option<PathBuf>,
+        /// The same, for the certificate's private key
+        #[arg(long, value_name = "FILE")]
+        key: Option<PathBuf>,
+        /// Turn it off instead
+        #[arg(long, conflicts_with_all = ["listen", "url", "certificate", "key"])]
+        off: bool,
+    },
+}
+
+impl People {
+    pub fn run(self) -> Ending {
+        match self {
+            Self::List { json, node } => {
+                let status = node.client()?.status()?.ok_or_else(|| node.nothing_deployed())?;
+                say(if json { serde_json::to_string(&status.persons)? } else { list(&status) });
+            }
+            Self::Link { name, qr, node } => {
+                let link = node.client()?.link(&name)?;
+                if qr {
+                    draw(&people::qr_code(&link)?);
+                }
+                say(link.0);
+            }
+            Self::Revoke { name, node } => say(people::revoke(&name, &node.client()?)?),
+            Self::Remove { site, name, node } => {
+                say(people::remove(&site, &Site::open(&site)?, &name, &node.client()?)?)
+            }
+            Self::Add { site, name, is } => {
+                let seen = Site::open(&site)?;
+                return save(
+                    &site,
+                    &seen,
+                    people::put(&seen, Some(&name), Person { name: name.clone(), is })?,
+                );
+            }
+            Self::Page { site, listen, url, certificate, key, off } => {
+                let seen = Site::open(&site)?;
+                let old = seen.page.clone().unwrap_or_default();
+                let page = (!off).then(|| PageSettings {
+                    listen: listen.unwrap_or(old.listen),
+                    url: url.or(old.url),
+                    certificate: certificate.or(old.certificate),
+                    key: key.or(old.key),
+                });
+                let problems = page.as_ref().map(PageSettings::problems).unwrap_or_default();
+                if !problems.is_empty() {
+                    return Err(format!("the site is left as it is:{}", bullets(&problems)).into());
+                }
+                return save(&site, &seen, Change::Page(page));
+            }
+        }
+        Ok(Standing::Holds)
+    }
+}
+
+fn save(path: &Path, seen: &Site, change: Change) -> Ending {
+    site_file::change(path, seen, vec![change])?;
+    say("Saved. It takes effect at the next deployment.");
+    Ok(Standing::Holds)
+}
+
+fn list(status: &Status) -> String {
+    let width = status.persons.iter().map(|it| it.person.name.chars().count()).max().unwrap_or(0);
+    let page = status
+        .page
+        .as_ref()
+        .map_or("The page is off.".to_owned(), |it| format!("The page is at {}", it.address));
+    let rows = status.persons.iter().map(|it| {
+        let link = if it.has_link { "has a link" } else { "no link" };
+        plain(&format!("{:width$}  {link:10}  {}", it.person.name, it.person.what()))
+    });
+    let none = status.persons.is_empty().then(|| "The site has no persons.".to_owned());
+    [page].into_iter().chain(rows).chain(none).collect::<Vec<_>>().join("\n")
+}
+
+/// Two rows to a line, so that the modules are square.
+fn draw(rows: &[Vec<bool>]) {
+    for pair in rows.chunks(2) {
+        let half = |row: usize, x: usize| usize::from(pair.get(row).is_some_and(|row| row[x]));
+        let line: String =
+            (0..rows.len()).map(|x| [' ', '▀', '▄', '█'][half(0, x) + 2 * half(1, x)]).collect();
+        say(format!("{QR_COLOURS}{line}{OWN_COLOURS}"));
+    }
+}
