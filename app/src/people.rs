@@ -25,7 +25,7 @@ pub fn qr_code(Link(link): &Link) -> Result<Vec<Vec<bool>>, QrError> {
 pub fn revoke(name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     Ok(match node.revoke_link(name)? {
         true => format!("The link of {name} is revoked."),
-        false => format!("{name} has no link on the node `{}`.", node.home().name()),
+        false => format!("{name} has no link on the node {}.", node.title()),
     })
 }
 

@@ -9,7 +9,7 @@ use netwright_model::site::{PageSettings, Person, Site};
 use netwright_runtime::bundle::bullets;
 use netwright_runtime::control::Status;
 
-use super::node::Named;
+use super::node::{Name, Named, nothing_deployed};
 use super::status::plain;
 use super::{Ending, say};
 use crate::analysis::Standing;
@@ -58,7 +58,7 @@ pub enum People {
         site: PathBuf,
         name: String,
         #[command(flatten)]
-        node: Named,
+        node: Name,
     },
     /// Turn the page on in a site's file. What is not given stays as it is
     Page {
@@ -85,7 +85,8 @@ impl People {
     pub fn run(self) -> Ending {
         match self {
             Self::List { json, node } => {
-                let status = node.client()?.status()?.ok_or_else(|| node.nothing_deployed())?;
+                let node = node.client()?;
+                let status = node.status()?.ok_or_else(|| nothing_deployed(&node))?;
                 say(if json { serde_json::to_string(&status.persons)? } else { list(&status) });
             }
             Self::Link { name, qr, node } => {
@@ -97,7 +98,8 @@ impl People {
             }
             Self::Revoke { name, node } => say(people::revoke(&name, &node.client()?)?),
             Self::Remove { site, name, node } => {
-                say(people::remove(&site, &Site::open(&site)?, &name, &node.client()?)?)
+                let seen = Site::open(&site)?;
+                say(people::remove(&site, &seen, &name, &node.on(seen.host.as_ref())?)?)
             }
             Self::Add { site, name, is } => {
                 let seen = Site::open(&site)?;

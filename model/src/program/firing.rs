@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::reasoner::Call;
-use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId};
+use super::{ChannelId, ChoiceId, CrossingId, NoteId, OpenId, QuestionId, TimerId, VariableId};
 use crate::design::Element;
 use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
@@ -59,6 +59,12 @@ pub enum Input {
     Schedule(ScheduleId, bool),
     /// The site's lists may have changed.
     SiteChanged,
+    /// The next message from another node, which is of the kind at this position.
+    Delivery(CrossingId, usize),
+    /// Another node says that it has taken a message.
+    Receipt(CrossingId),
+    /// A shared belief's value leaves for another node.
+    Publication(CrossingId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +90,18 @@ pub enum Work {
     Receive(ChannelId, usize),
     /// Forgets so many of the oldest queued fields.
     Lose(ChannelId, usize),
+    /// Numbers a message for another node, and keeps it until that has taken it.
+    Post {
+        crossing: CrossingId,
+        kind: usize,
+        is_reply: bool,
+        fields: Vec<Expr<Source>>,
+    },
+    /// Makes the next message's fields those of the event: the open ones, and then the tracked ones.
+    Collect(CrossingId),
+    /// Makes late the replies to earlier requests, even if this one is then lost.
+    CountRequest(CrossingId),
+    CountReceipt(CrossingId),
     Command(RoleId, DeviceState),
     /// A command with a number.
     Dial(RoleId, Expr<Source>),
@@ -160,6 +178,7 @@ impl Work {
             }
             Self::Reason(_, _, values)
             | Self::Send(_, values)
+            | Self::Post { fields: values, .. }
             | Self::Ask(_, values)
             | Self::AskOne(_, _, values)
             | Self::Tell(_, values)
@@ -167,6 +186,24 @@ impl Work {
             _ => &[],
         };
         selector.into_iter().chain(values)
+    }
+
+    pub(super) fn expressions_mut(&mut self) -> Vec<&mut Expr<Source>> {
+        match self {
+            Self::Set(_, value) | Self::Dial(_, value) => vec![value],
+            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => {
+                values.iter_mut().collect()
+            }
+            Self::Ask(_, values) | Self::Log(_, _, values) => values.iter_mut().collect(),
+            Self::AskOne(_, selector, values) => values.iter_mut().chain([&mut **selector]).collect(),
+            Self::Tell(whom, values) => values.iter_mut().chain(&mut whom.selector).collect(),
+            Self::Assign(whom, list) => whom.selector.iter_mut().chain([list]).collect(),
+            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => Vec::new(),
+            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => {
+                Vec::new()
+            }
+            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => Vec::new(),
+        }
     }
 
     pub fn reads_marking(&self) -> bool {

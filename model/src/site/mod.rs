@@ -3,8 +3,11 @@
 //! A site may hold more than one design needs, so that several designs can share it.
 
 mod address;
+mod broker;
 mod calendar;
 mod fit;
+mod host;
+mod nodes;
 mod people;
 mod pins;
 mod reader;
@@ -15,8 +18,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Function, Ieee};
+pub use broker::{BadBroker, Broker};
 pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
+pub use host::{BadHost, Host};
+pub use nodes::Node;
 pub use people::{PageSettings, PeopleProblem, Person, is_loopback};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
@@ -36,9 +42,17 @@ pub const READER_BAUD: u32 = 9600;
 #[serde(deny_unknown_fields)]
 pub struct Site {
     version: u32,
+    /// The gateway that the node runs on, and that has the ports. Without one, that is this machine.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<Host>,
     /// The ZigBee stick's port.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broker: Option<Broker>,
+    /// Empty if one node runs all the agents.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Vec<Node>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub roles: Vec<Binding>,
     /// Only for a port whose modem lines need other than the usual handling.
@@ -132,7 +146,10 @@ impl Default for Site {
     fn default() -> Self {
         Self {
             version: Self::VERSION,
+            host: None,
             coordinator: None,
+            broker: None,
+            nodes: Vec::new(),
             roles: Vec::new(),
             ports: Vec::new(),
             lists: Vec::new(),

@@ -3,10 +3,13 @@
 mod client;
 mod home;
 mod launcher;
+mod local;
 mod minds;
 mod people;
+pub(crate) mod remote;
 mod service;
 mod status;
+mod whereabouts;
 pub(crate) mod wire;
 
 pub use client::{Client, ClientError};
@@ -16,6 +19,7 @@ pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
 pub(crate) use people::LinkRequest;
 pub use people::{Link, PageStatus, PersonStatus};
+pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

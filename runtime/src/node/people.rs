@@ -23,7 +23,6 @@ const RETRY_EVERY: Duration = Duration::from_secs(5);
 const PAGE: &str = "page";
 
 pub struct People {
-    inputs: Sender<Input>,
     page: Option<Page>,
     /// Why the page is not open, and when to try again.
     trouble: Option<(String, Instant)>,
@@ -34,19 +33,28 @@ pub struct People {
 }
 
 impl People {
-    pub fn new(inputs: Sender<Input>, run: Option<&Run>) -> Self {
+    pub fn new(run: Option<&Run>) -> Self {
         let noticed = run.map_or(0, |run| run.snapshot().issued);
-        Self { inputs, page: None, trouble: None, shown: None, noticed }
+        Self { page: None, trouble: None, shown: None, noticed }
     }
 
     /// In place of the page that is open, which stays if the new one's files are no good.
-    pub fn open(&mut self, settings: Option<&PageSettings>) -> Result<(), PageError> {
+    pub fn open(&mut self, settings: Option<&PageSettings>, inputs: &Sender<Input>) -> Result<(), PageError> {
         let setup = settings.map(Setup::read).transpose()?;
         self.close();
-        let inputs = self.inputs.clone();
+        let inputs = inputs.clone();
         let forward = move |reply| drop(inputs.send(Input::Reply(reply)));
         self.page = setup.map(|setup| setup.open(forward)).transpose()?;
         Ok(())
+    }
+
+    /// Whether [`Self::open`] would work. A page that is open closes for a moment.
+    pub fn rehearse(
+        &mut self,
+        settings: Option<&PageSettings>,
+        inputs: &Sender<Input>,
+    ) -> Result<(), PageError> {
+        self.open(settings, inputs).map(|()| self.close())
     }
 
     /// The deployed site's page opens again by itself.
@@ -72,7 +80,7 @@ impl Node {
         };
         if self.people.page.is_none() && self.people.deadline().is_none_or(|retry| retry <= now) {
             let before = self.people.trouble();
-            match self.people.open(Some(settings)).map_err(|error| error.to_string()) {
+            match self.people.open(Some(settings), &self.inputs).map_err(|error| error.to_string()) {
                 Ok(()) if before.is_some() => self.journal.note(Level::Info, NODE, "the page is open again"),
                 Ok(()) => {}
                 Err(reason) => {

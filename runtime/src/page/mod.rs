@@ -48,8 +48,8 @@ pub enum PageError {
     Listen(SocketAddr, io::Error),
     #[error("the page cannot read {0}")]
     File(#[from] FileError),
-    #[error("the page finds no {1} in PEM form in {}", .0.display())]
-    Pem(PathBuf, &'static str),
+    #[error("the page finds no {wanted} in PEM form in {}", path.display())]
+    Pem { path: PathBuf, wanted: &'static str },
     #[error("the page's key is not the one that its certificate was made for")]
     Mismatch,
     #[error("the page cannot use its certificate and key: {0}")]

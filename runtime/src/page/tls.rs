@@ -5,7 +5,6 @@ use std::{path::Path, sync::Arc};
 use netwright_model::text_file::{self, Cause};
 use rustls::{
     ServerConfig,
-    crypto::ring,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use tokio_rustls::TlsAcceptor;
@@ -17,10 +16,12 @@ const LIMIT_MB: u64 = 1;
 pub fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, PageError> {
     let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&read(certificate)?).collect();
     let chain = chain.ok().filter(|chain| !chain.is_empty());
-    let chain = chain.ok_or_else(|| PageError::Pem(certificate.to_owned(), "certificate"))?;
+    let chain =
+        chain.ok_or_else(|| PageError::Pem { path: certificate.to_owned(), wanted: "certificate" })?;
     let secret = PrivateKeyDer::from_pem_slice(&read(key)?);
-    let secret = secret.map_err(|_| PageError::Pem(key.to_owned(), "unencrypted private key"))?;
-    let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    let secret =
+        secret.map_err(|_| PageError::Pem { path: key.to_owned(), wanted: "unencrypted private key" })?;
+    let config = ServerConfig::builder_with_provider(crate::mqtt::ciphers())
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
     match config {

@@ -10,4 +10,5 @@ mod run;
 mod simulator;
 #[path = "../../../model/tests/support/sketch.rs"]
 mod sketch;
+mod split;
 mod tags;
