@@ -1,6 +1,6 @@
 use std::fs;
 
-use netwright_runtime::control::Home;
+use netwright_runtime::control::{Home, NodeName};
 use tempfile::TempDir;
 
 use super::*;
