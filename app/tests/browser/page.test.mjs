@@ -157,7 +157,13 @@ test("markup in a design stays text, long text fits, and the policy stops a scri
   }
   assert.equal(await page.locator("body :is(b, img, script, style, i, a)").count(), 0);
   await page.getByRole("button", { name: "yes" }).tap({ trial: true });
+  await page.evaluate(() => scrollTo(0, 0));
   await look(page, "long");
+  await page.evaluate(() => scrollTo(0, 1000));
+  assert.ok(await page.evaluate(() => scrollY > 0));
+  [1, 2, 3].forEach(() => ward.run("send", "long"));
+  await sees(page, "Earlier alerts");
+  assert.equal(await page.evaluate(() => scrollY), 0);
   await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<img>")), /TrustedHTML/);
   await tap(page, "send somebody else who is nearer");
   await sees(page, "You answered");

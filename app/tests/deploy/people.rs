@@ -63,6 +63,15 @@ fn each_person_sees_and_answers_only_what_is_theirs_and_the_record_names_them() 
 }
 
 #[test]
+fn a_step_that_no_client_caused_reaches_the_page_also_when_a_look_at_the_status_has_it_written() {
+    let ward = Ward::serving();
+    let watching = ward.watch(&ward.token("two"));
+    ward.send("remind");
+    poll("the timer", || !ward.rig.status().tasks.is_empty());
+    assert_eq!(news(watching)["inbox"]["tasks"][0]["title"], "Tea");
+}
+
+#[test]
 fn what_reaches_nobody_is_on_no_page_and_the_operator_hears_of_it() {
     let ward = Ward::serving();
     let tokens = ["one", "head"].map(|name| ward.token(name));

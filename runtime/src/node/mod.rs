@@ -251,8 +251,9 @@ impl Node {
             self.send_mail(is_idle, now);
             self.keep_page(now);
             self.save_if_due(now);
-            self.update_page();
             self.answer_watchers(now);
+            // Last, since any of the above may write.
+            self.update_page();
         }
     }
 

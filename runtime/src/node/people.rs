@@ -183,16 +183,13 @@ impl Node {
         self.journal.note(Level::Info, PAGE, format!("{} {told}", person.name));
         self.tell(event);
         self.flush();
+        self.update_page();
         Ok(())
     }
 
-    /// The page has taken in the change before the caller hears of it.
     pub(super) fn attend_link(&mut self, request: &LinkRequest) -> Result<Response, StoreError> {
         let site = self.run.as_ref().map(|run| &run.bundle.site);
-        let response = links::attend(&mut self.store, &mut self.journal, site, request)?;
         self.revision += 1;
-        self.flush();
-        self.update_page();
-        Ok(response)
+        links::attend(&mut self.store, &mut self.journal, site, request)
     }
 }

@@ -116,6 +116,8 @@ impl Node {
             }
         };
         self.flush();
+        // So a link that a caller has revoked no longer works when they hear so.
+        self.update_page();
         self.responder.respond(caller, response.unwrap_or_else(Response::Refused));
     }
 

@@ -20,6 +20,8 @@ const RETRY_MS = 2000;
 // A tap that was meant for one question must not land on another that has just moved there.
 const STEADY_MS = 600;
 const OUTCOME_MS = 6000;
+// More would push the tasks out of sight.
+const ALERTS_ON_TOP = 3;
 const FORBIDDEN = 403;
 /** @type {Inbox} */
 const EMPTY = { design: "Netwright", person: "", has_halted: false, questions: [], alerts: [], tasks: [] };
@@ -174,11 +176,16 @@ function show({ design, person, has_halted, questions, alerts, tasks }, now) {
   if (fill("questions", questions, drawQuestion)) {
     holdButtons();
   }
-  fill("alerts", alerts, (alert) => drawAlert(alert, now));
+  fill("alerts", alerts.slice(0, ALERTS_ON_TOP), (alert) => drawAlert(alert, now));
+  fill("earlier", alerts.slice(ALERTS_ON_TOP), (alert) => drawAlert(alert, now));
   fill("tasks", tasks, drawTask);
   const latest = Math.max(0, ...[...questions, ...alerts].map((item) => item.number));
-  if (latest > newest && navigator.userActivation?.hasBeenActive) {
-    navigator.vibrate?.(200);
+  if (latest > newest) {
+    holdButtons();
+    scrollTo(0, 0);
+    if (navigator.userActivation?.hasBeenActive) {
+      navigator.vibrate?.(200);
+    }
   }
   newest = latest;
 }
