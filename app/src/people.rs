@@ -32,9 +32,9 @@ pub fn revoke(name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
 /// Takes a person out of the site's file. Their link ends first, and does not wait for a deployment.
 pub fn remove(path: &Path, seen: &Site, name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     seen.person(name).ok_or_else(|| format!("the site has no person `{name}`"))?;
-    let deployed = node.status()?.map(|status| status.persons).unwrap_or_default();
-    let has_link = deployed.iter().any(|it| it.person.name == name && it.has_link);
-    let revoked = has_link.then(|| revoke(name, node)).transpose()?;
+    let node = &node.on(seen.host.as_ref());
+    let is_deployed = node.status()?.is_some_and(|status| status.persons.iter().any(|it| it.person.name == name));
+    let revoked = is_deployed.then(|| revoke(name, node)).transpose()?;
     site_file::change(path, seen, vec![Change::Person(name.to_owned(), None)])?;
     Ok([format!("{name} is removed.")].into_iter().chain(revoked).collect::<Vec<_>>().join(" "))
 }

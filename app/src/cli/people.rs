@@ -99,7 +99,7 @@ impl People {
             Self::Revoke { name, node } => say(people::revoke(&name, &node.client()?)?),
             Self::Remove { site, name, node } => {
                 let seen = Site::open(&site)?;
-                say(people::remove(&site, &seen, &name, &node.on(seen.host.as_ref())?)?)
+                say(people::remove(&site, &seen, &name, &node.on(None)?)?)
             }
             Self::Add { site, name, is } => {
                 let seen = Site::open(&site)?;
@@ -137,10 +137,11 @@ fn save(path: &Path, seen: &Site, change: Change) -> Ending {
 
 fn list(status: &Status) -> String {
     let width = status.persons.iter().map(|it| it.person.name.chars().count()).max().unwrap_or(0);
-    let page = status
-        .page
-        .as_ref()
-        .map_or("The page is off.".to_owned(), |it| format!("The page is at {}", it.address));
+    let page = match &status.page {
+        Some(page) => format!("The page is at {}", page.address),
+        None if status.nodes.len() > 1 => "Each node has a page and links of its own.".to_owned(),
+        None => "The page is off.".to_owned(),
+    };
     let rows = status.persons.iter().map(|it| {
         let link = if it.has_link { "has a link" } else { "no link" };
         plain(&format!("{:width$}  {link:10}  {}", it.person.name, it.person.what()))

@@ -39,6 +39,7 @@ pub enum Pane {
     Network,
     Roles,
     Tags,
+    Nodes,
     Groups,
     Calendar,
     People,
@@ -73,6 +74,7 @@ impl Pane {
             Self::Network => "ZigBee network",
             Self::Roles => "Roles",
             Self::Tags => "Tags",
+            Self::Nodes => "Nodes",
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
             Self::People => "People",
@@ -104,7 +106,7 @@ fn hardware() -> Tree<Pane> {
     use Pane::*;
     columns(
         "hardware",
-        [&[Ports], &[Network], &[Roles], &[Tags, Groups, Calendar, People]],
+        [&[Ports, Nodes], &[Network], &[Roles], &[Tags, Groups, Calendar, People]],
         [1.0, 1.1, 0.9],
         0.43,
     )

@@ -145,7 +145,13 @@ impl Site {
             let is_repeated = !names.insert(&person.name);
             person.problem().or_else(|| is_repeated.then(|| PeopleProblem::Repeated(person.name.clone())))
         });
-        self.page.iter().flat_map(PageSettings::problems).chain(persons).collect()
+        let pages = self.page.iter().chain(self.nodes.iter().filter_map(|node| node.page.as_ref()));
+        let mut problems = Vec::new();
+        // A node's share of a site has its page twice.
+        for problem in pages.flat_map(PageSettings::problems).chain(persons) {
+            problems.extend(Some(problem).filter(|it| !problems.contains(it)));
+        }
+        problems
     }
 }
 

@@ -57,7 +57,7 @@ impl PersonLink {
                         ctx.copy_text(link.clone())
                     }
                     Some(Ok(Said::Revoked(_))) if ui.button("Make a new link").clicked() => {
-                        answer = Answer::Chose(Wish::ShowLink(self.name.clone()))
+                        answer = Answer::Chose(Wish::ShowLink(self.name.clone(), self.node.clone()))
                     }
                     _ => {}
                 }
