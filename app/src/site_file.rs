@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
 use netwright_model::site::{
-    Binding, Broker, Device, Holiday, Host, Hours, Node, PortSettings, Schedule, Site, Tag, TagList,
+    Binding, Broker, Device, Holiday, Host, Hours, Node, PageSettings, Person, PortSettings, Schedule, Site,
+    Tag, TagList,
 };
 use netwright_model::text_file::{self, Cause, FileError};
 
@@ -22,6 +23,9 @@ pub enum Change {
     Schedule(String, Option<Vec<Hours>>),
     TimeZone(Option<String>),
     Holidays(Vec<Holiday>),
+    Page(Option<PageSettings>),
+    /// By the name that they have had.
+    Person(String, Option<Person>),
 }
 
 impl Change {
@@ -40,6 +44,8 @@ impl Change {
             Self::Schedule(name, _) => Self::Schedule(name.clone(), hours(site, name).map(<[_]>::to_vec)),
             Self::TimeZone(_) => Self::TimeZone(site.time_zone.clone()),
             Self::Holidays(_) => Self::Holidays(site.holidays.clone()),
+            Self::Page(_) => Self::Page(site.page.clone()),
+            Self::Person(name, _) => Self::Person(name.clone(), site.person(name).cloned()),
         }
     }
 
@@ -63,6 +69,8 @@ impl Change {
             }
             Self::TimeZone(zone) => site.time_zone = zone,
             Self::Holidays(holidays) => site.holidays = holidays,
+            Self::Page(page) => site.page = page,
+            Self::Person(name, person) => put(&mut site.persons, |it| it.name == name, person),
         }
     }
 }

@@ -5,6 +5,7 @@ mod evaluate;
 mod export;
 mod gateway;
 mod node;
+mod people;
 mod progress;
 mod protocol;
 mod record;
@@ -77,6 +78,9 @@ enum Command {
     /// List, add, revoke, reinstate, import and enrol a site's tags
     #[command(subcommand)]
     Tags(tags::Tags),
+    /// Set up the page on which people answer, and list, show and revoke their links
+    #[command(subcommand)]
+    People(people::People),
     /// List the serial ports
     Ports(zigbee::Ports),
     /// Say what is on a port, changing nothing on it
@@ -119,6 +123,7 @@ pub fn main() -> ExitCode {
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),
+        Some(Command::People(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),

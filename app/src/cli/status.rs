@@ -57,6 +57,10 @@ pub fn text(status: &Status) -> String {
     if !status.inputs.is_empty() {
         lines.push(format!("  Inputs   {}", status.inputs.join(", ")));
     }
+    if let Some(page) = &status.page {
+        lines.push(format!("  Page     {}", page.address));
+        lines.extend(page.trouble.iter().map(|trouble| format!("  Warning  {trouble}")));
+    }
     lines.extend(status.unconfirmed.iter().map(|actuator| format!("  Warning  {actuator}")));
     let mut section = |title: &str, rows: Vec<(&str, String)>| {
         let width = rows.iter().map(|(name, _)| name.chars().count()).max();
@@ -85,6 +89,10 @@ pub fn text(status: &Status) -> String {
         "Questions",
         numbers.iter().map(String::as_str).zip(status.questions.iter().map(question)).collect(),
     );
+    let tasks =
+        status.tasks.iter().flat_map(|(to, list)| list.iter().map(|it| (to.to_string(), it.to_string())));
+    let tasks: Vec<_> = tasks.collect();
+    section("Tasks", tasks.iter().map(|(to, task)| (&to[..], task.clone())).collect());
     let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
     section(
         "Cards to show",

@@ -42,6 +42,7 @@ pub enum Pane {
     Nodes,
     Groups,
     Calendar,
+    People,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -76,6 +77,7 @@ impl Pane {
             Self::Nodes => "Nodes",
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
+            Self::People => "People",
         }
     }
 
@@ -104,7 +106,7 @@ fn hardware() -> Tree<Pane> {
     use Pane::*;
     columns(
         "hardware",
-        [&[Ports, Nodes], &[Network], &[Roles], &[Tags, Groups, Calendar]],
+        [&[Ports, Nodes], &[Network], &[Roles], &[Tags, Groups, Calendar, People]],
         [1.0, 1.1, 0.9],
         0.43,
     )

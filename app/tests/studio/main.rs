@@ -18,6 +18,7 @@ mod mosquitto;
 mod mqtt;
 mod nets;
 mod newcomer;
+mod people;
 mod pictures;
 mod playing;
 mod random;

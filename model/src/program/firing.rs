@@ -110,8 +110,22 @@ pub enum Work {
     StartTimer(TimerId),
     CancelTimer(TimerId),
     Ask(QuestionId, Vec<Expr<Source>>),
+    /// With the selector that picks whom.
+    AskOne(QuestionId, Box<Expr<Source>>, Vec<Expr<Source>>),
     Withdraw(QuestionId),
+    Tell(Box<Addressing>, Vec<Expr<Source>>),
+    /// Replaces a person's list of tasks.
+    Assign(Box<Addressing>, Expr<Source>),
     Log(InstanceId, LogLevel, Vec<Expr<Source>>),
+}
+
+/// Who has something for which people.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Addressing {
+    pub by: InstanceId,
+    pub kind: String,
+    /// Without one it is for all of the kind.
+    pub selector: Option<Expr<Source>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,31 +166,48 @@ impl Source {
 }
 
 impl Work {
-    pub fn expressions(&self) -> &[Expr<Source>] {
-        match self {
-            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_ref(value),
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr<Source>> {
+        let selector = match self {
+            Self::AskOne(_, selector, _) => Some(&**selector),
+            Self::Tell(whom, _) | Self::Assign(whom, _) => whom.selector.as_ref(),
+            _ => None,
+        };
+        let values = match self {
+            Self::Set(_, value) | Self::Dial(_, value) | Self::Assign(_, value) => {
+                std::slice::from_ref(value)
+            }
             Self::Reason(_, _, values)
             | Self::Send(_, values)
             | Self::Post { fields: values, .. }
             | Self::Ask(_, values)
+            | Self::AskOne(_, _, values)
+            | Self::Tell(_, values)
             | Self::Log(_, _, values) => values,
             _ => &[],
-        }
+        };
+        selector.into_iter().chain(values)
     }
 
-    pub(super) fn expressions_mut(&mut self) -> &mut [Expr<Source>] {
+    pub(super) fn expressions_mut(&mut self) -> Vec<&mut Expr<Source>> {
         match self {
-            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_mut(value),
-            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => values,
-            Self::Ask(_, values) | Self::Log(_, _, values) => values,
-            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => &mut [],
-            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => &mut [],
-            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => &mut [],
+            Self::Set(_, value) | Self::Dial(_, value) => vec![value],
+            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => {
+                values.iter_mut().collect()
+            }
+            Self::Ask(_, values) | Self::Log(_, _, values) => values.iter_mut().collect(),
+            Self::AskOne(_, selector, values) => values.iter_mut().chain([&mut **selector]).collect(),
+            Self::Tell(whom, values) => values.iter_mut().chain(&mut whom.selector).collect(),
+            Self::Assign(whom, list) => whom.selector.iter_mut().chain([list]).collect(),
+            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => Vec::new(),
+            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => {
+                Vec::new()
+            }
+            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => Vec::new(),
         }
     }
 
     pub fn reads_marking(&self) -> bool {
-        self.expressions().iter().any(|expr| expr.reads(|source| source.tracked().is_some()))
+        self.expressions().any(|expr| expr.reads(|source| source.tracked().is_some()))
     }
 }
 

@@ -101,7 +101,7 @@ impl Restriction<'_> {
             if let Work::Command(role, _) | Work::Dial(role, _) | Work::DialBack(role) = work {
                 renumber(role);
             }
-            work.expressions_mut().iter_mut().for_each(|expr| *expr = self.expr(expr));
+            work.expressions_mut().into_iter().for_each(|expr| *expr = self.expr(expr));
         }
         (Transition { inputs: own(&transition.inputs), outputs, ..transition.clone() }, firing)
     }

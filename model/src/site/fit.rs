@@ -8,8 +8,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use super::{
-    Address, BadBroker, BadMapping, Broker, Calendar, Device, Function, Mapping, Reader, Site, TagList,
-    Unreadable,
+    Address, BadBroker, BadMapping, Broker, Calendar, Device, Function, Mapping, PeopleProblem, Reader, Site,
+    TagList, Unreadable,
 };
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
@@ -74,6 +74,8 @@ pub enum SiteProblem {
     BadPower(String, u8),
     #[error("in the list `{0}`, {1}")]
     UnreadableTag(String, Unreadable),
+    #[error(transparent)]
+    People(PeopleProblem),
 }
 
 fn hint(near: &Option<String>) -> String {

@@ -9,6 +9,7 @@ mod fit;
 mod host;
 mod mqtt;
 mod nodes;
+mod people;
 mod pins;
 mod reader;
 mod tags;
@@ -24,6 +25,7 @@ pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use host::{BadHost, Host};
 pub use mqtt::{BRIDGE_BASE, BadMapping, Mapping, NUMBER, Payloads, Reading, directory_topic};
 pub use nodes::Node;
+pub use people::{PageSettings, PeopleProblem, Person, is_loopback};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
@@ -67,6 +69,11 @@ pub struct Site {
     pub holidays: Vec<Holiday>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub schedules: Vec<Schedule>,
+    /// Without it the node listens on no network port.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page: Option<PageSettings>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub persons: Vec<Person>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -178,6 +185,8 @@ impl Default for Site {
             time_zone: None,
             holidays: Vec::new(),
             schedules: Vec::new(),
+            page: None,
+            persons: Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BadBroker, Broker, Host, Site, SiteProblem};
+use super::{BadBroker, Broker, Host, PageSettings, Site, SiteProblem};
 use crate::design::is_default;
 use crate::program::{NodeId, Program};
 
@@ -18,6 +18,9 @@ pub struct Node {
     pub host: Option<Host>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub coordinator: Option<PathBuf>,
+    /// For what its own agents ask, tell and assign.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page: Option<PageSettings>,
 }
 
 impl Node {
@@ -63,8 +66,11 @@ impl Site {
         let shares = (0..placement.nodes.len()).filter_map(|node| program.share(NodeId::from(node)));
         let mut problems: Vec<_> =
             shares.filter_map(|it| self.for_share(&it).locations(&it).err()).flatten().collect();
-        for (field, is_given) in [("coordinator", self.coordinator.is_some()), ("host", self.host.is_some())]
-        {
+        for (field, is_given) in [
+            ("coordinator", self.coordinator.is_some()),
+            ("host", self.host.is_some()),
+            ("page", self.page.is_some()),
+        ] {
             problems.extend(is_given.then_some(SiteProblem::ForEachNode(field)));
         }
         problems.dedup();
@@ -79,6 +85,7 @@ impl Site {
             return site;
         };
         (site.host, site.coordinator) = (node.host.clone(), node.coordinator.clone());
+        site.page.clone_from(&node.page);
         site.roles.retain(|binding| share.roles.iter().any(|role| role.name == binding.name));
         let used: Vec<PathBuf> = site.ports_in_use().map(|(_, port)| port.to_owned()).collect();
         site.ports.retain(|settings| used.contains(&settings.path));

@@ -15,8 +15,8 @@ use netwright_model::{
 };
 
 use super::{
-    Changes, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, ServiceAction, Status,
-    Stimulus, Unconfirmed,
+    Changes, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName, Operation,
+    ServiceAction, Status, Stimulus, Unconfirmed,
     crew::Crew,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
@@ -378,6 +378,41 @@ impl Client {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// A person's link to the page, which is made if they have none. The node need not be running.
+    pub fn link(&self, person: &str) -> Result<Link, ClientError> {
+        if let Some(crew) = self.crew()? {
+            let names: Vec<_> = crew.members.iter().map(|(_, it)| it.home().name().to_string()).collect();
+            return Err(ClientError::Refused(format!(
+                "each node has links of its own: name one of {}",
+                names.join(", ")
+            )));
+        }
+        match self.read(Request::Link(LinkRequest::Show(person.to_owned())))? {
+            Some(Response::Link(link)) => Ok(link),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    /// Ends a person's link for good, also on a page that is open. Says whether they had one.
+    pub fn revoke_link(&self, person: &str) -> Result<bool, ClientError> {
+        if let Some(crew) = self.crew()? {
+            let what = "the link may still work on these nodes, though on no other";
+            return Ok(crew.everywhere(what, |it| it.revoke_link(person))?.contains(&true));
+        }
+        match self.read(Request::Link(LinkRequest::Revoke(person.to_owned())))? {
+            Some(Response::LinkRevoked(had_one)) => Ok(had_one),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    fn refusal(&self, response: Option<Response>) -> ClientError {
+        match response {
+            Some(Response::Refused(reason)) => ClientError::Refused(reason),
+            None => ClientError::Refused(format!("nothing has been deployed to the node {}", self.title())),
+            Some(_) => ClientError::Misunderstood,
         }
     }
 

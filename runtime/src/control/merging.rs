@@ -53,6 +53,7 @@ pub(super) fn status(
     let run = base.nodes[0].run;
     let mut whole = Status { node: name.to_owned(), host: None, revision: 0, nodes: Vec::new(), ..base };
     (whole.active, whole.questions, whole.unconfirmed, whole.messages) = Default::default();
+    (whole.tasks, whole.page) = Default::default();
     let (mut logs, mut alerts) = (Vec::new(), Vec::new());
     for (at, ((name, sighting), (member, _))) in sightings.into_iter().zip(members).enumerate() {
         let absent = |trouble: String| NodeStatus {
@@ -93,6 +94,9 @@ fn take_in(whole: &mut Status, mut own: Status, at: usize) -> NodeStatus {
     let renumber =
         |it: QuestionStatus| QuestionStatus { number: it.number * Node::MOST as u64 + at as u64, ..it };
     whole.questions.extend(own.questions.into_iter().map(renumber));
+    whole.tasks.extend(own.tasks);
+    whole.persons.iter_mut().zip(own.persons).for_each(|(all, own)| all.has_link |= own.has_link);
+    let node = NodeStatus { trouble: node.trouble.or(own.page.and_then(|page| page.trouble)), ..node };
     whole.active.extend(own.active);
     whole.unconfirmed.extend(own.unconfirmed);
     whole.messages.extend(own.messages);
@@ -125,9 +129,10 @@ pub(super) fn changes(all: Vec<Changes>) -> Changes {
         all.still_revoked.extend(own.still_revoked);
         all.unexpired.extend(own.unexpired);
         all.exchanges.extend(own.exchanges);
+        all.unlinked.extend(own.unlinked);
         all
     });
-    for tags in [&mut whole.still_revoked, &mut whole.unexpired] {
+    for tags in [&mut whole.still_revoked, &mut whole.unexpired, &mut whole.unlinked] {
         tags.sort();
         tags.dedup();
     }

@@ -7,6 +7,7 @@ mod launcher;
 mod local;
 mod merging;
 mod minds;
+mod people;
 pub(crate) mod remote;
 mod rollout;
 mod service;
@@ -19,6 +20,8 @@ pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
+pub(crate) use people::LinkRequest;
+pub use people::{Link, PageStatus, PersonStatus};
 pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{

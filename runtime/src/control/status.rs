@@ -3,6 +3,7 @@
 use std::fmt;
 
 use netwright_model::{
+    addressee::Addressee,
     design::Element,
     device::{Amount, DeviceEvent, DeviceKind, DeviceState, Quantity},
     id::{InstanceId, MessageId, RoleId},
@@ -13,7 +14,11 @@ use netwright_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::{CheckVerdict, JointId};
+use super::{PageStatus, PersonStatus};
+use crate::{
+    bundle::{CheckVerdict, JointId},
+    engine::Task,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {
@@ -51,6 +56,14 @@ pub struct Status {
     /// The inputs that an operator may send.
     pub inputs: Vec<String>,
     pub questions: Vec<QuestionStatus>,
+    /// Each list of tasks, with whom it is for.
+    #[serde(default)]
+    pub tasks: Vec<(Addressee, Vec<Task>)>,
+    /// `None` if the site leaves the page off.
+    #[serde(default)]
+    pub page: Option<PageStatus>,
+    #[serde(default)]
+    pub persons: Vec<PersonStatus>,
     /// The actuators that the last `stop` had to leave as they were.
     pub unconfirmed: Vec<Unconfirmed>,
     /// The latest alerts, oldest first, however many lines have been logged since.
@@ -191,6 +204,7 @@ pub enum Level {
 pub struct QuestionStatus {
     pub number: u64,
     pub agent: String,
+    /// With its selector, if it has one.
     pub person: String,
     pub text: String,
     pub answers: Vec<String>,
@@ -253,6 +267,9 @@ pub struct Changes {
     pub unexpired: Vec<String>,
     /// Each role that gets the reader which another has had, with that other.
     pub exchanges: Vec<[String; 2]>,
+    /// The persons who have a link, and whom the site no longer has.
+    #[serde(default)]
+    pub unlinked: Vec<String>,
     /// The nodes of a split site that will have nothing to run.
     #[serde(default)]
     pub left_out: Vec<String>,
@@ -352,6 +369,10 @@ impl Changes {
             lines.push(format!(
                 "The clock has gone back. By its date these expired tags will work again: {tags}."
             ));
+        }
+        if !self.unlinked.is_empty() {
+            let persons = self.unlinked.join(", ");
+            lines.push(format!("The site no longer has these persons, so their links will end: {persons}."));
         }
         if !self.revived.is_empty() {
             let revived = self.revived.join(", ");

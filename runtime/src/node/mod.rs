@@ -18,7 +18,9 @@ mod hearing;
 mod journal;
 pub(crate) mod line;
 mod lines;
+mod links;
 mod minds;
+mod people;
 mod pins;
 pub(crate) mod port;
 mod prepared;
@@ -42,8 +44,9 @@ use std::{
 };
 
 use claims::Claims;
+pub(crate) use clock::Clock;
 pub(crate) use describe::recall;
-use freshness::Moment;
+pub(crate) use freshness::Moment;
 use hardware::{Hardware, Purpose};
 use journal::Journal;
 pub(crate) use journal::{NODE, unix_millis};
@@ -96,6 +99,7 @@ enum Input {
     Device(LineId, line::Batch),
     Request(Request, Caller),
     Broker(JointId, mqtt::News),
+    Reply(crate::page::Reply),
     Terminate,
 }
 
@@ -109,6 +113,7 @@ struct Node {
     inputs: Sender<Input>,
     courier: Option<courier::Courier>,
     prepared: Option<prepared::Prepared>,
+    people: people::People,
     /// The latest run, which may have ended.
     run: Option<Run>,
     task: Option<Task>,
@@ -153,6 +158,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         inputs: sender.clone(),
         courier: None,
         prepared: None,
+        people: people::People::new(run.as_ref()),
         run,
         task: None,
         // Unlike any revision that a client saw before a restart.
@@ -171,6 +177,8 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     if let Some(bundle) = node.store.prepared()? {
         node.await_others(bundle).map_err(io::Error::other)?;
     }
+    node.keep_page(Instant::now());
+    node.update_page();
     let unconfirmed = node.serve(&inputs);
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
@@ -234,6 +242,7 @@ impl Node {
                 }
                 Some(Input::Request(request, caller)) => self.answer(request, caller, now),
                 Some(Input::Broker(deployment, news)) => self.hear_broker(deployment, news, now),
+                Some(Input::Reply(reply)) => self.take_reply(reply),
                 Some(Input::Terminate) => self.begin_exit(None, now),
                 None => {}
             }
@@ -241,8 +250,11 @@ impl Node {
                 return unconfirmed;
             }
             self.send_mail(is_idle, now);
+            self.keep_page(now);
             self.save_if_due(now);
             self.answer_watchers(now);
+            // Last, since any of the above may write.
+            self.update_page();
         }
     }
 
@@ -263,6 +275,7 @@ impl Node {
             self.task_deadline(),
             self.saving_deadline(),
             self.courier.as_ref().and_then(courier::Courier::deadline),
+            self.people.deadline(),
         ];
         earliest(own.into_iter().chain(self.watchers.iter().map(|watcher| watcher.deadline)))
     }

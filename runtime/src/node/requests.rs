@@ -110,11 +110,14 @@ impl Node {
             Request::Reinstate(ids) => {
                 self.reinstate(&ids).map(Response::Reinstated).map_err(|error| error.to_string())
             }
+            Request::Link(request) => self.attend_link(&request).map_err(|error| error.to_string()),
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }
         };
         self.flush();
+        // So a link that a caller has revoked no longer works when they hear so.
+        self.update_page();
         self.responder.respond(caller, response.unwrap_or_else(Response::Refused));
     }
 
@@ -174,6 +177,7 @@ impl Node {
     fn refuse_deployment(&mut self, reason: String, caller: Caller) {
         self.hardware.release();
         self.journal.note(Level::Warning, NODE, format!("a deployment failed: {reason}"));
+        self.keep_page(Instant::now());
         self.flush();
         let response = match self.deployed() {
             Some(run) => Response::Refused(format!(
@@ -191,6 +195,12 @@ impl Node {
         if self.detached && self.deployed().is_some_and(|run| !run.is_live() && run.fault.is_none()) {
             self.begin_exit(None, Instant::now());
         }
+    }
+
+    /// The page comes first, since a port that is taken or a bad key refuses the deployment.
+    fn take_over(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
+        self.people.open(bundle.site.page.as_ref(), &self.inputs).map_err(|error| error.to_string())?;
+        self.switch_to(bundle, plan).inspect_err(|_| self.people.close())
     }
 
     /// Nothing has changed if this fails.
@@ -297,8 +307,9 @@ impl Node {
                     self.task = Some(Task::Opening { bundle, plan, caller, greeting, is_trial });
                     return None;
                 };
-                let finish =
-                    |()| if is_trial { self.keep_prepared(&bundle) } else { self.switch_to(*bundle, *plan) };
+                let finish = |()| {
+                    if is_trial { self.keep_prepared(&bundle) } else { self.take_over(*bundle, *plan) }
+                };
                 match devices.and(broker).and_then(finish) {
                     Ok(()) if is_trial => self.responder.respond(caller, Response::Done(Vec::new())),
                     Ok(()) => self.task = Some(Task::Retiring { caller, deadline: now + LONGEST_COMMAND }),

@@ -1,4 +1,4 @@
-//! The hardware screen: ports, the ZigBee network, roles, tags and the calendar, all kept in the site file.
+//! The hardware screen: ports, the ZigBee network, roles, tags, people and the calendar, all kept in the site file.
 
 mod binding;
 mod bridge;
@@ -7,6 +7,9 @@ mod dialogs;
 mod enrolling;
 mod network;
 mod nodes;
+mod people;
+mod person_form;
+mod person_link;
 mod ports;
 mod radio;
 mod roles;
@@ -37,6 +40,8 @@ use bridge::Bridge;
 use dialogs::{Dialog, Progress};
 use enrolling::{CardWait, SheetImport};
 use network::Network;
+use people::People;
+use person_link::PersonLink;
 use ports::Ports;
 use roles::Roles;
 pub use roles::advice;
@@ -63,6 +68,9 @@ enum Wish {
     /// At the reader in this role.
     AwaitCard(String),
     Describe(TagId),
+    /// Each with a person's name.
+    ShowLink(String, Client),
+    RemovePerson(String),
     Ask(Dialog),
     Command(Command),
 }
@@ -80,6 +88,7 @@ pub struct Hardware {
     network: Network,
     bridge: Bridge,
     tags: TagList,
+    people: People,
     dialog: Option<(Dialog, Progress)>,
 }
 
@@ -91,7 +100,7 @@ impl Wish {
 
 impl Hardware {
     pub fn new(node: Client) -> Self {
-        let (store, ports, network, bridge, tags) = Default::default();
+        let (store, ports, network, bridge, tags, people) = Default::default();
         Self {
             deployed: node.clone(),
             node,
@@ -102,6 +111,7 @@ impl Hardware {
             network,
             bridge,
             tags,
+            people,
             dialog: None,
         }
     }
@@ -148,7 +158,7 @@ impl Hardware {
         let share = loaded
             .shares
             .get(self.focus)
-            .filter(|_| matches!(pane, Pane::Ports | Pane::Network | Pane::Roles));
+            .filter(|_| matches!(pane, Pane::Ports | Pane::Network | Pane::Roles | Pane::People));
         if share.is_some() {
             let names: Vec<_> = loaded.shares.iter().filter_map(|(share, _)| share.node_name()).collect();
             widgets::toolbar(ui, |ui| nodes::focus(ui, &names, &mut self.focus));
@@ -180,6 +190,7 @@ impl Hardware {
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
             (Pane::Tags, _) => wish = self.tags.show(ui, loaded, &groups),
             (Pane::Nodes, _) => page(ui, |ui| self.store.change(nodes::show(ui, site, &self.instances))),
+            (Pane::People, _) => page(ui, |ui| wish = self.people.show(ui, site, status, &self.node)),
             (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
             _ => {
                 let schedules = program.as_ref().map_or(&[][..], |it| &it.schedules);
@@ -228,6 +239,15 @@ impl Hardware {
                 let known = self.store.loaded()?.tags.iter().find(|it| it.tag.id == id);
                 let form = known.map_or_else(|| TagForm::new(Some(&id), &self.wanted_groups()), TagForm::of);
                 self.dialog = Some((Dialog::Tag(form), Progress::default()));
+            }
+            Wish::ShowLink(name, node) => {
+                self.dialog = Some((Dialog::Link(PersonLink::ask(ctx, name, node)), Progress::default()))
+            }
+            Wish::RemovePerson(name) => {
+                let node = self.deployed.clone();
+                self.store.edit(move |path, seen| {
+                    Ok(Some((Sign::Good, crate::people::remove(path, seen, &name, &node)?)))
+                })
             }
             Wish::Ask(dialog) => self.dialog = Some((dialog, Progress::default())),
             Wish::Command(command) => return Some(command.into()),

@@ -73,7 +73,7 @@ fn addition(site: &Site, name: String, instances: &[String]) -> Vec<Change> {
         return vec![Change::Nodes([&site.nodes[..], &[Node { name, ..Node::default() }]].concat())];
     }
     let Site { host, coordinator, .. } = site.clone();
-    let first = Node { name, agents: instances.to_vec(), host, coordinator };
+    let first = Node { name, agents: instances.to_vec(), host, coordinator, page: site.page.clone() };
     vec![Change::Nodes(vec![first]), Change::Host(None), Change::Coordinator(None)]
 }
 
@@ -123,6 +123,7 @@ pub fn on_node(nodes: &[Node], name: &str, change: Change) -> Change {
     match (nodes.iter_mut().find(|node| node.name == name), change) {
         (Some(node), Change::Host(host)) => node.host = host,
         (Some(node), Change::Coordinator(port)) => node.coordinator = port,
+        (Some(node), Change::Page(page)) => node.page = page,
         (_, other) => return other,
     }
     Change::Nodes(nodes)
