@@ -140,6 +140,12 @@ fn site_for_rollback(mut site: Site, earlier: &Bundle) -> (Site, Vec<String>) {
             site.schedules.push(schedule.clone());
         }
     }
+    for table in then.tables.iter().filter(|table| program.tables.iter().any(|it| it.name == table.name)) {
+        if site.records(&table.name).is_none() {
+            revived.push(format!("the table `{}`", table.name));
+            site.tables.push(table.clone());
+        }
+    }
     site.time_zone = site.time_zone.or(then.time_zone.clone());
     if !site_problems(&site, program, earlier.emulated).is_empty() {
         revived.push("the devices".to_owned());
@@ -184,7 +190,10 @@ fn usual_site_path(options: &Options) -> Option<PathBuf> {
 
 /// The site that a deployment would use.
 pub fn site_for(program: &Program, options: &Options) -> Result<Site, DeployError> {
-    let needs_nothing = program.roles.is_empty() && program.lists.is_empty() && program.schedules.is_empty();
+    let needs_nothing = program.roles.is_empty()
+        && program.lists.is_empty()
+        && program.schedules.is_empty()
+        && program.tables.is_empty();
     match site_path(options) {
         Some(path) => read_site(&path, program, options.emulate),
         None if options.emulate || needs_nothing => Ok(Site::invented_for(program)),

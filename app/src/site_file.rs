@@ -119,26 +119,44 @@ pub(crate) fn edit<T, E: From<FileError>>(
     path: &Path,
     change: impl FnOnce(&Site) -> Result<(Site, T), E>,
 ) -> Result<T, E> {
-    // Of two edits at once, the later would undo the earlier. Saving replaces the file, so its folder is locked.
-    let lock = || {
-        let folder = File::open(path.canonicalize()?.with_file_name(""))?;
-        folder.lock().map(|()| folder)
-    };
-    let _lock = lock().map_err(|error| Cause::Io(error).in_file(path))?;
-    let (before, text) = ron_file::read::<Site>(path)?;
-    let (after, outcome) = change(&before)?;
-    if after != before {
-        let changed = ron_file::to_text(&after, &text).map_err(|cause| cause.in_file(path))?;
-        if changed.len() as u64 > ron_file::LIMIT_MB << 20 {
-            return Err(Cause::TooLarge(ron_file::LIMIT_MB).in_file(path).into());
-        }
-        // A text editor takes no lock.
-        if text_file::read(path, ron_file::LIMIT_MB).ok() != Some(text) {
-            return Err(overtaken(path).into());
-        }
-        text_file::write(path, changed)?;
+    Lock::take(path)?.edit(change)
+}
+
+/// Of two edits at once, the later would undo the earlier. Saving replaces the file, so its folder is locked.
+pub(crate) struct Lock<'a> {
+    path: &'a Path,
+    _folder: File,
+}
+
+impl<'a> Lock<'a> {
+    pub fn take(path: &'a Path) -> Result<Self, FileError> {
+        let lock = || {
+            let folder = File::open(path.canonicalize()?.with_file_name(""))?;
+            folder.lock().map(|()| Self { path, _folder: folder })
+        };
+        lock().map_err(|error| Cause::Io(error).in_file(path))
     }
-    Ok(outcome)
+
+    pub fn edit<T, E: From<FileError>>(
+        &self,
+        change: impl FnOnce(&Site) -> Result<(Site, T), E>,
+    ) -> Result<T, E> {
+        let path = self.path;
+        let (before, text) = ron_file::read::<Site>(path)?;
+        let (after, outcome) = change(&before)?;
+        if after != before {
+            let changed = ron_file::to_text(&after, &text).map_err(|cause| cause.in_file(path))?;
+            if changed.len() as u64 > ron_file::LIMIT_MB << 20 {
+                return Err(Cause::TooLarge(ron_file::LIMIT_MB).in_file(path).into());
+            }
+            // A text editor takes no lock.
+            if text_file::read(path, ron_file::LIMIT_MB).ok() != Some(text) {
+                return Err(overtaken(path).into());
+            }
+            text_file::write(path, changed)?;
+        }
+        Ok(outcome)
+    }
 }
 
 #[cfg(test)]

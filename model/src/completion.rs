@@ -272,6 +272,7 @@ impl Scope<'_> {
         }
         self.fields(|agent, belief| belief.shared.then(|| outside_name(agent, &belief.name)));
         self.offer("list", &design.lists);
+        self.offer("table", design.tables.iter().map(|it| &it.name));
         self.offer("schedule", &design.schedules);
         self.offer("constant", design.constants.iter().map(|it| &it.name));
         self.offer("word", ["and ", "or ", "not ", "in ", "if(", "true", "false", "sender", "self", "index"]);

@@ -66,6 +66,8 @@ ids! {
     ResourceId,
     /// A position in `Design::lists`, and in `Program::lists`.
     ListId,
+    /// A position in `Design::tables`, and in `Program::tables`.
+    TableId,
     /// A position in `Design::properties`.
     PropertyId,
     /// A position in `Program::roles`: the devices of all instances, in order.

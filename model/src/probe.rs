@@ -61,6 +61,7 @@ fn see(resolved: &Resolved, program: &Program, read: Ref) -> Option<Expr<Seen>> 
         }
         Ref::Schedule(schedule) => Seen::Source(Source::Schedule(schedule)),
         Ref::List(list) => Seen::Source(Source::List(list)),
+        Ref::Table(table) => Seen::Source(Source::Table(table)),
         Ref::Local(at) => Seen::Local(at),
         Ref::Draw(chance, at) => Seen::Draw(chance, at),
         Ref::MessageField(..) | Ref::Sender(_) | Ref::Tag => return None,

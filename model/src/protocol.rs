@@ -141,6 +141,7 @@ pub fn apply(design: &Design, protocol: &Design, cast: &[(String, String)]) -> R
     merged.constants.extend(protocol.constants);
     merged.messages.extend(protocol.messages);
     merged.lists.extend(protocol.lists);
+    merged.tables.extend(protocol.tables);
     merged.schedules.extend(protocol.schedules);
     merged.inputs.extend(protocol.inputs);
     merged.people.extend(protocol.people);

@@ -11,6 +11,7 @@ use crate::design::is_default;
 use crate::device::{Amount, DeviceEvent, DeviceState, Quantity};
 use crate::label::{duration_text, parse_duration};
 use crate::ron_file::{self, Format};
+use crate::site::Cells;
 use crate::tag::TagId;
 use crate::text_file::{Cause, FileError};
 
@@ -45,6 +46,8 @@ pub enum Step {
     Press(String, DeviceEvent),
     /// An operator's input.
     Send(String),
+    /// A table of the site, and cells of a record that is added or changed, with its key among them.
+    Put(String, Cells),
     /// A person, perhaps as `Door[2].porter`, and their answer to the oldest open question that has such an answer.
     Answer(String, String),
     /// A device goes offline, and its commands fail.

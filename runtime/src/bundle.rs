@@ -59,12 +59,13 @@ pub fn bullets(items: &[impl std::fmt::Display]) -> String {
     items.iter().map(|item| format!("\n  - {item}")).collect()
 }
 
-/// Every way in which a site fails to supply a program. Emulators need only its lists and schedules.
+/// Every way in which a site fails to supply a program. Emulators need only its lists, tables and schedules.
 pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<SiteProblem> {
     let roles = if emulated { None } else { site.locations(program).err() };
     roles
         .into_iter()
         .chain(site.lists_for(program).err())
+        .chain(site.tables_for(program).err())
         .chain(site.calendar_for(program).err())
         .flatten()
         .collect()

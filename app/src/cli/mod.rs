@@ -7,6 +7,7 @@ mod node;
 mod progress;
 mod protocol;
 mod record;
+mod records;
 mod simulate;
 mod status;
 mod tags;
@@ -73,6 +74,9 @@ enum Command {
     /// List, add, revoke, reinstate, import and enrol a site's tags
     #[command(subcommand)]
     Tags(tags::Tags),
+    /// List, set, remove and import the records in a site's tables
+    #[command(subcommand)]
+    Records(records::Records),
     /// List the serial ports
     Ports(zigbee::Ports),
     /// Say what is on a port, changing nothing on it
@@ -114,6 +118,7 @@ pub fn main() -> ExitCode {
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),
+        Some(Command::Records(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),

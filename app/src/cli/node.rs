@@ -28,7 +28,7 @@ pub struct Deploy {
     /// The site's ports, addresses and tags [default: DESIGN.site.ron beside the design]
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
-    /// Use emulated hardware; only the site's lists and schedules are read
+    /// Use emulated hardware; only the site's lists, tables and schedules are read
     #[arg(long)]
     emulate: bool,
     /// Deploy even if a check is undecided

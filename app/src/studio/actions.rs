@@ -37,6 +37,10 @@ impl Studio {
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
             Command::ShowSystem | Command::ShowCrib | Command::ShowHardware => is_design,
             Command::ImportTags => self.hardware.can_edit(),
+            Command::ImportRecords => {
+                self.hardware.can_edit()
+                    && self.hardware.store.program().is_some_and(|it| !it.tables.is_empty())
+            }
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
                     matches!(self.screen, Screen::Design | Screen::Evaluate)
@@ -146,6 +150,7 @@ impl Studio {
             Command::Evaluate => self.evaluate(ctx),
             Command::CancelEvaluation => self.evaluating.cancel(),
             Command::ImportTags => self.ask_for_path(ctx, Purpose::Tags),
+            Command::ImportRecords => self.ask_for_path(ctx, Purpose::Records),
             Command::Fit => self.camera().fitting = true,
             Command::ZoomIn => self.camera().zoom_by(ZOOM_STEP),
             Command::ZoomOut => self.camera().zoom_by(1.0 / ZOOM_STEP),

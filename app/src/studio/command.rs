@@ -97,6 +97,7 @@ commands! {
     ExportNet: File, "Export the net…";
     ExportDiagram: File, "Export a diagram or a matrix…", CTRL_SHIFT + E;
     ImportTags: File, "Import tags from a CSV…";
+    ImportRecords: File, "Import records from a CSV…";
     ExportRecord: File, "Export the node's record…";
     Quit: File, "Quit", CTRL + Q;
     Undo: Edit, "Undo", CTRL + Z;

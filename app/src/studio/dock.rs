@@ -41,6 +41,7 @@ pub enum Pane {
     Tags,
     Groups,
     Calendar,
+    Records,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -74,6 +75,7 @@ impl Pane {
             Self::Tags => "Tags",
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
+            Self::Records => "Records",
         }
     }
 
@@ -100,7 +102,12 @@ fn columns(id: &str, groups: [&[Pane]; 4], widths: [f32; 3], upper: f32) -> Tree
 
 fn hardware() -> Tree<Pane> {
     use Pane::*;
-    columns("hardware", [&[Ports], &[Network], &[Roles], &[Tags, Groups, Calendar]], [1.0, 1.1, 0.9], 0.43)
+    columns(
+        "hardware",
+        [&[Ports], &[Network], &[Roles, Records], &[Tags, Groups, Calendar]],
+        [1.0, 1.1, 0.9],
+        0.43,
+    )
 }
 
 impl Default for Dock {

@@ -37,12 +37,13 @@ pub enum Purpose {
     Scenario,
     Record,
     Tags,
+    Records,
     Turtle(TurtlePlace),
 }
 
 impl Purpose {
     pub fn only_reads(self) -> bool {
-        matches!(self, Self::Open | Self::Tags | Self::Turtle(_))
+        matches!(self, Self::Open | Self::Tags | Self::Records | Self::Turtle(_))
     }
 }
 
@@ -110,7 +111,9 @@ impl Studio {
     pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
         let current = self.own_path();
         let suggestion = match purpose {
-            Purpose::Open | Purpose::Tags | Purpose::Turtle(_) => current.with_file_name(""),
+            Purpose::Open | Purpose::Tags | Purpose::Records | Purpose::Turtle(_) => {
+                current.with_file_name("")
+            }
             Purpose::Save(_) => current,
             Purpose::Report => current.with_extension("html"),
             Purpose::Export => current.with_extension("svg"),
@@ -138,6 +141,9 @@ impl Studio {
         let outcome = match purpose {
             Purpose::Open => {
                 Document::open(&path).map(|document| self.replace_document(document)).map_err(Into::into)
+            }
+            Purpose::Records => {
+                path.metadata().map(|_| self.hardware.import_records(path.clone())).map_err(Into::into)
             }
             Purpose::Tags => path.metadata().map(|_| self.hardware.import(path.clone())).map_err(Into::into),
             Purpose::Turtle(place) => self

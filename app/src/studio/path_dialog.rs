@@ -37,6 +37,7 @@ impl Purpose {
                 &["pnml", "svg", "png", "dot", "csv"],
             ),
             Self::Tags => ("Import tags from a spreadsheet's CSV", "Next", &["csv"]),
+            Self::Records => ("Import records from a spreadsheet's CSV", "Next", &["csv"]),
             Self::Turtle(_) => ("Replace the triples with a Turtle file's", "Load", &["ttl"]),
             Self::Record => ("Export the node's record as CSV", "Export", &["csv"]),
             Self::Scenario => ("Save the run as a scenario", "Save", &["ron"]),

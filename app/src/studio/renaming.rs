@@ -95,6 +95,7 @@ impl Renaming {
         let names: Vec<_> = match self.element {
             Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
             Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
+            Element::Table(_) => site.tables.iter_mut().map(|it| &mut it.name).collect(),
             Element::Schedule(_) => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
             _ => Vec::new(),
         };
@@ -111,6 +112,7 @@ impl Renaming {
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
             | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
+            | (Step::Put(name, _), Element::Table(_))
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
             (Step::Answer(whom, _), Element::Person(_)) => self.in_words(whom, |_, after| after.is_empty()),
             (Step::Answer(whom, _), Element::Agent(_)) => self.in_words(whom, |_, after| !after.is_empty()),

@@ -1,7 +1,10 @@
 //! The page that the studio opens on: new work, recent files and the samples.
 
+use std::path::Path;
+
 use egui::{Button, CentralPanel, RichText, ScrollArea, Ui, vec2};
 use egui_phosphor::regular as icon;
+use netwright_model::text_file::{self, Cause, FileError};
 
 use super::Studio;
 use super::command::{Command, Request};
@@ -32,6 +35,20 @@ const SAMPLES: &[(&str, &str, &str)] = samples! {
     "Watched building", "situations.ron", "Events, and the situations that they make.";
     "The smart house's net", "nets/smart-house-1.pnml", "A plain Petri net.";
 };
+
+macro_rules! files {
+    ($($file:literal),*) => { &[$(($file, include_str!(concat!("../../../samples/", $file)))),*] };
+}
+
+/// It does nothing without its records, so it comes with its site and its scenarios. The design is first.
+const CARE_HOME: &[(&str, &str)] = files!(
+    "care-home.ron",
+    "care-home.site.ron",
+    "care-home.scenarios/fire.ron",
+    "care-home.scenarios/morning.ron",
+    "care-home.scenarios/new-records.ron",
+    "care-home.scenarios/wandering.ron"
+);
 
 const WIDTH: f32 = 880.0;
 
@@ -83,6 +100,9 @@ impl Studio {
                 self.switch_to(ui.ctx(), Document::of_text(text, text.starts_with('<')));
             }
         }
+        if offer(ui, icon::SHAPES, "Care home", "Records, case-based reasoning and shift plans.") {
+            self.switch_to(ui.ctx(), open_copy(&self.folders.own.join("samples"), CARE_HOME));
+        }
     }
 
     fn recent(&mut self, ui: &mut Ui) {
@@ -113,6 +133,18 @@ impl Studio {
             }
         });
     }
+}
+
+/// Writes the files that the folder does not have yet, so that what was changed there stays, and opens the first.
+fn open_copy(folder: &Path, files: &[(&str, &str)]) -> Result<Document, FileError> {
+    for (path, text) in files.iter().map(|(name, text)| (folder.join(name), text)).filter(|it| !it.0.exists())
+    {
+        path.parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .map_err(|error| Cause::Io(error).in_file(&path))?;
+        text_file::write(&path, text)?;
+    }
+    Document::open(&folder.join(files.first().map_or("", |it| it.0)))
 }
 
 /// A design, opened with its agents side by side as roles.

@@ -13,7 +13,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use dates::{BadDate, DateOrder, Expiry};
 pub use edit::Details;
@@ -21,16 +21,14 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use netwright_model::site::{Enrolled, Site, Unreadable};
 use netwright_model::tag::TagId;
-use netwright_model::text_file::{self, FileError};
+use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::bullets;
 use netwright_runtime::control::{Client, ClientError, NodeName};
 use netwright_runtime::pairing::{self, PairingError};
-pub use sheet::BadLine;
+pub(crate) use sheet::id_in;
 
 use crate::site_file;
-
-const SHEET_LIMIT_MB: u64 = 8;
-const LINES_NAMED: usize = 20;
+use crate::spreadsheet::{self, BadLine, BadSheet};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TagError {
@@ -52,8 +50,8 @@ pub enum TagError {
     NoReader(Option<String>, Vec<String>),
     #[error("say which reader is meant{}", choice(.0))]
     WhichReader(Vec<String>),
-    #[error("nothing was imported from {}:{}{}", path.display(), bullets(&lines[..lines.len().min(LINES_NAMED)]), more(lines))]
-    Sheet { path: PathBuf, lines: Vec<BadLine> },
+    #[error(transparent)]
+    Sheet(#[from] BadSheet),
 }
 
 fn choice(names: &[String]) -> String {
@@ -62,11 +60,6 @@ fn choice(names: &[String]) -> String {
 
 fn held_by(holder: &str) -> String {
     if holder.is_empty() { String::new() } else { format!(", held by {}", holder.escape_debug()) }
-}
-
-fn more(lines: &[BadLine]) -> String {
-    let hidden = lines.len().saturating_sub(LINES_NAMED);
-    if hidden == 0 { String::new() } else { format!("\n  and {hidden} more") }
 }
 
 /// What an edit did. It displays as a few lines for the user.
@@ -147,7 +140,7 @@ fn set_revoked(site: &Path, ids: &[TagId], revoked: bool, node: &Client) -> Resu
 /// Merges a spreadsheet's CSV into the site, or if any line is bad, nothing of it. It removes no
 /// tag and lifts no revocation, and an empty cell leaves what the site has.
 pub fn import(site: &Path, csv: &Path, options: &Import, node: &Client) -> Result<Outcome, TagError> {
-    let text = text_file::read(csv, SHEET_LIMIT_MB).map_err(|cause| cause.in_file(csv))?;
+    let text = spreadsheet::open(csv)?;
     let outcome = edit(site, |editor| {
         let sheet = sheet::read(&text, editor.readers(), options.dates, editor.today());
         let mut lines = sheet.problems;
@@ -157,7 +150,7 @@ pub fn import(site: &Path, csv: &Path, options: &Import, node: &Client) -> Resul
         }
         editor.outcome.ignored_columns = sheet.ignored;
         lines.sort_by_key(|it| it.line);
-        if lines.is_empty() { Ok(()) } else { Err(TagError::Sheet { path: csv.to_owned(), lines }) }
+        if lines.is_empty() { Ok(()) } else { Err(BadSheet { path: csv.to_owned(), lines }.into()) }
     })?;
     Ok(outcome.tell(node))
 }

@@ -2,34 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fmt;
 
 use jiff::civil::Date;
 use netwright_model::site::ReaderKind;
 use netwright_model::tag::TagId;
-use unicode_normalization::UnicodeNormalization;
 
 use super::heading::Column;
 use super::{BadDate, DateOrder, Details, Expiry};
+use crate::spreadsheet::{self, BadLine, Record};
 
-const HEADINGS_WITHIN_ROWS: usize = 30;
 /// A spreadsheet keeps no more of a number.
 const SIGNIFICANT_DIGITS: usize = 15;
 const USUAL_UHF_DIGITS: usize = 24;
 const KEEP_AS_TEXT: &str =
     "Type the id again in a column formatted as text, with colons, as in 05:00:20:7B:32";
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BadLine {
-    pub line: u64,
-    pub problem: String,
-}
-
-impl fmt::Display for BadLine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.problem)
-    }
-}
 
 #[derive(Default)]
 pub struct Sheet {
@@ -46,11 +32,6 @@ pub struct Row {
     pub revoked: bool,
 }
 
-struct Record {
-    line: u64,
-    cells: csv::StringRecord,
-}
-
 struct Layout<'a> {
     columns: BTreeMap<Column, usize>,
     /// Any of these revokes a tag, so there may be several of a kind.
@@ -59,33 +40,12 @@ struct Layout<'a> {
     today: Date,
 }
 
-/// Without the empty ones.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
-    // Text in memory, with rows of any length, gives the reader nothing to fail on.
-    reader.from_reader(text.as_bytes()).into_records().flatten().filter_map(move |cells| {
-        let start = cells.position()?;
-        let blank_lines =
-            text.get(start.byte() as usize..)?.bytes().take_while(|byte| *byte == b'\n').count();
-        let line = start.line() + blank_lines as u64;
-        cells.iter().any(|cell| !cell.is_empty()).then_some(Record { line, cells })
-    })
-}
-
-/// The delimiter and row that give the most known headings. A title such as `Cards` comes before them.
-fn find_headings(text: &str) -> Option<(u8, usize)> {
-    let rows = |delimiter| records(text, delimiter).take(HEADINGS_WITHIN_ROWS).enumerate();
-    let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
-        rows(delimiter).filter_map(move |(index, Record { cells, .. })| {
-            let known: Vec<_> = cells.iter().filter_map(Column::of).collect();
-            let is_data =
-                cells.iter().any(|cell| cell.parse::<TagId>().is_ok_and(|id| id.bytes().len() >= 4));
-            let has_ids = known.iter().any(|column| matches!(column, Column::Tag | Column::Id));
-            (has_ids && !is_data).then_some(((known.len(), index, cells.len()), delimiter))
-        })
-    });
-    candidates.max_by_key(|(rank, _)| *rank).map(|((_, index, _), delimiter)| (delimiter, index))
+/// How many headings are known, if the row can be the headings at all.
+fn known_headings(cells: &csv::StringRecord) -> Option<usize> {
+    let known: Vec<_> = cells.iter().filter_map(Column::of).collect();
+    let is_data = cells.iter().any(|cell| cell.parse::<TagId>().is_ok_and(|id| id.bytes().len() >= 4));
+    let has_ids = known.iter().any(|column| matches!(column, Column::Tag | Column::Id));
+    (has_ids && !is_data).then_some(known.len())
 }
 
 /// An id anywhere in text that is not read as a row, even one that a spreadsheet has rewritten.
@@ -115,9 +75,7 @@ fn lost_row(record: &Record, is_title: bool, readers: &[ReaderKind]) -> Option<B
 }
 
 pub fn read(text: &str, readers: &[ReaderKind], dates: Option<DateOrder>, today: Date) -> Sheet {
-    // An accent may be a character of its own, and two groups that look alike must be one.
-    let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
-    read_rows(&text, readers, dates, today)
+    read_rows(text, readers, dates, today)
         .unwrap_or_else(|problem| Sheet { problems: vec![problem], ..Sheet::default() })
 }
 
@@ -127,23 +85,12 @@ fn read_rows(
     dates: Option<DateOrder>,
     today: Date,
 ) -> Result<Sheet, BadLine> {
-    let bad = |line, problem: &str| BadLine { line, problem: problem.to_owned() };
-    let no_headings = || bad(1, "there is no row of headings, such as `id,holder,groups,expires`");
-    let (delimiter, at) = find_headings(text).ok_or_else(no_headings)?;
-    let all: Vec<_> = records(text, delimiter).collect();
-    let best = all.get(at).ok_or_else(no_headings)?;
-    // A sheet that was laid out for printing repeats its headings.
-    let is_headings = |record: &Record| record.cells.iter().eq(&best.cells);
-    let at = all.iter().position(is_headings).unwrap_or(at);
-    let (headings, records): (_, Vec<_>) =
-        (&all[at], all[at..].iter().filter(|it| !is_headings(it)).collect());
-    let layout = Layout::of(&headings.cells, today).map_err(|problem| bad(headings.line, &problem))?;
-    let last = records.last().ok_or_else(|| bad(headings.line, "there are no tags below the headings"))?;
-    if text.matches('"').count() % 2 == 1 && last.cells.as_slice().contains('\n') {
-        return Err(bad(last.line, "a quotation mark is never closed"));
-    }
-    let lost = all.iter().enumerate().filter_map(|(index, record)| lost_row(record, index < at, readers));
-    let problems: Vec<_> = lost.collect();
+    let spreadsheet::Sheet { titles, headings, rows: records, .. } =
+        spreadsheet::Sheet::read(text, ["tags", "id,holder,groups,expires"], known_headings)?;
+    let layout = Layout::of(&headings.cells, today).map_err(|problem| headings.refused(problem))?;
+    let below = std::iter::once(&headings).chain(&records).map(|record| (record, false));
+    let all = titles.iter().map(|title| (title, true)).chain(below);
+    let problems: Vec<_> = all.filter_map(|(record, is_title)| lost_row(record, is_title, readers)).collect();
     if !problems.is_empty() {
         return Ok(Sheet { problems, ..Sheet::default() });
     }
@@ -152,11 +99,11 @@ fn read_rows(
     if column(Column::Tag).all(|id| id.len() == 10 && id.starts_with("00") && is_decimal(id)) {
         let problem = "these look like the decimal numbers printed on cards, which are not their ids. Enrol \
                        the cards by showing them; or if these are hex ids, write them with colons";
-        return Err(bad(records[0].line, problem));
+        return Err(records[0].refused(problem));
     }
     let dates = dates.or_else(|| DateOrder::of(column(Column::Expires).chain(column(Column::Starts))));
     let (mut sheet, mut seen) = (Sheet { ignored: layout.ignored(), ..Sheet::default() }, BTreeMap::new());
-    for record in records {
+    for record in &records {
         let taken = layout.row(record, readers, dates).and_then(|row| match seen.entry(row.id.clone()) {
             Entry::Occupied(first) => Row::absorb(&mut sheet.rows[*first.get()], row),
             Entry::Vacant(place) => {
@@ -216,11 +163,7 @@ impl<'a> Layout<'a> {
 
     fn row(&self, record: &Record, readers: &[ReaderKind], dates: Option<DateOrder>) -> Result<Row, String> {
         let cell = |column| self.cell(record, column);
-        if record.cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
-            return Err(
-                "it has more cells than there are headings: put a cell with a comma in quotes".to_owned()
-            );
-        }
+        record.fits_under(self.headings)?;
         let id = id_in(cell(Column::Tag), readers)?;
         let names = [Column::FirstName, Column::Holder, Column::LastName].map(cell);
         let names = if names[0].is_empty() || names[2].is_empty() { names } else { [names[0], "", names[2]] };
@@ -251,7 +194,7 @@ fn is_decimal(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn id_in(cell: &str, readers: &[ReaderKind]) -> Result<TagId, String> {
+pub(crate) fn id_in(cell: &str, readers: &[ReaderKind]) -> Result<TagId, String> {
     // The two ways to tell a spreadsheet that this is text.
     let guarded = cell.strip_prefix('\'').or_else(|| cell.strip_prefix("=\"")?.strip_suffix('"'));
     let (text, shown) = (guarded.unwrap_or(cell), cell.escape_debug());

@@ -117,7 +117,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
         let error = desk
             .import(format!("Tags\r\nid,holder,expires,revoked\r\nAB00000001,x\r\n\r\n{row}\r\n"))
             .unwrap_err();
-        let TagError::Sheet { lines, .. } = &error else { panic!("{error}") };
+        let TagError::Sheet(crate::spreadsheet::BadSheet { lines, .. }) = &error else { panic!("{error}") };
         assert!(matches!(&lines[..], [BadLine { line: 5, problem }] if problem.contains(phrase)), "{error}");
         assert_eq!(desk.text(), SITE);
     }

@@ -18,7 +18,7 @@ fn designs(folder: &str) -> Vec<PathBuf> {
 #[test]
 fn every_sample_and_protocol_passes_every_check() {
     let all = [designs(""), designs("../assets/protocols")].concat();
-    assert_eq!(all.len(), 16);
+    assert_eq!(all.len(), 17);
     for design in all {
         let (status, report) = verify(&design, &[]);
         assert_eq!(
@@ -86,6 +86,20 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ),
         ("situations.ron", ", exit: \"siren.off\"", "", "siren-has-a-reason"),
         ("situations.ron", "context: \"watch.burst\"", "context: \"false\"", "both-at-once"),
+        ("care-home.ron", "lock.unlock; light.on; siren.on", "light.on; siren.on", "fire-unlocks-every-exit"),
+        (
+            "care-home.ron",
+            "when some d in Devices: d.smoky",
+            "when Devices[1].smoky",
+            "fire-unlocks-every-exit",
+        ),
+        (
+            "care-home.ron",
+            "\"Barring\", within: \"Guarding\", entry: \"lock.lock\"",
+            "\"Barring\", within: \"Guarding\"",
+            "barred-means-locked",
+        ),
+        ("care-home.ron", "[turn < size(ScheduleUser)]", "[turn < 7]", "everyone-can-work"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
         assert_eq!((status, errors(&report)), (1, vec![property]));

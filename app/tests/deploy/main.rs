@@ -7,6 +7,7 @@ mod operating;
 mod pairing;
 mod ports;
 mod record;
+mod records;
 mod restarts;
 mod rig;
 mod roles;

@@ -1,6 +1,7 @@
 //! The studio, as a designer uses it.
 #![cfg(test)]
 
+mod care;
 mod checking;
 mod diagrams;
 mod drawing;

@@ -77,6 +77,7 @@ impl Compiler<'_> {
                 .collect(),
             roles: self.roles(),
             lists: self.design.lists.clone(),
+            tables: self.resolved.tables.iter().map(|(table, _)| table.clone()).collect(),
             schedules: self.design.schedules.clone(),
             inputs: self.design.inputs.clone(),
             questions: self.places.questions.clone(),

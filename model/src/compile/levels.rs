@@ -150,10 +150,10 @@ impl Compiler<'_> {
 
     /// Lowers the inputs that come from the site, and gives the point at which a run starts.
     pub(super) fn follow_the_site(&mut self, mut start: Point) -> Point {
-        let is_list = |read: &Ref| matches!(read, Ref::List(_));
+        let is_list = |read: &Ref| matches!(read, Ref::List(_) | Ref::Table(_));
         let reviewed = self.for_watchers(is_list, self.places.ready, Self::review_levels);
         let lists_change = self.for_watchers(is_list, reviewed, |this, next| {
-            this.refresh_levels(|source| matches!(source, Source::List(_)), next)
+            this.refresh_levels(|source| matches!(source, Source::List(_) | Source::Table(_)), next)
         });
         if lists_change != self.places.ready {
             self.input(

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Agent, Design};
 use crate::id::{
     AgentId, ArrowId, BehaviourId, BeliefId, ConstantId, DeviceId, GoalId, InputId, LinkId, ListId,
-    MachineId, MessageId, PersonId, PlanId, PolicyId, PropertyId, ResourceId, ScheduleId, StateId, with_ids,
+    MachineId, MessageId, PersonId, PlanId, PolicyId, PropertyId, ResourceId, ScheduleId, StateId, TableId,
+    with_ids,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -14,6 +15,7 @@ pub enum Element {
     Constant(ConstantId),
     Message(MessageId),
     List(ListId),
+    Table(TableId),
     Schedule(ScheduleId),
     Input(InputId),
     Person(PersonId),
@@ -60,6 +62,7 @@ macro_rules! name_field {
             Element::Constant(id) => $($borrow)+ design.constants.$get(id.index())?.name,
             Element::Message(id) => $($borrow)+ design.messages.$get(id.index())?.name,
             Element::List(id) => design.lists.$get(id.index())?,
+            Element::Table(id) => $($borrow)+ design.tables.$get(id.index())?.name,
             Element::Schedule(id) => design.schedules.$get(id.index())?,
             Element::Input(id) => design.inputs.$get(id.index())?,
             Element::Person(id) => design.people.$get(id.index())?,
@@ -95,6 +98,7 @@ impl Design {
         all.extend(each(&self.constants, Element::Constant));
         all.extend(each(&self.messages, Element::Message));
         all.extend(each(&self.lists, Element::List));
+        all.extend(each(&self.tables, Element::Table));
         all.extend(each(&self.schedules, Element::Schedule));
         all.extend(each(&self.inputs, Element::Input));
         all.extend(each(&self.people, Element::Person));
@@ -143,6 +147,7 @@ impl Design {
             Element::Plan(..) => format!("plan {name} of {owner_name}"),
             Element::Machine(..) => format!("machine {name} of {owner_name}"),
             Element::List(_) => format!("list {name}"),
+            Element::Table(_) => format!("table {name}"),
             Element::Resource(_) => format!("resource {name}"),
             Element::Agent(_) => format!("agent {name}"),
             Element::Device(..) => format!("device {name} of {owner_name}"),

@@ -143,6 +143,8 @@ struct File {
     #[serde(default, skip_serializing_if = "is_default")]
     lists: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
+    tables: Vec<super::Table>,
+    #[serde(default, skip_serializing_if = "is_default")]
     schedules: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     inputs: Vec<String>,
@@ -180,6 +182,7 @@ macro_rules! carried {
             constants: $from.constants,
             messages: $from.messages,
             lists: $from.lists,
+            tables: $from.tables,
             schedules: $from.schedules,
             inputs: $from.inputs,
             people: $from.people,

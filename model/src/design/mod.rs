@@ -5,6 +5,7 @@
 //! of their own in the file.
 
 mod agent;
+mod cases;
 mod element;
 mod evaluation;
 mod file;
@@ -23,6 +24,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use agent::{Agent, Arrow, Belief, Device, Goal, GoalKind, Machine, Plan, State, StateKind};
+pub use cases::{Assigner, CaseMemory, CellRule, Column, Feature, Locator, Shift, Table};
 pub use element::Element;
 pub use evaluation::{Case, Evaluation, Feed, Task, WorldVariable};
 pub use file::Typed;
@@ -45,6 +47,8 @@ pub struct Design {
     pub messages: Vec<Message>,
     /// The names of the lists of tags that the site supplies, such as `staff`.
     pub lists: Vec<String>,
+    /// The records that the site supplies, such as `tasks`.
+    pub tables: Vec<Table>,
     /// The names of the weekly schedules that the site supplies, such as `office_hours`.
     pub schedules: Vec<String>,
     /// The names of the inputs that an operator may send, such as `lock_down`.

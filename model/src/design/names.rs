@@ -26,7 +26,7 @@ pub(crate) enum Namespace {
     Inputs,
     Resources,
     Properties,
-    /// Agents, constants, lists, schedules, people, policies and devices, which any label can name.
+    /// Agents, constants, lists, tables, schedules, people, policies and devices, which any label can name.
     Values,
     /// An agent's states, machines and plans.
     States(AgentId),
@@ -67,6 +67,7 @@ impl Element {
             Self::Agent(_)
             | Self::Constant(_)
             | Self::List(_)
+            | Self::Table(_)
             | Self::Schedule(_)
             | Self::Person(_)
             | Self::Policy(_)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, Recogniser, is_default};
+use super::{Assigner, Graph, Locator, Recogniser, Shift, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reasoner {
@@ -11,6 +11,9 @@ pub enum Reasoner {
     Tender(Tender),
     Graph(Graph),
     Recogniser(Recogniser),
+    Assigner(Assigner),
+    Shift(Shift),
+    Locator(Locator),
 }
 
 /// A discrete Bayesian network.
@@ -202,6 +205,9 @@ impl Reasoner {
             Self::Tender(_) => "tender",
             Self::Graph(_) => "knowledge graph",
             Self::Recogniser(_) => "situation recogniser",
+            Self::Assigner(_) => "task assigner",
+            Self::Shift(_) => "shift planner",
+            Self::Locator(_) => "locator",
         }
     }
 }

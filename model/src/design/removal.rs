@@ -106,6 +106,7 @@ impl Design {
             (Element::Constant(id), _) => take(&mut self.constants, id.index()),
             (Element::Message(id), _) => take(&mut self.messages, id.index()),
             (Element::List(id), _) => take(&mut self.lists, id.index()),
+            (Element::Table(id), _) => take(&mut self.tables, id.index()),
             (Element::Schedule(id), _) => take(&mut self.schedules, id.index()),
             (Element::Input(id), _) => take(&mut self.inputs, id.index()),
             (Element::Person(id), _) => take(&mut self.people, id.index()),

@@ -160,6 +160,10 @@ impl Design {
                 });
                 self.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]).chain(bidders).collect()
             }
+            Element::Table(_) => {
+                let beliefs = self.agents.iter_mut().flat_map(|agent| &mut agent.beliefs);
+                beliefs.flat_map(|belief| &mut belief.reasoner).flat_map(Reasoner::tables_mut).collect()
+            }
             Element::Policy(_) => {
                 let behaviours = self.agents.iter_mut().flat_map(|agent| &mut agent.behaviours);
                 behaviours.flat_map(|behaviour| &mut behaviour.under).collect()
@@ -200,6 +204,10 @@ impl Design {
         }
         for (at, message) in self.messages.iter_mut().enumerate() {
             all.push(text(Element::Message(at.into()), &mut message.fields, Mention::in_fields));
+        }
+        for (at, table) in self.tables.iter_mut().enumerate() {
+            let types = table.columns.iter_mut().map(|it| &mut it.ty);
+            all.extend(types.map(|ty| text(Element::Table(at.into()), ty, Mention::in_type)));
         }
         for (id, agent) in self.agents.iter_mut().enumerate() {
             for (at, belief) in agent.beliefs.iter_mut().enumerate() {
@@ -255,6 +263,9 @@ impl Reasoner {
                 it.events.iter().chain(it.relations.iter().map(|it| &it.name)).chain(made).cloned().collect()
             }
             Self::Planner(_) => Vec::new(),
+            Self::Assigner(_) | Self::Shift(_) | Self::Locator(_) => {
+                self.clone().tables_mut().into_iter().map(std::mem::take).collect()
+            }
         };
         wording(names, reasoner_texts(&mut self.clone()))
     }
@@ -327,6 +338,7 @@ fn reasoner_texts(reasoner: &mut Reasoner) -> Vec<(&mut String, Finder)> {
         Reasoner::Tender(tender) => {
             all.extend(tender.criteria.iter_mut().flat_map(|it| values([&mut it.weight, &mut it.limit])))
         }
+        Reasoner::Assigner(_) | Reasoner::Shift(_) | Reasoner::Locator(_) => {}
     }
     all
 }

@@ -59,6 +59,8 @@ pub enum Op {
     Sum,
     /// A knowledge graph, the position of one of its queries, and the arguments.
     Consult,
+    /// A table's rows that have a value, or that have these fields of a record.
+    Only,
 }
 
 impl<R> Expr<R> {

@@ -68,6 +68,7 @@ impl Op {
             (Self::In, _, Table(rows)) => Bool(find(rows, &left).is_ok()),
             (Self::Item, List(items), _) => position(items, &right).map_or(Missing, |at| items[at].clone()),
             (Self::Item, Table(_), _) => left.lookup(&right).clone(),
+            (Self::Only, Table(rows), _) => only(rows, &right),
             (Self::Append, List(items), _) => List(items.iter().cloned().chain([right]).collect()),
             (Self::Without, List(items), _) => {
                 List(items.iter().filter(|item| **item != right).cloned().collect())
@@ -99,6 +100,14 @@ impl Op {
             _ => Missing,
         }
     }
+}
+
+fn only(rows: &[(Value, Value)], like: &Value) -> Value {
+    let fits = |row: &Value| match like {
+        Table(fields) => fields.iter().all(|(name, value)| *value != Missing && row.lookup(name) == value),
+        _ => row == like,
+    };
+    Table(rows.iter().filter(|(_, row)| fits(row)).cloned().collect())
 }
 
 fn position(items: &[Value], number: &Value) -> Option<usize> {

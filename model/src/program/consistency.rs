@@ -49,6 +49,7 @@ impl Program {
             Source::Tracked(variable) => variable.index() < self.variables.len(),
             Source::Open(belief) => belief.index() < self.open_beliefs.len(),
             Source::List(list) => list.index() < self.lists.len(),
+            Source::Table(table) => table.index() < self.tables.len(),
             Source::Schedule(schedule) => schedule.index() < self.schedules.len(),
             Source::Reading(role, _) => role.index() < self.roles.len(),
             Source::Field(_) => true,

@@ -7,7 +7,7 @@ use super::{ChannelId, ChoiceId, NoteId, OpenId, QuestionId, TimerId, VariableId
 use crate::design::Element;
 use crate::device::{DeviceEvent, DeviceState, Quantity};
 use crate::expr::Expr;
-use crate::id::{InputId, InstanceId, ListId, MessageId, PlaceId, RoleId, ScheduleId};
+use crate::id::{InputId, InstanceId, ListId, MessageId, PlaceId, RoleId, ScheduleId, TableId};
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub enum Input {
     Operator(InputId),
     /// The first of the schedules that change at one moment; its step takes in the others.
     Schedule(ScheduleId, bool),
-    /// The site's lists may have changed.
+    /// The site's lists or tables may have changed.
     SiteChanged,
 }
 
@@ -68,6 +68,7 @@ pub enum Source {
     /// An open field of the event that began the step.
     Field(usize),
     List(ListId),
+    Table(TableId),
     Reading(RoleId, Quantity),
     /// Whether the site's schedule is on. The agents read a tracked copy, which inputs keep in step.
     Schedule(ScheduleId),

@@ -5,12 +5,14 @@
 //! a chain of transitions and puts it back, so steps never overlap. Work that is left to do borrows
 //! a token from [`Program::quiet`], and an input needs all of them back.
 
+pub mod cases;
 mod check;
 mod consistency;
 mod firing;
 pub mod knowledge;
 mod levels;
 pub mod reasoner;
+pub mod table;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -58,6 +60,9 @@ pub struct Program {
     pub roles: Vec<Role>,
     /// The names of the lists of tags that the site must supply.
     pub lists: Vec<String>,
+    /// The tables of records that the site must supply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<table::Table>,
     /// The names of the schedules that the site must supply.
     pub schedules: Vec<String>,
     /// The names of the inputs that an operator may send.

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::cases::{Assigner, Locator, Shift};
 use super::knowledge::{Graph, Recogniser};
 use super::{Digest, TimerId};
 use crate::design::{Better, Screening};
@@ -20,7 +21,7 @@ pub struct Reasoner {
     /// The belief's.
     pub name: String,
     pub method: Method,
-    /// For a graph or a recogniser: the engine sets it for whenever the belief may change without a call.
+    /// For one that holds more than a value: the engine sets it for whenever the belief may change without a call.
     pub timer: Option<TimerId>,
 }
 
@@ -31,6 +32,9 @@ pub enum Method {
     Tender(Tender),
     Graph(Graph),
     Recogniser(Recogniser),
+    Assigner(Assigner),
+    Shift(Shift),
+    Locator(Locator),
 }
 
 /// Each says what its arguments are.
@@ -63,6 +67,25 @@ pub enum Call {
     Tell(usize),
     /// The reasoner's timer has run out.
     Review,
+    Begin,
+    Assign,
+    /// A task, and its new worker or else the task that is to come after it.
+    Revise,
+    /// A worker, and a list of tasks.
+    HandBack,
+    /// A task, its worker, and whether it went well.
+    Retain,
+    /// A list of tasks, the shift's minutes, and a table of the others' bookings.
+    Plan,
+    /// Whether the next task went well.
+    Finish,
+    /// Its minutes.
+    Incident,
+    Close,
+    /// A tag and a place.
+    Seen,
+    /// A table of people, and a place.
+    Find,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,8 +176,9 @@ pub mod field {
 }
 
 impl Method {
-    pub(crate) fn needs_timer(&self) -> bool {
-        matches!(self, Self::Graph(_) | Self::Recogniser(_))
+    /// Whether it holds more than its belief's value, and may change without a call.
+    pub fn needs_timer(&self) -> bool {
+        !matches!(self, Self::Network(_) | Self::Planner(_) | Self::Tender(_))
     }
 
     /// What was learned is kept for as long as this stays the same.
@@ -166,6 +190,9 @@ impl Method {
             // What these remember goes by name.
             Self::Graph(_) => Digest::of(&"graph"),
             Self::Recogniser(_) => Digest::of(&"recogniser"),
+            Self::Shift(_) => Digest::of(&"shift"),
+            Self::Locator(_) => Digest::of(&"locator"),
+            Self::Assigner(it) => Digest::of(&it.features.iter().map(|it| &it.column).collect::<Vec<_>>()),
             Self::Planner(planner) => Digest::of(planner),
             Self::Tender(tender) => {
                 Digest::of(&tender.criteria.iter().map(|it| &it.name).collect::<Vec<_>>())

@@ -44,6 +44,7 @@ impl Resolver<'_> {
                 ));
             }
         }
+        self.tables();
         self.links();
         self.policies();
         for (id, agent) in with_ids(&design.agents) {

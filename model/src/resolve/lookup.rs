@@ -198,6 +198,8 @@ impl<'a> Scope<'a> {
             })
         } else if let Some(list) = position(name, design.lists.iter()) {
             Some((Expr::Read(Ref::List(list)), Type::List(Box::new(Type::Tag))))
+        } else if let Some(table) = position::<usize>(name, design.tables.iter().map(|it| &it.name)) {
+            resolved.tables.get(table).map(|(_, ty)| (Expr::Read(Ref::Table(table.into())), ty.clone()))
         } else if let Some(schedule) = position(name, design.schedules.iter()) {
             Some((Expr::Read(Ref::Schedule(schedule)), Type::Bool))
         } else {
@@ -347,6 +349,7 @@ impl<'a> Scope<'a> {
         let mut known: Vec<&String> =
             members.iter().chain(self.locals.iter().map(|(local, _)| local)).collect();
         known.extend(design.lists.iter().chain(&design.schedules));
+        known.extend(design.tables.iter().map(|it| &it.name));
         known.extend(design.constants.iter().take(self.resolver.constants.len()).map(|it| &it.name));
         for (id, agent) in with_ids::<AgentId, _>(&design.agents) {
             known.push(&agent.name);

@@ -14,6 +14,7 @@ mod policies;
 mod reasoners;
 mod resolved;
 mod shape;
+mod tables;
 mod terms;
 mod triggers;
 mod types;

@@ -10,7 +10,7 @@ use crate::experiment::Chance;
 use crate::expr::Expr;
 use crate::id::{
     AgentId, ArrowId, BeliefId, DeviceId, GoalId, InputId, InstanceId, LinkId, ListId, MessageId, PersonId,
-    PlanId, ResourceId, ScheduleId, StateId,
+    PlanId, ResourceId, ScheduleId, StateId, TableId,
 };
 use crate::label::syntax::ClaimForm;
 use crate::program::LogLevel;
@@ -20,6 +20,8 @@ use crate::value::Value;
 #[derive(Default)]
 pub struct Resolved {
     pub messages: Vec<Vec<Field>>,
+    /// Each with the type that labels see.
+    pub tables: Vec<(crate::program::table::Table, Type)>,
     pub links: HashMap<(AgentId, AgentId), LinkId>,
     pub agents: Vec<Agent>,
     pub instances: Vec<Instance>,
@@ -180,6 +182,7 @@ pub enum Ref {
     /// The tag that a reader has just read.
     Tag,
     List(ListId),
+    Table(TableId),
     /// A planner's fact, or a variable of an evaluation.
     Local(usize),
     /// In an evaluation, with its place in the text.
@@ -259,7 +262,7 @@ impl Resolved {
             Ref::MessageField(message, at) => {
                 self.messages[message.index()].get(at).is_some_and(|field| field.ty.is_open())
             }
-            other => matches!(other, Ref::Tag | Ref::List(_) | Ref::Reading(..)),
+            other => matches!(other, Ref::Tag | Ref::List(_) | Ref::Table(_) | Ref::Reading(..)),
         })
     }
 }

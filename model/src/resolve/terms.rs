@@ -12,7 +12,7 @@ use crate::rdf;
 use crate::value::Value;
 
 /// `clamp` is the one without an operation of its own.
-const FUNCTIONS: [(&str, Option<Op>, usize); 11] = [
+const FUNCTIONS: [(&str, Option<Op>, usize); 12] = [
     ("if", Some(Op::If), 3),
     ("min", Some(Op::Min), 2),
     ("max", Some(Op::Max), 2),
@@ -24,6 +24,7 @@ const FUNCTIONS: [(&str, Option<Op>, usize); 11] = [
     ("keys", Some(Op::Keys), 1),
     ("append", Some(Op::Append), 2),
     ("without", Some(Op::Without), 2),
+    ("only", Some(Op::Only), 2),
 ];
 
 const MOST_PARTS: usize = 100_000;
@@ -309,6 +310,19 @@ impl Scope<'_> {
         Ok((Expr::apply(Op::If, operands), ty))
     }
 
+    fn only(&self, table: &Term, like: &Term) -> Result<Typed, Mistake> {
+        let (rows, ty) = self.term(table, None)?;
+        let like = match (&ty, &like.kind) {
+            (Type::Table(_, row), TermKind::Record(fields)) if matches!(**row, Type::Record(_)) => {
+                self.record(fields, Some(row))?.0
+            }
+            (Type::Table(_, row), _) if !matches!(**row, Type::Table(..)) => self.term_of(like, row)?,
+            (Type::Any, _) => return Ok((rows, ty)),
+            _ => return Err(self.not_a(table, "a table of records or of plain values", &ty)),
+        };
+        Ok((Expr::apply(Op::Only, vec![rows, like]), ty))
+    }
+
     fn call(&self, name: &Name, arguments: &[Term], hint: Option<&Type>) -> Result<Typed, Mistake> {
         let Some((_, op, count)) = FUNCTIONS.into_iter().find(|(known, ..)| *known == name.text) else {
             let mistake = Mistake::new(&name.span, format!("`{}` is not a function", name.text));
@@ -351,6 +365,7 @@ impl Scope<'_> {
                     }
                 }
             }
+            Some(Op::Only) => return self.only(&arguments[0], &arguments[1]),
             Some(op) => (op, self.all_of(arguments, &Type::Number)?, Type::Number),
             None => {
                 let at_least = Expr::apply(Op::Max, self.all_of(&arguments[..2], &Type::Number)?);

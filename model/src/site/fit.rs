@@ -33,6 +33,10 @@ pub enum SiteProblem {
     MissingList { name: String, near: Option<String> },
     #[error("the schedule `{name}` is not in `schedules`{}", hint(near))]
     MissingSchedule { name: String, near: Option<String> },
+    #[error("the table `{name}` is not in `tables`{}", hint(near))]
+    MissingTable { name: String, near: Option<String> },
+    #[error("the table {0}: {1}")]
+    BadRecord(String, String),
     #[error("there are schedules or expiry dates, but no `time_zone`: give one such as \"Europe/Berlin\"")]
     NoTimeZone,
     #[error("`{0}` is not a time zone such as \"Europe/Berlin\"")]
@@ -231,7 +235,7 @@ impl Site {
 
 /// The one item of that name. For a missing one, `missing` is given the nearest name that the
 /// program has no other use for.
-fn only<'a, T>(
+pub(super) fn only<'a, T>(
     items: &'a [T],
     name_of: impl Fn(&'a T) -> &'a str,
     name: &str,

@@ -7,6 +7,7 @@ mod calendar;
 mod fit;
 mod pins;
 mod reader;
+mod records;
 mod tags;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
+pub use records::{BadRow, Cells, Put, Records};
 pub use tags::{Enrolled, Lapse, Tag, TagList, Unreadable};
 
 use crate::design::is_default;
@@ -51,6 +53,8 @@ pub struct Site {
     pub holidays: Vec<Holiday>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub schedules: Vec<Schedule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tables: Vec<Records>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,6 +136,7 @@ impl Default for Site {
             time_zone: None,
             holidays: Vec::new(),
             schedules: Vec::new(),
+            tables: Vec::new(),
         }
     }
 }
@@ -151,7 +156,7 @@ impl Site {
     }
 
     /// One made-up tag in each of the program's lists, to show to emulated readers, and office hours
-    /// in UTC for each schedule.
+    /// in UTC for each schedule. Its tables are empty.
     pub fn invented_for(program: &Program) -> Self {
         let list = |(name, number): (&String, u32)| {
             let id = TagId::from_bytes(&[&[0xE0], &number.to_be_bytes()[..]].concat());
@@ -165,6 +170,7 @@ impl Site {
             lists: program.lists.iter().zip(1..).map(list).collect(),
             time_zone: Some("UTC".to_owned()),
             schedules: program.schedules.iter().map(schedule).collect(),
+            tables: program.tables.iter().map(Records::empty).collect(),
             ..Self::default()
         }
     }

@@ -10,5 +10,6 @@ mod reasoners;
 mod renaming;
 #[path = "../support/sketch.rs"]
 mod sketch;
+mod tables;
 
 const DOOR: &str = include_str!("../../../samples/door.ron");

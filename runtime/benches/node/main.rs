@@ -6,6 +6,7 @@
 
 #[path = "../../tests/node/door.rs"]
 mod door;
+mod spread;
 #[path = "../../tests/node/wiring.rs"]
 mod wiring;
 
@@ -17,6 +18,7 @@ use netwright_model::device::DeviceState::{Locked, Unlocked};
 use netwright_model::site::{Binding, Device};
 use netwright_runtime::control::Condition;
 use netwright_runtime::emulator::Make;
+use spread::spread;
 use wiring::{PATIENCE, Process, Wiring, door_state, let_pass, send_signal};
 
 const CARDS: usize = 500;
@@ -35,16 +37,6 @@ const SENSORS: &str = r#"Design(version: 1, name: "Sensors", agents: [(
         (from: "Open", to: "Shut", label: "when contact == closed"),
     ],
 )])"#;
-
-fn spread(what: &str, mut times: Vec<Duration>) {
-    times.sort();
-    let at = |share: f64| times[(times.len() as f64 * share).ceil() as usize - 1].as_secs_f64() * 1e3;
-    let (median, high, most) = (at(0.5), at(0.99), at(1.0));
-    println!(
-        "{what}: median {median:.2} ms, 99th percentile {high:.2} ms, most {most:.2} ms, of {}",
-        times.len()
-    );
-}
 
 fn about(node: &Process, file: &str) -> String {
     std::fs::read_to_string(format!("/proc/{}/{file}", node.0.id())).unwrap()
@@ -177,14 +169,9 @@ fn memory_and_start() {
 }
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in [
-        ("latency", latency as fn()),
+    spread::run_parts(&[
+        ("latency", latency),
         ("devices", || [Make::Znp, Make::Ezsp(13)].into_iter().for_each(devices)),
         ("memory", memory_and_start),
-    ] {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
-            part();
-        }
-    }
+    ]);
 }

@@ -14,8 +14,8 @@ use std::{
 use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 
 use super::{
-    Access, Changes, Condition, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, Status,
-    Stimulus, Unconfirmed,
+    Access, Amended, Amendment, Changes, Condition, Home, HomeError, Launcher, LogLine, Memories, NodeName,
+    Operation, Status, Stimulus, Unconfirmed,
     home::{HOME_VARIABLE, in_file},
     service::{self, ServiceError},
     wire::{self, Kept, Request, Response},
@@ -264,6 +264,15 @@ impl Client {
         match self.read(&Request::Reinstate(ids.clone()))? {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Changes one of the site's tables, whether or not the node runs now.
+    pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
+        match self.read(&Request::Amend(Box::new(amendment)))? {
+            Some(Response::Amended(amended)) => Ok(amended),
+            None => Ok(Amended::OtherDesign),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }

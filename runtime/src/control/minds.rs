@@ -1,5 +1,7 @@
 //! What a node's knowledge graphs and recognisers hold. It can be large, so it is no part of the status.
 
+use std::collections::BTreeMap;
+
 use netwright_model::{
     program::{Digest, OpenId, reasoner::Method},
     value::Value,
@@ -16,6 +18,9 @@ pub struct Memories {
     pub methods: Option<Vec<Method>>,
     /// What [`crate::reasoning::Mind::memory`] gives for each.
     pub held: Vec<(OpenId, Value)>,
+    /// The last reason of each that has given any.
+    #[serde(default)]
+    pub reasons: BTreeMap<OpenId, String>,
     /// The time on the minds' clock, and the time of day at that moment.
     pub now: Millis,
     pub unix_millis: u64,

@@ -4,6 +4,7 @@ mod client;
 mod home;
 mod launcher;
 mod minds;
+mod records;
 mod service;
 mod status;
 pub(crate) mod wire;
@@ -13,6 +14,7 @@ pub(crate) use home::Access;
 pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
+pub use records::{Amended, Amendment};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

@@ -11,7 +11,7 @@ use std::{
 use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
+use super::{Amended, Amendment, Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
 use crate::{
     bundle::Bundle,
     pairing::{Heard, Listening, Roster, Step},
@@ -46,6 +46,7 @@ pub enum Request {
     Listen(PathBuf, Listening),
     Revoke(BTreeSet<TagId>),
     Reinstate(BTreeSet<TagId>),
+    Amend(Box<Amendment>),
     Stop,
     /// As SIGTERM does.
     ShutDown,
@@ -77,6 +78,7 @@ pub enum Response {
     Revoked(Revocation),
     /// Whether any of the tags was revoked.
     Reinstated(bool),
+    Amended(Amended),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.
     Noted(String),

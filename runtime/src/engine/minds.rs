@@ -1,6 +1,7 @@
 //! A run's reasoners: calling them, asking them, and carrying what they remember.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use netwright_model::expr::Expr;
@@ -16,6 +17,14 @@ use crate::reasoning::{Mind, Record};
 /// Among what is learned: the last time on the minds' clock.
 const CLOCK: &str = "minds' clock";
 
+/// Ends the key of a mind's cases.
+const CASES: &str = " these cases";
+
+/// Whether what is learned under this key is a table of pages, of which few change from save to save.
+pub fn holds_cases(key: &str) -> bool {
+    key.ends_with(CASES)
+}
+
 fn memory_key(program: &Program, belief: OpenId) -> String {
     format!("{} remembers", program.open_beliefs[belief.index()].key)
 }
@@ -26,11 +35,10 @@ impl Run {
         let last = learned.get(CLOCK).and_then(Value::as_number).unwrap_or(0.0) as Millis;
         self.epoch = unix_millis.max(last).saturating_sub(self.now);
         let recall = |(&belief, knowledge): (&OpenId, &crate::reasoning::Knowledge)| {
-            (
-                belief,
-                knowledge
-                    .recall(learned.get(&memory_key(&tables.program, belief)).unwrap_or(&Value::Missing)),
-            )
+            let key = memory_key(&tables.program, belief);
+            let [cases, memory] =
+                [key.clone() + CASES, key].map(|key| learned.get(&key).unwrap_or(&Value::Missing));
+            (belief, knowledge.recall(memory, cases))
         };
         self.minds = tables.knowledge.iter().map(recall).collect();
     }
@@ -38,18 +46,18 @@ impl Run {
     pub fn memories(&self, program: &Program) -> Learned {
         let clock =
             (!self.minds.is_empty()).then(|| (CLOCK.to_owned(), Value::number(self.minds_time() as f64)));
-        self.minds
-            .iter()
-            .map(|(&belief, mind)| (memory_key(program, belief), mind.memory()))
-            .chain(clock)
-            .collect()
+        let memories = self.minds.iter().flat_map(|(&belief, mind)| {
+            let key = memory_key(program, belief);
+            mind.cases().map(|cases| (key.clone() + CASES, cases)).into_iter().chain([(key, mind.memory())])
+        });
+        memories.chain(clock).collect()
     }
 
     pub fn minds_time(&self) -> Millis {
         self.now.saturating_add(self.epoch)
     }
 
-    /// Has each mind take in the time that has passed, and any new triples or rules.
+    /// Has each mind take in the time that has passed, and any new triples, rules or records.
     pub fn review_minds(&mut self, tables: &Tables) {
         for timer in tables.program.knowledge().filter_map(|(_, reasoner)| reasoner.timer) {
             self.timers.start(timer, self.now);
@@ -71,7 +79,7 @@ impl Run {
                 .into_iter()
                 .for_each(|why| self.explain(tables, belief, &why));
         } else if let Some(mind) = self.minds.get_mut(&belief) {
-            let reasons = mind.call(call, value, &arguments, time);
+            let reasons = mind.call(call, value, &arguments, time, &self.records);
             let deadline =
                 mind.deadline().map(|it| it.saturating_sub(self.epoch).max(self.now.saturating_add(1)));
             let timer = tables.program.open_beliefs[belief.index()].reasoner.as_ref().and_then(|it| it.timer);
@@ -146,10 +154,30 @@ impl Engine {
         Ok(())
     }
 
-    /// The knowledge graph or the recogniser that a belief is.
+    /// Replaces the site's records without restarting any agent.
+    pub fn set_tables(&mut self, records: Vec<Value>, now: Millis) {
+        if records != self.run.records && records.len() == self.run.records.len() {
+            self.advance(now);
+            self.settle();
+            self.run.records = records;
+            self.take(Input::SiteChanged);
+            self.run.review_minds(&self.tables);
+        }
+    }
+
+    /// What a belief holds beside its value.
     pub fn mind(&self, belief: &Source) -> Option<&Mind> {
         let Source::Open(belief) = belief else { return None };
         self.run.minds.get(belief)
+    }
+
+    /// The last reason of each mind that has given any.
+    pub fn reasons(&self) -> BTreeMap<OpenId, String> {
+        let why = |&belief: &OpenId| match Record::of(&self.run.open[belief.index()]).get(field::WHY) {
+            Value::Text(why) => Some((belief, why.to_string())),
+            _ => None,
+        };
+        self.run.minds.keys().filter_map(why).collect()
     }
 
     /// Milliseconds since 1970, as observations and events are dated. It never goes back.

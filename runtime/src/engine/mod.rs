@@ -13,6 +13,7 @@ mod timers;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use minds::holds_cases;
 use netwright_model::device::{Amount, DeviceEvent, DeviceState, Quantity};
 use netwright_model::id::{InputId, InstanceId, RoleId, TransitionId};
 use netwright_model::net::Marking;
@@ -34,11 +35,12 @@ pub type Learned = BTreeMap<String, Value>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CommandId(u64);
 
-/// What the site says at the start, in the order of the program's lists and schedules.
+/// What the site says at the start, in the order of the program's lists, schedules and tables.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SiteData {
     pub lists: Vec<Vec<TagId>>,
     pub schedules: Vec<bool>,
+    pub tables: Vec<Value>,
     /// The time of day, which dates observations.
     pub unix_millis: Millis,
 }
@@ -53,6 +55,7 @@ impl SiteData {
         Ok(Self {
             lists: site.lists_for(program)?.into_iter().map(tags).collect(),
             schedules: calendar.states(at),
+            tables: site.tables_for(program)?,
             unix_millis: at.as_millisecond().try_into().unwrap_or(0),
         })
     }
@@ -109,7 +112,7 @@ pub enum Effect {
 pub enum Unfit {
     #[error("the program is damaged: it refers to something that it does not hold")]
     Program,
-    #[error("the site does not supply the program's lists and schedules")]
+    #[error("the site does not supply the program's lists, schedules and tables")]
     Site,
     #[error("the saved run belongs to another program")]
     Snapshot,
@@ -147,6 +150,8 @@ impl Engine {
         run.recall(&tables, learned, site.unix_millis);
         run.review_minds(&tables);
         run.lists = list_values(&tables.program, site.lists)?;
+        run.records =
+            Some(site.tables).filter(|all| all.len() == tables.program.tables.len()).ok_or(Unfit::Site)?;
         run.schedules = Some(site.schedules)
             .filter(|all| all.len() == tables.program.schedules.len())
             .ok_or(Unfit::Site)?;

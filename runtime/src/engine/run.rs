@@ -31,6 +31,8 @@ pub struct Run {
     /// The open fields of the event that began the current step.
     pub fields: Vec<Value>,
     pub lists: Vec<Value>,
+    /// The site's tables.
+    pub records: Vec<Value>,
     pub schedules: Vec<bool>,
     /// What each role's device last reported.
     pub readings: Vec<BTreeMap<Quantity, Amount>>,
@@ -70,6 +72,7 @@ impl Run {
             channels: vec![VecDeque::new(); program.channels],
             fields: Vec::new(),
             lists: Vec::new(),
+            records: Vec::new(),
             schedules: Vec::new(),
             readings: vec![BTreeMap::new(); program.roles.len()],
             dialled: program.roles.iter().map(|role| role.safe?.amount()).collect(),
@@ -101,6 +104,7 @@ impl Run {
             Source::Open(belief) => self.open[belief.index()].clone(),
             Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
             Source::List(list) => self.lists[list.index()].clone(),
+            Source::Table(table) => self.records[table.index()].clone(),
             Source::Reading(role, quantity) => self.readings[role.index()]
                 .get(&quantity)
                 .map_or(Value::Missing, |it| Value::number(it.get())),

@@ -58,6 +58,7 @@ pub(crate) fn recall(home: &Home, request: &Request) -> Result<Response, StoreEr
     match request {
         Request::Revoke(ids) => super::cards::revoke_in(&mut store, ids).map(Response::Revoked),
         Request::Reinstate(ids) => super::cards::reinstate_in(&mut store, ids).map(Response::Reinstated),
+        Request::Amend(amendment) => super::records::amend_in(&mut store, amendment).map(Response::Amended),
         Request::Recall(wanted) => look_up(&store, *wanted),
         _ => {
             let mut log = store.log()?;
@@ -87,6 +88,7 @@ pub(super) fn look_up(store: &Store, wanted: Kept) -> Result<Response, StoreErro
 fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> Status {
     let (bundle, program, snapshot) = (&run.bundle, &run.bundle.program, run.snapshot());
     let lists = bundle.site.lists_for(program).ok().filter(|_| bundle.emulated).unwrap_or_default();
+    let bands = bundle.emulated.then(|| bundle.site.some_bands(program));
     Status {
         node: home.name().to_string(),
         revision: 0,
@@ -116,7 +118,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
         active: program.active_states(&snapshot.marking),
         marking: snapshot.marking,
         roles: program.roles.iter().map(|role| unbound(role, bundle.emulates(role))).collect(),
-        lists: lists.into_iter().cloned().collect(),
+        lists: lists.into_iter().cloned().chain(bands.into_iter().flatten()).collect(),
         log,
     }
 }

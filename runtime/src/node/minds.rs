@@ -31,6 +31,7 @@ impl Run {
             methods: (known != Some(&self.knowledge))
                 .then(|| all().map(|(_, it)| it.method.clone()).collect()),
             held: all().map(memory).collect::<Option<_>>()?,
+            reasons: engine.reasons(),
             // The engine is told the time only when something happens.
             now: engine.minds_time().saturating_add(self.clock.now().saturating_sub(engine.now())),
             unix_millis: unix_millis(),
@@ -44,6 +45,9 @@ pub fn summary(method: &Method, belief: &Value) -> Option<String> {
     match (method, record.get(field::WHY)) {
         (Method::Graph(_), Value::Text(why)) => Some(format!("a graph, whose last answer is that {why}")),
         (Method::Graph(_), _) => Some("a graph, not asked yet".to_owned()),
+        (Method::Assigner(_) | Method::Shift(_) | Method::Locator(_), why) => {
+            Some(if let Value::Text(why) = why { why.to_string() } else { "nothing chosen yet".to_owned() })
+        }
         (Method::Recogniser(_), _) => {
             let holding = record.get(field::KEYS).rows().iter().filter_map(|(situation, keys)| match keys {
                 Value::List(keys) if !keys.is_empty() => {

@@ -97,6 +97,9 @@ impl Node {
             Request::Reinstate(ids) => {
                 self.reinstate(&ids).map(Response::Reinstated).map_err(|error| error.to_string())
             }
+            Request::Amend(amendment) => {
+                self.amend(&amendment).map(Response::Amended).map_err(|error| error.to_string())
+            }
             Request::Stimulate { role, stimulus } => {
                 self.stimulate(&role, &stimulus).map(|()| Response::Done(Vec::new()))
             }

@@ -16,6 +16,7 @@ use super::{
     disk::Disk,
     journal::{LINES_KEPT, Unsaved, keep_alerts},
     port::Occupants,
+    shelves::Shelves,
 };
 use crate::{
     bundle::Bundle,
@@ -79,7 +80,7 @@ pub enum StoreError {
     Record(#[from] RecordError),
 }
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Store {
     database: Database,
@@ -88,6 +89,7 @@ pub struct Store {
     /// `None` until something is deployed.
     page: Option<OpenPage>,
     revoked: BTreeSet<TagId>,
+    shelves: Shelves,
     sync_micros: Arc<AtomicU64>,
 }
 
@@ -139,7 +141,16 @@ impl Store {
                     }
                 }
             }
-            Ok(Self { database, path, archive: home.archive(), page, revoked: BTreeSet::new(), sync_micros })
+            let shelves = Shelves::read(&database.begin_read()?)?;
+            Ok(Self {
+                database,
+                path,
+                archive: home.archive(),
+                page,
+                revoked: BTreeSet::new(),
+                shelves,
+                sync_micros,
+            })
         })?;
         store.revoked = store.get(REVOKED)?.unwrap_or_default();
         Ok(store)
@@ -161,7 +172,9 @@ impl Store {
     }
 
     pub fn run(&self) -> Result<Option<(Bundle, Progress)>, StoreError> {
-        Ok(self.get(BUNDLE)?.zip(self.get(PROGRESS)?))
+        let mut progress = self.get(PROGRESS)?;
+        progress.iter_mut().for_each(|progress| self.shelves.put_into(progress));
+        Ok(self.get(BUNDLE)?.zip(progress))
     }
 
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, StoreError> {
@@ -241,11 +254,11 @@ impl Store {
             previous,
             revoked,
             head,
-            progress,
+            mut progress,
             occupants,
             unsaved: Unsaved { lines, entries, has_alert },
         } = update;
-        let mut page = self.page;
+        let (mut page, shelves) = (self.page, progress.as_mut().map(Shelves::take_from));
         in_store(&self.path, || {
             let transaction = self.database.begin_write()?;
             if head.is_some() {
@@ -283,6 +296,7 @@ impl Store {
                     run.insert(ALERTS, &serde_json::to_vec(&alerts)?[..])?;
                 }
             }
+            shelves.iter().try_for_each(|shelves| shelves.write(&self.shelves, &transaction))?;
             if let Some(last) = lines.last() {
                 let mut log = transaction.open_table(LOG)?;
                 for line in &lines[lines.len().saturating_sub(LINES_KEPT)..] {
@@ -293,6 +307,9 @@ impl Store {
             Ok(transaction.commit()?)
         })?;
         self.page = page;
+        if let Some(shelves) = shelves {
+            self.shelves = shelves;
+        }
         if let Some(revoked) = revoked {
             self.revoked = revoked;
         }

@@ -73,6 +73,7 @@ impl Run {
             State::Live(engine) => {
                 let mut engine = Engine::clone(engine);
                 engine.set_lists(site.lists, self.clock.now())?;
+                engine.set_tables(site.tables, self.clock.now());
                 engine.revise(Arc::clone(&bundle.program), self.clock.now())?;
                 (engine, self.clock, None)
             }

@@ -1,6 +1,7 @@
 //! Works out the beliefs that reason. For most, a call takes the belief's value and gives the next, so
 //! all that is learned is saved with the other beliefs. Each does a bounded amount of work, whatever the data.
 
+pub mod cases;
 #[cfg(feature = "graph")]
 pub mod graph;
 mod inference;
@@ -29,7 +30,7 @@ impl Reasoner {
             Method::Network(network) => Self::Network(network::Filter::new(network)?),
             Method::Planner(planner) => Self::Planner(planner.situations().map(|_| planner.clone())?),
             Method::Tender(tender) => Self::Tender(tender.clone()),
-            Method::Graph(_) | Method::Recogniser(_) => return None,
+            _ => return None,
         })
     }
 

@@ -9,7 +9,7 @@ use netwright_model::id::{InstanceId, RoleId, TransitionId};
 use netwright_model::probe::Seen;
 use netwright_model::program::{Input, LogLevel, Program, Start};
 use netwright_model::scenario::{Lasting, LocalTime, Scenario, Step};
-use netwright_model::site::{Calendar, Site, SiteProblem};
+use netwright_model::site::{Calendar, Cells, Site, SiteProblem};
 use netwright_model::tag::TagId;
 use netwright_model::value::Value;
 
@@ -37,6 +37,8 @@ pub enum StepError {
     NoQuestion(String, String),
     #[error("no agent can take the step `{0}` now")]
     NoSuchStep(String),
+    #[error("the record cannot go into `{0}`: {1}")]
+    BadRecord(String, String),
     #[error("timers keep running out without any time passing")]
     TimeStandsStill,
     #[error("more than {MOST_EVENTS_IN_A_WAIT} things happen in this time; wait less")]
@@ -239,6 +241,7 @@ impl World {
                 let order = self.devices[role.index()].order.take_if(|order| order.command.is_some());
                 self.end(role, order.ok_or_else(|| StepError::NoCommand(device.clone()))?, *done);
             }
+            Step::Put(table, cells) => self.put(table, cells)?,
             Step::Restart(Lasting(down)) => self.restart(*down)?,
             Step::Wait(Lasting(time)) | Step::Within(Lasting(time), _) | Step::For(Lasting(time), _) => {
                 _ = self.wait(*time, &mut |_| false)?
@@ -359,6 +362,21 @@ impl World {
             self.tell(Event::Schedules(self.calendar().states(self.moment())));
             self.plan_next_look();
         }
+    }
+
+    fn put(&mut self, name: &str, cells: &Cells) -> Result<(), StepError> {
+        let (program, site) = (Arc::clone(self.engine.program()), &mut Arc::make_mut(&mut self.site).1);
+        let bad = |problem| StepError::BadRecord(name.to_owned(), problem);
+        let found = program
+            .tables
+            .iter()
+            .find(|it| it.name == name)
+            .zip(site.tables.iter_mut().find(|it| it.name == name));
+        let (table, records) = found.ok_or_else(|| bad("the design has no such table".to_owned()))?;
+        records.put(table, &mut records.index(table), cells).map_err(bad)?;
+        self.engine.set_tables(self.site_data()?.tables, self.now);
+        self.collect();
+        Ok(())
     }
 
     fn site_data(&self) -> Result<SiteData, StepError> {

@@ -22,7 +22,7 @@ fn site(program: &Program) -> SiteData {
     SiteData {
         lists: vec![vec![tag(1)]; program.lists.len()],
         schedules: vec![false; program.schedules.len()],
-        unix_millis: 0,
+        ..SiteData::default()
     }
 }
 

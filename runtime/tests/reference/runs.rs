@@ -65,6 +65,7 @@ impl Site {
     fn data(&self, tree: &Tree) -> SiteData {
         let staff = self.staff.iter().map(|&byte| TagId::from_bytes(&[byte])).collect();
         SiteData {
+            tables: Vec::new(),
             lists: vec![staff],
             schedules: tree.has_schedule.then_some(self.is_day).into_iter().collect(),
             unix_millis: 0,

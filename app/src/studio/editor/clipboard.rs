@@ -201,6 +201,7 @@ fn merge(design: &mut Design, mut copy: Design, host: Option<AgentId>) {
     missing(&mut design.resources, copy.resources, |it| &it.name);
     missing(&mut design.properties, copy.properties, |it| &it.name);
     missing(&mut design.lists, copy.lists, |it| it);
+    missing(&mut design.tables, copy.tables, |it| &it.name);
     missing(&mut design.schedules, copy.schedules, |it| it);
     missing(&mut design.inputs, copy.inputs, |it| it);
     missing(&mut design.people, copy.people, |it| it);

@@ -36,6 +36,10 @@ pub fn fields(ui: &mut Ui, design: &mut Design, element: Element, code: Code) ->
     match element {
         Element::Design => prose(ui, "About", &mut design.about),
         Element::List(_) => say(ui, "The site file supplies its tags. A guard asks `card in list`."),
+        Element::Table(_) => say(
+            ui,
+            "The site file supplies its records. A label reads `name[key].column`, asks `key in name`, or picks rows with `only(name, (column: value))`.",
+        ),
         Element::Schedule(_) => say(ui, "The site file supplies its hours. Its name is true while it is on."),
         Element::Input(_) => say(ui, "An operator may send it at any time. Its trigger is `operator.name`."),
         Element::Person(_) => say(

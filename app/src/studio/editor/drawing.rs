@@ -33,6 +33,7 @@ impl Editor {
         for element in self.forms_at_hand() {
             let (icon, title) =
                 self.design.name_of(element).map_or((icon::CHART_LINE, "Evaluation"), |it| (icon::BRAIN, it));
+            let icon = if let Element::Table(_) = element { icon::TABLE } else { icon };
             let action = format!("Edit {}", self.design.name_of(element).unwrap_or("the evaluation"));
             tabs.push((Diagram::Form(element), icon, title.chars().take(16).collect(), action));
         }

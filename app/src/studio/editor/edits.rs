@@ -14,6 +14,7 @@ pub enum Addition {
     Message,
     Constant,
     List,
+    Table,
     Schedule,
     Input,
     Person,
@@ -37,6 +38,7 @@ impl Addition {
             Self::Message => "message",
             Self::Constant => "constant",
             Self::List => "list",
+            Self::Table => "records",
             Self::Schedule => "schedule",
             Self::Input => "input",
             Self::Person => "person",
@@ -66,6 +68,7 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
             Element::Constant(push(&mut design.constants, Constant { name, value: "1".into() }))
         }
         Addition::List => Element::List(push(&mut design.lists, name)),
+        Addition::Table => Element::Table(push(&mut design.tables, super::forms::example_table(name))),
         Addition::Schedule => Element::Schedule(push(&mut design.schedules, name)),
         Addition::Input => Element::Input(push(&mut design.inputs, name)),
         Addition::Person => Element::Person(push(&mut design.people, name)),
@@ -210,7 +213,9 @@ pub fn exists(design: &Design, element: Element) -> bool {
 
 /// Whether it is edited in the canvas's place.
 pub fn has_form(design: &Design, element: Element) -> bool {
-    reasoner(design, element).is_some() || element == Element::Evaluation && design.evaluation.is_some()
+    reasoner(design, element).is_some()
+        || element == Element::Evaluation && design.evaluation.is_some()
+        || matches!(element, Element::Table(id) if id.index() < design.tables.len())
 }
 
 pub fn reasoner(design: &Design, element: Element) -> Option<&Reasoner> {

@@ -245,6 +245,7 @@ fn kind(element: Element) -> &'static str {
         Element::Design => "Design",
         Element::Message(_) => "Message",
         Element::List(_) => "List",
+        Element::Table(_) => "Table",
         Element::Constant(_) => "Constant",
         Element::Schedule(_) => "Schedule",
         Element::Input(_) => "Input",

@@ -20,6 +20,7 @@ impl Editor {
             ("Messages", Addition::Message, all(design.messages.len(), Element::Message)),
             ("Properties", Addition::Property, all(design.properties.len(), Element::Property)),
             ("Lists of tags", Addition::List, all(design.lists.len(), Element::List)),
+            ("Tables of records", Addition::Table, all(design.tables.len(), Element::Table)),
             ("Constants", Addition::Constant, all(design.constants.len(), Element::Constant)),
             ("Resources", Addition::Resource, all(design.resources.len(), Element::Resource)),
             ("Schedules", Addition::Schedule, all(design.schedules.len(), Element::Schedule)),
@@ -75,7 +76,7 @@ impl Editor {
     pub(super) fn entry(&mut self, ui: &mut Ui, element: Element, text: &str, overlay: &Overlay) {
         let is_current = match element {
             Element::Design => self.diagram.agent().is_none() && self.has_canvas(),
-            Element::Evaluation => self.diagram == Diagram::Form(element),
+            Element::Evaluation | Element::Table(_) => self.diagram == Diagram::Form(element),
             Element::Agent(agent) => self.diagram.agent() == Some(agent),
             _ => self.selected() == Some(element),
         };

@@ -5,6 +5,7 @@ use egui::{Context, ScrollArea, Ui};
 use super::binding::BindingForm;
 use super::enrolling::{CardWait, SheetImport};
 use super::network::{FormingOrder, Removal};
+use super::records::{RecordForm, RecordImport};
 use super::store::Saved;
 use super::tag_form::TagForm;
 use super::{Hardware, Wish, tag_list};
@@ -18,6 +19,8 @@ pub enum Dialog {
     Card(CardWait),
     Tag(TagForm),
     Import(SheetImport),
+    Record(Box<RecordForm>),
+    Records(Box<RecordImport>),
 }
 
 #[derive(Default)]
@@ -62,6 +65,8 @@ impl Hardware {
             Dialog::Binding(form) => {
                 form.show(ctx, progress, |role| site_file::device(&loaded.site, role).cloned())
             }
+            Dialog::Record(form) => form.show(ctx, progress),
+            Dialog::Records(import) => import.show(ctx, progress),
             Dialog::Card(wait) => wait.show(ctx),
             Dialog::Tag(form) => form.show(ctx, progress, &groups, &self.node),
             Dialog::Import(import) => import.show(ctx, progress, &groups, &self.node),
@@ -71,7 +76,7 @@ impl Hardware {
             Answer::Cancelled => self.dialog = None,
             Answer::Chose(wish) => {
                 match wish {
-                    Wish::Change(_) | Wish::Tags(_) => *progress = Progress::Saving,
+                    Wish::Change(_) | Wish::Tags(_) | Wish::Records(_) => *progress = Progress::Saving,
                     _ => self.dialog = None,
                 }
                 self.grant(ctx, wish);

@@ -1,4 +1,4 @@
-//! The hardware screen: ports, the ZigBee network, roles, tags and the calendar, all kept in the site file.
+//! The hardware screen: ports, the ZigBee network, roles, tags, records and the calendar, all kept in the site file.
 
 mod binding;
 mod calendar;
@@ -7,6 +7,7 @@ mod enrolling;
 mod network;
 mod ports;
 mod radio;
+mod records;
 mod roles;
 mod store;
 mod tag_form;
@@ -26,12 +27,14 @@ use super::command::{Command, Request};
 use super::dock::Pane;
 use super::widgets::{self, Sign, hint, page, placeholder};
 use crate::analysis::Subject;
+use crate::records::{Keeper, RecordError};
 use crate::site_file::Change;
 use crate::tags::{Outcome, TagError};
 use dialogs::{Dialog, Progress};
 use enrolling::{CardWait, SheetImport};
 use network::Network;
 use ports::Ports;
+use records::{RecordImport, RecordList};
 use roles::Roles;
 pub use roles::advice;
 pub use store::Loaded;
@@ -44,10 +47,13 @@ const PARTING: Duration = Duration::from_secs(5);
 
 type TagEdit = Box<dyn FnOnce(&Path) -> Result<Outcome, TagError> + Send>;
 
+type RecordEdit = Box<dyn FnOnce() -> Result<crate::records::Outcome, RecordError> + Send>;
+
 /// What a panel or a dialog of this screen asks for.
 enum Wish {
     Change(Vec<Change>),
     Tags(TagEdit),
+    Records(RecordEdit),
     ReadAgain,
     /// The stick on this port becomes the coordinator.
     Adopt(PathBuf),
@@ -67,6 +73,7 @@ pub struct Hardware {
     ports: Ports,
     network: Network,
     tags: TagList,
+    records: RecordList,
     dialog: Option<(Dialog, Progress)>,
 }
 
@@ -78,8 +85,8 @@ impl Wish {
 
 impl Hardware {
     pub fn new(node: Client) -> Self {
-        let (store, ports, network, tags) = Default::default();
-        Self { node, store, ports, network, tags, dialog: None }
+        let (store, ports, network, tags, records) = Default::default();
+        Self { node, store, ports, network, tags, records, dialog: None }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -93,6 +100,16 @@ impl Hardware {
 
     pub fn import(&mut self, csv: PathBuf) {
         self.dialog = Some((Dialog::Import(SheetImport::new(csv)), Progress::default()));
+    }
+
+    /// Into the table in view.
+    pub fn import_records(&mut self, csv: PathBuf) {
+        let import = self.keeper().map(|keeper| Dialog::Records(Box::new(RecordImport { keeper, csv })));
+        self.dialog = import.map(|dialog| (dialog, Progress::default()));
+    }
+
+    fn keeper(&self) -> Option<Keeper> {
+        self.records.keeper(self.store.program()?, self.store.path()?, &self.node)
     }
 
     /// True once every port is free for a node.
@@ -135,6 +152,10 @@ impl Hardware {
                 page(ui, |ui| wish = roles.show(ui));
             }
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
+            (Pane::Records, _) => match program.zip(self.keeper()) {
+                Some((program, keeper)) => wish = self.records.show(ui, &program, &loaded, &keeper),
+                None => placeholder(ui, "Records are listed once the design has a table, and no problems."),
+            },
             (Pane::Tags, _) => wish = self.tags.show(ui, &loaded, &groups),
             (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
             _ => {
@@ -150,6 +171,7 @@ impl Hardware {
         match wish {
             Wish::Change(changes) => self.store.change(changes),
             Wish::Tags(edit) => self.store.change_tags(edit),
+            Wish::Records(edit) => self.store.change_records(edit),
             Wish::ReadAgain => self.store.read_again(),
             Wish::Adopt(port) => {
                 self.network.connect(port.clone(), None);

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use egui::Context;
 use jiff::civil::Date;
 use netwright_model::program::{Digest, Program};
-use netwright_model::site::{Enrolled, Site, SiteProblem, TagList};
+use netwright_model::site::{Enrolled, Site, SiteProblem};
 use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::site_problems;
 
+use crate::records;
 use crate::site_file::{self, Change};
 use crate::studio::background::Background;
 use crate::studio::widgets::Sign;
@@ -58,8 +59,7 @@ impl Loaded {
         let (digest, site) = match path.filter(|path| path.symlink_metadata().is_ok()) {
             Some(path) => Site::open(path).map(|site| (site.digest(), site))?,
             None => {
-                let (mut site, names) = (Site::default(), program.into_iter().flat_map(|it| &it.lists));
-                site.lists.extend(names.map(|name| TagList { name: name.clone(), tags: Vec::new() }));
+                let site = program.map(records::blank_site).unwrap_or_default();
                 (program.map(Site::invented_for).unwrap_or_default().digest(), site)
             }
         };
@@ -156,6 +156,16 @@ impl Store {
         });
     }
 
+    pub(super) fn change_records(&mut self, change: super::RecordEdit) {
+        self.edit(|_, _| {
+            let outcome = change()?;
+            Ok(Some((
+                if outcome.untold.is_none() { Sign::Good } else { Sign::Doubtful },
+                outcome.to_string(),
+            )))
+        });
+    }
+
     fn edit(
         &mut self,
         edit: impl FnOnce(&Path, &Site) -> Result<Option<(Sign, String)>, Box<dyn Error>> + Send + 'static,
@@ -163,8 +173,11 @@ impl Store {
         let target = self.path.clone().zip(self.loaded().cloned());
         self.edits.push_back(Box::new(move || {
             let (path, seen) = target.ok_or("there is no site file that can be read")?;
-            // A site that has tags or roles was read from a file. If that has gone, it is not brought back.
-            if seen.site.roles.is_empty() && seen.tags.is_empty() {
+            // A site that has tags, records or roles was read from a file. If that has gone, it is not brought back.
+            if seen.site.roles.is_empty()
+                && seen.tags.is_empty()
+                && seen.site.tables.iter().all(|it| it.rows.is_empty())
+            {
                 site_file::create(&path, &seen.site).map_err(|error| error.to_string())?;
             }
             edit(&path, &seen.site).map_err(|error| error.to_string())

@@ -129,10 +129,12 @@ impl Player {
                 emulate: true,
                 ..Default::default()
             };
-            let site = deploy::site_for(program, &options).unwrap_or_else(|error| {
+            let mut site = deploy::site_for(program, &options).unwrap_or_else(|error| {
                 self.complaint = Some(format!("A made-up site is used for simulating. {error}"));
                 Site::invented_for(program)
             });
+            // So that the readers offer them.
+            site.lists.extend(site.some_bands(program));
             self.site =
                 Some((site, stage.path.and_then(|it| Scenario::all_beside(it).ok()).unwrap_or_default()));
         }

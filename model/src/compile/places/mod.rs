@@ -238,6 +238,7 @@ impl Places {
             Ref::Tag => Source::Field(0),
             Ref::Local(_) | Ref::Draw(..) => return None,
             Ref::List(list) => Source::List(list),
+            Ref::Table(table) => Source::Table(table),
         }))
     }
 }

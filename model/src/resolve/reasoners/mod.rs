@@ -1,5 +1,6 @@
 //! Checks the beliefs that reason, and the calls on them.
 
+mod cases;
 mod graph;
 mod network;
 mod planner;
@@ -93,6 +94,9 @@ impl Resolver<'_> {
             design::Reasoner::Tender(tender) => self.tender_fields(tender),
             design::Reasoner::Graph(_) => Vec::new(),
             design::Reasoner::Recogniser(recogniser) => recogniser::fields(recogniser),
+            design::Reasoner::Assigner(_) | design::Reasoner::Shift(_) | design::Reasoner::Locator(_) => {
+                cases::fields(reasoner)
+            }
         };
         let fields = fields.into_iter().chain([(field::WHY, Type::Text)]);
         Type::record(fields.map(|(name, ty)| (name.to_owned(), ty)).collect())
@@ -121,6 +125,9 @@ pub fn calls(reasoner: &design::Reasoner) -> Vec<(&str, Call)> {
         design::Reasoner::Recogniser(it) => {
             it.events.iter().map(String::as_str).zip((0..).map(Call::Tell)).collect()
         }
+        design::Reasoner::Assigner(_) => cases::ASSIGNER_CALLS.into(),
+        design::Reasoner::Shift(_) => cases::SHIFT_CALLS.into(),
+        design::Reasoner::Locator(_) => cases::LOCATOR_CALLS.into(),
     }
 }
 
@@ -140,6 +147,9 @@ impl Within<'_> {
                     graph::resolve(check, &scope, graph, self.instance.index() - all.start, all.len())
                 }
                 design::Reasoner::Recogniser(drawn) => recogniser::resolve(check, self.resolver, drawn),
+                design::Reasoner::Assigner(drawn) => cases::assigner(check, self.resolver, drawn),
+                design::Reasoner::Shift(drawn) => cases::shift(check, self.resolver, drawn),
+                design::Reasoner::Locator(drawn) => cases::locator(check, self.resolver, drawn),
             })
         };
         with_ids(&self.drawn.beliefs).map(reasoning).collect()
@@ -175,6 +185,10 @@ impl Within<'_> {
                     graph::observed(scope, &graph.observations[at], word, arguments)?
                 }
                 (design::Reasoner::Recogniser(_), ..) => recogniser::told(scope, word, arguments)?,
+                (
+                    design::Reasoner::Assigner(_) | design::Reasoner::Shift(_) | design::Reasoner::Locator(_),
+                    ..,
+                ) => cases::arguments(scope, reasoner, call, word, arguments)?,
                 (design::Reasoner::Planner(_) | design::Reasoner::Graph(_), ..) => Vec::new(),
             };
             Ok(Action::Reason(id, call, arguments))

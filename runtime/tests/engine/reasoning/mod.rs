@@ -1,13 +1,17 @@
 //! Reasoners against slow and obvious methods, and within a design.
 
+mod assigner;
 #[cfg(feature = "graph")]
 mod graph;
 mod network;
 mod planner;
 mod policies;
+mod shifts;
 mod situations;
 mod tender;
+mod ward;
 
+use netwright_model::design::CaseMemory;
 use netwright_model::id::InputId;
 use netwright_model::value::Value;
 use netwright_runtime::engine::{Effect, Engine, Event};
@@ -16,6 +20,16 @@ use netwright_runtime::reasoning::Record;
 /// The first agent's first belief.
 fn belief(engine: &Engine) -> Record {
     Record::of(&engine.read(&engine.program().agents[0].beliefs[0].source))
+}
+
+/// The cases that a memory should retrieve, by their positions, from every case's similarity.
+fn scan(similarities: impl Iterator<Item = f64>, memory: &CaseMemory) -> Vec<(f64, usize)> {
+    let mut all: Vec<_> = similarities.zip(0..).collect();
+    all.drain(..all.len().saturating_sub(memory.keeps as usize));
+    all.retain(|(similarity, _)| *similarity >= 1.0 - memory.tolerance - 1e-12);
+    all.sort_by(|one, other| other.partial_cmp(one).unwrap());
+    all.truncate(memory.neighbours as usize);
+    all
 }
 
 fn number(value: &Value) -> f64 {

@@ -1,6 +1,8 @@
 //! Editors that need more room than the inspector has. They take the canvas's place.
 
+mod cases;
 mod chances;
+mod columns;
 mod evaluation;
 mod graph;
 mod network;
@@ -15,6 +17,7 @@ use netwright_model::completion::Syntax;
 use netwright_model::design::{Belief, Design, Element, PartKind, Reasoner};
 use netwright_model::id::AgentId;
 
+pub use columns::example as example_table;
 pub use evaluation::example as example_evaluation;
 pub use graph::TurtlePlace;
 
@@ -27,12 +30,15 @@ use crate::studio::widgets::{self, hint};
 /// A kind of reasoner: its words in the list of kinds, and a small one that works.
 type Kind = (&'static str, fn(&Design, AgentId) -> Reasoner);
 
-const KINDS: [Kind; 5] = [
+const KINDS: [Kind; 8] = [
     ("Bayesian network: weighs evidence", network::example),
     ("Planner: finds the cheapest moves", planner::example),
     ("Tender: chooses among bidders", tender::example),
     ("Knowledge graph: answers queries", graph::example),
     ("Recogniser: finds situations in events", recogniser::example),
+    ("Assigner: gives tasks to workers", cases::example_assigner),
+    ("Shift planner: orders a worker's tasks", cases::example_shift),
+    ("Locator: knows who is where", cases::example_locator),
 ];
 
 /// What the forms keep from frame to frame. None of it is part of the design.
@@ -71,6 +77,7 @@ pub fn usage(ui: &mut Ui, name: &str, reasoner: &Reasoner) {
         Reasoner::Tender(it) => tender::usage(it),
         Reasoner::Graph(it) => graph::usage(it),
         Reasoner::Recogniser(it) => recogniser::usage(it),
+        Reasoner::Assigner(_) | Reasoner::Shift(_) | Reasoner::Locator(_) => cases::usage(reasoner),
     };
     widgets::section(ui, "In labels");
     for (ending, meaning) in entries.into_iter().chain([("why".to_owned(), "Its last reason, in words.")]) {
@@ -97,8 +104,16 @@ impl Editor {
             Some(Reasoner::Tender(it)) => widgets::page(ui, |ui| tender::show(ui, &mut form, it)),
             Some(Reasoner::Graph(it)) => graph::show(ui, &mut form, it, &mut scratch.graph),
             Some(Reasoner::Recogniser(it)) => widgets::page(ui, |ui| recogniser::show(ui, &mut form, it)),
-            None => widgets::page(ui, |ui| {
-                design.evaluation.iter_mut().for_each(|it| evaluation::show(ui, &mut form, it))
+            Some(Reasoner::Assigner(it)) => widgets::page(ui, |ui| cases::assigner(ui, &form, it)),
+            Some(Reasoner::Shift(it)) => widgets::page(ui, |ui| cases::shift(ui, &form, it)),
+            Some(Reasoner::Locator(it)) => widgets::page(ui, |ui| cases::locator(ui, &form, it)),
+            None => widgets::page(ui, |ui| match element {
+                Element::Table(id) => design
+                    .tables
+                    .get_mut(id.index())
+                    .into_iter()
+                    .for_each(|it| columns::show(ui, &mut form, it)),
+                _ => design.evaluation.iter_mut().for_each(|it| evaluation::show(ui, &mut form, it)),
             }),
         });
         if let Some((site, has_keyboard)) = form.to_name {

@@ -1,22 +1,25 @@
-//! The knowledge graphs and the recognisers of a simulation or of the live node.
+//! The reasoners that hold more than a value, in a simulation or on the live node.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use egui::{Context, Ui};
 use netwright_model::design::Design;
 use netwright_model::program::{Digest, OpenId, Program, Source as Holding};
+use netwright_model::value::Value;
 use netwright_runtime::control::Client;
 use netwright_runtime::engine::Millis;
 use netwright_runtime::reasoning::{Knowledge, Mind};
 
 use super::episodes::Episodes;
 use super::timeline::{Clock, Timeline};
-use super::title;
+use super::{shifts, title, whereabouts};
+use crate::diagram::Ink;
 use crate::studio::background::Following;
 use crate::studio::graph_view::{Trials, Triples};
 use crate::studio::player::{Player, Source, Stage};
 use crate::studio::tabular::{card, heading};
-use crate::studio::widgets::{self, Sign, hint};
+use crate::studio::widgets::{self, Sign, hint, inked};
 
 #[derive(Default)]
 pub struct Minds {
@@ -27,6 +30,8 @@ pub struct Minds {
     timeline: Timeline,
     /// Among the graphs.
     chosen: usize,
+    /// Among the shifts.
+    chosen_shift: usize,
     triples: Triples,
     trials: Trials,
 }
@@ -37,6 +42,7 @@ type Known = (Digest, Arc<Vec<Knowledge>>);
 /// The minds at one moment.
 pub struct Held {
     pub minds: Vec<(OpenId, Mind)>,
+    reasons: BTreeMap<OpenId, String>,
     /// On the minds' clock, and on that of the frames.
     pub now: Millis,
     pub frames_now: u64,
@@ -49,9 +55,16 @@ fn fetch(node: &Client, known: Option<Known>) -> Result<(Known, Arc<Held>), Stri
         None => known.map(|it| it.1),
     };
     let knowledge: Arc<Vec<_>> = knowledge.ok_or("the node's triples or rules cannot be read")?;
-    let minds =
-        told.held.iter().zip(&*knowledge).map(|((id, memory), it)| (*id, it.recall(memory))).collect();
-    Ok(((told.knowledge, knowledge), Arc::new(Held { minds, now: told.now, frames_now: told.unix_millis })))
+    let minds = told
+        .held
+        .iter()
+        .zip(&*knowledge)
+        .map(|((id, memory), it)| (*id, it.recall(memory, &Value::Missing)))
+        .collect();
+    Ok((
+        (told.knowledge, knowledge),
+        Arc::new(Held { minds, reasons: told.reasons, now: told.now, frames_now: told.unix_millis }),
+    ))
 }
 
 impl Minds {
@@ -69,6 +82,39 @@ impl Minds {
             move |_| fetch(&node, known)
         });
         Some(fetched?.clone().map(|(_, held)| held))
+    }
+
+    fn cases(&mut self, ui: &mut Ui, program: &Program, held: &Held) {
+        let why = |id| held.reasons.get(&id).cloned();
+        let minds = held.minds.iter().filter_map(|(id, mind)| {
+            Some((*id, program.open_beliefs.get(id.index())?.reasoner.as_ref()?, mind))
+        });
+        let lanes = minds.clone().filter_map(|(id, drawn, mind)| {
+            let Mind::Shift(planner) = mind else { return None };
+            Some(shifts::Lane {
+                name: &program.agents.get(drawn.instance.index())?.name,
+                shift: &planner.shift,
+                why: why(id),
+            })
+        });
+        let lanes: Vec<_> = lanes.collect();
+        if !lanes.is_empty() {
+            card(ui, |ui| shifts::show(ui, &lanes, (held.now / 1000).cast_signed(), &mut self.chosen_shift));
+        }
+        for (id, drawn, mind) in minds {
+            let mut show = |words: &str, contents: &dyn Fn(&mut Ui)| {
+                card(ui, |ui| {
+                    title(ui, &format!("{words}: {}", program.title_of(drawn)));
+                    ui.push_id(id, contents);
+                    why(id).map(|why| ui.label(inked(ui, format!("Why: {why}"), Ink::Guard)));
+                })
+            };
+            match mind {
+                Mind::Locator(it) => show("Who is where", &|ui| whereabouts::show(ui, &it.map, held.now)),
+                Mind::Assigner(it) => show("Assigned tasks", &|ui| shifts::rota(ui, &it.rota)),
+                _ => {}
+            }
+        }
     }
 
     fn graphs(&mut self, ui: &mut Ui, program: &Program, held: &Held) {
@@ -120,7 +166,15 @@ impl Player {
             program.knowledge().filter_map(|(id, _)| Some((id, engine.mind(&Holding::Open(id))?.clone())));
         // The engine is told the time only when something happens.
         let now = engine.minds_time().saturating_add(world.now().saturating_sub(engine.now()));
-        Some((step, Arc::new(Held { minds: minds.collect(), now, frames_now: world.now() })))
+        Some((
+            step,
+            Arc::new(Held {
+                minds: minds.collect(),
+                reasons: engine.reasons(),
+                now,
+                frames_now: world.now(),
+            }),
+        ))
     }
 
     /// False if this kind of run has none to show.
@@ -141,12 +195,13 @@ impl Player {
             },
         };
         if step != self.position() {
-            hint(ui, &format!("Graphs and situations are shown as they are after step {}.", step + 1));
+            hint(ui, &format!("What follows is shown as it is after step {}.", step + 1));
         }
         let frames = self.run.as_ref().map_or(&[][..], |run| &run.frames[..=step]);
         if let Some(episodes) = Episodes::of(design, program, &held, frames) {
             card(ui, |ui| self.minds.timeline.show(ui, &episodes, clock));
         }
+        self.minds.cases(ui, program, &held);
         self.minds.graphs(ui, program, &held);
         true
     }

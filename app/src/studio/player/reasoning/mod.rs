@@ -4,9 +4,11 @@ mod episodes;
 mod minds;
 mod network;
 mod planner;
+mod shifts;
 mod shown;
 mod tender;
 mod timeline;
+mod whereabouts;
 
 use egui::{RichText, Ui};
 pub use minds::Minds;
@@ -77,7 +79,7 @@ impl Player {
         for (id, instance) in with_ids::<usize, _>(&program.agents) {
             for (belief, method) in instance.beliefs.iter().filter_map(|it| Some((it, method(program, it)?)))
             {
-                if shows_minds && matches!(method, Method::Graph(_) | Method::Recogniser(_)) {
+                if shows_minds && method.needs_timer() {
                     continue;
                 }
                 card(ui, |ui| {
@@ -98,7 +100,7 @@ impl Player {
                         Method::Network(it) => network::show(ui, it, Shown(&value)),
                         Method::Planner(it) => planner::show(ui, it, Shown(&value)),
                         Method::Tender(it) => tender::show(ui, it, Shown(&value)),
-                        Method::Graph(_) | Method::Recogniser(_) => {
+                        _ => {
                             hint(ui, "All that it holds is shown in a simulation, and on the live node.");
                         }
                     }

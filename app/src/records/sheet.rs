@@ -1,0 +1,109 @@
+//! Reads a CSV of records for one table.
+
+use csv::StringRecord;
+use netwright_model::problem::nearest;
+use netwright_model::program::table::{CellKind, Column, Table};
+use netwright_model::site::{Cells, ReaderKind};
+
+use crate::spreadsheet::{BadLine, Record, Sheet};
+use crate::tags::id_in;
+
+pub struct Rows {
+    /// Each with its line.
+    pub rows: Vec<(u64, Cells)>,
+    pub ignored: Vec<String>,
+    pub problems: Vec<BadLine>,
+}
+
+/// Without its case, spaces and signs, or a remark such as `(min)`.
+fn plain(heading: &str) -> String {
+    let heading = heading.split(['(', '[']).next().unwrap_or_default();
+    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn column_of<'a>(table: &'a Table, heading: &str) -> Option<&'a Column> {
+    let heading = Some(plain(heading)).filter(|it| !it.is_empty())?;
+    let named = |name: fn(&Column) -> &str| table.columns.iter().find(|it| plain(name(it)) == heading);
+    named(|it| &it.name).or_else(|| named(|it| &it.heading))
+}
+
+/// The column under each heading. A slip in a heading must not pass for a column that is not meant.
+fn layout<'a>(table: &'a Table, headings: &StringRecord) -> Result<Vec<Option<&'a Column>>, String> {
+    let columns: Vec<_> = headings.iter().map(|heading| column_of(table, heading)).collect();
+    let absent = table.columns.iter().filter(|it| !columns.contains(&Some(it)));
+    let absent: Vec<_> =
+        absent.flat_map(|it| [&*it.name, &*it.heading]).filter(|it| !it.is_empty()).collect();
+    for (at, (heading, column)) in headings.iter().zip(&columns).enumerate() {
+        let shown = heading.escape_debug();
+        match (column, nearest(heading, absent.iter().copied())) {
+            (Some(own), _) if columns[..at].contains(column) => {
+                return Err(format!("two columns are `{}`: remove or rename one", own.name));
+            }
+            (None, Some(meant)) => {
+                return Err(format!("is `{shown}` a slip for `{meant}`? Mend it, or remove the column"));
+            }
+            _ => {}
+        }
+    }
+    Ok(columns)
+}
+
+pub fn read(text: &str, table: &Table, readers: &[ReaderKind]) -> Result<Rows, BadLine> {
+    let names: Vec<_> = table.columns.iter().map(|it| &*it.name).collect();
+    let sheet = Sheet::read(text, ["records", &names.join(",")], |cells| {
+        let known: Vec<_> =
+            cells.iter().take(Table::MOST_COLUMNS * 32).filter_map(|it| column_of(table, it)).collect();
+        known.contains(&table.columns.first()?).then_some(known.len())
+    })?;
+    let headings = &sheet.headings.cells;
+    let columns = layout(table, headings).map_err(|problem| sheet.headings.refused(problem))?;
+    if let Some(row) = sheet.rows.get(Table::MOST_ROWS) {
+        return Err(row.refused(format!("a table has at most {} rows", Table::MOST_ROWS)));
+    }
+    let cells = |record: &Record| {
+        record.fits_under(headings)?;
+        let is_a_row = |line: &str| line.matches(sheet.delimiter).count() + 1 >= headings.len().max(2);
+        let joined = record.cells.iter().filter(|cell| cell.contains('\n'));
+        if joined.map(|cell| cell.replace('\n', "")).any(|cell| is_a_row(&cell)) {
+            return Err("a quotation mark joins the lines below to this one: remove it".to_owned());
+        }
+        let known = columns.iter().enumerate().filter_map(|(at, column)| Some((at, (*column)?)));
+        let cell = |(at, column): (usize, &Column)| {
+            let text = match record.cells.get(at).unwrap_or_default() {
+                id if column.kind == CellKind::Tag && !id.is_empty() => id_in(id, readers)?.to_string(),
+                text => text.to_owned(),
+            };
+            if sheet.delimiter == ';' && is_grouped(&text) && !matches!(column.kind, CellKind::Text) {
+                return Err(format!(
+                    "`{text}` under `{}` could be two numbers: save it without separators",
+                    column.name
+                ));
+            }
+            column.read(&text).map(|_| (column.name.clone(), text))
+        };
+        known.map(cell).collect::<Result<Cells, String>>()
+    };
+    let is_record = |title: &&Record| {
+        title.cells.iter().filter(|it| !it.is_empty()).count() * 2 > headings.len().max(2)
+            && cells(title).is_ok()
+    };
+    let above =
+        "this looks like a record, but is above the headings: keep one row of headings, above all records";
+    let mut problems: Vec<_> = sheet.titles.iter().filter(is_record).map(|it| it.refused(above)).collect();
+    let rows = sheet.rows.iter().filter_map(|record| {
+        cells(record).map(|cells| (record.line, cells)).map_err(|it| problems.push(record.refused(it))).ok()
+    });
+    let unread =
+        headings.iter().zip(&columns).filter(|(heading, column)| column.is_none() && !heading.is_empty());
+    Ok(Rows {
+        rows: rows.collect(),
+        ignored: unread.map(|(heading, _)| heading.to_owned()).collect(),
+        problems,
+    })
+}
+
+/// Where semicolons part the cells, `1.200` is likely to be twelve hundred.
+fn is_grouped(text: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.split_once('.').is_some_and(|(head, tail)| is_digits(head) && is_digits(tail) && tail.len() == 3)
+}

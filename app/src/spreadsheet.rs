@@ -1,0 +1,118 @@
+//! Reads a CSV as a spreadsheet saves it: with any of three delimiters, and titles above its headings.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+use netwright_model::text_file::{self, FileError};
+use netwright_runtime::bundle::bullets;
+use unicode_normalization::UnicodeNormalization;
+
+const LIMIT_MB: u64 = 8;
+const HEADINGS_WITHIN_ROWS: usize = 30;
+const LINES_NAMED: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadLine {
+    pub line: u64,
+    pub problem: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("nothing was imported from {}:{}", path.display(), some_of(lines))]
+pub struct BadSheet {
+    pub path: PathBuf,
+    pub lines: Vec<BadLine>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Record {
+    pub line: u64,
+    pub cells: StringRecord,
+}
+
+pub(crate) struct Sheet {
+    pub delimiter: char,
+    pub titles: Vec<Record>,
+    pub headings: Record,
+    /// At least one, and none that is empty.
+    pub rows: Vec<Record>,
+}
+
+impl fmt::Display for BadLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.problem)
+    }
+}
+
+/// The first problems, one to a line.
+pub(crate) fn some_of(problems: &[impl fmt::Display]) -> String {
+    let (named, hidden) = problems.split_at(problems.len().min(LINES_NAMED));
+    let more = if hidden.is_empty() { String::new() } else { format!("\n  and {} more", hidden.len()) };
+    bullets(named) + &more
+}
+
+pub(crate) fn open(path: &Path) -> Result<String, FileError> {
+    text_file::read(path, LIMIT_MB).map_err(|cause| cause.in_file(path))
+}
+
+/// Without the empty ones.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
+    // Text in memory, with rows of any length, gives the reader nothing to fail on.
+    reader.from_reader(text.as_bytes()).into_records().flatten().filter_map(move |cells| {
+        let start = cells.position()?;
+        let blank_lines =
+            text.get(start.byte() as usize..)?.bytes().take_while(|byte| *byte == b'\n').count();
+        let line = start.line() + blank_lines as u64;
+        cells.iter().any(|cell| !cell.is_empty()).then_some(Record { line, cells })
+    })
+}
+
+impl Record {
+    pub fn refused(&self, problem: impl Into<String>) -> BadLine {
+        BadLine { line: self.line, problem: problem.into() }
+    }
+
+    pub fn fits_under(&self, headings: &StringRecord) -> Result<(), String> {
+        let fits = self.cells.iter().skip(headings.len()).all(str::is_empty);
+        let problem = "it has more cells than there are headings: put a cell with a comma in quotes";
+        fits.then_some(()).ok_or_else(|| problem.to_owned())
+    }
+}
+
+impl Sheet {
+    /// The headings are the row, under the delimiter, for which `known` counts the most. It gives `None`
+    /// for a row that cannot be them. `example` shows such a row, and `noun` is what the others are.
+    pub fn read(
+        text: &str,
+        [noun, example]: [&str; 2],
+        known: impl Fn(&StringRecord) -> Option<usize>,
+    ) -> Result<Self, BadLine> {
+        // An accent may be a character of its own, and two names that look alike must be one.
+        let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
+        let (text, known) = (&text, &known);
+        let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+            let rows = records(text, delimiter).take(HEADINGS_WITHIN_ROWS).enumerate();
+            rows.filter_map(move |(at, row)| {
+                Some(((known(&row.cells)?, at, row.cells.len()), delimiter, row))
+            })
+        });
+        let no_headings =
+            || BadLine { line: 1, problem: format!("there is no row of headings, such as `{example}`") };
+        let (_, delimiter, best) = candidates.max_by_key(|(rank, ..)| *rank).ok_or_else(no_headings)?;
+        // A sheet that was laid out for printing repeats its headings.
+        let is_headings = |record: &Record| record.cells.iter().eq(&best.cells);
+        let mut all = records(text, delimiter).peekable();
+        let titles = std::iter::from_fn(|| all.next_if(|it| !is_headings(it))).collect();
+        let headings = all.next().ok_or_else(no_headings)?;
+        let rows: Vec<_> = all.filter(|it| !is_headings(it)).collect();
+        let last =
+            rows.last().ok_or_else(|| headings.refused(format!("there are no {noun} below the headings")))?;
+        if text.matches('"').count() % 2 == 1 && last.cells.as_slice().contains('\n') {
+            return Err(last.refused("a quotation mark is never closed"));
+        }
+        Ok(Self { delimiter: delimiter.into(), titles, headings, rows })
+    }
+}

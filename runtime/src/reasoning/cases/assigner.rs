@@ -1,0 +1,299 @@
+//! Gives tasks to workers by case-based reasoning: retrieve, reuse, revise and retain.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use netwright_model::design::Feature;
+use netwright_model::program::cases::{Assigner as Drawn, column, field};
+use netwright_model::program::reasoner::Call;
+use netwright_model::value::Value;
+use serde::{Deserialize, Serialize};
+
+use super::book::Book;
+use super::rows::{self, Key, Row, Seconds};
+use super::{counted, percent, publish};
+use crate::reasoning::listed;
+
+/// What is expected of a worker of whom no case tells. It counts as one case.
+const UNTRIED: f64 = 0.5;
+/// How much a full shift counts against a worker.
+const BALANCE: f64 = 0.5;
+
+/// A task's features, who had it, and whether that went well.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Case(pub Box<[Option<f64>]>, pub Key, pub bool);
+
+#[derive(Clone)]
+pub struct Assigner {
+    drawn: Arc<Drawn>,
+    pub book: Book<Case>,
+    pub rota: Rota,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Rota {
+    /// Finished tasks stay, since they have taken their workers' time.
+    given: BTreeMap<Key, Key>,
+    finished: BTreeSet<Key>,
+    /// Each task with a worker who has handed it back.
+    refused: BTreeSet<(Key, Key)>,
+    /// Nobody has room for these.
+    pub left: BTreeSet<Key>,
+    /// Of the site's tables.
+    edition: u64,
+    is_due: bool,
+    pub loads: Vec<Load>,
+    pub cases: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Load {
+    worker: Key,
+    pub name: String,
+    pub tasks: usize,
+    pub taken: Seconds,
+    pub length: Seconds,
+}
+
+struct Site<'a> {
+    tasks: &'a Value,
+    workers: &'a Value,
+}
+
+fn expected(task: Row) -> Option<Seconds> {
+    task.times().map(|[least, most]| (least + most) / 2)
+}
+
+/// The cases most like a task with these features: the weighted mean of each feature's likeness.
+pub fn retrieve<'a>(drawn: &Drawn, book: &'a Book<Case>, problem: &[Option<f64>]) -> Vec<(f64, &'a Case)> {
+    let total: f64 = drawn.features.iter().map(|it| it.weight).sum();
+    let shares: Vec<_> = drawn.features.iter().map(|it| (it.weight / total, it.span)).collect();
+    book.retrieve(&drawn.memory, |Case(features, ..), floor| {
+        let mut pairs = features.iter().zip(problem).zip(&shares);
+        pairs.try_fold(1.0, |similarity, (pair, &(share, span))| {
+            let difference = match pair {
+                (Some(one), Some(other)) if span > 0.0 => ((one - other).abs() / span).min(1.0),
+                (one, other) => f64::from(one != other),
+            };
+            Some(similarity - share * difference).filter(|rest| *rest >= floor)
+        })
+    })
+}
+
+impl Site<'_> {
+    fn worker(&self, worker: Key) -> String {
+        rows::name(self.workers, "worker", worker)
+    }
+
+    /// 0 for one who is not there today.
+    fn length(&self, worker: Key) -> Seconds {
+        let row =
+            rows::find(self.workers, worker).filter(|it| *it.get(column::ON_DUTY) != Value::Bool(false));
+        row.and_then(|it| rows::seconds(it.get(column::MINUTES))).unwrap_or(0)
+    }
+
+    /// The worker whom the task's record names, if they can have it.
+    fn wish(&self, task: Key, rota: &Rota) -> Option<Key> {
+        let worker = rows::key(rows::find(self.tasks, task)?.get(column::WORKER))?;
+        (self.length(worker) > 0 && !rota.refused.contains(&(task, worker))).then_some(worker)
+    }
+}
+
+impl Assigner {
+    pub fn new(drawn: &Arc<Drawn>, rota: Rota, cases: &Value) -> Self {
+        Self { drawn: Arc::clone(drawn), book: Book::new(cases), rota }
+    }
+
+    pub fn call(
+        &mut self,
+        call: Call,
+        belief: &mut Value,
+        arguments: &[Value],
+        tables: &[Value],
+    ) -> Vec<String> {
+        let site = Site {
+            tasks: rows::table(tables, self.drawn.tasks),
+            workers: rows::table(tables, self.drawn.workers),
+        };
+        let key = |at: usize| arguments.get(at).and_then(rows::key);
+        let mut reasons = Vec::new();
+        match (call, key(0), key(1)) {
+            (Call::Begin, ..) => {
+                self.rota = Rota { edition: self.rota.edition, is_due: true, ..Rota::default() }
+            }
+            (Call::Assign, ..) => {
+                reasons.extend(self.next(&site).map(|(task, row)| self.assign(&site, task, row)));
+                self.rota.is_due = false;
+            }
+            (Call::Revise, Some(task), Some(worker)) => reasons.push(self.revise(&site, task, worker)),
+            (Call::HandBack, Some(worker), _) => {
+                reasons.extend(self.hand_back(&site, worker, arguments.get(1).map_or(&[], Value::items)))
+            }
+            (Call::Retain, Some(task), Some(worker)) => {
+                let outcome = arguments.get(2).filter(|it| **it != Value::Missing);
+                reasons.extend(
+                    outcome.and_then(|it| self.retain(&site, task, worker, *it == Value::Bool(true))),
+                );
+            }
+            (Call::Review, ..) if self.rota.edition != rows::edition(tables) => {
+                self.rota.edition = rows::edition(tables);
+                reasons = self.follow(&site);
+            }
+            _ => {}
+        }
+        self.rota.is_due |= self.next(&site).is_some();
+        self.take_stock(&site);
+        let Rota { given, finished, left, loads, is_due, .. } = &self.rota;
+        let own = |worker| given.iter().filter(move |(task, it)| **it == worker && !finished.contains(task));
+        let of = loads
+            .iter()
+            .map(|it| (rows::value(it.worker), rows::list(own(it.worker).map(|(task, _)| *task))));
+        let fields = [
+            (field::DUE, Value::Bool(*is_due)),
+            (field::OF, Value::table(of)),
+            (field::LEFT, rows::list(left.iter().copied())),
+        ];
+        publish(belief, fields, &reasons);
+        reasons
+    }
+
+    fn take_stock(&mut self, site: &Site) {
+        let idle = |(worker, _)| Load {
+            worker,
+            name: site.worker(worker),
+            tasks: 0,
+            taken: 0,
+            length: site.length(worker),
+        };
+        let mut loads: Vec<_> = rows::all(site.workers).map(idle).filter(|it| it.length > 0).collect();
+        for (&task, worker) in &self.rota.given {
+            if let Ok(at) = loads.binary_search_by_key(worker, |it| it.worker) {
+                loads[at].tasks += 1;
+                loads[at].taken += rows::find(site.tasks, task).and_then(expected).unwrap_or(0);
+            }
+        }
+        (self.rota.loads, self.rota.cases) = (loads, self.book.count(&self.drawn.memory));
+    }
+
+    /// The most important task that waits.
+    fn next<'a>(&self, site: &Site<'a>) -> Option<(Key, Row<'a>)> {
+        let Rota { given, left, .. } = &self.rota;
+        let waiting =
+            rows::all(site.tasks).filter(|(task, _)| !given.contains_key(task) && !left.contains(task));
+        waiting.min_by_key(|(task, row)| (-row.priority(), *task))
+    }
+
+    fn features(&self, task: Row) -> Box<[Option<f64>]> {
+        let feature = |Feature { column, .. }: &Feature| {
+            task.get(column).as_number().or_else(|| Some(rows::fingerprint(&task.text(column)?).into()))
+        };
+        self.drawn.features.iter().map(feature).collect()
+    }
+
+    fn assign(&mut self, site: &Site, task: Key, row: Row) -> String {
+        match self.choose(site, task, row) {
+            Ok((worker, why)) => {
+                self.rota.given.insert(task, worker);
+                format!("task {task} goes to {}: {why}", site.worker(worker))
+            }
+            Err(why) => {
+                self.rota.left.insert(task);
+                format!("task {task} goes to nobody: {why}")
+            }
+        }
+    }
+
+    fn choose(&self, site: &Site, task: Key, row: Row) -> Result<(Key, String), &'static str> {
+        let needs = expected(row).ok_or("its least and most time make no sense")?;
+        if let Some(worker) = site.wish(task, &self.rota) {
+            return Ok((worker, "its record says so".to_owned()));
+        }
+        let cases = retrieve(&self.drawn, &self.book, &self.features(row));
+        let own = |worker| cases.iter().filter(move |(_, Case(_, had, _))| *had == worker);
+        let score = |load: &Load| {
+            let add = |(good, all), &(alike, Case(.., well)): &(f64, &Case)| {
+                (good + alike * f64::from(*well), all + alike)
+            };
+            let (good, all) = own(load.worker).fold((UNTRIED, 1.0), add);
+            good / all - BALANCE * load.taken as f64 / load.length as f64
+        };
+        let has_room =
+            |it: &&Load| it.taken + needs <= it.length && !self.rota.refused.contains(&(task, it.worker));
+        let scored = self.rota.loads.iter().rev().filter(has_room).map(|load| (score(load), load));
+        let (_, best) =
+            scored.max_by(|one, other| one.0.total_cmp(&other.0)).ok_or("no worker has room for it")?;
+        let (count, good) = (own(best.worker).count(), own(best.worker).filter(|(_, it)| it.2).count());
+        let past = match cases.first() {
+            None => "no like case is known".to_owned(),
+            Some((closest, _)) => format!(
+                "of {} up to {} alike, {count} were theirs and {good} of those went well",
+                counted(cases.len(), "case"),
+                percent(*closest)
+            ),
+        };
+        Ok((
+            best.worker,
+            format!(
+                "{past}, and {} of their shift is taken",
+                percent(best.taken as f64 / best.length as f64)
+            ),
+        ))
+    }
+
+    fn learn(&mut self, site: &Site, task: Key, worker: Key, went_well: bool) -> Option<()> {
+        let case = Case(self.features(rows::find(site.tasks, task)?), worker, went_well);
+        self.book.retain(case, &self.drawn.memory);
+        Some(())
+    }
+
+    /// A person's word counts as a case for their choice, and one against the assigner's.
+    fn revise(&mut self, site: &Site, task: Key, worker: Key) -> String {
+        let name = site.worker(worker);
+        if site.length(worker) <= 0 {
+            return format!("task {task} cannot go to {name}, who has no shift");
+        } else if self.rota.finished.contains(&task) || self.learn(site, task, worker, true).is_none() {
+            return format!("task {task} is not to be done, so it cannot go to {name}");
+        }
+        if let Some(other) = self.rota.given.insert(task, worker).filter(|it| *it != worker) {
+            self.learn(site, task, other, false);
+        }
+        self.rota.left.remove(&task);
+        self.rota.is_due = true;
+        format!("task {task} goes to {name} by a person's revision")
+    }
+
+    fn hand_back(&mut self, site: &Site, worker: Key, tasks: &[Value]) -> Option<String> {
+        let Rota { given, finished, refused, .. } = &mut self.rota;
+        let is_theirs = |task: &Key| given.get(task) == Some(&worker) && !finished.contains(task);
+        let tasks: Vec<_> = tasks.iter().filter_map(rows::key).filter(is_theirs).collect();
+        for &task in &tasks {
+            given.remove(&task);
+            refused.insert((task, worker));
+        }
+        (!tasks.is_empty()).then(|| format!("{} hands back task {}", site.worker(worker), listed(&tasks, "")))
+    }
+
+    fn retain(&mut self, site: &Site, task: Key, worker: Key, went_well: bool) -> Option<String> {
+        self.learn(site, task, worker, went_well)?;
+        self.rota.given.insert(task, worker);
+        self.rota.left.remove(&task);
+        self.rota.finished.insert(task);
+        let how = if went_well { "well" } else { "badly" };
+        Some(format!("retains that task {task} went {how} with {}", site.worker(worker)))
+    }
+
+    /// Takes in changed records. Whatever found no room is tried again, since there may be some now.
+    fn follow(&mut self, site: &Site) -> Vec<String> {
+        let Rota { given, finished, refused, left, is_due, .. } = &mut self.rota;
+        finished.retain(|&task| rows::find(site.tasks, task).is_some());
+        given.retain(|&task, &mut worker| {
+            finished.contains(&task) || rows::find(site.tasks, task).is_some() && site.length(worker) > 0
+        });
+        refused.retain(|(task, _)| given.contains_key(task));
+        (*left, *is_due) = (BTreeSet::new(), true);
+        let open = self.rota.given.iter().filter(|(task, _)| !self.rota.finished.contains(task));
+        let moved = open
+            .filter_map(|(&task, &has)| Some((task, site.wish(task, &self.rota).filter(|it| *it != has)?)));
+        moved.collect::<Vec<_>>().into_iter().map(|(task, worker)| self.revise(site, task, worker)).collect()
+    }
+}
