@@ -30,8 +30,6 @@ fn who_is_where_and_the_shifts_are_shown_in_the_simulator_and_on_the_node() {
     for is_live in [false, true] {
         if is_live {
             window.key(Key::F5);
-            window.wait_for("Use emulated hardware");
-            window.click("Use emulated hardware");
             window.wait_for("Deployed");
             window.wait_for("No shift has begun yet");
         }
