@@ -3,10 +3,13 @@
 mod client;
 mod home;
 mod launcher;
+mod local;
 mod minds;
 mod records;
+pub(crate) mod remote;
 mod service;
 mod status;
+mod whereabouts;
 pub(crate) mod wire;
 
 pub use client::{Client, ClientError};
@@ -15,6 +18,7 @@ pub use home::{Home, HomeError, NodeName, protocol_library};
 pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
 pub use records::{Amended, Amendment};
+pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Changes, Condition, Level, LogLine, Move, Operation, QuestionStatus,

@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Amended, Amendment, Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
 use crate::{
-    bundle::Bundle,
+    bundle::{Bundle, JointId},
     pairing::{Heard, Listening, Roster, Step},
 };
 
-const LONGEST_MESSAGE: u64 = 512 << 20;
+pub const LONGEST_MESSAGE: u64 = 512 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -31,6 +31,10 @@ pub enum Request {
     Memories(Option<Digest>),
     Preview(Box<Bundle>),
     Deploy(Box<Bundle>),
+    /// Try a share of a split site, and keep it until one of the next two comes.
+    Prepare(Box<Bundle>),
+    Commit(JointId),
+    Abandon(JointId),
     Stimulate {
         role: String,
         stimulus: Stimulus,
@@ -50,6 +54,13 @@ pub enum Request {
     Stop,
     /// As SIGTERM does.
     ShutDown,
+    Version,
+}
+
+impl Request {
+    pub fn brings_program(&self) -> bool {
+        matches!(self, Self::Preview(_) | Self::Deploy(_))
+    }
 }
 
 /// What can be read from a node's store.
@@ -85,6 +96,7 @@ pub enum Response {
     Refused(String),
     /// The same, from a node that has nothing to run and so exits.
     RefusedAndExiting(String),
+    Version(String),
 }
 
 /// What a node made of an order to revoke tags.

@@ -91,6 +91,7 @@ fn describe(home: &Home, run: &Run, log: Vec<LogLine>, alerts: Vec<LogLine>) -> 
     let bands = bundle.emulated.then(|| bundle.site.some_bands(program));
     Status {
         node: home.name().to_string(),
+        host: None,
         revision: 0,
         pid: None,
         condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },
