@@ -13,7 +13,7 @@ use netwright_model::program::Program;
 use netwright_model::program::table::Table;
 use netwright_model::site::{BadRow, Cells, Put, Records, Site, TagList};
 use netwright_model::text_file::FileError;
-use netwright_runtime::control::{Amended, Amendment, Client, NodeName};
+use netwright_runtime::control::{Amended, Amendment, Client};
 
 use crate::site_file;
 use crate::spreadsheet::{self, BadLine, BadSheet, some_of};
@@ -49,7 +49,7 @@ pub struct Outcome {
     pub unchanged: usize,
     pub removed: usize,
     pub ignored_columns: Vec<String>,
-    pub told: Option<NodeName>,
+    pub told: Option<String>,
     /// Why a node that runs the design still has the old records. The file was saved.
     pub untold: Option<String>,
 }
@@ -77,6 +77,12 @@ impl Keeper {
         let found = program.tables.iter().find(|it| it.name == table).cloned();
         let table = found.ok_or_else(|| RecordError::NoTable(table.to_owned(), known()))?;
         Ok(Self { program: Arc::clone(program), table, site: site.to_owned(), node: node.clone() })
+    }
+
+    /// With the node on whichever machine it was last deployed to.
+    pub fn as_last_deployed(&self) -> Result<Self, RecordError> {
+        let node = self.node.as_last_deployed().map_err(|error| RecordError::Refused(error.to_string()))?;
+        Ok(Self { node, ..self.clone() })
     }
 
     pub fn table(&self) -> &Table {
@@ -206,12 +212,12 @@ impl Keeper {
             let amendment = Amendment { design: self.program.name.clone(), before, after: edit.records };
             Ok::<_, RecordError>((site, (amendment, edit.outcome)))
         })?;
-        let name = self.node.home().name();
+        let name = self.node.title();
         match self.node.amend(amendment).unwrap_or_else(|error| Amended::Refused(error.to_string())) {
-            Amended::Taken => outcome.told = Some(name.clone()),
+            Amended::Taken => outcome.told = Some(name),
             Amended::OtherDesign => {}
             Amended::Refused(reason) => {
-                outcome.untold = Some(format!("The node `{name}` keeps its records: {reason}"))
+                outcome.untold = Some(format!("The node {name} keeps its records: {reason}"))
             }
         }
         Ok(outcome)
@@ -244,7 +250,7 @@ impl fmt::Display for Outcome {
         }
         self.untold.iter().try_for_each(|reason| write!(f, "\n{reason}"))?;
         match &self.told {
-            Some(name) => write!(f, "\nThe node `{name}` has the records now. No agent was restarted."),
+            Some(name) => write!(f, "\nThe node {name} has the records now. No agent was restarted."),
             None => write!(f, "\nThe site's file has the records. Deploy the design to take them to a node."),
         }
     }

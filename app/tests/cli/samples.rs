@@ -81,19 +81,9 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ),
         ("situations.ron", ", exit: \"siren.off\"", "", "siren-has-a-reason"),
         ("situations.ron", "context: \"watch.burst\"", "context: \"false\"", "both-at-once"),
-        ("care-home.ron", "lock.unlock; light.on; siren.on", "light.on; siren.on", "fire-unlocks-every-exit"),
-        (
-            "care-home.ron",
-            "when some d in Devices: d.smoky",
-            "when Devices[1].smoky",
-            "fire-unlocks-every-exit",
-        ),
-        (
-            "care-home.ron",
-            "\"Barring\", within: \"Guarding\", entry: \"lock.lock\"",
-            "\"Barring\", within: \"Guarding\"",
-            "barred-means-locked",
-        ),
+        ("care-home.ron", "broadcast fire to Door", "send fire to Door[1]", "fire-unlocks-every-exit"),
+        ("care-home.ron", "safe: Unlocked", "safe: Locked", "fire-unlocks-every-exit"),
+        ("care-home.ron", "[lock.commanded == unlocked]", "[lock.commanded == locked]", "locked-otherwise"),
         ("care-home.ron", "[turn < size(ScheduleUser)]", "[turn < 7]", "everyone-can-work"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);

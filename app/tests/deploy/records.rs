@@ -45,9 +45,9 @@ fn import(rig: &Rig, table: &str, csv: impl AsRef<[u8]>) -> Ran {
 #[test]
 fn a_changed_record_opens_a_door_at_once_and_a_fire_opens_them_all() {
     let rig = deployed();
-    let before = rig.await_status(|status| locks(status) == [Some(Locked); 5]);
-    rig.run("act reader[4] show B100000002").ends(0, &[]);
-    rig.await_status(|status| belief(status, "User", "where").unwrap().contains("B100000002: 4"));
+    let before = rig.await_status(|status| locks(status) == [Some(Locked); 3]);
+    rig.run("act east_wing show B100000002").ends(0, &[]);
+    rig.await_status(|status| belief(status, "User", "where").unwrap().contains("B100000002: 5"));
     rig.run("act reader[1] show A100000003").ends(0, &[]);
     rig.await_log("Nurse 2 is nearest to Front door");
     assert_eq!(locks(&rig.await_log("Resident 3 is at Front door"))[0], Some(Locked));
@@ -61,7 +61,7 @@ fn a_changed_record_opens_a_door_at_once_and_a_fire_opens_them_all() {
     });
 
     rig.run("act smoke[2] report detected").ends(0, &[]);
-    rig.await_status(|status| locks(status) == [Some(Unlocked); 5]);
+    rig.await_status(|status| locks(status) == [Some(Unlocked); 3]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn who_is_where_and_the_shifts_are_shown_in_the_simulator_and_on_the_node() {
         window.click("Shift of ScheduleUser[6]");
         window.wait_for("ScheduleUser[6]: plans");
         window.click_at(window.named(|name| name == "nurses 2").center());
-        window.wait_for("Nurse 2: Front door");
+        window.wait_for("Nurse 2: Lounge");
         assert!(window.shows("60 of 60 residents, 5 of 6 nurses") && window.shows("of 480 min"));
     }
 }

@@ -18,8 +18,8 @@ fn design(old: &str, new: &str) -> Design {
 fn each_mistake_in_a_table_or_in_its_use_is_named() {
     for (old, new, said) in [
         ("type: \"list of 1..999\"", "type: \"table of tag to tag\"", "a column holds"),
-        ("\"door\", type: \"1..5\"", "\"door\", type: \"list of tag\"", "cannot be a list"),
-        ("\"door\", type: \"1..5\"", "\"door\", type: \"text\"", "must be a number"),
+        ("\"handset\", type: \"1..8\"", "\"handset\", type: \"list of tag\"", "cannot be a list"),
+        ("\"handset\", type: \"1..8\"", "\"handset\", type: \"text\"", "must be a number"),
         ("name: \"objective\"", "name: \"type\"", "two columns have this name"),
         ("name: \"max_time\"", "name: \"most\"", "need a column `max_time`"),
         ("workers: \"nurses\"", "workers: \"nurse\"", "`nurse` is not a table"),
@@ -56,7 +56,7 @@ fn the_numbers_of_a_reasoner_are_no_part_of_the_digest() {
 fn the_sample_has_its_people_and_each_cell_is_written_as_it_is_read() {
     let (program, site) = (compile(&design("", "")).unwrap(), ron_file::parse::<Site>(SITE).unwrap());
     let sizes: Vec<_> = site.tables_for(&program).unwrap().iter().map(|it| it.rows().len()).collect();
-    assert_eq!(sizes, [120, 60, 6, 8, 5]);
+    assert_eq!(sizes, [120, 60, 6, 8, 6]);
     for table in &program.tables {
         let records = site.records(&table.name).unwrap();
         for (row, column) in records.rows.iter().flat_map(|row| table.columns.iter().map(move |it| (row, it)))

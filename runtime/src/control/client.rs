@@ -306,7 +306,7 @@ impl Client {
 
     /// Changes one of the site's tables, whether or not the node runs now.
     pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
-        match self.read(&Request::Amend(Box::new(amendment)))? {
+        match self.read(Request::Amend(Box::new(amendment)))? {
             Some(Response::Amended(amended)) => Ok(amended),
             None => Ok(Amended::OtherDesign),
             Some(_) => Err(ClientError::Misunderstood),

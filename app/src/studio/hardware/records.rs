@@ -51,7 +51,7 @@ fn edit(
     edit: impl FnOnce(&Keeper) -> Result<Outcome, RecordError> + Send + 'static,
 ) -> Wish {
     let keeper = keeper.clone();
-    Wish::Records(Box::new(move || edit(&keeper)))
+    Wish::Records(Box::new(move || edit(&keeper.as_last_deployed()?)))
 }
 
 fn cells_of(table: &Table, records: &Records, row: &[String]) -> Cells {

@@ -116,7 +116,7 @@ impl Planner {
             (Call::Finish, [went_well]) => self.shift.finish(*went_well == Value::Bool(true), now),
             (Call::Revise, [first, then]) => Some(self.shift.revise([first, then].map(rows::key))),
             (Call::Incident, [minutes]) => {
-                Some(self.shift.incident(rows::seconds(minutes).unwrap_or(0).max(0), now))
+                rows::seconds(minutes).filter(|it| *it > 0).map(|it| self.shift.incident(it, now))
             }
             (Call::Close, _) => self.close(),
             _ => None,
