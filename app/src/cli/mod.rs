@@ -5,6 +5,7 @@ mod evaluate;
 mod export;
 mod gateway;
 mod node;
+mod people;
 mod progress;
 mod protocol;
 mod record;
@@ -81,6 +82,9 @@ enum Command {
     /// List, set, remove and import the records in a site's tables
     #[command(subcommand)]
     Records(records::Records),
+    /// Set up the page on which people answer, and list, show and revoke their links
+    #[command(subcommand)]
+    People(people::People),
     /// List the serial ports
     Ports(zigbee::Ports),
     /// Say what is on a port, changing nothing on it
@@ -124,6 +128,7 @@ pub fn main() -> ExitCode {
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),
         Some(Command::Records(command)) => command.run(),
+        Some(Command::People(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),
         Some(Command::Form(command)) => command.run(),

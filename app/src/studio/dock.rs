@@ -42,6 +42,7 @@ pub enum Pane {
     Groups,
     Calendar,
     Records,
+    People,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -76,6 +77,7 @@ impl Pane {
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
             Self::Records => "Records",
+            Self::People => "People",
         }
     }
 
@@ -104,7 +106,7 @@ fn hardware() -> Tree<Pane> {
     use Pane::*;
     columns(
         "hardware",
-        [&[Ports], &[Network], &[Roles, Records], &[Tags, Groups, Calendar]],
+        [&[Ports], &[Network], &[Roles, Records], &[Tags, Groups, Calendar, People]],
         [1.0, 1.1, 0.9],
         0.43,
     )

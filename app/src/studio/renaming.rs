@@ -96,6 +96,9 @@ impl Renaming {
             Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
             Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
             Element::Table(_) => site.tables.iter_mut().map(|it| &mut it.name).collect(),
+            Element::Person(_) => {
+                site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
+            }
             Element::Schedule(_) => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
             _ => Vec::new(),
         };

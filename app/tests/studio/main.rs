@@ -14,6 +14,7 @@ mod language;
 mod manners;
 mod nets;
 mod newcomer;
+mod people;
 mod pictures;
 mod playing;
 mod random;

@@ -189,14 +189,21 @@ impl Work {
         selector.into_iter().chain(values)
     }
 
-    pub(super) fn expressions_mut(&mut self) -> &mut [Expr<Source>] {
+    pub(super) fn expressions_mut(&mut self) -> Vec<&mut Expr<Source>> {
         match self {
-            Self::Set(_, value) | Self::Dial(_, value) => std::slice::from_mut(value),
-            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => values,
-            Self::Ask(_, values) | Self::Log(_, _, values) => values,
-            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => &mut [],
-            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => &mut [],
-            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => &mut [],
+            Self::Set(_, value) | Self::Dial(_, value) => vec![value],
+            Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => {
+                values.iter_mut().collect()
+            }
+            Self::Ask(_, values) | Self::Log(_, _, values) => values.iter_mut().collect(),
+            Self::AskOne(_, selector, values) => values.iter_mut().chain([&mut **selector]).collect(),
+            Self::Tell(whom, values) => values.iter_mut().chain(&mut whom.selector).collect(),
+            Self::Assign(whom, list) => whom.selector.iter_mut().chain([list]).collect(),
+            Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => Vec::new(),
+            Self::CountRequest(_) | Self::CountReceipt(_) | Self::Command(..) | Self::DialBack(_) => {
+                Vec::new()
+            }
+            Self::StartTimer(_) | Self::CancelTimer(_) | Self::Withdraw(_) => Vec::new(),
         }
     }
 

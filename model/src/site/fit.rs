@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 
-use super::{Address, BadBroker, Calendar, Device, Function, Reader, Site, TagList, Unreadable};
+use super::{
+    Address, BadBroker, Calendar, Device, Function, PeopleProblem, Reader, Site, TagList, Unreadable,
+};
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
 use crate::program::{Program, Role};
@@ -69,6 +71,8 @@ pub enum SiteProblem {
     BadPower(String, u8),
     #[error("in the list `{0}`, {1}")]
     UnreadableTag(String, Unreadable),
+    #[error(transparent)]
+    People(PeopleProblem),
 }
 
 fn hint(near: &Option<String>) -> String {

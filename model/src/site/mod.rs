@@ -8,6 +8,7 @@ mod calendar;
 mod fit;
 mod host;
 mod nodes;
+mod people;
 mod pins;
 mod reader;
 mod records;
@@ -23,6 +24,7 @@ pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use host::{BadHost, Host};
 pub use nodes::Node;
+pub use people::{PageSettings, PeopleProblem, Person, is_loopback};
 pub use pins::{Pins, PortSettings};
 pub use reader::{Reader, ReaderKind, Region, UHF_POWER};
 pub use records::{BadRow, Cells, Put, Records};
@@ -69,6 +71,11 @@ pub struct Site {
     pub schedules: Vec<Schedule>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tables: Vec<Records>,
+    /// Without it the node listens on no network port.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page: Option<PageSettings>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub persons: Vec<Person>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,6 +161,8 @@ impl Default for Site {
             holidays: Vec::new(),
             schedules: Vec::new(),
             tables: Vec::new(),
+            page: None,
+            persons: Vec::new(),
         }
     }
 }

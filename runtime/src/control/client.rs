@@ -15,8 +15,8 @@ use netwright_model::{
 };
 
 use super::{
-    Amended, Amendment, Changes, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation,
-    ServiceAction, Status, Stimulus, Unconfirmed,
+    Amended, Amendment, Changes, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName,
+    Operation, ServiceAction, Status, Stimulus, Unconfirmed,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
     service::ServiceError,
@@ -310,6 +310,30 @@ impl Client {
             Some(Response::Amended(amended)) => Ok(amended),
             None => Ok(Amended::OtherDesign),
             Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// A person's link to the page, which is made if they have none. The node need not be running.
+    pub fn link(&self, person: &str) -> Result<Link, ClientError> {
+        match self.read(Request::Link(LinkRequest::Show(person.to_owned())))? {
+            Some(Response::Link(link)) => Ok(link),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    /// Ends a person's link for good, also on a page that is open. Says whether they had one.
+    pub fn revoke_link(&self, person: &str) -> Result<bool, ClientError> {
+        match self.read(Request::Link(LinkRequest::Revoke(person.to_owned())))? {
+            Some(Response::LinkRevoked(had_one)) => Ok(had_one),
+            other => Err(self.refusal(other)),
+        }
+    }
+
+    fn refusal(&self, response: Option<Response>) -> ClientError {
+        match response {
+            Some(Response::Refused(reason)) => ClientError::Refused(reason),
+            None => ClientError::Refused(format!("nothing has been deployed to the node {}", self.title())),
+            Some(_) => ClientError::Misunderstood,
         }
     }
 

@@ -11,7 +11,10 @@ use std::{
 use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Amended, Amendment, Changes, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
+use super::{
+    Amended, Amendment, Changes, Link, LinkRequest, LogLine, Memories, Operation, Status, Stimulus,
+    Unconfirmed,
+};
 use crate::{
     bundle::{Bundle, JointId},
     pairing::{Heard, Listening, Roster, Step},
@@ -51,6 +54,7 @@ pub enum Request {
     Revoke(BTreeSet<TagId>),
     Reinstate(BTreeSet<TagId>),
     Amend(Box<Amendment>),
+    Link(LinkRequest),
     Stop,
     /// As SIGTERM does.
     ShutDown,
@@ -90,6 +94,9 @@ pub enum Response {
     /// Whether any of the tags was revoked.
     Reinstated(bool),
     Amended(Amended),
+    Link(Link),
+    /// Whether the person had one.
+    LinkRevoked(bool),
     Done(Vec<Unconfirmed>),
     /// An operation was taken, and this is its line in the log.
     Noted(String),

@@ -167,16 +167,17 @@ impl Store {
         });
     }
 
-    fn edit(
+    pub fn edit(
         &mut self,
         edit: impl FnOnce(&Path, &Site) -> Result<Option<(Sign, String)>, Box<dyn Error>> + Send + 'static,
     ) {
         let target = self.path.clone().zip(self.loaded().cloned());
         self.edits.push_back(Box::new(move || {
             let (path, seen) = target.ok_or("there is no site file that can be read")?;
-            // A site that has tags, records or roles was read from a file. If that has gone, it is not brought back.
+            // A site that has tags, roles, records or persons was read from a file. If that has gone, it is not brought back.
             if seen.site.roles.is_empty()
                 && seen.tags.is_empty()
+                && seen.site.persons.is_empty()
                 && seen.site.tables.iter().all(|it| it.rows.is_empty())
             {
                 site_file::create(&path, &seen.site).map_err(|error| error.to_string())?;
