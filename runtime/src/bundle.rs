@@ -118,6 +118,7 @@ pub fn site_problems(site: &Site, program: &Program, emulated: bool) -> Vec<Site
                 .map(|it| vec![it]),
         )
         .chain(site.lists_for(program).err())
+        .chain(site.tables_for(program).err())
         .chain(site.calendar_for(program).err())
         .flatten()
         .chain(site.people_problems().into_iter().map(SiteProblem::People))

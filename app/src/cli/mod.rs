@@ -9,6 +9,7 @@ mod people;
 mod progress;
 mod protocol;
 mod record;
+mod records;
 mod simulate;
 mod status;
 mod tags;
@@ -78,6 +79,9 @@ enum Command {
     /// List, add, revoke, reinstate, import and enrol a site's tags
     #[command(subcommand)]
     Tags(tags::Tags),
+    /// List, set, remove and import the records in a site's tables
+    #[command(subcommand)]
+    Records(records::Records),
     /// Set up the page on which people answer, and list, show and revoke their links
     #[command(subcommand)]
     People(people::People),
@@ -123,6 +127,7 @@ pub fn main() -> ExitCode {
         Some(Command::Stop(node)) => node.stop(),
         Some(Command::Act(command)) => command.run(),
         Some(Command::Tags(command)) => command.run(),
+        Some(Command::Records(command)) => command.run(),
         Some(Command::People(command)) => command.run(),
         Some(Command::Ports(command)) => command.run(),
         Some(Command::Probe(command)) => command.run(),

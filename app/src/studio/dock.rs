@@ -42,6 +42,7 @@ pub enum Pane {
     Nodes,
     Groups,
     Calendar,
+    Records,
     People,
 }
 
@@ -77,6 +78,7 @@ impl Pane {
             Self::Nodes => "Nodes",
             Self::Groups => "Groups",
             Self::Calendar => "Calendar",
+            Self::Records => "Records",
             Self::People => "People",
         }
     }
@@ -106,7 +108,7 @@ fn hardware() -> Tree<Pane> {
     use Pane::*;
     columns(
         "hardware",
-        [&[Ports, Nodes], &[Network], &[Roles], &[Tags, Groups, Calendar, People]],
+        [&[Ports, Nodes], &[Network], &[Roles, Records], &[Tags, Groups, Calendar, People]],
         [1.0, 1.1, 0.9],
         0.43,
     )

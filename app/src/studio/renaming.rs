@@ -95,6 +95,7 @@ impl Renaming {
         let names: Vec<_> = match self.element {
             Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
             Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
+            Element::Table(_) => site.tables.iter_mut().map(|it| &mut it.name).collect(),
             Element::Person(_) => {
                 site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
             }
@@ -114,6 +115,7 @@ impl Renaming {
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
             | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
+            | (Step::Put(name, _), Element::Table(_))
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
             (
                 Step::Answer(whom, _) | Step::Asked(whom, _) | Step::Told(whom, _) | Step::Tasks(whom, _),

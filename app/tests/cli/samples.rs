@@ -18,7 +18,7 @@ fn designs(folder: &str) -> Vec<PathBuf> {
 #[test]
 fn every_sample_and_protocol_passes_every_check() {
     let all = [designs(""), designs("../assets/protocols")].concat();
-    assert_eq!(all.len(), 16);
+    assert_eq!(all.len(), 17);
     for design in all {
         let (status, report) = verify(&design, &[]);
         assert_eq!(
@@ -81,6 +81,10 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ),
         ("situations.ron", ", exit: \"siren.off\"", "", "siren-has-a-reason"),
         ("situations.ron", "context: \"watch.burst\"", "context: \"false\"", "both-at-once"),
+        ("care-home.ron", "broadcast fire to Door", "send fire to Door[1]", "fire-unlocks-every-exit"),
+        ("care-home.ron", "safe: Unlocked", "safe: Locked", "fire-unlocks-every-exit"),
+        ("care-home.ron", "[lock.commanded == unlocked]", "[lock.commanded == locked]", "locked-otherwise"),
+        ("care-home.ron", "[turn < size(ScheduleUser)]", "[turn < 7]", "everyone-can-work"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
         assert_eq!((status, errors(&report)), (1, vec![property]));

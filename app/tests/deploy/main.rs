@@ -16,6 +16,7 @@ mod pairing;
 mod people;
 mod ports;
 mod record;
+mod records;
 mod remote;
 mod restarts;
 mod rig;

@@ -3,6 +3,7 @@
 
 #[path = "../support/bridge.rs"]
 mod bridge;
+mod care;
 mod checking;
 mod diagrams;
 mod drawing;

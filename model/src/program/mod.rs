@@ -5,6 +5,7 @@
 //! a chain of transitions and puts it back, so steps never overlap. Work that is left to do borrows
 //! a token from [`Program::quiet`], and an input needs all of them back.
 
+pub mod cases;
 mod check;
 mod consistency;
 mod firing;
@@ -13,6 +14,7 @@ mod levels;
 pub mod placement;
 pub mod reasoner;
 mod share;
+pub mod table;
 mod view;
 
 use std::collections::BTreeSet;
@@ -68,6 +70,9 @@ pub struct Program {
     pub roles: Vec<Role>,
     /// The names of the lists of tags that the site must supply.
     pub lists: Vec<String>,
+    /// The tables of records that the site must supply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<table::Table>,
     /// The names of the schedules that the site must supply.
     pub schedules: Vec<String>,
     /// The names of the inputs that an operator may send.

@@ -15,8 +15,8 @@ use netwright_model::{
 };
 
 use super::{
-    Changes, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName, Operation,
-    ServiceAction, Status, Stimulus, Unconfirmed,
+    Amended, Amendment, Changes, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName,
+    Operation, ServiceAction, Status, Stimulus, Unconfirmed,
     crew::Crew,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
@@ -377,6 +377,15 @@ impl Client {
         match self.read(Request::Reinstate(ids.clone()))? {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
+
+    /// Changes one of the site's tables, whether or not the node runs now.
+    pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
+        match self.read(Request::Amend(Box::new(amendment)))? {
+            Some(Response::Amended(amended)) => Ok(amended),
+            None => Ok(Amended::OtherDesign),
             Some(_) => Err(ClientError::Misunderstood),
         }
     }

@@ -8,6 +8,7 @@ mod local;
 mod merging;
 mod minds;
 mod people;
+mod records;
 pub(crate) mod remote;
 mod rollout;
 mod service;
@@ -22,6 +23,7 @@ pub use launcher::{Launcher, NODE_VERSION};
 pub use minds::Memories;
 pub(crate) use people::LinkRequest;
 pub use people::{Link, PageStatus, PersonStatus};
+pub use records::{Amended, Amendment};
 pub use remote::{GatewayError, relay};
 pub use service::{ServiceAction, ServiceError};
 pub use status::{

@@ -11,7 +11,10 @@ use std::{
 use netwright_model::{program::Digest, site::Ieee, tag::TagId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Changes, Link, LinkRequest, LogLine, Memories, Operation, Status, Stimulus, Unconfirmed};
+use super::{
+    Amended, Amendment, Changes, Link, LinkRequest, LogLine, Memories, Operation, Status, Stimulus,
+    Unconfirmed,
+};
 use crate::{
     bundle::{Bundle, JointId},
     pairing::{Heard, Listening, Roster, Step},
@@ -50,6 +53,7 @@ pub enum Request {
     Listen(PathBuf, Listening),
     Revoke(BTreeSet<TagId>),
     Reinstate(BTreeSet<TagId>),
+    Amend(Box<Amendment>),
     Link(LinkRequest),
     Stop,
     /// As SIGTERM does.
@@ -91,6 +95,7 @@ pub enum Response {
     Revoked(Revocation),
     /// Whether any of the tags was revoked.
     Reinstated(bool),
+    Amended(Amended),
     Link(Link),
     /// Whether the person had one.
     LinkRevoked(bool),

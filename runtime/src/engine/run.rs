@@ -33,6 +33,8 @@ pub struct Run {
     /// The open fields of the event that began the current step.
     pub fields: Vec<Value>,
     pub lists: Vec<Value>,
+    /// The site's tables.
+    pub records: Vec<Value>,
     pub schedules: Vec<bool>,
     /// What each role's device last reported.
     pub readings: Vec<BTreeMap<Quantity, Amount>>,
@@ -74,6 +76,7 @@ impl Run {
             mail: vec![Mailbag::default(); program.crossings().len()],
             fields: Vec::new(),
             lists: Vec::new(),
+            records: Vec::new(),
             schedules: Vec::new(),
             readings: vec![BTreeMap::new(); program.roles.len()],
             dialled: program.roles.iter().map(|role| role.safe?.amount()).collect(),
@@ -106,6 +109,7 @@ impl Run {
             Source::Open(belief) => self.open[belief.index()].clone(),
             Source::Field(at) => self.fields.get(at).cloned().unwrap_or_default(),
             Source::List(list) => self.lists[list.index()].clone(),
+            Source::Table(table) => self.records[table.index()].clone(),
             Source::Reading(role, quantity) => self.readings[role.index()]
                 .get(&quantity)
                 .map_or(Value::Missing, |it| Value::number(it.get())),

@@ -17,6 +17,7 @@ use super::{
     journal::{LINES_KEPT, Unsaved, keep_alerts},
     links::Links,
     port::Occupants,
+    shelves::Shelves,
 };
 use crate::{
     bundle::Bundle,
@@ -84,7 +85,7 @@ pub enum StoreError {
     Record(#[from] RecordError),
 }
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Store {
     database: Database,
@@ -93,6 +94,7 @@ pub struct Store {
     /// `None` until something is deployed.
     page: Option<OpenPage>,
     revoked: BTreeSet<TagId>,
+    shelves: Shelves,
     links: Links,
     sync_micros: Arc<AtomicU64>,
 }
@@ -145,12 +147,14 @@ impl Store {
                     }
                 }
             }
+            let shelves = Shelves::read(&database.begin_read()?)?;
             Ok(Self {
                 database,
                 path,
                 archive: home.archive(),
                 page,
                 revoked: BTreeSet::new(),
+                shelves,
                 links: Links::new(),
                 sync_micros,
             })
@@ -181,7 +185,9 @@ impl Store {
     }
 
     pub fn run(&self) -> Result<Option<(Bundle, Progress)>, StoreError> {
-        Ok(self.get(BUNDLE)?.zip(self.get(PROGRESS)?))
+        let mut progress = self.get(PROGRESS)?;
+        progress.iter_mut().for_each(|progress| self.shelves.put_into(progress));
+        Ok(self.get(BUNDLE)?.zip(progress))
     }
 
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, StoreError> {
@@ -283,11 +289,11 @@ impl Store {
             revoked,
             links,
             head,
-            progress,
+            mut progress,
             occupants,
             unsaved: Unsaved { lines, entries, has_alert },
         } = update;
-        let mut page = self.page;
+        let (mut page, shelves) = (self.page, progress.as_mut().map(Shelves::take_from));
         in_store(&self.path, || {
             let transaction = self.database.begin_write()?;
             if head.is_some() {
@@ -331,6 +337,7 @@ impl Store {
                     run.insert(ALERTS, &serde_json::to_vec(&alerts)?[..])?;
                 }
             }
+            shelves.iter().try_for_each(|shelves| shelves.write(&self.shelves, &transaction))?;
             if let Some(last) = lines.last() {
                 let mut log = transaction.open_table(LOG)?;
                 for line in &lines[lines.len().saturating_sub(LINES_KEPT)..] {
@@ -341,6 +348,9 @@ impl Store {
             Ok(transaction.commit()?)
         })?;
         self.page = page;
+        if let Some(shelves) = shelves {
+            self.shelves = shelves;
+        }
         if let Some(revoked) = revoked {
             self.revoked = revoked;
         }

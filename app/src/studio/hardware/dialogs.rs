@@ -8,6 +8,7 @@ use super::enrolling::{CardWait, SheetImport};
 use super::network::{FormingOrder, Removal};
 use super::person_form::PersonForm;
 use super::person_link::PersonLink;
+use super::records::{RecordForm, RecordImport};
 use super::store::Saved;
 use super::tag_form::TagForm;
 use super::{Hardware, Wish, tag_list};
@@ -22,6 +23,8 @@ pub enum Dialog {
     Card(CardWait),
     Tag(TagForm),
     Import(SheetImport),
+    Record(Box<RecordForm>),
+    Records(Box<RecordImport>),
     Person(PersonForm),
     Link(PersonLink),
 }
@@ -69,6 +72,8 @@ impl Hardware {
                 form.show(ctx, progress, |role| site_file::device(&loaded.site, role).cloned())
             }
             Dialog::Broker(form) => form.show(ctx, progress),
+            Dialog::Record(form) => form.show(ctx, progress),
+            Dialog::Records(import) => import.show(ctx, progress),
             Dialog::Card(wait) => wait.show(ctx),
             Dialog::Tag(form) => form.show(ctx, progress, &groups, &self.node),
             Dialog::Import(import) => import.show(ctx, progress, &groups, &self.node),
@@ -82,7 +87,9 @@ impl Hardware {
             Answer::Cancelled => self.dialog = None,
             Answer::Chose(wish) => {
                 match wish {
-                    Wish::Change(_) | Wish::Tags(_) | Wish::RemovePerson(_) => *progress = Progress::Saving,
+                    Wish::Change(_) | Wish::Tags(_) | Wish::Records(_) | Wish::RemovePerson(_) => {
+                        *progress = Progress::Saving
+                    }
                     _ => self.dialog = None,
                 }
                 self.grant(ctx, wish);

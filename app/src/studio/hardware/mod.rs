@@ -1,4 +1,4 @@
-//! The hardware screen: ports, the ZigBee network, roles, tags, people and the calendar, all kept in the site file.
+//! The hardware screen: ports, the ZigBee network, roles, tags, people, records and the calendar, all kept in the site file.
 
 mod binding;
 mod bridge;
@@ -12,6 +12,7 @@ mod person_form;
 mod person_link;
 mod ports;
 mod radio;
+mod records;
 mod roles;
 mod store;
 mod tag_form;
@@ -34,6 +35,7 @@ use super::command::{Command, Request};
 use super::dock::{Pane, Screen};
 use super::widgets::{self, Sign, hint, page, placeholder};
 use crate::analysis::Subject;
+use crate::records::{Keeper, RecordError};
 use crate::site_file::Change;
 use crate::tags::{Outcome, TagError};
 use bridge::Bridge;
@@ -43,6 +45,7 @@ use network::Network;
 use people::People;
 use person_link::PersonLink;
 use ports::Ports;
+use records::{RecordImport, RecordList};
 use roles::Roles;
 pub use roles::advice;
 pub use store::Loaded;
@@ -55,10 +58,13 @@ const PARTING: Duration = Duration::from_secs(5);
 
 type TagEdit = Box<dyn FnOnce(&Path) -> Result<Outcome, TagError> + Send>;
 
+type RecordEdit = Box<dyn FnOnce() -> Result<crate::records::Outcome, RecordError> + Send>;
+
 /// What a panel or a dialog of this screen asks for.
 enum Wish {
     Change(Vec<Change>),
     Tags(TagEdit),
+    Records(RecordEdit),
     ReadAgain,
     /// The stick on this port becomes the coordinator.
     Adopt(PathBuf),
@@ -88,6 +94,7 @@ pub struct Hardware {
     network: Network,
     bridge: Bridge,
     tags: TagList,
+    records: RecordList,
     people: People,
     dialog: Option<(Dialog, Progress)>,
 }
@@ -100,7 +107,7 @@ impl Wish {
 
 impl Hardware {
     pub fn new(node: Client) -> Self {
-        let (store, ports, network, bridge, tags, people) = Default::default();
+        let (store, ports, network, bridge, tags, people, records) = Default::default();
         Self {
             deployed: node.clone(),
             node,
@@ -112,6 +119,7 @@ impl Hardware {
             bridge,
             tags,
             people,
+            records,
             dialog: None,
         }
     }
@@ -127,6 +135,16 @@ impl Hardware {
 
     pub fn import(&mut self, csv: PathBuf) {
         self.dialog = Some((Dialog::Import(SheetImport::new(csv)), Progress::default()));
+    }
+
+    /// Into the table in view.
+    pub fn import_records(&mut self, csv: PathBuf) {
+        let import = self.keeper().map(|keeper| Dialog::Records(Box::new(RecordImport { keeper, csv })));
+        self.dialog = import.map(|dialog| (dialog, Progress::default()));
+    }
+
+    fn keeper(&self) -> Option<Keeper> {
+        self.records.keeper(self.store.program()?, self.store.path()?, &self.node)
     }
 
     /// True once every port is free for a node.
@@ -188,6 +206,10 @@ impl Hardware {
                 page(ui, |ui| wish = roles.show(ui));
             }
             (Pane::Roles, None) => placeholder(ui, "The roles are listed once the design has no problems."),
+            (Pane::Records, _) => match program.zip(self.keeper()) {
+                Some((program, keeper)) => wish = self.records.show(ui, &program, loaded, &keeper),
+                None => placeholder(ui, "Records are listed once the design has a table, and no problems."),
+            },
             (Pane::Tags, _) => wish = self.tags.show(ui, loaded, &groups),
             (Pane::Nodes, _) => page(ui, |ui| self.store.change(nodes::show(ui, site, &self.instances))),
             (Pane::People, _) => page(ui, |ui| wish = self.people.show(ui, site, status, &self.node)),
@@ -221,6 +243,7 @@ impl Hardware {
         match wish {
             Wish::Change(changes) => self.change(changes),
             Wish::Tags(edit) => self.store.change_tags(edit),
+            Wish::Records(edit) => self.store.change_records(edit),
             Wish::ReadAgain => self.store.read_again(),
             Wish::Adopt(port) => {
                 self.network.connect(port.clone(), None);
