@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::PathBuf;
 
 use netwright_runtime::control::{Home, NodeName};
 use tempfile::TempDir;

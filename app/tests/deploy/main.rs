@@ -1,4 +1,5 @@
 //! The whole path with the real binaries: verify, deploy, and work a door over its serial ports.
+#![cfg(test)]
 
 #[path = "../support/bridge.rs"]
 mod bridge;

@@ -92,7 +92,8 @@ mod tests {
     fn pages_that_change_come_and_go_are_read_back_as_they_last_were() {
         let database = Database::builder().create_with_backend(InMemoryBackend::new()).unwrap();
         let mut stored = Shelves::read(&database.begin_read().unwrap()).unwrap();
-        let saves: [&[(bool, &[(u8, &str)])]; 4] = [
+        type Pages<'a> = &'a [(u8, &'a str)];
+        let saves: [&[(bool, Pages)]; 4] = [
             &[(false, &[(0, "a"), (1, "b")])],
             &[(false, &[(1, "bc"), (2, "d")]), (true, &[(0, "x")])],
             &[(true, &[(1, "bc"), (2, "d")])],

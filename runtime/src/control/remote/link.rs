@@ -39,10 +39,12 @@ pub(crate) struct Link {
     shared: Arc<Shared>,
 }
 
+type Callers = BTreeMap<u64, Sender<Vec<u8>>>;
+
 #[derive(Debug)]
 struct Shared {
     /// Those who wait for answers, or else why none will come.
-    callers: Mutex<Result<BTreeMap<u64, Sender<Vec<u8>>>, String>>,
+    callers: Mutex<Result<Callers, String>>,
     ssh: Mutex<Option<Running>>,
 }
 

@@ -82,8 +82,10 @@ pub(crate) struct Gateway {
     pub host: Host,
     ssh: Ssh,
     /// The last attempt to connect, and when it ended.
-    link: Mutex<Option<(Result<Arc<Link>, GatewayError>, Instant)>>,
+    link: Mutex<Option<(Attempt, Instant)>>,
 }
+
+type Attempt = Result<Arc<Link>, GatewayError>;
 
 /// A node's full pages, each fetched when it is read.
 pub(super) struct RemoteArchive(Arc<Gateway>, NodeName);
