@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use netwright_model::{
     program::{Check, Digest, NodeId, Program, Role, Severity, reasoner::Method},
-    site::{Site, SiteProblem},
+    site::{Records, Site, SiteProblem},
 };
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +133,11 @@ impl Bundle {
 
     pub fn whole_site(&self) -> &Site {
         self.joint.as_ref().map_or(&self.site, |joint| &joint.site)
+    }
+
+    pub fn set_records(&mut self, records: &Records) {
+        self.site.set_records(records.clone());
+        self.joint.iter_mut().for_each(|joint| joint.site.set_records(records.clone()));
     }
 
     /// What [`Self::share`] was called on.

@@ -216,6 +216,11 @@ impl Keeper {
         match self.node.amend(amendment).unwrap_or_else(|error| Amended::Refused(error.to_string())) {
             Amended::Taken => outcome.told = Some(name),
             Amended::OtherDesign => {}
+            Amended::Partly(others) => {
+                outcome.untold = Some(format!(
+                    "These nodes keep their records, though the others have the new ones:{others}"
+                ))
+            }
             Amended::Refused(reason) => {
                 outcome.untold = Some(format!("The node {name} keeps its records: {reason}"))
             }

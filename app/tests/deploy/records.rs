@@ -3,11 +3,14 @@
 #![allow(clippy::unwrap_used)]
 
 use std::fs;
+use std::path::Path;
 
 use netwright_model::device::DeviceState::{self, Locked, Unlocked};
+use netwright_model::ron_file;
 use netwright_model::site::Site;
 use netwright_runtime::control::Status;
 
+use crate::campus::{Campus, site_for};
 use crate::rig::*;
 
 const SITE: &str = "care-home.site.ron";
@@ -184,4 +187,46 @@ fn a_bad_file_or_edit_changes_nothing_and_says_why() {
     assert_eq!(fs::read(rig.path(SITE)).unwrap(), fs::read(sample(SITE)).unwrap());
     rig.edit(SITE, "\"doors\"]", "\"door\"]");
     rig.run("deploy care-home.ron --emulate").ends(2, &["the design has no column `door`"]);
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn every_node_of_a_split_site_gets_a_changed_record_or_is_named() {
+    let design = r#"Design(version: 1, name: "Prices", inputs: ["go"],
+        tables: [(name: "prices", columns: [(name: "id", type: "number"), (name: "price", type: "number")])],
+        agents: [
+            (name: "Till", initial: "On", states: [(name: "On")], transitions: [(from: "On", label: "operator.go / log \"till\", prices[1].price")]),
+            (name: "Shelf", initial: "On", states: [(name: "On")], transitions: [(from: "On", label: "operator.go / log \"shelf\", prices[1].price")]),
+        ])"#;
+    let rig = Rig::new();
+    let mut campus = Campus::start(&rig, Path::new(NODE), site_for(["Till", "Shelf"]));
+    fs::write(rig.path("shop.ron"), design).unwrap();
+    fs::write(rig.path("shop.site.ron"), ron_file::to_text(&campus.site, "").unwrap()).unwrap();
+    let set = |price: u32| rig.run(&format!("records set shop.ron prices id=1 price={price}"));
+    let all_have = |price: u32| {
+        rig.run("send go").ends(0, &[]);
+        rig.await_log(&format!("till {price}"));
+        rig.await_log(&format!("shelf {price}"));
+        let status = rig.await_status(|status| status.nodes.iter().all(|node| node.is_well()));
+        assert_eq!(status.site_digest, Site::open(&rig.path("shop.site.ron")).unwrap().digest());
+        status.nodes[0].run
+    };
+    set(1).ends(0, &["Deploy the design"]);
+    rig.run("deploy shop.ron").ends(0, &["on the nodes n1 and n2"]);
+    let run = all_have(1);
+    set(2).ends(0, &[TAKEN]);
+    assert_eq!(all_have(2), run);
+
+    campus.nodes.remove("n2");
+    set(3).ends(0, &[TAKEN]);
+    campus.revive(&rig);
+    assert_eq!(all_have(3), run);
+
+    rig.run("records set shop.ron prices id=1 price=4 --node n1").ends(0, &[TAKEN]);
+    set(5)
+        .ends(3, &["though the others have the new ones", "n2: its table `prices` is not the one", "Deploy"]);
+    rig.run("deploy shop.ron").ends(0, &[]);
+    assert_eq!(all_have(5), run);
+    rig.run("stop").ends(0, &[]);
+    set(6).ends(0, &["Deploy the design"]);
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark may panic")]
 
 #[path = "../../tests/node/door.rs"]
+#[allow(dead_code, reason = "only its way to a node is used")]
 mod door;
 mod node;
 #[path = "../node/spread.rs"]

@@ -383,6 +383,9 @@ impl Client {
 
     /// Changes one of the site's tables, whether or not the node runs now.
     pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
+        if let Some(crew) = self.crew()? {
+            return Ok(crew.amend(&amendment));
+        }
         match self.read(Request::Amend(Box::new(amendment)))? {
             Some(Response::Amended(amended)) => Ok(amended),
             None => Ok(Amended::OtherDesign),

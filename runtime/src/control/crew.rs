@@ -8,7 +8,7 @@ use std::{
 use netwright_model::site::Node;
 
 use super::{
-    Client, ClientError, Memories, Operation, Status, Stimulus, Unconfirmed,
+    Amended, Amendment, Client, ClientError, Memories, Operation, Status, Stimulus, Unconfirmed,
     merging::{self, Sighting},
     whereabouts::Member,
 };
@@ -99,6 +99,26 @@ impl Crew {
         let stopped =
             self.everywhere("these nodes were not stopped, though any others were", Client::stop)?;
         Ok(stopped.into_iter().flatten().reduce(|all, next| [all, next].concat()))
+    }
+
+    /// Each node has all the tables. One that cannot be reached does not keep the change from the others.
+    pub fn amend(&self, amendment: &Amendment) -> Amended {
+        let answers = self.each(|_, client| client.amend(amendment.clone()));
+        let count = |wanted| answers.iter().filter(|(_, it)| it.as_ref().ok() == Some(&wanted)).count();
+        let is_taken = count(Amended::Taken) > 0;
+        if count(Amended::OtherDesign) == answers.len() {
+            return Amended::OtherDesign;
+        }
+        let taken = |answer| match answer {
+            Amended::Taken => Ok(()),
+            Amended::OtherDesign => Err(ClientError::Refused("it does not run this design".to_owned())),
+            Amended::Refused(reason) | Amended::Partly(reason) => Err(ClientError::Refused(reason)),
+        };
+        match all(answers.into_iter().map(|(name, answer)| (name, answer.and_then(taken))).collect()) {
+            Ok(_) => Amended::Taken,
+            Err(failures) if is_taken => Amended::Partly(failures),
+            Err(failures) => Amended::Refused(format!("none of its nodes took the change:{failures}")),
+        }
     }
 
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {

@@ -3,7 +3,7 @@
 use netwright_model::site::Records;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Amendment {
     /// The name of the design whose site this is.
     pub design: String,
@@ -17,4 +17,6 @@ pub enum Amended {
     /// Or none at all.
     OtherDesign,
     Refused(String),
+    /// Some nodes of a split site have taken it. This lists the others, with their reasons.
+    Partly(String),
 }

@@ -21,7 +21,7 @@ use crate::{
 const TRY_AGAIN_AFTER: Duration = Duration::from_secs(10);
 
 pub struct Prepared {
-    bundle: Bundle,
+    pub bundle: Bundle,
     deployment: JointId,
     _connection: Connection,
     /// What came of the first attempt to reach the broker.

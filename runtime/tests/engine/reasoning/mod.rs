@@ -1,6 +1,7 @@
 //! Reasoners against slow and obvious methods, and within a design.
 
 mod assigner;
+mod care_home;
 #[cfg(feature = "graph")]
 mod graph;
 mod network;
