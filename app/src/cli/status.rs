@@ -1,5 +1,7 @@
 //! A node's status and log, for a terminal.
 
+use crate::diagram::shortened;
+use crate::diagram::shortened;
 use jiff::SignedDuration;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
@@ -76,10 +78,7 @@ pub fn text(status: &Status) -> String {
             .filter_map(|it| Some((format!("{}.{}", agent.name, it.name), it.summary.clone()?)))
     });
     let minds: Vec<_> = minds.collect();
-    section(
-        "Graphs and situations",
-        minds.iter().map(|(name, summary)| (&name[..], summary.clone())).collect(),
-    );
+    section("Reasoning", minds.iter().map(|(name, summary)| (&name[..], summary.clone())).collect());
     section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
     let question = |it: &QuestionStatus| {
         format!("{} asks {}: {} ({})", it.agent, it.person, it.text, it.answers.join(", "))
@@ -109,9 +108,13 @@ pub fn text(status: &Status) -> String {
     lines.iter().map(|line| plain(line.trim_end())).collect::<Vec<_>>().join("\n")
 }
 
+/// `--json` has all of it.
+const LONGEST_VALUE: usize = 100;
+
 fn agent(agent: &AgentStatus) -> String {
     let plain = agent.beliefs.iter().filter(|belief| belief.summary.is_none());
-    let beliefs = plain.map(|belief| format!("{} = {}", belief.name, belief.value));
+    let beliefs =
+        plain.map(|belief| format!("{} = {}", belief.name, shortened(&belief.value, LONGEST_VALUE)));
     agent.state.iter().cloned().chain(beliefs).collect::<Vec<_>>().join(", ")
 }
 

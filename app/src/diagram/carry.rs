@@ -6,7 +6,7 @@ use egui::emath::{Rect, Vec2};
 use netwright_model::design::{Agent, Element, Holder};
 use netwright_model::id::{AgentId, ArrowId, StateId};
 
-use super::label::Block;
+use super::label::{Block, COLUMNS};
 use super::machine::{arrows, named, request};
 use super::route::{Ground, route};
 use super::{Figure, Item, Scene, position};
@@ -103,7 +103,7 @@ fn redraw(scene: &mut Scene, id: AgentId, agent: &Agent, bent: Vec<(ArrowId, [St
     for (at, ends) in &bent {
         let (arrow, ends) =
             (&agent.transitions[at.index()], ends.map(|end| states.partition_point(|&it| it < end)));
-        let label = Block::label(&arrow.label);
+        let label = Block::label(&arrow.label, COLUMNS);
         requests.push(request(ends, arrow, &label));
         labels.push((Some(Element::Arrow(id, *at)), label));
     }

@@ -5,7 +5,7 @@ use netwright_model::design::{Agent, Behaviour, Element, Goal, GoalKind, Holder}
 use netwright_model::id::{AgentId, BehaviourId, GoalId, with_ids};
 
 use super::arrange::{Edge, Flow, Node, arrange};
-use super::label::Block;
+use super::label::{Block, COLUMNS};
 use super::machine::arrows;
 use super::route::{Ground, Request, route};
 use super::state::{Head, start_mark};
@@ -93,14 +93,14 @@ fn beliefs(id: AgentId, agent: &Agent, mut corner: Pos2) -> Vec<Item> {
             if belief.initial.is_empty() { String::new() } else { format!(" = {}", belief.initial) };
         let ty = belief.reasoner.as_ref().map_or(&*belief.ty, |it| it.noun());
         let text = format!("{ty}{initial}{}", if belief.shared { ", shared" } else { "" });
-        (Element::Belief(id, at), Block::keyed(&format!("{}:", belief.name), &text))
+        (Element::Belief(id, at), Block::keyed(&format!("{}:", belief.name), &text, COLUMNS))
     };
     let behaviour = |(at, it): (BehaviourId, &Behaviour)| {
         let under = (!it.under.is_empty()).then(|| format!("under {}", it.under.join(", ")));
         let when: Vec<_> =
             under.into_iter().chain((at.index() == 0).then(|| "by default".to_owned())).collect();
         let when = if when.is_empty() { "not in force".to_owned() } else { when.join(", and ") };
-        (Element::Behaviour(id, at), Block::keyed(&format!("{}:", it.name), &when))
+        (Element::Behaviour(id, at), Block::keyed(&format!("{}:", it.name), &when, COLUMNS))
     };
     let tables: [(_, Vec<_>); 2] = [
         ("Beliefs", with_ids(&agent.beliefs).map(row).collect()),

@@ -6,7 +6,7 @@ use egui::emath::{Align, Pos2, Vec2, vec2};
 
 use super::{Font, Ink, Shape, Text};
 
-const COLUMNS: usize = 26;
+pub(super) const COLUMNS: usize = 26;
 /// A label of no more characters than this stays on one line.
 const SHORT: usize = 16;
 const PLACEHOLDER: &str = "no trigger";
@@ -20,19 +20,19 @@ pub(super) struct Block {
 
 impl Block {
     /// Breaks `trigger [guard] / action; action` between its parts where it can.
-    pub fn label(label: &str) -> Self {
+    pub fn label(label: &str, columns: usize) -> Self {
         if label.trim().is_empty() {
-            return Self::set(PLACEHOLDER, &[(0..PLACEHOLDER.len(), Ink::Faint)]);
+            return Self::plain(PLACEHOLDER, Ink::Faint);
         }
-        Self::set(label, &parts(label))
+        Self::set(label, &parts(label), columns)
     }
 
     /// A keyword, and beside it a text that wraps.
-    pub fn keyed(keyword: &str, text: &str) -> Self {
+    pub fn keyed(keyword: &str, text: &str, columns: usize) -> Self {
         let font = Font::Code;
         let actions = text
             .split_inclusive(';')
-            .flat_map(|it| wrap(it, 0..it.len(), COLUMNS).into_iter().map(|line| &it[line]));
+            .flat_map(|it| wrap(it, 0..it.len(), columns).into_iter().map(|line| &it[line]));
         let (indent, mut size) =
             (font.width(keyword) + font.width(" "), vec2(font.width(keyword), font.line_height()));
         let run = |x, row: usize, text: &str, ink| {
@@ -101,16 +101,16 @@ impl Block {
     }
 
     pub fn plain(text: &str, ink: Ink) -> Self {
-        Self::set(text, &[(0..text.len(), ink)])
+        Self::set(text, &[(0..text.len(), ink)], COLUMNS)
     }
 
-    fn set(source: &str, parts: &[(Range<usize>, Ink)]) -> Self {
+    fn set(source: &str, parts: &[(Range<usize>, Ink)], columns: usize) -> Self {
         let font = Font::Code;
         let one_line = source.chars().count() <= SHORT;
         let (mut runs, mut size) = (Vec::new(), Vec2::ZERO);
         let mut pen = Pos2::new(0.0, font.line_height() / 2.0);
         for (part, ink) in parts {
-            for (index, line) in wrap(source, part.clone(), COLUMNS).into_iter().enumerate() {
+            for (index, line) in wrap(source, part.clone(), columns).into_iter().enumerate() {
                 if !runs.is_empty() && !one_line {
                     let continues =
                         index > 0 || (*ink == Ink::Action && !source[line.clone()].starts_with('/'));
@@ -172,7 +172,7 @@ fn parts(label: &str) -> Vec<(Range<usize>, Ink)> {
     parts
 }
 
-pub(super) fn shortened(text: &str, columns: usize) -> String {
+pub fn shortened(text: &str, columns: usize) -> String {
     match text.chars().count() <= columns {
         true => text.to_owned(),
         false => text.chars().take(columns.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…",

@@ -9,7 +9,7 @@ use netwright_model::design::{Agent, Arrow, Element, Holder, Nesting};
 use netwright_model::id::{AgentId, ArrowId, StateId, with_ids};
 
 use super::arrange::{Edge, Node, pack};
-use super::label::Block;
+use super::label::{Block, COLUMNS};
 use super::route::{Ground, Request, Route, route};
 use super::settle::{Body, Tie, settle};
 use super::state::{Head, start_mark};
@@ -21,7 +21,7 @@ struct Chart<'a> {
     id: AgentId,
     agent: &'a Agent,
     members: HashMap<Holder, Vec<StateId>>,
-    rows: HashMap<StateId, Vec<(Element, Block)>>,
+    rows: HashMap<StateId, Vec<(Element, &'a str)>>,
     /// By the innermost holder of both ends; under `None` if they are in different machines.
     wires: HashMap<Option<Holder>, Vec<Wire<'a>>>,
 }
@@ -75,15 +75,16 @@ impl<'a> Chart<'a> {
         let named = named(agent);
         for (arrow_id, arrow) in with_ids::<ArrowId, _>(&agent.transitions) {
             let Some(&from) = named.get(arrow.from.as_str()) else { continue };
-            let (element, label) = (Element::Arrow(id, arrow_id), Block::label(&arrow.label));
+            let element = Element::Arrow(id, arrow_id);
             match arrow.to.as_deref().and_then(|to| named.get(to)) {
                 Some(&to) => {
                     let siblings = siblings(&nesting, from, to);
                     let (ends, holder) = ([from, to], siblings.map(|[it, _]| nesting.holder(it)));
+                    let label = Block::label(&arrow.label, COLUMNS);
                     let wire = Wire { element, arrow, label, ends, siblings: siblings.unwrap_or(ends) };
                     chart.wires.entry(holder).or_default().push(wire);
                 }
-                None => chart.rows.entry(from).or_default().push((element, label)),
+                None => chart.rows.entry(from).or_default().push((element, &arrow.label)),
             }
         }
         chart
@@ -92,7 +93,7 @@ impl<'a> Chart<'a> {
     fn state(&mut self, id: StateId) -> Group {
         let state = &self.agent.states[id.index()];
         let head =
-            Head::of_state(Element::State(self.id, id), state, self.rows.remove(&id).unwrap_or_default());
+            Head::of_state(Element::State(self.id, id), state, &self.rows.remove(&id).unwrap_or_default());
         if self.members.contains_key(&Holder::State(id)) {
             return self.contents(Holder::State(id)).framed(&head);
         }

@@ -39,6 +39,7 @@ pub use columns::in_rows;
 pub use folded::folded;
 pub use geometry::{crosses, rim};
 pub use goals::goals;
+pub use label::shortened;
 pub use lanes::{Look, program};
 pub use machine::machine;
 pub use net::{is_placed, net, placed, shown_name};

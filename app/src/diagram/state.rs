@@ -4,7 +4,7 @@ use egui::emath::{Align, Rect, Vec2, pos2, vec2};
 use netwright_model::design::{Agent, Element, Holder, State, StateKind};
 use netwright_model::id::AgentId;
 
-use super::label::Block;
+use super::label::{Block, COLUMNS};
 use super::{Figure, Font, Ink, Item, Shape, Text};
 
 const TITLE: f32 = 44.0;
@@ -12,6 +12,9 @@ const FRAME_TITLE: f32 = 32.0;
 const PADDING: f32 = 12.0;
 const FRAME_PADDING: f32 = 14.0;
 const ROW_GAP: f32 = 6.0;
+/// A state that would have more lines than this gets longer ones, or it would be a tower of small print.
+const MOST_LINES: f32 = 16.0;
+const WIDER_COLUMNS: [usize; 2] = [38, 50];
 pub(super) const RADIUS: f32 = 12.0;
 
 pub(super) struct Head<'a> {
@@ -27,12 +30,11 @@ pub(super) struct Head<'a> {
 impl<'a> Head<'a> {
     /// `lines` are pairs of a keyword and a text, and are left out where the text is empty.
     pub fn new(element: Element, name: &'a str, caption: &str, lines: &[(&str, &str)]) -> Self {
-        let lines = lines.iter().filter(|(_, text)| !text.trim().is_empty());
-        let rows = lines.map(|(keyword, text)| (element, Block::keyed(keyword, text))).collect();
+        let rows = keyed(element, lines, COLUMNS).collect();
         Self { element, name, caption: caption.to_owned(), radius: RADIUS, has_double_rim: false, rows }
     }
 
-    pub fn of_state(element: Element, state: &'a State, internal: Vec<(Element, Block)>) -> Self {
+    pub fn of_state(element: Element, state: &'a State, internal: &[(Element, &str)]) -> Self {
         let caption = match state.kind {
             StateKind::Idle => "idle",
             StateKind::Failed => "failed",
@@ -41,9 +43,18 @@ impl<'a> Head<'a> {
         let (defer, ignore) = (state.defer.join(", "), state.ignore.join(", "));
         let lines =
             [("entry /", &*state.entry), ("exit /", &state.exit), ("defer", &defer), ("ignore", &ignore)];
-        let mut head = Self::new(element, &state.name, caption, &lines);
-        head.rows.extend(internal);
-        Self { has_double_rim: state.kind.is_end(), ..head }
+        let set = |columns| -> Vec<_> {
+            let internal = internal.iter().map(|&(element, label)| (element, Block::label(label, columns)));
+            keyed(element, &lines, columns).chain(internal).collect()
+        };
+        let mut rows = set(COLUMNS);
+        for columns in WIDER_COLUMNS {
+            if rows.iter().map(|(_, block)| block.size.y).sum::<f32>() > MOST_LINES * Font::Code.line_height()
+            {
+                rows = set(columns);
+            }
+        }
+        Self { rows, has_double_rim: state.kind.is_end(), ..Self::new(element, &state.name, caption, &[]) }
     }
 
     pub fn of_body(id: AgentId, agent: &'a Agent, holder: Holder) -> Self {
@@ -142,6 +153,11 @@ impl<'a> Head<'a> {
         }
         items
     }
+}
+
+fn keyed(element: Element, lines: &[(&str, &str)], columns: usize) -> impl Iterator<Item = (Element, Block)> {
+    let lines = lines.iter().filter(|(_, text)| !text.trim().is_empty());
+    lines.map(move |(keyword, text)| (element, Block::keyed(keyword, text, columns)))
 }
 
 fn rule(rect: Rect, below_top: f32) -> Shape {

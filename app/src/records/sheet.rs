@@ -79,6 +79,12 @@ pub fn read(text: &str, table: &Table, readers: &[ReaderKind]) -> Result<Rows, B
                     column.name
                 ));
             }
+            if column.kind == CellKind::List(Box::new(CellKind::Number)) && may_have_decimal_commas(&text) {
+                return Err(format!(
+                    "`{text}` under `{}` could be two lists: write a point in a number, and a comma between two",
+                    column.name
+                ));
+            }
             column.read(&text).map(|_| (column.name.clone(), text))
         };
         known.map(cell).collect::<Result<Cells, String>>()
@@ -100,6 +106,12 @@ pub fn read(text: &str, table: &Table, readers: &[ReaderKind]) -> Result<Rows, B
         ignored: unread.map(|(heading, _)| heading.to_owned()).collect(),
         problems,
     })
+}
+
+/// As in `12,5; 3`, whose items are parted by something else than the comma between digits.
+fn may_have_decimal_commas(list: &str) -> bool {
+    let is_decimal = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit();
+    list.as_bytes().windows(3).any(is_decimal) && list.contains([' ', ';', '|', '\n'])
 }
 
 /// Where semicolons part the cells, `1.200` is likely to be twelve hundred.

@@ -63,7 +63,7 @@ fn a_changed_record_opens_a_door_at_once_and_a_fire_opens_them_all() {
         status.log.iter().any(|it| it.source == "lock[1]" && it.text == "told to be unlocked")
     });
 
-    rig.run("act smoke[2] report detected").ends(0, &[]);
+    rig.run("act smoke report detected").ends(0, &[]);
     rig.await_status(|status| locks(status) == [Some(Unlocked); 3]);
 }
 
@@ -130,14 +130,14 @@ fn a_csv_is_read_as_spreadsheets_save_it() {
                  36,32,Bath,3,0,0,7,2,10 min,60 min,\"2,4,8\"\n";
     import(&rig, "tasks", paper).ends(0, &["0 added, 0 changed, 1 unchanged", "Deploy the design"]);
 
-    let german = "\u{feff}sep=;\r\nBewohner;;;;\r\n\r\nName;ID;Notes;Doors;Band\r\n\"Resident 1; \"\"room\"\"\n2\";1;x;;A1:00:00:00:01\r\n;;;;\r\n=1+1;61;;3,4\r\n";
+    let german = "\u{feff}sep=;\r\nBewohner;;;;\r\n\r\nName;ID;Notes;Doors;Band\r\n\"Resident 1; \"\"room\"\"\n2\";1;x;;A1:00:00:00:01\r\n;;;;\r\n=1+1;61;;2,3\r\n";
     import(&rig, "residents", german).ends(0, &["1 added, 1 changed", "not read: `Notes`"]);
     let resident = |key, column| cell(&rig, "residents", key, column).unwrap();
     assert_eq!(
         ["name", "doors", "position"].map(|it| resident("1", it)),
         ["Resident 1; \"room\"\n2", "", "15, -3"]
     );
-    assert_eq!(["name", "doors", "band"].map(|it| resident("61", it)), ["=1+1", "3, 4", ""]);
+    assert_eq!(["name", "doors", "band"].map(|it| resident("61", it)), ["=1+1", "2, 3", ""]);
 
     let unicode = "\u{feff}Id\tOn duty\tMinutes (min)\r\n2\tFALSE\t450,0\r\n";
     import(&rig, "nurses", unicode.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
@@ -169,6 +169,7 @@ fn a_bad_file_or_edit_changes_nothing_and_says_why() {
         ("tasks", "1,2\nid,priority\n2,2\n", "above the headings"),
         ("tasks", "id,TaskId\n1,1\n", "two columns are `id`"),
         ("tasks", "1,2\n", "no row of headings"),
+        ("places", "id;position\n1;12,5 -3\n", "could be two lists"),
         ("residents", "id,band\n9,A100000001\n", "record 1 has the `band` A100000001 too"),
         ("residents", "id,band\n9,1.23457E+9\n", "a spreadsheet has rewritten"),
         ("residents", &format!("id,name\n{many}"), "at most 5000 rows"),

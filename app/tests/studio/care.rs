@@ -105,7 +105,7 @@ fn tables_and_their_reasoners_are_edited_in_forms() {
     window.choose("Remove feature 6", "Add feature");
     window.choose("Column, feature 6", "min_time");
     window.fill("Tolerance", "10");
-    let Some(Reasoner::Assigner(rota)) = &window.design().agents[2].beliefs[0].reasoner else { panic!() };
+    let Some(Reasoner::Assigner(rota)) = &window.design().agents[3].beliefs[0].reasoner else { panic!() };
     assert_eq!((&*rota.features[5].column, rota.memory.tolerance), ("min_time", 0.1));
 
     window.find("belief shift");

@@ -229,11 +229,12 @@ fn show_drawings(window: &mut Window, shoot: Shoot) {
     }
 }
 
-/// Graphs and situations, at the end of some scenarios.
+/// Graphs, situations and shifts, at the end of some scenarios.
 fn show_minds(window: &mut Window, shoot: Shoot) {
     let scenarios: &[_] = match &*window.design().name {
         "Neighbourhood" => &["at-home", "help"],
         "Watched building" => &["diversion", "fire"],
+        "Care home" => &["morning"],
         _ => return,
     };
     window.click("Agents");

@@ -107,10 +107,13 @@ fn quality() {
             gap.optimal, gap.leaves_more
         );
     }
-    for (count, is_exact) in [(20, true), (50, true), (20, false), (50, false)] {
-        let all: Vec<_> = (0..ROUTINES).map(|seed| compare(seed, count, DAYS, is_exact)).collect();
+    let usual = settings(0).effort;
+    for (count, is_exact, effort) in
+        [(20, false, usual), (50, false, usual), (20, true, usual), (50, true, usual), (50, true, 500)]
+    {
+        let all: Vec<_> = (0..ROUTINES).map(|seed| compare(seed, count, DAYS, is_exact, effort)).collect();
         println!(
-            "Routines of {count} tasks, whose times are {}:",
+            "Routines of {count} tasks, whose times are {}, with an effort of {effort}:",
             if is_exact { "known" } else { "not known" }
         );
         for (what, part) in [

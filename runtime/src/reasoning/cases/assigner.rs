@@ -286,10 +286,10 @@ impl Assigner {
     fn follow(&mut self, site: &Site) -> Vec<String> {
         let Rota { given, finished, refused, left, is_due, .. } = &mut self.rota;
         finished.retain(|&task| rows::find(site.tasks, task).is_some());
+        refused.retain(|(task, _)| given.contains_key(task));
         given.retain(|&task, &mut worker| {
             finished.contains(&task) || rows::find(site.tasks, task).is_some() && site.length(worker) > 0
         });
-        refused.retain(|(task, _)| given.contains_key(task));
         (*left, *is_due) = (BTreeSet::new(), true);
         let open = self.rota.given.iter().filter(|(task, _)| !self.rota.finished.contains(task));
         let moved = open

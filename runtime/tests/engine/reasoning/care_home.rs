@@ -104,7 +104,6 @@ fn the_nurses_plans_keep_every_limit_together_and_get_truer_from_day_to_day() {
     let (mut home, chance) = (Home::new(), &mut Rng::with_seed(1));
     let days: Vec<_> = (0..8).map(|_| home.work_a_day(chance)).collect();
     println!("Tasks done in time, and the error of their times in seconds: {days:?}");
-    println!("{:?}", home.shifts().iter().map(|it| it.cases).collect::<Vec<_>>());
     assert!(days.iter().all(|(done, _)| *done >= 110), "{days:?}");
     assert!(days[days.len() - 1].1 < days[0].1 / 2, "{days:?}");
 }

@@ -102,19 +102,20 @@ fn small_shifts_are_planned_close_to_the_brute_force_optimum() {
 
 #[test]
 fn plans_improve_with_experience_against_the_same_planner_with_no_memory() {
-    let mean = |count, is_exact| {
-        let all: Vec<_> = (0..4).map(|seed| compare(seed, count, 10, is_exact)).collect();
+    let mean = |count, is_exact, effort| {
+        let all: Vec<_> = (0..4).map(|seed| compare(seed, count, 10, is_exact, effort)).collect();
         let sum = |at: usize, part: fn(&super::ward::Worked) -> f64| {
             all.iter().map(|it| part(&it[at])).sum::<f64>() / 4.0
         };
         [0, 1].map(|at| [sum(at, |it| it.missed), sum(at, |it| it.end), sum(at, |it| it.error)])
     };
-    let [without, with] = mean(12, false);
+    let [without, with] = mean(12, false, settings(0).effort);
     println!("Times learned: {without:.2?} without memory, {with:.2?} with");
     assert!(with[1] < without[1] && with[2] < without[2] / 2.0, "{without:?} {with:?}");
-    let [without, with] = mean(40, true);
+    // Known times leave only the order to learn, which a long search finds nearly as well by itself.
+    let [without, with] = mean(50, true, 500);
     println!("Orders reused: {without:.2?} without memory, {with:.2?} with");
-    assert!(with[0] <= without[0] && with[1] < without[1], "{without:?} {with:?}");
+    assert!(with[0] < without[0] && with[1] < 0.97 * without[1], "{without:?} {with:?}");
 }
 
 #[test]

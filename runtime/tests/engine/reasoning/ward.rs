@@ -263,11 +263,12 @@ pub struct Worked {
 
 /// A planner without memory and one with it work the same days of a routine. Gives their means over the
 /// second half of those. With `is_exact` every task takes just the time that is planned.
-pub fn compare(seed: u64, count: usize, days: u64, is_exact: bool) -> [Worked; 2] {
+pub fn compare(seed: u64, count: usize, days: u64, is_exact: bool, effort: u32) -> [Worked; 2] {
     let routine = Ward::random(&mut Rng::with_seed(seed), count, 1.0);
     let routine = if is_exact { routine.exact() } else { routine };
     [0, 1000].map(|keeps| {
-        let (mut nurse, mut mean) = (Nurse::new(settings(keeps), &Value::Missing), Worked::default());
+        let settings = cases::Shift { effort, ..settings(keeps) };
+        let (mut nurse, mut mean) = (Nurse::new(settings, &Value::Missing), Worked::default());
         for day in 0..days {
             let chance = &mut Rng::with_seed(seed << 16 | day);
             let ward = routine.day(chance);

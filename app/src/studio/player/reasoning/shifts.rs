@@ -86,9 +86,12 @@ pub fn show(ui: &mut Ui, lanes: &[Lane], now: i64, chosen: &mut usize) {
         for (slot, word, ink) in slots(shift) {
             let (bar, ink) = (span(slot.start, slot.end).shrink2(vec2(0.0, 2.0)), colour(ui, ink));
             painter.rect(bar, 2.0, ink.gamma_multiply(0.3), Stroke::new(1.0, ink), StrokeKind::Inside);
-            let initial = slot.title.split(' ').next().unwrap_or_default().to_owned();
-            let words = painter.layout_no_wrap(initial, FontId::proportional(10.0), colour(ui, Ink::Text));
-            if words.size().x + 3.0 < bar.width() {
+            let first_word = slot.title.split(' ').next().unwrap_or_default();
+            let mut captions = [usize::MAX, 4, 3, 1].into_iter().map(|letters| {
+                let caption = first_word.chars().take(letters).collect();
+                painter.layout_no_wrap(caption, FontId::proportional(9.5), colour(ui, Ink::Text))
+            });
+            if let Some(words) = captions.find(|it| it.size().x + 2.0 < bar.width()) {
                 painter.galley(bar.center() - words.size() / 2.0, words, colour(ui, Ink::Text));
             }
             hovered = hovered
