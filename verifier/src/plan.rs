@@ -15,7 +15,7 @@ use crate::{Engine, Job, symbolic};
 /// A plain search goes first. It settles a small net at once, and its traces are shortest ones.
 const HEAD_START: u64 = 30 * MILLISECOND;
 /// Most designs are small, and one with few instances does not suit decision diagrams.
-const HEAD_START_FOR_DESIGN: u64 = 400 * MILLISECOND;
+const HEAD_START_FOR_DESIGN: u64 = 150 * MILLISECOND;
 const HEAD_START_FOR_COUNT: u64 = MILLISECOND;
 
 /// No one order suits every net, so these race, each with its share.

@@ -75,8 +75,8 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ("neighbourhood.ron", "/ caller = sender", "/ log sender", "knows-who-calls"),
         (
             "neighbourhood.ron",
-            "broadcast help to Home",
-            "send help to Home[if(index == 1, 2, 1)]",
+            "broadcast help(calls) to Home",
+            "send help(calls) to Home[if(index == 1, 2, 1)]",
             "neighbours-help",
         ),
         ("situations.ron", ", exit: \"siren.off\"", "", "siren-has-a-reason"),

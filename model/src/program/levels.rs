@@ -1,7 +1,8 @@
 //! The places in groups, as the levels of a decision diagram.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::placement::Owner;
 use super::{PlaceKind, Program};
 use crate::design::Element;
 use crate::id::{PlaceId, with_ids};
@@ -12,11 +13,15 @@ const FEW_INSTANCES: usize = 4;
 impl Program {
     /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
     /// then a group for each instance number, with everything that is about those instances. Some of
-    /// a group's devices, beliefs and links come just before it, each by itself.
+    /// a group's devices, beliefs and links come just before it, each by itself. Links between
+    /// nodes come before all those groups: what is in transit varies almost freely of the agents.
     pub fn levels(&self) -> Vec<Vec<PlaceId>> {
         let mut levels = BTreeMap::<_, Vec<_>>::new();
         let numbers = self.instance_numbers();
         let are_few = numbers.iter().flatten().all(|&number| number < FEW_INSTANCES);
+        let owners = self.placement.iter().flat_map(|placement| &placement.places);
+        let in_transit = self.places.iter().zip(owners).filter(|(_, owner)| **owner == Owner::Network);
+        let crossing: BTreeSet<_> = in_transit.map(|(origin, _)| origin.element).collect();
         for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(numbers) {
             // Devices change freely, so together they would multiply their agent's markings. Among many
             // instances, though, the diagram's height costs more than its width.
@@ -26,9 +31,12 @@ impl Program {
                 Element::Belief(..) | Element::Link(_) => are_few,
                 _ => false,
             };
+            let crosses =
+                is_apart && matches!(origin.element, Element::Link(_)) && crossing.contains(&origin.element);
             // A broadcast starts with the first instance, and saturation works best from the top down.
             let key = (
                 place != self.quiet,
+                number.is_some() && !crosses,
                 number.map(std::cmp::Reverse),
                 origin.instance.filter(|_| number.is_none()),
                 std::cmp::Reverse(is_apart.then_some(origin.element)),
