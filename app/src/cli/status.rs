@@ -1,12 +1,11 @@
 //! A node's status and log, for a terminal.
 
-use crate::diagram::shortened;
-use crate::diagram::shortened;
 use jiff::SignedDuration;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
 
 use crate::analysis::listed;
+use crate::diagram::shortened;
 use crate::record::{local, remark};
 
 const LINES_SHOWN: usize = 10;

@@ -92,9 +92,10 @@ impl<'a> Chart<'a> {
 
     fn state(&mut self, id: StateId) -> Group {
         let state = &self.agent.states[id.index()];
-        let head =
-            Head::of_state(Element::State(self.id, id), state, &self.rows.remove(&id).unwrap_or_default());
-        if self.members.contains_key(&Holder::State(id)) {
+        let (rows, is_frame) =
+            (self.rows.remove(&id).unwrap_or_default(), self.members.contains_key(&Holder::State(id)));
+        let head = Head::of_state(Element::State(self.id, id), state, &rows, is_frame);
+        if is_frame {
             return self.contents(Holder::State(id)).framed(&head);
         }
         let at = position(state.at);

@@ -34,7 +34,12 @@ impl<'a> Head<'a> {
         Self { element, name, caption: caption.to_owned(), radius: RADIUS, has_double_rim: false, rows }
     }
 
-    pub fn of_state(element: Element, state: &'a State, internal: &[(Element, &str)]) -> Self {
+    pub fn of_state(
+        element: Element,
+        state: &'a State,
+        internal: &[(Element, &str)],
+        is_frame: bool,
+    ) -> Self {
         let caption = match state.kind {
             StateKind::Idle => "idle",
             StateKind::Failed => "failed",
@@ -47,9 +52,11 @@ impl<'a> Head<'a> {
             let internal = internal.iter().map(|&(element, label)| (element, Block::label(label, columns)));
             keyed(element, &lines, columns).chain(internal).collect()
         };
+        // A frame has the width of its contents to fill.
+        let most_lines = if is_frame { MOST_LINES / 2.0 } else { MOST_LINES };
         let mut rows = set(COLUMNS);
         for columns in WIDER_COLUMNS {
-            if rows.iter().map(|(_, block)| block.size.y).sum::<f32>() > MOST_LINES * Font::Code.line_height()
+            if rows.iter().map(|(_, block)| block.size.y).sum::<f32>() > most_lines * Font::Code.line_height()
             {
                 rows = set(columns);
             }

@@ -229,12 +229,11 @@ fn show_drawings(window: &mut Window, shoot: Shoot) {
     }
 }
 
-/// Graphs, situations and shifts, at the end of some scenarios.
+/// Graphs and situations, at the end of some scenarios.
 fn show_minds(window: &mut Window, shoot: Shoot) {
     let scenarios: &[_] = match &*window.design().name {
         "Neighbourhood" => &["at-home", "help"],
         "Watched building" => &["diversion", "fire"],
-        "Care home" => &["morning"],
         _ => return,
     };
     window.click("Agents");
