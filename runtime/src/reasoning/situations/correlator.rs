@@ -7,11 +7,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use netwright_model::design::Pattern;
 use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Key};
+use super::log::{Log, Mark};
 use super::matcher::Matcher;
 use super::rulebook::Rulebook;
 use crate::engine::Millis;
@@ -23,10 +24,7 @@ pub struct Correlator {
     settled: Millis,
     /// Told events that wait for later ones, which may have happened earlier.
     held: BTreeMap<Millis, Vec<Event>>,
-    /// Every event that some window still covers, so that new rules, or a new process, can start from them.
-    log: VecDeque<Arc<Event>>,
-    /// The events of the log's last moment.
-    seen: HashSet<(usize, Key, Option<u64>)>,
+    log: Log,
     matchers: Vec<Matcher>,
     situations: Vec<Holding>,
     /// No window or situation ends before this.
@@ -90,8 +88,7 @@ impl Correlator {
         let mut new = Self {
             settled: memory.settled,
             held: BTreeMap::new(),
-            log: VecDeque::new(),
-            seen: HashSet::default(),
+            log: Log::default(),
             matchers: vec![Matcher::default(); book.drawn.rules.len()],
             situations: vec![Holding::default(); book.drawn.situations.len()],
             due: None,
@@ -101,12 +98,13 @@ impl Correlator {
         };
         let kind = |name: &String| book.drawn.names.iter().position(|other| other == name);
         for event in memory.log.iter().filter_map(|event| event.with_kinds(&kind)).map(Arc::new) {
-            new.is_new(&event);
-            new.run_rules(&book, &event, false);
+            if let Some(mark) = new.log.add(&event) {
+                new.run_rules(&book, &event, mark, false);
+            }
         }
         for (rule, matcher) in book.drawn.rules.iter().zip(&mut new.matchers) {
             while matcher.deadline(rule).is_some_and(|deadline| deadline < memory.settled) {
-                matcher.close(rule);
+                matcher.close(rule, &new.log);
             }
         }
         for event in memory.held.iter().filter_map(|event| event.with_kinds(&kind)) {
@@ -139,7 +137,7 @@ impl Correlator {
         Memory {
             settled: self.settled,
             held: self.held.values().flatten().filter_map(|event| event.with_kinds(&name)).collect(),
-            log: self.log.iter().filter_map(|event| event.with_kinds(&name)).collect(),
+            log: self.log.events().filter_map(|event| event.with_kinds(&name)).collect(),
             spells,
         }
     }
@@ -153,7 +151,8 @@ impl Correlator {
     pub fn size(&self) -> usize {
         let situations = self.situations.iter().map(|it| it.spells.len() + it.lapses.len());
         let held = self.held.values().map(Vec::len);
-        self.log.len() + self.matchers.iter().map(Matcher::size).chain(situations).chain(held).sum::<usize>()
+        self.log.events().len()
+            + self.matchers.iter().map(Matcher::size).chain(situations).chain(held).sum::<usize>()
     }
 
     /// When [`Self::advance`] next has anything to do.
@@ -193,8 +192,11 @@ impl Correlator {
     }
 
     fn first_due(&self) -> Option<Millis> {
-        let windows =
-            self.book.drawn.rules.iter().zip(&self.matchers).filter_map(|(rule, it)| it.deadline(rule));
+        let windows = self
+            .book
+            .absences
+            .iter()
+            .filter_map(|&at| self.matchers[at].deadline(&self.book.drawn.rules[at]));
         windows.chain(self.situations.iter().filter_map(|it| Some(it.lapses.front()?.0))).min()
     }
 
@@ -204,9 +206,9 @@ impl Correlator {
         }
         let book = Arc::clone(&self.book);
         while let Some(at) = self.due.filter(|&due| due < moment) {
-            for (position, rule) in book.drawn.rules.iter().enumerate() {
+            for (position, rule) in book.absences.iter().map(|&at| (at, &book.drawn.rules[at])) {
                 while self.matchers[position].deadline(rule) == Some(at) {
-                    let made = self.matchers[position].close(rule);
+                    let made = self.matchers[position].close(rule, &self.log);
                     if let Some(made) = made.filter(|it| fits(&self.situations, &rule.context, &it.key, at)) {
                         self.happen(made);
                     }
@@ -236,29 +238,16 @@ impl Correlator {
                 }
             }
         }
-        while self.log.pop_front_if(|event| event.at.saturating_add(book.longest_window) < moment).is_some() {
-        }
-    }
-
-    /// Logs the event, unless it repeats one.
-    fn is_new(&mut self, event: &Arc<Event>) -> bool {
-        if self.log.back().is_none_or(|last| last.at != event.at) {
-            let usual = self.seen.len();
-            self.seen.clear();
-            self.seen.shrink_to(4 * usual + 64);
-        }
-        let is_new = self.seen.insert((event.kind, event.key.clone(), event.value.map(f64::to_bits)));
-        self.log.extend(is_new.then(|| Arc::clone(event)));
-        is_new
+        self.log.forget_before(moment.saturating_sub(book.longest_window));
     }
 
     fn happen(&mut self, event: Event) {
         let book = Arc::clone(&self.book);
         self.queue.push(Arc::new(event));
         while let Some(event) = self.queue.pop() {
-            if self.is_new(&event) {
+            if let Some(mark) = self.log.add(&event) {
                 self.news.push(News::Happened(Arc::clone(&event)));
-                self.run_rules(&book, &event, true);
+                self.run_rules(&book, &event, mark, true);
                 for &(situation, is_start) in &book.listeners[event.kind].situations {
                     if is_start { self.start(situation, &event) } else { self.end(situation, &event) }
                 }
@@ -266,13 +255,16 @@ impl Correlator {
         }
     }
 
-    fn run_rules(&mut self, book: &Rulebook, event: &Arc<Event>, fires: bool) {
+    fn run_rules(&mut self, book: &Rulebook, event: &Event, mark: Mark, fires: bool) {
         for &(position, step) in &book.listeners[event.kind].steps {
             let rule = &book.drawn.rules[position];
             for key in book.keys(&rule.steps[step], event) {
                 let is_wanted = || fires && fits(&self.situations, &rule.context, key, event.at);
-                self.queue
-                    .extend(self.matchers[position].take(rule, step, key, event, is_wanted).map(Arc::new));
+                self.queue.extend(
+                    self.matchers[position]
+                        .take((rule, step), key, (&self.log, mark), is_wanted)
+                        .map(Arc::new),
+                );
                 if rule.pattern == Pattern::Absence {
                     self.due = self.due.into_iter().chain(self.matchers[position].deadline(rule)).min();
                 }

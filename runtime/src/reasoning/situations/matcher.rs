@@ -1,13 +1,14 @@
 //! One rule's partial matches, key by key. It is given events in the order of their times.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use netwright_model::design::Pattern;
 use netwright_model::program::knowledge::Rule;
 
 use super::event::{Event, Key};
+use super::log::{Log, Mark};
 use crate::engine::Millis;
 
 #[derive(Clone, Default)]
@@ -16,7 +17,7 @@ pub struct Matcher {
     /// When to drop the cells that the window has passed.
     next_sweep: Millis,
     /// For an absence: the events whose window is open, oldest first.
-    waiting: VecDeque<(Key, Arc<Event>)>,
+    waiting: VecDeque<(Key, Mark)>,
 }
 
 #[derive(Clone)]
@@ -28,36 +29,35 @@ struct Cell {
 #[derive(Clone)]
 enum Held {
     /// For each of a sequence's steps but the last: the match up to it that began latest, among those
-    /// that ended before the cell was last touched, and among those that ended then.
-    Prefixes(Box<[[Option<Arc<Link>>; 2]]>),
+    /// that ended before the cell was last touched, and then among those that ended at that time.
+    Prefixes(Box<[Option<Mark>]>),
     /// The latest event for each step of a conjunction.
-    Latest(Box<[Option<Arc<Event>>]>),
+    Latest(Box<[Option<Mark>]>),
     /// The last so many events.
-    Recent(VecDeque<Arc<Event>>),
+    Recent(VecDeque<Mark>),
     /// An absence needs only the time of the last awaited event.
     Nothing,
 }
 
-struct Link {
-    began: Millis,
-    event: Arc<Event>,
-    before: Option<Arc<Link>>,
+/// Where the earlier and the fresh match up to a step lie among a cell's prefixes.
+fn prefixes_to(step: usize) -> [Range<usize>; 2] {
+    let (start, length) = (step * (step + 1), step + 1);
+    [start..start + length, start + length..start + 2 * length]
 }
 
 impl Matcher {
     /// Gives the synthetic event, if this one completes a match and `is_wanted` says so.
     pub fn take(
         &mut self,
-        rule: &Rule,
-        step: usize,
+        (rule, step): (&Rule, usize),
         key: &Key,
-        event: &Arc<Event>,
+        (log, event): (&Log, Mark),
         is_wanted: impl FnOnce() -> bool,
     ) -> Option<Event> {
         let (at, earliest, steps) = (event.at, event.at.saturating_sub(rule.within), rule.steps.len());
         self.sweep(rule, at);
         if (rule.pattern, step) == (Pattern::Absence, 0) {
-            self.waiting.push_back((key.clone(), Arc::clone(event)));
+            self.waiting.push_back((key.clone(), event));
             return None;
         }
         let cell = match self.cells.get_mut(key) {
@@ -66,35 +66,38 @@ impl Matcher {
             None => self.cells.entry(key.clone()).or_insert(Cell { touched: at, held: Held::new(rule) }),
         };
         let is_later = std::mem::replace(&mut cell.touched, at) < at;
-        let made =
-            |parts: &mut dyn Iterator<Item = &Arc<Event>>| Event::made(rule.makes, at, key.clone(), parts);
+        let made = |parts: &mut dyn Iterator<Item = &Mark>| {
+            Event::made(rule.makes, at, key.clone(), parts.filter_map(|&part| log.event(part)))
+        };
+        let is_recent = |part: &Option<Mark>| part.is_some_and(|it| it.at >= earliest);
         match &mut cell.held {
             Held::Prefixes(prefixes) => {
-                for [earlier, fresh] in prefixes.iter_mut().filter(|[_, fresh]| is_later && fresh.is_some()) {
-                    *earlier = fresh.take();
+                for [earlier, fresh] in (0..steps - 1).filter(|_| is_later).map(prefixes_to) {
+                    if prefixes[fresh.start].is_some() {
+                        prefixes.copy_within(fresh.clone(), earlier.start);
+                        prefixes[fresh.start] = None;
+                    }
                 }
-                let before = match step.checked_sub(1) {
-                    Some(last) => Some(prefixes[last][0].as_ref().filter(|link| link.began >= earliest)?),
-                    None => None,
-                };
-                if step + 1 < steps {
-                    let began = before.map_or(at, |link| link.began);
-                    prefixes[step][1] =
-                        Some(Arc::new(Link { began, event: Arc::clone(event), before: before.cloned() }));
+                let [before, _] = step.checked_sub(1).map(prefixes_to).unwrap_or_default();
+                if !prefixes[before.clone()].first().is_none_or(is_recent) {
                     return None;
                 }
-                let earlier =
-                    std::iter::successors(before, |link| link.before.as_ref()).map(|link| &link.event);
-                is_wanted().then(|| made(&mut [event].into_iter().chain(earlier)))
+                if step + 1 < steps {
+                    let [_, fresh] = prefixes_to(step);
+                    prefixes.copy_within(before, fresh.start);
+                    prefixes[fresh.end - 1] = Some(event);
+                    return None;
+                }
+                is_wanted().then(|| made(&mut prefixes[before].iter().flatten().chain([&event]).rev()))
             }
             Held::Latest(latest) => {
-                latest[step] = Some(Arc::clone(event));
-                let is_whole = latest.iter().all(|it| it.as_ref().is_some_and(|it| it.at >= earliest));
-                (is_whole && is_wanted()).then(|| made(&mut latest.iter().rev().flatten()))
+                latest[step] = Some(event);
+                (latest.iter().all(is_recent) && is_wanted())
+                    .then(|| made(&mut latest.iter().rev().flatten()))
             }
             Held::Recent(recent) => {
                 let Pattern::Count(count) = rule.pattern else { return None };
-                recent.push_back(Arc::clone(event));
+                recent.push_back(event);
                 while recent.len() > count as usize || recent.front().is_some_and(|it| it.at < earliest) {
                     recent.pop_front();
                 }
@@ -119,10 +122,10 @@ impl Matcher {
     }
 
     /// Closes that window, and gives the synthetic event unless the awaited one came.
-    pub fn close(&mut self, rule: &Rule) -> Option<Event> {
+    pub fn close(&mut self, rule: &Rule, log: &Log) -> Option<Event> {
         let (at, (key, event)) = (self.deadline(rule)?, self.waiting.pop_front()?);
         let came = self.cells.get(&key).is_some_and(|cell| cell.touched > event.at);
-        (!came).then(|| Event::made(rule.makes, at, key, [&event].into_iter()))
+        (!came).then(|| Event::made(rule.makes, at, key, log.event(event).into_iter()))
     }
 
     /// How many keys and open windows it holds.
@@ -134,7 +137,9 @@ impl Matcher {
 impl Held {
     fn new(rule: &Rule) -> Self {
         match rule.pattern {
-            Pattern::Sequence => Self::Prefixes(vec![[None, None]; rule.steps.len() - 1].into()),
+            Pattern::Sequence => {
+                Self::Prefixes(vec![None; prefixes_to(rule.steps.len() - 1)[0].start].into())
+            }
             Pattern::All => Self::Latest(vec![None; rule.steps.len()].into()),
             Pattern::Count(_) => Self::Recent(VecDeque::new()),
             Pattern::Absence => Self::Nothing,

@@ -2,6 +2,7 @@
 
 mod correlator;
 mod event;
+mod log;
 mod matcher;
 mod rulebook;
 

@@ -1,7 +1,7 @@
 //! A recogniser's rules, indexed by the kinds of event that they are about.
 
 use foldhash::HashMap;
-use netwright_model::design::Relation;
+use netwright_model::design::{Pattern, Relation};
 use netwright_model::expr::Expr;
 use netwright_model::program::knowledge::{Join, Recogniser, Rule, Situation, Step};
 use netwright_model::value::Value;
@@ -13,6 +13,8 @@ pub struct Rulebook {
     pub drawn: Recogniser,
     /// For each kind of event.
     pub listeners: Vec<Listeners>,
+    /// The rules that wait for something not to happen.
+    pub absences: Vec<usize>,
     /// For each relation, the groups that each key is in.
     groups: Vec<HashMap<Key, Vec<Key>>>,
     anywhere: Key,
@@ -66,6 +68,9 @@ impl Rulebook {
         });
         Some(Self {
             listeners,
+            absences: (0..drawn.rules.len())
+                .filter(|&at| drawn.rules[at].pattern == Pattern::Absence)
+                .collect(),
             groups: groups.collect(),
             anywhere: Relation::ANYWHERE.into(),
             longest_window: drawn.rules.iter().map(|rule| rule.within).max().unwrap_or(0),
