@@ -2,8 +2,8 @@
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    FontId, Painter, Pos2, Rect, ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, pos2,
-    vec2,
+    FontId, Painter, Pos2, Rangef, Rect, ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType,
+    pos2, vec2,
 };
 use netwright_model::id::InstanceId;
 
@@ -56,11 +56,16 @@ impl Player {
                     [position, position + 1].map(|frame| rows.partition_point(|(at, _)| *at < frame));
                 let current = Rect::from_min_max(band(first).min, band(after).right_top());
                 if has_moved {
-                    let view = Rect::from_x_y_ranges(
-                        viewport.translate(area.min.to_vec2()).x_range(),
-                        current.expand(HEADER + 8.0).y_range(),
-                    );
-                    ui.scroll_to_rect(view, None);
+                    // Among many instances, the one that acts may be far to the side.
+                    let across = match rows[first..after].first() {
+                        Some((_, (instance, ..))) => {
+                            let middle = area.left() + (instance.index() as f32 + 0.5) * column;
+                            Rangef::point(middle).expand(2.0 * column).intersection(area.x_range())
+                        }
+                        None => viewport.translate(area.min.to_vec2()).x_range(),
+                    };
+                    let down = current.expand(HEADER + 8.0).y_range();
+                    ui.scroll_to_rect(Rect::from_x_y_ranges(across, down), None);
                 }
                 let chart = Chart { ui, painter: ui.painter(), area, column };
                 chart.painter.rect_filled(current, 0.0, colour(ui, Ink::AccentWash));
