@@ -59,8 +59,12 @@ pub enum DeployError {
     Undecided(Box<Analysis>),
     #[error("the node has run no other design to go back to")]
     NothingEarlier,
-    #[error("the design before this one, {0}, ran with other hardware, emulated or real: deploy it yourself")]
+    #[error(
+        "the design before this one, {0}, ran with other hardware, emulated or real, or on several nodes: deploy it yourself"
+    )]
     EarlierElsewhere(String),
+    #[error("this is one node of a split site, whose nodes go back together: leave out --node")]
+    OneOfSeveral,
     #[error("the site has been given another host meanwhile")]
     OtherHost,
     #[error("the deployment was cancelled")]
@@ -118,7 +122,10 @@ pub(crate) fn deploy_checked(
 /// Deploys the design that the node had before its present one, as it was verified then.
 pub fn roll_back(node: &Client, confirm: impl FnOnce(&Changes) -> bool) -> HandedOver {
     let [present, earlier] = node.last_two()?.ok_or(DeployError::NothingEarlier)?;
-    if present.emulated != earlier.emulated {
+    if present.joint.is_some() {
+        return Err(DeployError::OneOfSeveral);
+    }
+    if earlier.joint.is_some() || present.emulated != earlier.emulated {
         return Err(DeployError::EarlierElsewhere(earlier.program.name.clone()));
     }
     let (site, revived) = site_for_rollback(present.site, &earlier);

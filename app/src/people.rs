@@ -1,10 +1,11 @@
 //! A site's persons, and their links as QR codes, for the studio and the command line.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
 
-use netwright_model::site::{Person, Site};
-use netwright_runtime::control::{Client, Link};
+use netwright_model::site::{Host, Person, Site};
+use netwright_runtime::control::{Client, HomeError, Link, Status};
 use qrcode::{Color, QrCode, types::QrError};
 
 use crate::site_file::{self, Change};
@@ -21,21 +22,40 @@ pub fn qr_code(Link(link): &Link) -> Result<Vec<Vec<bool>>, QrError> {
     Ok(side.clone().map(|y| side.clone().map(|x| is_dark(x, y)).collect()).collect())
 }
 
-/// What became of a revocation, in words.
-pub fn revoke(name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
-    Ok(match node.revoke_link(name)? {
-        true => format!("The link of {name} is revoked."),
-        false => format!("{name} has no link on the node {}.", node.title()),
-    })
+/// What became of a revocation on each node, in words. One that cannot be told keeps it from no other.
+pub fn revoke(name: &str, nodes: &[Client]) -> Result<String, String> {
+    let revoke = |node: &Client| match (node.revoke_link(name), node.title()) {
+        (Ok(true), title) => Ok(format!("The link of {name} on the node {title} is revoked.")),
+        (Ok(false), title) => Ok(format!("{name} has no link on the node {title}.")),
+        (Err(error), title) => Err(format!("no link was revoked on the node {title}: {error}")),
+    };
+    let outcomes: Vec<_> = nodes.iter().map(revoke).collect();
+    let has_failed = outcomes.iter().any(Result::is_err);
+    let lines: Vec<_> = outcomes.into_iter().map(|(Ok(line) | Err(line))| line).collect();
+    if has_failed { Err(lines.join("\n")) } else { Ok(lines.join("\n")) }
+}
+
+/// Of the nodes with this one's name on these machines, those whose site has the person, or may have.
+fn having(name: &str, node: &Client, hosts: BTreeSet<Option<Host>>) -> Vec<Client> {
+    let has = |status: Status| status.persons.iter().any(|it| it.person.name == name);
+    let nodes = hosts.iter().map(|host| node.on(host.as_ref()));
+    nodes.filter(|node| node.status().map_or(true, |status| status.is_some_and(has))).collect()
+}
+
+/// After emulating, a name stands for the emulation, while the link on a phone is a gateway's.
+pub fn behind_emulation(name: &str, node: &Client) -> Result<Vec<Client>, HomeError> {
+    if !node.status().is_ok_and(|status| status.is_some_and(|it| it.emulated)) {
+        return Ok(Vec::new());
+    }
+    let others = node.home().gateways()?.into_iter().filter(|host| Some(host) != node.host());
+    Ok(having(name, node, others.map(Some).collect()))
 }
 
 /// Takes a person out of the site's file. Their link ends first, and does not wait for a deployment.
 pub fn remove(path: &Path, seen: &Site, name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     seen.person(name).ok_or_else(|| format!("the site has no person `{name}`"))?;
-    let node = &node.on(seen.host.as_ref());
-    let is_deployed =
-        node.status()?.is_some_and(|status| status.persons.iter().any(|it| it.person.name == name));
-    let revoked = is_deployed.then(|| revoke(name, node)).transpose()?;
+    let nodes = having(name, node, [seen.host.clone(), node.home().last_host()?].into());
+    let revoked = (!nodes.is_empty()).then(|| revoke(name, &nodes)).transpose()?;
     site_file::change(path, seen, vec![Change::Person(name.to_owned(), None)])?;
     Ok([format!("{name} is removed.")].into_iter().chain(revoked).collect::<Vec<_>>().join(" "))
 }

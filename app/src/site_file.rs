@@ -29,6 +29,18 @@ pub enum Change {
 }
 
 impl Change {
+    /// In a split site, a host, a coordinator and a page are those of the node with this name.
+    pub fn on_node(self, nodes: &[Node], name: &str) -> Self {
+        let mut nodes = nodes.to_vec();
+        match (nodes.iter_mut().find(|node| node.name == name), self) {
+            (Some(node), Self::Host(host)) => node.host = host,
+            (Some(node), Self::Coordinator(port)) => node.coordinator = port,
+            (Some(node), Self::Page(page)) => node.page = page,
+            (_, other) => return other,
+        }
+        Self::Nodes(nodes)
+    }
+
     /// The same part, as the site has it.
     fn found_in(&self, site: &Site) -> Self {
         match self {

@@ -1,10 +1,11 @@
 //! What is handed to a node: a program, what was proved about it, and where it is to run.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use netwright_model::{
     program::{Check, Digest, NodeId, Program, Role, Severity, reasoner::Method},
-    site::{Site, SiteProblem},
+    site::{PageSettings, Site, SiteProblem},
+    tag::TagId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +134,22 @@ impl Bundle {
 
     pub fn whole_site(&self) -> &Site {
         self.joint.as_ref().map_or(&self.site, |joint| &joint.site)
+    }
+
+    /// A change that needs no deployment is made to both, since a rollback begins with the whole site.
+    pub fn sites_mut(&mut self) -> impl Iterator<Item = &mut Site> {
+        std::iter::once(&mut self.site).chain(self.joint.as_mut().map(|joint| &mut joint.site))
+    }
+
+    /// Says whether that has changed anything.
+    pub fn revoke(&mut self, ids: &BTreeSet<TagId>) -> bool {
+        self.sites_mut().fold(false, |has_changed, site| site.revoke(ids) | has_changed)
+    }
+
+    /// The one node that emulates a whole split site serves the first of its pages.
+    pub fn page(&self) -> Option<&PageSettings> {
+        let mut nodes = self.site.nodes.iter().filter(|_| self.emulated);
+        self.site.page.as_ref().or_else(|| nodes.find_map(|node| node.page.as_ref()))
     }
 
     /// What [`Self::share`] was called on.

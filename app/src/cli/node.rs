@@ -110,7 +110,7 @@ pub fn nothing_deployed(node: &Client) -> String {
 
 impl Named {
     /// `None` unless the options say where the node is.
-    fn placed(&self) -> Result<Option<Client>, HomeError> {
+    pub fn placed(&self) -> Result<Option<Client>, HomeError> {
         (self.local || self.host.is_some()).then(|| self.name.on(self.host.as_ref())).transpose()
     }
 
@@ -170,7 +170,13 @@ impl Deploy {
             allow_silent,
             limits: limits.limits(),
         };
+        let is_split = matches!(&subject, Subject::Design { program, .. } if program.placement.is_some());
         let node = match named.placed()? {
+            Some(_) if is_split && !emulate => {
+                return Err(
+                    "each of the site's `nodes` has its own `host`: leave out --host and --local".into()
+                );
+            }
             Some(node) => node,
             None => named.name.on(deploy::host(&options)?.as_ref())?,
         };

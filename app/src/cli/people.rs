@@ -75,6 +75,9 @@ pub enum People {
         /// The same, for the certificate's private key
         #[arg(long, value_name = "FILE")]
         key: Option<PathBuf>,
+        /// Which of a split site's nodes serves it
+        #[arg(long, value_name = "NAME")]
+        node: Option<String>,
         /// Turn it off instead
         #[arg(long, conflicts_with_all = ["listen", "url", "certificate", "key"])]
         off: bool,
@@ -96,7 +99,13 @@ impl People {
                 }
                 say(link.0);
             }
-            Self::Revoke { name, node } => say(people::revoke(&name, &node.client()?)?),
+            Self::Revoke { name, node } => {
+                let mut nodes = vec![node.client()?];
+                if node.placed()?.is_none() {
+                    nodes.extend(people::behind_emulation(&name, &nodes[0])?);
+                }
+                say(people::revoke(&name, &nodes)?)
+            }
             Self::Remove { site, name, node } => {
                 let seen = Site::open(&site)?;
                 say(people::remove(&site, &seen, &name, &node.on(None)?)?)
@@ -109,9 +118,9 @@ impl People {
                     people::put(&seen, Some(&name), Person { name: name.clone(), is })?,
                 );
             }
-            Self::Page { site, listen, url, certificate, key, off } => {
+            Self::Page { site, listen, url, certificate, key, node, off } => {
                 let seen = Site::open(&site)?;
-                let old = seen.page.clone().unwrap_or_default();
+                let old = page_of(&seen, node.as_deref())?.cloned().unwrap_or_default();
                 let page = (!off).then(|| PageSettings {
                     listen: listen.unwrap_or(old.listen),
                     url: url.or(old.url),
@@ -122,10 +131,26 @@ impl People {
                 if !problems.is_empty() {
                     return Err(format!("the site is left as it is:{}", bullets(&problems)).into());
                 }
-                return save(&site, &seen, Change::Page(page));
+                return save(
+                    &site,
+                    &seen,
+                    Change::Page(page).on_node(&seen.nodes, &node.unwrap_or_default()),
+                );
             }
         }
         Ok(Standing::Holds)
+    }
+}
+
+fn page_of<'a>(site: &'a Site, node: Option<&str>) -> Result<Option<&'a PageSettings>, String> {
+    let names: Vec<_> = site.nodes.iter().map(|it| &it.name[..]).collect();
+    match site.nodes.iter().find(|it| Some(&it.name[..]) == node) {
+        Some(node) => Ok(node.page.as_ref()),
+        None if !names.is_empty() => {
+            Err(format!("each node has a page of its own: name one of {} with --node", names.join(", ")))
+        }
+        None if node.is_some() => Err("the site has no `nodes`: leave out --node".to_owned()),
+        None => Ok(site.page.as_ref()),
     }
 }
 

@@ -21,6 +21,9 @@ pub fn headline(status: &Status) -> String {
         Condition::Running if status.nodes.len() > 1 => {
             format!("{design} is running on the nodes {names}, with {hardware}.")
         }
+        Condition::NotRunning if status.nodes.iter().any(|node| node.condition.is_none()) => {
+            format!("{design} is deployed, but not all of its nodes are known to run it.")
+        }
         Condition::NotRunning if status.nodes.len() > 1 => {
             format!(
                 "{design} is deployed, but not all of its nodes are running. Deploy again to resume, or stop it."

@@ -108,7 +108,7 @@ fn hardware() -> Tree<Pane> {
     use Pane::*;
     columns(
         "hardware",
-        [&[Ports, Nodes], &[Network], &[Roles, Records], &[Tags, Groups, Calendar, People]],
+        [&[Ports], &[Network], &[Roles, Nodes, Records], &[Tags, Groups, Calendar, People]],
         [1.0, 1.1, 0.9],
         0.43,
     )

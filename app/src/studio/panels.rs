@@ -116,7 +116,7 @@ impl Studio {
             }
             (Pane::Finding, _) => page(ui, |ui| checks.finding(ui, requests)),
             _ if self.screen == Screen::Hardware => {
-                requests.extend(self.hardware.pane(ui, pane, live.running(checks.digest())))
+                requests.extend(self.hardware.pane(ui, pane, checks, live.running(checks.digest())))
             }
             (Pane::Crib, _) => page(ui, crib::show),
             (Pane::Controls, _) if self.player.source() == Source::Record => {

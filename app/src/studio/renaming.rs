@@ -94,6 +94,7 @@ impl Renaming {
     fn in_site(&self, site: &mut Site) -> Result<(), String> {
         let names: Vec<_> = match self.element {
             Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
+            Element::Agent(_) => site.nodes.iter_mut().flat_map(|it| &mut it.agents).collect(),
             Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
             Element::Table(_) => site.tables.iter_mut().map(|it| &mut it.name).collect(),
             Element::Person(_) => {

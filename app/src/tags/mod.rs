@@ -20,7 +20,7 @@ pub use dates::{BadDate, DateOrder, Expiry};
 pub use edit::Details;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use netwright_model::site::{Enrolled, Host, Site, Unreadable};
+use netwright_model::site::{Enrolled, Host, Reader, Site, Unreadable};
 use netwright_model::tag::TagId;
 use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::bullets;
@@ -51,6 +51,8 @@ pub enum TagError {
     NoReader(Option<String>, Vec<String>),
     #[error("say which reader is meant{}", choice(.0))]
     WhichReader(Vec<String>),
+    #[error("it is not known which node has `{0}`: deploy the site first, or enrol in the studio")]
+    WhichNode(String),
     #[error(transparent)]
     Sheet(#[from] BadSheet),
 }
@@ -166,16 +168,15 @@ pub fn await_card(
     node: &Client,
     keeps_waiting: impl FnMut() -> bool,
 ) -> Result<Option<TagId>, TagError> {
+    let (_, port, reader) = reader(site, role)?;
+    Ok(pairing::await_tag(port, reader, site.pins(port), &node.on(site.host.as_ref()), keeps_waiting)?)
+}
+
+fn reader<'a>(site: &'a Site, role: Option<&str>) -> Result<(&'a str, &'a Path, Reader), TagError> {
     let names = || site.readers().map(|(name, ..)| name.to_owned()).collect();
     let meant: Vec<_> = site.readers().filter(|(name, ..)| role.is_none_or(|role| role == *name)).collect();
     match meant[..] {
-        [(_, port, reader)] => Ok(pairing::await_tag(
-            port,
-            reader,
-            site.pins(port),
-            &node.on(site.host.as_ref()),
-            keeps_waiting,
-        )?),
+        [only] => Ok(only),
         [] => Err(TagError::NoReader(role.map(str::to_owned), names())),
         _ => Err(TagError::WhichReader(names())),
     }
@@ -190,7 +191,13 @@ pub fn enrol(
     node: &Client,
     keeps_waiting: impl FnMut() -> bool,
 ) -> Result<Option<(TagId, Outcome)>, TagError> {
-    let Some(id) = await_card(&Site::open(site)?, role, node, keeps_waiting)? else { return Ok(None) };
+    let mut seen = Site::open(site)?;
+    if seen.nodes.iter().any(|node| node.host.is_some()) {
+        let (role, ..) = reader(&seen, role)?;
+        let holder = node.member_with(role).map_err(PairingError::from)?;
+        seen.host = holder.ok_or_else(|| TagError::WhichNode(role.to_owned()))?.host().cloned();
+    }
+    let Some(id) = await_card(&seen, role, node, keeps_waiting)? else { return Ok(None) };
     let outcome = add_new(site, &id, details)?;
     Ok(Some((id, outcome)))
 }
@@ -213,7 +220,8 @@ fn edit(
     site_file::edit(path, |site| {
         let mut editor = edit::Editor::new(site);
         change(&mut editor)?;
-        editor.outcome.hosts = site.host.iter().cloned().collect();
+        editor.outcome.hosts =
+            site.nodes.iter().map(|it| &it.host).chain([&site.host]).flatten().cloned().collect();
         Ok(editor.finish())
     })
 }

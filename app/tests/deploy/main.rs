@@ -23,6 +23,7 @@ mod restarts;
 mod rig;
 mod roles;
 mod split;
+mod split_remote;
 #[path = "../support/sshd.rs"]
 mod sshd;
 mod tags;

@@ -94,7 +94,7 @@ fn a_revoked_link_ends_at_once_and_nothing_brings_it_back() {
     ward.deploy().ends(0, &["afresh"]);
     ward.send("call");
     let (question, watching) = (ward.question(&one), ward.watch(&one));
-    ward.rig.run("people revoke one").ends(0, &["The link of one is revoked."]);
+    ward.rig.run("people revoke one").ends(0, &["The link of one on the node `default` is revoked."]);
     assert_eq!((response(watching).0, ward.answer(&one, question, "yes")), (403, 403));
     ward.rig.run("people revoke one").ends(0, &["has no link"]);
     ward.rig.run("rollback").ends(0, &[]);

@@ -10,17 +10,18 @@ use netwright_model::device::DeviceState::{Locked, Unlocked};
 use netwright_runtime::control::{ClientError, GatewayError};
 use netwright_runtime::pairing::{self, PairingError, Session};
 
+use crate::page::free_address;
 use crate::rig::*;
 use crate::sshd::{Cable, HOST, Sshd, write_script};
 
 /// The rig's folder is the designer's machine, and its devices are plugged into the gateway.
-struct Remote {
-    rig: Rig,
-    sshd: Sshd,
+pub struct Remote {
+    pub rig: Rig,
+    pub sshd: Sshd,
 }
 
 impl Remote {
-    fn behind(sshd: Sshd) -> Self {
+    pub fn behind(sshd: Sshd) -> Self {
         let mut rig = Rig::new();
         rig.client = rig.client.clone().connecting_with(sshd.path("bin/ssh")).on(Some(&Sshd::host()));
         rig.edit("door.site.ron", "version: 1,", &format!("version: 1, host: \"{HOST}\","));
@@ -43,13 +44,13 @@ impl Remote {
         self.rig.await_ready();
     }
 
-    fn command(&self, arguments: &str) -> Command {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.rig.command(NETWRIGHT);
         command.env("PATH", self.sshd.search_path()).args(arguments.split(' '));
         command
     }
 
-    fn run(&self, arguments: &str) -> Ran {
+    pub fn run(&self, arguments: &str) -> Ran {
         Ran::of(&mut self.command(arguments))
     }
 
@@ -145,6 +146,34 @@ fn a_revocation_reaches_the_gateway_or_says_that_it_did_not() {
     remote.run("status").ends(2, &["nothing has been deployed"]);
     rig.edit("door.site.ron", "version: 1,", "version: 1, host: \"cupboard\",");
     remote.run(&format!("tags reinstate door.site.ron {STAFF}")).ends(0, &["on cupboard has lifted"]);
+}
+
+#[test]
+#[ignore = "needs an sshd"]
+fn a_persons_link_on_a_gateway_ends_also_after_emulating_and_if_the_site_names_no_host() {
+    let remote = Remote::new();
+    let has_link = || remote.rig.status().persons[0].has_link;
+    remote.run("people add door.site.ron one porter").ends(0, &[]);
+    remote.run(&format!("people page door.site.ron --listen {}", free_address())).ends(0, &[]);
+    remote.deploy();
+    remote.run("people link one").ends(0, &["http://"]);
+    remote.run(&format!("people page door.site.ron --listen {}", free_address())).ends(0, &[]);
+    remote.run("deploy door.ron --emulate").ends(0, &[]);
+    let ended = remote.run("people revoke one");
+    remote.run("stop").ends(0, &[]);
+    ended.ends(0, &["one on the node `default` on cupboard is revoked"]);
+    assert!(!has_link());
+
+    remote.rig.edit("door.site.ron", "host: \"cupboard\",", "");
+    remote.run("deploy door.ron --host cupboard").ends(0, &[]);
+    remote.run("people link one").ends(0, &[]);
+    remote.sshd.set_cable(Cable::Cut);
+    remote.run("people remove door.site.ron one").ends(2, &["no link was revoked", "cannot be reached"]);
+    remote.sshd.set_cable(Cable::Whole);
+    poll("the client to reconnect", || remote.rig.client.status().is_ok());
+    assert!(has_link());
+    remote.run("people remove door.site.ron one").ends(0, &["on cupboard is revoked"]);
+    assert!(!has_link());
 }
 
 #[test]

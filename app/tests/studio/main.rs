@@ -19,6 +19,7 @@ mod mosquitto;
 mod mqtt;
 mod nets;
 mod newcomer;
+mod nodes;
 mod people;
 mod pictures;
 mod playing;

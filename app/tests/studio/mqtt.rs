@@ -3,7 +3,7 @@
 use std::fs;
 
 use netwright_model::device::DeviceKind;
-use netwright_model::site::{Device, Site};
+use netwright_model::site::{Broker, Device, Site};
 
 use crate::bridge::{Bridge, UNLOCK};
 use crate::window::{Desk, Window};
@@ -20,6 +20,18 @@ fn submit(window: &mut Window, button: &str) {
     window.wait_until("the dialog to close", |it| !it.shows("Saving…") && !it.shows("Cancel"));
 }
 
+pub fn set_broker(window: &mut Window, broker: &Broker) {
+    window.click("Set the broker…");
+    let [authority, password] =
+        [&broker.authority, &broker.password_file].map(|it| it.as_ref().unwrap().to_str().unwrap());
+    fill(
+        window,
+        &[("Broker's host", &broker.host), ("Broker's port", &broker.port().to_string()), ("User", "node")],
+    );
+    fill(window, &[("File with the password", password), ("Certificates to trust", authority)]);
+    submit(window, "Save the broker");
+}
+
 fn open_door(desk: &Desk) -> Window {
     let mut window = desk.open_sample("door.ron");
     window.click("Hardware screen");
@@ -34,15 +46,7 @@ fn the_door_is_bound_to_what_zigbee2mqtt_announces_and_deployed() {
     let site = r#"Site(version: 1, roles: [(name: "entrance", device: Emulated)], lists: [(name: "staff", tags: [(id: "1F00644BB6")])])"#;
     fs::write(desk.path("door.site.ron"), site).unwrap();
     let (mut window, broker) = (open_door(&desk), &bridge.mosquitto.broker);
-    window.click("Set the broker…");
-    let [authority, password] =
-        [&broker.authority, &broker.password_file].map(|it| it.as_ref().unwrap().to_str().unwrap());
-    fill(
-        &mut window,
-        &[("Broker's host", &broker.host), ("Broker's port", &broker.port().to_string()), ("User", "node")],
-    );
-    fill(&mut window, &[("File with the password", password), ("Certificates to trust", authority)]);
-    submit(&mut window, "Save the broker");
+    set_broker(&mut window, broker);
     window.click("List its devices");
     window.wait_for("Example Door lock. Fits: lock, battery");
 

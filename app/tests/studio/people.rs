@@ -49,7 +49,7 @@ fn a_person_is_added_gets_a_link_and_loses_it_by_a_revocation_and_by_removal() {
     let has_link = || desk.node.status().unwrap().unwrap().persons[0].has_link;
     assert!(window.shows(&first));
     window.click("Revoke");
-    window.wait_for("The link of Nurse 1 is revoked.");
+    window.wait_for("The link of Nurse 1 on the node `default` is revoked.");
     assert!(!has_link());
     window.click("Make a new link");
     window.wait_for("QR code");

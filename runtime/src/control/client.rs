@@ -15,8 +15,8 @@ use netwright_model::{
 };
 
 use super::{
-    Amended, Amendment, Changes, Home, HomeError, Launcher, Link, LinkRequest, LogLine, Memories, NodeName,
-    Operation, ServiceAction, Status, Stimulus, Unconfirmed,
+    Changes, Home, HomeError, Launcher, LogLine, Memories, NodeName, Operation, ServiceAction, Status,
+    Stimulus, Unconfirmed,
     crew::Crew,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
@@ -53,6 +53,13 @@ pub enum ClientError {
     Misunderstood,
     #[error("{0}")]
     Refused(String),
+}
+
+impl ClientError {
+    /// Whether trying again unasked could get the user locked out of a gateway.
+    pub fn is_denial(&self) -> bool {
+        matches!(self, Self::Gateway(error) if error.is_refusal())
+    }
 }
 
 /// Every call blocks, and none waits for another, so clones can be used on other threads.
@@ -123,6 +130,11 @@ impl Client {
         self.gateway.as_deref()
     }
 
+    /// See [`Gateway::outage`].
+    pub(super) fn outage(&self) -> Option<GatewayError> {
+        self.gateway.as_ref()?.outage()
+    }
+
     pub(super) fn local(&self) -> &Local {
         &self.local
     }
@@ -140,10 +152,15 @@ impl Client {
         Ok(Self { is_alone: true, ..self.of(name.parse()?, host)? })
     }
 
-    fn crew(&self) -> Result<Option<Crew>, ClientError> {
+    pub(super) fn crew(&self) -> Result<Option<Crew>, ClientError> {
         let members =
             if self.is_alone || self.gateway.is_some() { Vec::new() } else { self.home().members()? };
         (!members.is_empty()).then(|| Crew::of(self, members)).transpose()
+    }
+
+    /// Of the split site that was last deployed under this name, the node that has the role.
+    pub fn member_with(&self, role: &str) -> Result<Option<Self>, ClientError> {
+        Ok(self.crew()?.and_then(|crew| crew.holder(role).cloned()))
     }
 
     /// Every request takes this way. `None` if there is nobody to ask.
@@ -155,7 +172,7 @@ impl Client {
     }
 
     /// Asks the node, or its store if no node runs. `None` if there never was one.
-    fn read(&self, request: Request) -> Result<Option<Response>, ClientError> {
+    pub(super) fn read(&self, request: Request) -> Result<Option<Response>, ClientError> {
         self.exchange(Reach::Kept, request)
     }
 
@@ -378,50 +395,6 @@ impl Client {
             Some(Response::Reinstated(had_any)) => Ok(had_any),
             None => Ok(false),
             Some(_) => Err(ClientError::Misunderstood),
-        }
-    }
-
-    /// Changes one of the site's tables, whether or not the node runs now.
-    pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
-        match self.read(Request::Amend(Box::new(amendment)))? {
-            Some(Response::Amended(amended)) => Ok(amended),
-            None => Ok(Amended::OtherDesign),
-            Some(_) => Err(ClientError::Misunderstood),
-        }
-    }
-
-    /// A person's link to the page, which is made if they have none. The node need not be running.
-    pub fn link(&self, person: &str) -> Result<Link, ClientError> {
-        if let Some(crew) = self.crew()? {
-            let names: Vec<_> = crew.members.iter().map(|(_, it)| it.home().name().to_string()).collect();
-            return Err(ClientError::Refused(format!(
-                "each node has links of its own: name one of {}",
-                names.join(", ")
-            )));
-        }
-        match self.read(Request::Link(LinkRequest::Show(person.to_owned())))? {
-            Some(Response::Link(link)) => Ok(link),
-            other => Err(self.refusal(other)),
-        }
-    }
-
-    /// Ends a person's link for good, also on a page that is open. Says whether they had one.
-    pub fn revoke_link(&self, person: &str) -> Result<bool, ClientError> {
-        if let Some(crew) = self.crew()? {
-            let what = "the link may still work on these nodes, though on no other";
-            return Ok(crew.everywhere(what, |it| it.revoke_link(person))?.contains(&true));
-        }
-        match self.read(Request::Link(LinkRequest::Revoke(person.to_owned())))? {
-            Some(Response::LinkRevoked(had_one)) => Ok(had_one),
-            other => Err(self.refusal(other)),
-        }
-    }
-
-    fn refusal(&self, response: Option<Response>) -> ClientError {
-        match response {
-            Some(Response::Refused(reason)) => ClientError::Refused(reason),
-            None => ClientError::Refused(format!("nothing has been deployed to the node {}", self.title())),
-            Some(_) => ClientError::Misunderstood,
         }
     }
 

@@ -67,10 +67,26 @@ impl Crew {
             .map_err(|failures| ClientError::Refused(format!("{what}:{failures}")))
     }
 
+    /// For a question that is asked again and again: a gateway that is out of reach holds up no other.
+    fn glance<T: Send>(
+        &self,
+        ask: impl Fn(&Client) -> Result<T, ClientError> + Sync,
+    ) -> Vec<(&str, Result<T, ClientError>)> {
+        self.each(|_, client| client.outage().map_or_else(|| ask(client), |error| Err(error.into())))
+    }
+
+    pub fn holder(&self, role: &str) -> Option<&Client> {
+        let has_it = |member: &Member| member.roles.iter().any(|own| own == role);
+        self.members.iter().find(|(member, _)| has_it(member)).map(|(_, client)| client)
+    }
+
     pub fn next_status(&self, seen: u64, patience: Duration) -> Result<Option<Status>, ClientError> {
         let began = Instant::now();
         loop {
-            let sightings: Vec<Sighting> = self.each(|_, client| client.status());
+            let sightings: Vec<Sighting> = match patience.is_zero() {
+                true => self.each(|_, client| client.status()),
+                false => self.glance(Client::status),
+            };
             let status = merging::status(&self.name, &self.members, sightings)?;
             if status.as_ref().map_or(0, |it| it.revision) != seen || began.elapsed() >= patience {
                 return Ok(status);
@@ -85,7 +101,7 @@ impl Crew {
     }
 
     pub fn memories(&self, known: Option<netwright_model::program::Digest>) -> Result<Memories, ClientError> {
-        let answers = self.each(|_, client| client.memories(known.clone()));
+        let answers = self.glance(|client| client.memories(known.clone()));
         let (_, first) = answers
             .iter()
             .find(|(_, it)| it.is_ok())
@@ -102,18 +118,27 @@ impl Crew {
     }
 
     pub fn stimulate(&self, role: &str, stimulus: Stimulus) -> Result<(), ClientError> {
-        let at = self.members.iter().position(|(member, _)| member.roles.iter().any(|own| own == role));
-        let (_, client) = self.members.get(at.unwrap_or(0)).ok_or(ClientError::Misunderstood)?;
-        client.stimulate(role, stimulus)
+        let first = self.members.first().map(|(_, client)| client);
+        self.holder(role).or(first).ok_or(ClientError::Misunderstood)?.stimulate(role, stimulus)
+    }
+
+    /// To the nodes whose agents take it, so that one that is down keeps it from no other's.
+    fn send(&self, input: String) -> Result<String, ClientError> {
+        let mut members = self.members.clone();
+        if members.iter().any(|(member, _)| member.inputs.contains(&input)) {
+            members.retain(|(member, _)| member.inputs.contains(&input));
+        }
+        let lines = Self { name: self.name.clone(), members }
+            .everywhere("these nodes did not take the input, though any others did", |client| {
+                client.operate(Operation::Send { input: input.clone() })
+            });
+        Ok(lines?.pop().unwrap_or_default())
     }
 
     pub fn operate(&self, operation: Operation) -> Result<String, ClientError> {
-        let Operation::Answer { number, answer } = operation else {
-            let what = "these nodes did not take the input, though any others did";
-            return Ok(self
-                .everywhere(what, |client| client.operate(operation.clone()))?
-                .pop()
-                .unwrap_or_default());
+        let (number, answer) = match operation {
+            Operation::Send { input } => return self.send(input),
+            Operation::Answer { number, answer } => (number, answer),
         };
         let (own, at) = (number / Node::MOST as u64, number as usize % Node::MOST);
         let closed = || ClientError::Refused(format!("question {number} is not open"));

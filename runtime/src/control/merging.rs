@@ -48,7 +48,8 @@ pub(super) fn status(
     let shares = sightings.iter().filter_map(|(_, it)| it.as_ref().ok()?.as_ref());
     let Some(base) = shares.filter(|it| !it.nodes.is_empty()).max_by_key(|it| it.pid.is_some()).cloned()
     else {
-        return sightings.into_iter().try_for_each(|(_, it)| it.map(drop)).map(|()| None);
+        let errors = sightings.into_iter().filter_map(|(_, it)| it.err());
+        return errors.min_by_key(|error| !error.is_denial()).map_or(Ok(None), Err);
     };
     let run = base.nodes[0].run;
     let mut whole = Status { node: name.to_owned(), host: None, revision: 0, nodes: Vec::new(), ..base };
@@ -89,15 +90,18 @@ fn take_in(whole: &mut Status, mut own: Status, at: usize) -> NodeStatus {
     let node = own.nodes.remove(0);
     copy(&mut whole.agents, &own.agents, node.agents.iter().map(|id| id.index()));
     copy(&mut whole.roles, &own.roles, node.roles.iter().map(|id| id.index()));
-    // Another node's places are empty.
-    whole.marking.0.iter_mut().zip(own.marking.0).for_each(|(all, own)| *all = own.max(*all));
+    // Another node's places are empty. Beside nodes that run, the states of one that is down are not active.
+    if own.pid.is_some() || whole.pid.is_none() {
+        whole.marking.0.iter_mut().zip(own.marking.0).for_each(|(all, own)| *all = own.max(*all));
+        whole.active.extend(own.active);
+    }
     let renumber =
         |it: QuestionStatus| QuestionStatus { number: it.number * Node::MOST as u64 + at as u64, ..it };
     whole.questions.extend(own.questions.into_iter().map(renumber));
     whole.tasks.extend(own.tasks);
     whole.persons.iter_mut().zip(own.persons).for_each(|(all, own)| all.has_link |= own.has_link);
-    let node = NodeStatus { trouble: node.trouble.or(own.page.and_then(|page| page.trouble)), ..node };
-    whole.active.extend(own.active);
+    let (page, trouble) = own.page.map(|page| (page.address, page.trouble)).unzip();
+    let node = NodeStatus { page, trouble: node.trouble.or(trouble.flatten()), ..node };
     whole.unconfirmed.extend(own.unconfirmed);
     whole.messages.extend(own.messages);
     whole.revision = whole.revision.wrapping_add(own.revision);

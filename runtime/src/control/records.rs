@@ -3,7 +3,12 @@
 use netwright_model::site::Records;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+use super::{
+    Client, ClientError,
+    wire::{Request, Response},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Amendment {
     /// The name of the design whose site this is.
     pub design: String,
@@ -17,4 +22,23 @@ pub enum Amended {
     /// Or none at all.
     OtherDesign,
     Refused(String),
+}
+
+impl Client {
+    /// Changes one of the site's tables, whether or not the node runs now.
+    pub fn amend(&self, amendment: Amendment) -> Result<Amended, ClientError> {
+        if let Some(crew) = self.crew()? {
+            let amend = |node: &Self| match node.amend(amendment.clone())? {
+                Amended::Refused(reason) => Err(ClientError::Refused(reason)),
+                amended => Ok(amended),
+            };
+            let all = crew.everywhere("these of its nodes do, though any others have the new ones", amend)?;
+            return Ok(all.into_iter().find(|it| *it == Amended::Taken).unwrap_or(Amended::OtherDesign));
+        }
+        match self.read(Request::Amend(Box::new(amendment)))? {
+            Some(Response::Amended(amended)) => Ok(amended),
+            None => Ok(Amended::OtherDesign),
+            Some(_) => Err(ClientError::Misunderstood),
+        }
+    }
 }

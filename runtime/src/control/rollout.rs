@@ -1,6 +1,8 @@
 //! One deployment to all the nodes of a split site. None changes until each has tried its share.
 
-use netwright_model::program::NodeId;
+use std::collections::BTreeSet;
+
+use netwright_model::program::{Input, NodeId, Program, Start};
 
 use super::{
     Changes, Client, ClientError, Condition, Status, Unconfirmed,
@@ -25,6 +27,15 @@ fn untouched(failures: String) -> ClientError {
     ClientError::Refused(format!("no node was changed, since not all can take the design:{failures}"))
 }
 
+fn inputs_on(program: &Program, node: NodeId) -> Vec<String> {
+    let own = program.placement.iter().flat_map(|placement| placement.transitions_of(node));
+    let taken = own.filter_map(|id| match program.firing(id).start {
+        Start::Input(Input::Operator(input)) => program.inputs.get(input.index()).cloned(),
+        _ => None,
+    });
+    BTreeSet::from_iter(taken).into_iter().collect()
+}
+
 fn is_under_way(status: &Status) -> bool {
     status.condition != Condition::Stopped
 }
@@ -33,7 +44,9 @@ fn is_under_way(status: &Status) -> bool {
 pub(super) fn refuse_change_of_kind(status: Option<Status>, is_split: bool) -> Result<(), ClientError> {
     let Some(Status { design, .. }) = status.filter(is_under_way) else { return Ok(()) };
     let (now, next) = if is_split { ("one node", "several") } else { ("several nodes", "one") };
-    Err(ClientError::Refused(format!("{design} runs on {now}, and this would run on {next}: stop it first")))
+    Err(ClientError::Refused(format!(
+        "{design} runs on {now}, and this would run on {next}: stop it first, or use another name with --node"
+    )))
 }
 
 impl Rollout {
@@ -50,6 +63,7 @@ impl Rollout {
                 name: node.name,
                 host,
                 roles: roles.map(|id| bundle.program.roles[id.index()].name.clone()).collect(),
+                inputs: inputs_on(&bundle.program, at.into()),
             }
         };
         let members: Vec<_> = bundle.program.nodes().into_iter().enumerate().map(member).collect();

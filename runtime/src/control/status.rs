@@ -88,6 +88,9 @@ pub struct NodeStatus {
     pub roles: Vec<RoleId>,
     /// Its messages that other nodes have yet to take.
     pub waiting: usize,
+    /// What the links to its page begin with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
     pub trouble: Option<String>,
 }
 
@@ -110,6 +113,7 @@ impl NodeStatus {
             condition.map(str::to_owned),
             (self.waiting > 0).then(|| format!("{} of its messages in transit", self.waiting)),
             self.trouble.clone(),
+            self.page.as_ref().map(|address| format!("page at {address}")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

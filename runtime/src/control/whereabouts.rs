@@ -23,6 +23,9 @@ pub(super) struct Member {
     pub name: String,
     pub host: Option<Host>,
     pub roles: Vec<String>,
+    /// The operator's inputs that its agents take.
+    #[serde(default)]
+    pub inputs: Vec<String>,
 }
 
 impl Home {

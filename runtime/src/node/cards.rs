@@ -122,7 +122,7 @@ impl Node {
     /// Unlike a deployment this needs no device, so a broken stick cannot keep a lost card working.
     pub(super) fn revoke(&mut self, ids: &BTreeSet<TagId>) -> Result<Revocation, StoreError> {
         if let Some(Task::Opening { bundle, .. }) = &mut self.task {
-            bundle.site.revoke(ids);
+            bundle.revoke(ids);
         }
         let has_changed = self.run.as_mut().is_some_and(|run| run.revoke(ids));
         if has_changed || !ids.is_subset(self.store.revoked()) {
@@ -164,7 +164,7 @@ pub(super) fn revoke_in(store: &mut Store, ids: &BTreeSet<TagId>) -> Result<Revo
     let (deployed, previous) = (store.run()?.map(|(it, _)| it), store.last_two()?.map(|[_, it]| it));
     let tags = deployed.iter().chain(&previous).flat_map(|it| &it.site.lists).flat_map(|list| &list.tags);
     let known = tags.map(|tag| &tag.id).filter(|id| ids.contains(id)).cloned().collect();
-    let bundle = deployed.and_then(|mut bundle| bundle.site.revoke(ids).then_some(bundle));
+    let bundle = deployed.and_then(|mut bundle| bundle.revoke(ids).then_some(bundle));
     let is_news = bundle.is_some() || !ids.is_subset(store.revoked());
     if is_news {
         let revoked = Some(store.revoked() | ids);

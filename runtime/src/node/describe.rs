@@ -122,7 +122,7 @@ fn describe(home: &Home, run: &Run, links: &Links, log: Vec<LogLine>, alerts: Ve
             .filter_map(|asked| describe_question(asked, program))
             .collect(),
         tasks: snapshot.board.tasks.iter().map(|(to, list)| (to.clone(), list.tasks())).collect(),
-        page: bundle.site.page.as_ref().map(|page| PageStatus { address: page.address(), trouble: None }),
+        page: bundle.page().map(|page| PageStatus { address: page.address(), trouble: None }),
         persons: (bundle.site.persons.iter())
             .map(|person| PersonStatus { person: person.clone(), has_link: links.contains_key(&person.name) })
             .collect(),
@@ -171,6 +171,7 @@ fn widen(mut status: Status, run: &Run, trouble: Option<String>) -> Status {
         agents,
         roles,
         waiting: run.snapshot().mail.iter().map(|bag| bag.unconfirmed.len()).sum(),
+        page: None,
         trouble,
     });
     status

@@ -10,6 +10,7 @@ use super::{
     store::{Store, StoreError, Update},
 };
 use crate::{
+    bundle::Bundle,
     control::{Level, Link, LinkRequest, wire::Response},
     page::Token,
 };
@@ -20,16 +21,16 @@ pub type Links = BTreeMap<String, Token>;
 pub(super) fn attend(
     store: &mut Store,
     journal: &mut Journal,
-    site: Option<&Site>,
+    bundle: Option<&Bundle>,
     request: &LinkRequest,
 ) -> Result<Response, StoreError> {
     let (LinkRequest::Show(name) | LinkRequest::Revoke(name)) = request;
     let refuse = |reason| Ok(Response::Refused(reason));
-    let Some(site) = site.filter(|site| site.person(name).is_some()) else {
-        return refuse(unknown(site, name));
+    let Some(bundle) = bundle.filter(|it| it.site.person(name).is_some()) else {
+        return refuse(unknown(bundle.map(|it| &it.site), name));
     };
     let mut links = store.links().clone();
-    let (response, deed) = match (request, &site.page) {
+    let (response, deed) = match (request, bundle.page()) {
         (LinkRequest::Revoke(_), _) => {
             (Response::LinkRevoked(links.remove(name).is_some()), "revokes the link of")
         }
@@ -53,8 +54,8 @@ pub(super) fn attend(
 
 /// The same for a node that is not running.
 pub(super) fn attend_in(store: &mut Store, request: &LinkRequest) -> Result<Response, StoreError> {
-    let (site, mut journal) = (store.run()?.map(|(it, _)| it.site), Journal::new(store.log()?, Vec::new()));
-    let response = attend(store, &mut journal, site.as_ref(), request)?;
+    let (bundle, mut journal) = (store.run()?.map(|(it, _)| it), Journal::new(store.log()?, Vec::new()));
+    let response = attend(store, &mut journal, bundle.as_ref(), request)?;
     if journal.has_unsaved() {
         store.write(Update { unsaved: journal.take_unsaved(), ..Update::default() })?;
     }

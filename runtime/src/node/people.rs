@@ -75,7 +75,7 @@ impl Node {
     /// Keeps the page open while there is a run. The doors work on even if it cannot be.
     pub(super) fn keep_page(&mut self, now: Instant) {
         let run = self.run.as_ref().filter(|run| !run.stopped && (run.is_live() || run.fault.is_some()));
-        let Some(settings) = run.and_then(|run| run.bundle.site.page.as_ref()) else {
+        let Some(settings) = run.and_then(|run| run.bundle.page()) else {
             return self.people.close();
         };
         if self.people.page.is_none() && self.people.deadline().is_none_or(|retry| retry <= now) {
@@ -188,8 +188,8 @@ impl Node {
     }
 
     pub(super) fn attend_link(&mut self, request: &LinkRequest) -> Result<Response, StoreError> {
-        let site = self.run.as_ref().map(|run| &run.bundle.site);
+        let bundle = self.run.as_ref().map(|run| &run.bundle);
         self.revision += 1;
-        links::attend(&mut self.store, &mut self.journal, site, request)
+        links::attend(&mut self.store, &mut self.journal, bundle, request)
     }
 }

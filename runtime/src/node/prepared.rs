@@ -60,7 +60,7 @@ impl Node {
     /// Ends a trial in which the ports have opened, the devices have answered and the broker is there.
     pub(super) fn keep_prepared(&mut self, bundle: &Bundle) -> Result<(), String> {
         Run::after(self.run.as_ref(), bundle.clone()).map_err(|error| error.to_string())?;
-        self.people.rehearse(bundle.site.page.as_ref(), &self.inputs).map_err(|error| error.to_string())?;
+        self.people.rehearse(bundle.page(), &self.inputs).map_err(|error| error.to_string())?;
         self.store.prepare(Some(bundle)).map_err(|error| error.to_string())?;
         self.hardware.release();
         self.await_request_if_idle();

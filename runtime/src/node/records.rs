@@ -1,7 +1,5 @@
 //! Changing one of the site's tables on a node. Unlike a deployment this needs no device and no verifying.
 
-use netwright_model::site::Site;
-
 use super::{
     Node,
     requests::Task,
@@ -15,8 +13,8 @@ use crate::{
 };
 
 impl Amendment {
-    /// The bundle's site with the new records. Only a site that had the old ones is the one that is meant.
-    fn applied_to(&self, bundle: &Bundle) -> Result<Site, Amended> {
+    /// The bundle with the new records. Only a site that had the old ones is the one that is meant.
+    fn applied_to(&self, bundle: &Bundle) -> Result<Bundle, Amended> {
         if bundle.program.name != self.design {
             return Err(Amended::OtherDesign);
         }
@@ -29,13 +27,13 @@ impl Amendment {
                 self.after.name
             )));
         }
-        let mut site = bundle.site.clone();
-        site.set_records(self.after.clone());
+        let mut amended = bundle.clone();
+        amended.sites_mut().for_each(|site| site.set_records(self.after.clone()));
         let unfit = |problems: Vec<_>| {
             Amended::Refused(format!("they do not fit the design that it runs:{}", bullets(&problems)))
         };
-        site.tables_for(&bundle.program).map_err(unfit)?;
-        Ok(site)
+        amended.site.tables_for(&bundle.program).map_err(unfit)?;
+        Ok(amended)
     }
 }
 
@@ -43,14 +41,14 @@ impl Node {
     pub(super) fn amend(&mut self, amendment: &Amendment) -> Result<Amended, StoreError> {
         // Or the deployment that is under way would undo it.
         if let Some(Task::Opening { bundle, .. }) = &mut self.task
-            && let Ok(site) = amendment.applied_to(bundle)
+            && let Ok(amended) = amendment.applied_to(bundle)
         {
-            bundle.site = site;
+            **bundle = amended;
         }
         self.flush();
         let amended = amend_in(&mut self.store, amendment)?;
         if let Some(run) = self.run.as_mut().filter(|_| amended == Amended::Taken) {
-            run.bundle.site.set_records(amendment.after.clone());
+            run.bundle.sites_mut().for_each(|site| site.set_records(amendment.after.clone()));
             if let (State::Live(engine), Ok(tables)) =
                 (&mut run.state, run.bundle.site.tables_for(&run.bundle.program))
             {
@@ -72,7 +70,7 @@ pub(super) fn amend_in(store: &mut Store, amendment: &Amendment) -> Result<Amend
         return Ok(Amended::OtherDesign);
     };
     match amendment.applied_to(&bundle) {
-        Ok(site) => store.write(Update { bundle: Some(&Bundle { site, ..bundle }), ..Update::default() })?,
+        Ok(bundle) => store.write(Update { bundle: Some(&bundle), ..Update::default() })?,
         Err(amended) => return Ok(amended),
     }
     Ok(Amended::Taken)

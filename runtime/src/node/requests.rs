@@ -202,7 +202,7 @@ impl Node {
 
     /// The page comes first, since a port that is taken or a bad key refuses the deployment.
     fn take_over(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
-        self.people.open(bundle.site.page.as_ref(), &self.inputs).map_err(|error| error.to_string())?;
+        self.people.open(bundle.page(), &self.inputs).map_err(|error| error.to_string())?;
         self.switch_to(bundle, plan).inspect_err(|_| self.people.close())
     }
 

@@ -168,8 +168,7 @@ impl Run {
 
     /// Says whether its site had any of them unrevoked.
     pub fn revoke(&mut self, ids: &BTreeSet<TagId>) -> bool {
-        let has_changed = self.bundle.site.revoke(ids);
-        self.bundle.joint.iter_mut().for_each(|joint| _ = joint.site.revoke(ids));
+        let has_changed = self.bundle.revoke(ids);
         self.follow_tags();
         has_changed
     }

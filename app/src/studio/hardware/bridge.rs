@@ -47,10 +47,9 @@ impl Bridge {
 
     pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client) -> Option<Wish> {
         section(ui, "Through Zigbee2MQTT");
-        let form = || Wish::Ask(Dialog::Broker(BrokerForm::of(site.broker.as_ref())));
         let Some(broker) = &site.broker else {
             hint(ui, "If it runs here already, it keeps its stick and its pairings.");
-            return ui.button("Set the broker…").clicked().then(form);
+            return broker_button(ui, site);
         };
         let usual = site.roles.iter().find_map(|role| match &role.device {
             Device::Zigbee2Mqtt { base, .. } => base.as_deref(),
@@ -64,7 +63,7 @@ impl Bridge {
                 let job = Background::compute(ui.ctx(), move || pairing::announced(&own, &base, &node));
                 self.listing = Some((broker.clone(), job));
             }
-            ui.button("Set the broker…").clicked()
+            broker_button(ui, site)
         });
         field::line(ui, "Base topic", &format!("base topic: {usual}"), &mut self.base);
         match self.listing_of(site).map(Background::latest) {
@@ -74,8 +73,13 @@ impl Bridge {
             Some(Some(Ok(devices))) if devices.is_empty() => drop(hint(ui, "It has no devices.")),
             Some(Some(Ok(devices))) => devices.iter().for_each(|it| device(ui, it)),
         }
-        row.inner.then(form)
+        row.inner
     }
+}
+
+pub fn broker_button(ui: &mut Ui, site: &Site) -> Option<Wish> {
+    let form = || Wish::Ask(Dialog::Broker(BrokerForm::of(site.broker.as_ref())));
+    ui.button("Set the broker…").clicked().then(form)
 }
 
 fn device(ui: &mut Ui, device: &Announced) {
@@ -130,7 +134,7 @@ impl BrokerForm {
                     &mut self.authority,
                 );
             }
-            hint(ui, "The files are on the node's machine. The password never enters the site.");
+            hint(ui, "The files are on each node's machine. The password never enters the site.");
             progress.buttons(ui, |ui| {
                 let is_saved = ui.add(widgets::primary(ui, "Save the broker")).clicked();
                 is_saved.then(|| Ok(Wish::Change(vec![Change::Broker(self.broker()?)])))

@@ -31,6 +31,7 @@ use netwright_runtime::control::{Client, Status};
 use netwright_runtime::pairing::Forming;
 
 use super::Studio;
+use super::checks::Checks;
 use super::command::{Command, Request};
 use super::dock::{Pane, Screen};
 use super::widgets::{self, Sign, hint, page, placeholder};
@@ -43,7 +44,7 @@ use dialogs::{Dialog, Progress};
 use enrolling::{CardWait, SheetImport};
 use network::Network;
 use people::People;
-use person_link::PersonLink;
+use person_link::{Issuers, PersonLink};
 use ports::Ports;
 use records::{RecordImport, RecordList};
 use roles::Roles;
@@ -75,7 +76,7 @@ enum Wish {
     AwaitCard(String),
     Describe(TagId),
     /// Each with a person's name.
-    ShowLink(String, Client),
+    ShowLink(String, Issuers),
     RemovePerson(String),
     Ask(Dialog),
     Command(Command),
@@ -144,7 +145,18 @@ impl Hardware {
     }
 
     fn keeper(&self) -> Option<Keeper> {
-        self.records.keeper(self.store.program()?, self.store.path()?, &self.node)
+        self.records.keeper(self.store.program()?, self.store.path()?, &self.deployed)
+    }
+
+    fn issuers(&self, status: Option<&Status>) -> Issuers {
+        if status.is_some_and(|it| it.emulated) {
+            // One node on this machine runs it all, whatever the site says.
+            let shown = self.deployed.on(None);
+            return Issuers { all: vec![shown.clone()], shown };
+        }
+        let count = self.store.loaded().map_or(0, |it| it.shares.len()).max(1);
+        let all = (0..count).filter_map(|at| Some(self.node_at(at)?.0)).collect();
+        Issuers { shown: self.node.clone(), all }
     }
 
     /// True once every port is free for a node.
@@ -171,12 +183,23 @@ impl Hardware {
     }
 
     /// `status` is that of a node which runs the design on screen.
-    pub fn pane(&mut self, ui: &mut Ui, pane: Pane, status: Option<&Status>) -> Option<Request> {
+    pub fn pane(
+        &mut self,
+        ui: &mut Ui,
+        pane: Pane,
+        checks: &Checks,
+        status: Option<&Status>,
+    ) -> Option<Request> {
         let loaded = self.store.loaded().filter(|_| self.can_edit()).cloned()?;
-        let share = loaded
-            .shares
-            .get(self.focus)
-            .filter(|_| matches!(pane, Pane::Ports | Pane::Network | Pane::Roles | Pane::People));
+        let is_for_one_node = matches!(pane, Pane::Ports | Pane::Network | Pane::Roles | Pane::People);
+        let share = loaded.shares.get(self.focus).filter(|_| is_for_one_node);
+        if is_for_one_node && share.is_none() && !loaded.site.nodes.is_empty() {
+            placeholder(
+                ui,
+                "This is shown for each node, once the design and its placement have no problems.",
+            );
+            return None;
+        }
         if share.is_some() {
             let names: Vec<_> = loaded.shares.iter().filter_map(|(share, _)| share.node_name()).collect();
             widgets::toolbar(ui, |ui| nodes::focus(ui, &names, &mut self.focus));
@@ -211,8 +234,14 @@ impl Hardware {
                 None => placeholder(ui, "Records are listed once the design has a table, and no problems."),
             },
             (Pane::Tags, _) => wish = self.tags.show(ui, loaded, &groups),
-            (Pane::Nodes, _) => page(ui, |ui| self.store.change(nodes::show(ui, site, &self.instances))),
-            (Pane::People, _) => page(ui, |ui| wish = self.people.show(ui, site, status, &self.node)),
+            (Pane::Nodes, _) => page(ui, |ui| {
+                self.store.change(nodes::show(ui, site, &self.instances));
+                wish = nodes::joining(ui, site, checks);
+            }),
+            (Pane::People, _) => {
+                let nodes = self.issuers(status);
+                page(ui, |ui| wish = self.people.show(ui, site, status, &nodes))
+            }
             (Pane::Groups, _) => page(ui, |ui| self.store.change(tag_list::groups(ui, site, &groups))),
             _ => {
                 let schedules = program.as_ref().map_or(&[][..], |it| &it.schedules);
@@ -235,7 +264,7 @@ impl Hardware {
     fn change(&mut self, changes: Vec<Change>) {
         let Some(loaded) = self.store.loaded().cloned() else { return };
         let name = loaded.shares.get(self.focus).and_then(|(share, _)| share.node_name()).unwrap_or_default();
-        self.store.change(changes.into_iter().map(|change| nodes::on_node(&loaded.site.nodes, name, change)));
+        self.store.change(changes.into_iter().map(|change| change.on_node(&loaded.site.nodes, name)));
     }
 
     fn grant(&mut self, ctx: &Context, wish: Wish) -> Option<Request> {
@@ -263,8 +292,8 @@ impl Hardware {
                 let form = known.map_or_else(|| TagForm::new(Some(&id), &self.wanted_groups()), TagForm::of);
                 self.dialog = Some((Dialog::Tag(form), Progress::default()));
             }
-            Wish::ShowLink(name, node) => {
-                self.dialog = Some((Dialog::Link(PersonLink::ask(ctx, name, node)), Progress::default()))
+            Wish::ShowLink(name, nodes) => {
+                self.dialog = Some((Dialog::Link(PersonLink::ask(ctx, name, nodes)), Progress::default()))
             }
             Wish::RemovePerson(name) => {
                 let node = self.deployed.clone();

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::site::{PageSettings, Person, Site};
-use netwright_runtime::control::{Client, Status};
+use netwright_runtime::control::Status;
 
 use super::person_form::PersonForm;
+use super::person_link::Issuers;
 use super::{Dialog, Wish};
 use crate::site_file::Change;
 use crate::studio::widgets::{self, Sign, hint, section};
@@ -21,7 +22,13 @@ pub struct People {
 
 impl People {
     /// `status` is that of a node which runs the design on screen.
-    pub fn show(&mut self, ui: &mut Ui, site: &Site, status: Option<&Status>, node: &Client) -> Option<Wish> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        site: &Site,
+        status: Option<&Status>,
+        nodes: &Issuers,
+    ) -> Option<Wish> {
         let (mut is_on, mut page) = (site.page.is_some(), None);
         if ui.checkbox(&mut is_on, "Serve a page for people's phones").changed() {
             self.shelved = site.page.clone().unwrap_or(self.shelved.clone());
@@ -43,7 +50,7 @@ impl People {
             hint(ui, "The site has no persons yet. Each gets a link of their own.");
         }
         for (at, person) in site.persons.iter().enumerate() {
-            wish = ui.push_id(at, |ui| row(ui, person, status, node)).inner.or(wish);
+            wish = ui.push_id(at, |ui| row(ui, person, status, nodes)).inner.or(wish);
         }
         page.map(|page| Wish::Change(vec![Change::Page(page)])).or(wish)
     }
@@ -89,7 +96,7 @@ fn settings(ui: &mut Ui, page: &PageSettings) -> Option<PageSettings> {
     (new != *page).then_some(new)
 }
 
-fn row(ui: &mut Ui, person: &Person, status: Option<&Status>, node: &Client) -> Option<Wish> {
+fn row(ui: &mut Ui, person: &Person, status: Option<&Status>, nodes: &Issuers) -> Option<Wish> {
     let deployed = status.map(|status| status.persons.iter().find(|it| it.person.name == person.name));
     let standing = match deployed {
         None => "",
@@ -107,9 +114,7 @@ fn row(ui: &mut Ui, person: &Person, status: Option<&Status>, node: &Client) -> 
             hint(ui, &(person.what() + standing));
         });
         let form = edits.then(|| Wish::Ask(Dialog::Person(PersonForm::of(person))));
-        // Emulators run on this machine, whatever the site says.
-        let host = node.host().filter(|_| !status.is_some_and(|it| it.emulated));
-        form.or(links.then(|| Wish::ShowLink(person.name.clone(), node.on(host))))
+        form.or(links.then(|| Wish::ShowLink(person.name.clone(), nodes.clone())))
     };
     ui.horizontal(|ui| widgets::from_right(ui, buttons)).inner
 }

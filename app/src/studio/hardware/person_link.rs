@@ -16,20 +16,27 @@ enum Said {
     Revoked(String),
 }
 
+/// The node whose link is shown, and all those of its site, since a phone that is lost has all its links.
+#[derive(Clone)]
+pub struct Issuers {
+    pub shown: Client,
+    pub all: Vec<Client>,
+}
+
 pub struct PersonLink {
     name: String,
-    node: Client,
+    nodes: Issuers,
     job: Background<Result<Said, String>>,
 }
 
 impl PersonLink {
-    pub fn ask(ctx: &Context, name: String, node: Client) -> Self {
-        let (person, client) = (name.clone(), node.clone());
+    pub fn ask(ctx: &Context, name: String, nodes: Issuers) -> Self {
+        let (person, client) = (name.clone(), nodes.shown.clone());
         let job = Background::compute(ctx, move || {
             let link = client.link(&person).map_err(|error| sentence(&error))?;
             people::qr_code(&link).map(|code| Said::Link(link, code)).map_err(|error| sentence(&error))
         });
-        Self { name, node, job }
+        Self { name, nodes, job }
     }
 
     pub fn show(&mut self, ctx: &Context) -> Answer<Wish> {
@@ -57,7 +64,7 @@ impl PersonLink {
                         ctx.copy_text(link.clone())
                     }
                     Some(Ok(Said::Revoked(_))) if ui.button("Make a new link").clicked() => {
-                        answer = Answer::Chose(Wish::ShowLink(self.name.clone(), self.node.clone()))
+                        answer = Answer::Chose(Wish::ShowLink(self.name.clone(), self.nodes.clone()))
                     }
                     _ => {}
                 }
@@ -66,9 +73,9 @@ impl PersonLink {
             };
             ui.horizontal(|ui| widgets::from_right(ui, buttons));
             if revokes {
-                let (name, node) = (self.name.clone(), self.node.clone());
+                let (name, nodes) = (self.name.clone(), self.nodes.all.clone());
                 let revoke =
-                    move || people::revoke(&name, &node).map(Said::Revoked).map_err(|it| sentence(&it));
+                    move || people::revoke(&name, &nodes).map(Said::Revoked).map_err(|it| sentence(&it));
                 self.job = Background::compute(ctx, revoke);
             }
             answer

@@ -57,9 +57,7 @@ impl Ports {
 
     /// `held` is the port that the network's panel has open.
     pub fn show(&mut self, ui: &mut Ui, site: &Site, node: &Client, held: Option<&Path>) -> Option<Wish> {
-        let read = |text: &str| (!text.is_empty()).then(|| text.parse::<Host>()).transpose();
-        let present = site.host.as_ref().map_or("", Host::as_str);
-        let typed = field::value(ui, "Gateway", "this computer, or a gateway's ssh host", present, read);
+        let typed = gateway(ui, "Gateway", site.host.as_ref());
         let mut wish = typed.map(|host| Wish::Change(vec![Change::Host(host)]));
         ui.horizontal(|ui| {
             hint(
@@ -156,6 +154,12 @@ impl Ports {
             }
         });
     }
+}
+
+/// Gives the host that was typed, which is none for this computer.
+pub fn gateway(ui: &mut Ui, name: &str, present: Option<&Host>) -> Option<Option<Host>> {
+    let read = |text: &str| (!text.is_empty()).then(|| text.parse::<Host>()).transpose();
+    field::value(ui, name, "this computer, or a gateway's ssh host", present.map_or("", Host::as_str), read)
 }
 
 /// True if the stick is to be the site's coordinator.

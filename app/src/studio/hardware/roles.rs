@@ -62,6 +62,7 @@ impl Roles<'_> {
         let roles = &self.program.roles;
         let bound = roles.iter().filter(|role| site_file::device(site, &role.name).is_some()).count();
         match roles.len() {
+            0 if !site.nodes.is_empty() => Sign::Good.line(ui, "This node's agents have no devices."),
             0 => Sign::Good.line(ui, "The design has no devices. Add them to an agent, under Details."),
             all if all == bound => Sign::Good.line(ui, "Every role is bound."),
             all => Sign::Pending.line(ui, &format!("Roles bound: {bound} of {all}.")),
@@ -218,7 +219,7 @@ pub fn advice(problem: &SiteProblem) -> String {
         }
         SiteProblem::NoTimeZone => "The site needs a time zone: see Calendar.".to_owned(),
         SiteProblem::Broker(BadBroker::Missing) => {
-            "The site needs a broker: set it under ZigBee network.".to_owned()
+            "The site needs a broker: set it under Nodes, or under ZigBee network.".to_owned()
         }
         SiteProblem::NoCoordinator => "ZigBee devices need a coordinator: probe its port.".to_owned(),
         SiteProblem::WrongKind { name, kind } => format!("The device of {name} is no {}.", kind.noun()),

@@ -14,7 +14,7 @@ use netwright_model::id::DeviceId;
 use netwright_model::program::{Digest, Program};
 use netwright_model::site::Host;
 use netwright_model::tag::TagId;
-use netwright_runtime::control::{Client, ClientError, Condition, Status, Stimulus};
+use netwright_runtime::control::{Client, ClientError, Condition, NodeStatus, Status, Stimulus};
 
 use super::Studio;
 use super::background::{Background, Reporter};
@@ -93,6 +93,11 @@ impl Live {
         self.sighting()?.as_ref().ok()?.as_ref()
     }
 
+    /// Those of a split site.
+    fn nodes(&self) -> impl Iterator<Item = &NodeStatus> {
+        self.status().into_iter().flat_map(|status| &status.nodes)
+    }
+
     /// The node's status, if it is running the program with this digest.
     pub fn running(&self, digest: Option<&Digest>) -> Option<&Status> {
         self.status().filter(|status| status.pid.is_some() && Some(&status.digest) == digest)
@@ -135,6 +140,9 @@ impl Live {
             (None, _) if self.is_connecting() => (Sign::Pending, "Connecting…"),
             (None | Some(Condition::Stopped), _) => (Sign::Pending, "Not deployed"),
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
+            (Some(Condition::NotRunning | Condition::Running), _) if self.nodes().any(|it| !it.is_well()) => {
+                (Sign::Doubtful, "A node has trouble")
+            }
             (Some(Condition::NotRunning), _) => (Sign::Doubtful, "The node is down"),
             (Some(Condition::Stopping), _) => (Sign::Pending, "Stopping…"),
             (Some(Condition::Running), Some(status)) if Some(&status.knowledge_digest) != knowledge => {
@@ -164,6 +172,12 @@ impl Live {
         let [digest, knowledge] = [0, 1].map(|at| digests.map(|it| &it[at]));
         let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
         self.places(ui);
+        // A gateway that has refused the user is not tried again unasked.
+        if self.nodes().any(|it| it.host.is_some() && it.condition.is_none())
+            && ui.button("Try the gateways again").clicked()
+        {
+            self.watcher = None;
+        }
         match self.watcher.as_ref().and_then(Background::latest) {
             None if self.is_connecting() => drop(Sign::Pending.line(ui, "Connecting through ssh…")),
             None | Some(Ok(None)) => {
@@ -251,7 +265,7 @@ fn watch(client: &Client, reporter: &Reporter<Sighting>) {
             }
         };
         pause = if status.is_ok() { PATIENCE / 4 } else { LONGEST_PAUSE.min(pause * 2) };
-        let is_refused = matches!(&status, Err(ClientError::Gateway(error)) if error.is_refusal());
+        let is_refused = status.as_ref().is_err_and(ClientError::is_denial);
         let ageless = |status| Status { uptime_seconds: 0, ..status };
         let sighting = status.map(|status| status.map(ageless)).map_err(|error| error.to_string());
         if last.as_ref() != Some(&sighting) {

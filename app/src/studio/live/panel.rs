@@ -9,6 +9,7 @@ use netwright_runtime::control::{Condition, Level, LogLine, Operation, RoleStatu
 use netwright_runtime::engine::Task;
 
 use super::levers::{self, Cards};
+use crate::analysis::listed;
 use crate::diagram::Ink;
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, inked, section};
@@ -41,6 +42,9 @@ pub fn condition(status: &Status) -> (Sign, String) {
             (Sign::Bad, format!("{design} has halted in its safe states: {reason}"))
         }
         Condition::Stopping => (Sign::Pending, format!("{design} is stopping.")),
+        Condition::NotRunning if status.nodes.iter().any(|node| node.condition.is_none()) => {
+            (Sign::Doubtful, format!("Not all the nodes of {design} are known to run it."))
+        }
         Condition::NotRunning if status.nodes.len() > 1 => {
             (Sign::Doubtful, format!("Not all the nodes of {design} are running. Deploy to resume."))
         }
@@ -63,7 +67,13 @@ impl RunPanel {
         sign.line(ui, &words);
         for node in &status.nodes {
             let sign = if node.is_well() { Sign::Good } else { Sign::Doubtful };
-            sign.line(ui, &format!("{}: {}", node.name, node.words()));
+            let agents =
+                node.agents.iter().filter_map(|id| Some(status.agents.get(id.index())?.name.clone()));
+            let (line, agents) =
+                (sign.line(ui, &format!("{}: {}", node.name, node.words())), listed(agents.collect()));
+            if !agents.is_empty() {
+                line.on_hover_text(format!("It has {agents}."));
+            }
         }
         let has_process = status.pid.is_some();
         if has_process && !is_on_screen {

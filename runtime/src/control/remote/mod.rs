@@ -24,10 +24,15 @@ use serde::de::DeserializeOwned;
 use ssh::Ssh;
 
 use super::{ClientError, NODE_VERSION, NodeName};
-use crate::record::{Label, Page, RecordError, Recorded, Sealed};
+use crate::{
+    record::{Label, Page, RecordError, Recorded, Sealed},
+    threads,
+};
 
 /// For so long a failure to connect is the answer to every call, so that no caller hammers a gateway.
 const FAILURE_STANDS: Duration = Duration::from_secs(2);
+/// The pause between attempts that nobody waits for.
+const RECONNECT_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GatewayError {
@@ -83,6 +88,8 @@ pub(crate) struct Gateway {
     ssh: Ssh,
     /// The last attempt to connect, and when it ended.
     link: Mutex<Option<(Attempt, Instant)>>,
+    /// Why there is no link, and since when. Unlike `link`, it is not held during an attempt.
+    outage: Mutex<Option<(GatewayError, Instant)>>,
 }
 
 type Attempt = Result<Arc<Link>, GatewayError>;
@@ -100,7 +107,10 @@ impl Gateways {
     }
 
     pub fn get(&self, host: &Host) -> Arc<Gateway> {
-        let new = || Arc::new(Gateway { host: host.clone(), ssh: self.ssh.clone(), link: Mutex::default() });
+        let new = || {
+            let (link, outage) = Default::default();
+            Arc::new(Gateway { host: host.clone(), ssh: self.ssh.clone(), link, outage })
+        };
         Arc::clone(locked(&self.known).entry(host.clone()).or_insert_with(new))
     }
 }
@@ -114,12 +124,28 @@ impl Gateway {
         };
         let connect = || (Link::open(&self.ssh, &self.host).map(Arc::new), Instant::now());
         let attempt = held.take().filter(stands).unwrap_or_else(connect);
+        *locked(&self.outage) = attempt.0.clone().err().map(|error| (error, attempt.1));
         Ok(held.insert(attempt).0.clone()?)
+    }
+
+    /// Why it was last out of reach, for a caller who watches other gateways too and cannot wait for this
+    /// one. It is tried again meanwhile, unless it has refused the user.
+    pub fn outage(self: &Arc<Self>) -> Option<GatewayError> {
+        let (error, since) = locked(&self.outage).clone()?;
+        if !error.is_refusal() && since.elapsed() >= RECONNECT_AFTER && self.link.try_lock().is_ok() {
+            let gateway = Arc::clone(self);
+            let _ = threads::spawn("reconnect", move || drop(gateway.link()));
+        }
+        Some(error)
     }
 
     /// A call is never repeated: one whose answer is lost may have been carried out.
     pub fn call<T: DeserializeOwned>(&self, call: &Call) -> Result<T, ClientError> {
-        self.link()?.call(call, &|| false)?.map_err(|failure| failure.on(&self.host))
+        let answer = self.link()?.call(call, &|| false);
+        if let Err(ClientError::Gateway(error)) = &answer {
+            *locked(&self.outage) = Some((error.clone(), Instant::now()));
+        }
+        answer?.map_err(|failure| failure.on(&self.host))
     }
 
     pub(super) fn archive(self: &Arc<Self>, node: &NodeName) -> RemoteArchive {
