@@ -70,12 +70,14 @@ fn nodes_are_deployed_through_ssh_all_or_none_and_beliefs_and_situations_cross()
     assert!(has_state(&rig.await_log("a card after 1"), "Calm"));
     remote.run("send go").ends(0, &[]);
     let before = rig.await_status(|status| has_state(status, "Rushed"));
+    assert_eq!(rig.client.memories(None).unwrap().held.len(), 1);
     remote.run("record").ends(0, &["Sent 2", "Got 1"]);
 
     rig.edit("wings.ron", "Got", "Has");
     remote.sshd.set_cable(Cable::Cut);
     remote.run("deploy wings.ron").ends(2, &["no node was changed", "west: cupboard cannot be reached"]);
     remote.run("status").ends(3, &["known to run it", "east  running"]);
+    assert!(rig.client.memories(None).is_err());
     // No agent of the node that is out of reach takes it.
     remote.run("send go").ends(0, &[]);
     remote.sshd.set_cable(Cable::Whole);

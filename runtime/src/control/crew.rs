@@ -101,14 +101,10 @@ impl Crew {
     }
 
     pub fn memories(&self, known: Option<netwright_model::program::Digest>) -> Result<Memories, ClientError> {
-        let answers = self.glance(|client| client.memories(known.clone()));
-        let (_, first) = answers
-            .iter()
-            .find(|(_, it)| it.is_ok())
-            .or(answers.first())
-            .ok_or(ClientError::Misunderstood)?;
-        first.as_ref().map_err(|error| ClientError::Refused(error.to_string()))?;
-        merging::memories(answers.into_iter().filter_map(|(_, it)| it.ok())).ok_or(ClientError::Misunderstood)
+        // Of all or none, since a caller pairs them by position with the methods that it has.
+        let answers = all(self.glance(|client| client.memories(known.clone())))
+            .map_err(|failures| ClientError::Refused(format!("these nodes cannot be asked:{failures}")))?;
+        merging::memories(answers.into_iter()).ok_or(ClientError::Misunderstood)
     }
 
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {

@@ -119,6 +119,7 @@ pub(super) fn memories(all: impl Iterator<Item = Memories>) -> Option<Memories> 
     all.reduce(|mut all, own| {
         all.methods.iter_mut().zip(own.methods).for_each(|(all, own)| all.extend(own));
         all.held.extend(own.held);
+        all.reasons.extend(own.reasons);
         all
     })
 }

@@ -29,7 +29,12 @@ fn untouched(failures: String) -> ClientError {
 
 fn inputs_on(program: &Program, node: NodeId) -> Vec<String> {
     let own = program.placement.iter().flat_map(|placement| placement.transitions_of(node));
-    let taken = own.filter_map(|id| match program.firing(id).start {
+    // Every node has a transition for each input, which does nothing where no agent takes it.
+    let has_effect = |id: &_| {
+        let transition = program.net.transition(*id);
+        transition.inputs != transition.outputs || !program.firing(*id).work.is_empty()
+    };
+    let taken = own.filter(has_effect).filter_map(|id| match program.firing(id).start {
         Start::Input(Input::Operator(input)) => program.inputs.get(input.index()).cloned(),
         _ => None,
     });
