@@ -48,7 +48,9 @@ impl Wings {
 
 impl Drop for Wings {
     fn drop(&mut self) {
-        let _ = self.remote.rig.client.member("east", None).unwrap().stop();
+        for name in ["east", "north"] {
+            let _ = self.remote.rig.client.member(name, None).unwrap().stop();
+        }
     }
 }
 
@@ -94,6 +96,28 @@ fn nodes_are_deployed_through_ssh_all_or_none_and_beliefs_and_situations_cross()
         (before.digest, Site::open(&rig.path(SITE)).unwrap().digest())
     );
     remote.run("stop").ends(0, &["Stopped"]);
+}
+
+#[test]
+#[ignore = "needs an sshd and Mosquitto"]
+fn a_node_that_was_left_out_does_not_decide_a_rollback_and_a_gateway_that_is_gone_can_be_given_up() {
+    let wings = Wings::new();
+    let Remote { rig, sshd } = wings.deploy();
+    rig.edit(SITE, "\"east\"", "\"north\"");
+    wings.remote.run("deploy wings.ron").ends(0, &["nodes north and west"]);
+    let before = rig.status().digest;
+    rig.edit(SITE, "\"north\"", "\"east\"");
+    rig.edit("wings.ron", "Got", "Has");
+    wings.deploy();
+    let remote = wings.deploy();
+    remote.run("rollback").ends(0, &["nodes north and west"]);
+    assert_eq!(rig.status().digest, before);
+
+    sshd.set_cable(Cable::Cut);
+    remote.run("stop").ends(2, &["west: cupboard cannot be reached"]);
+    remote.run("deploy wings.ron --emulate").ends(2, &["`netwright gateway forget cupboard`"]);
+    remote.run("gateway forget cupboard").ends(0, &[]);
+    remote.run("deploy wings.ron --emulate").ends(0, &[]);
 }
 
 #[test]

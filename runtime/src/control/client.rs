@@ -309,7 +309,10 @@ impl Client {
     }
 
     fn refuse_if_split(&self) -> Result<(), ClientError> {
-        let Some(crew) = self.on(None).crew()? else { return Ok(()) };
+        let Some(mut crew) = self.on(None).crew()? else { return Ok(()) };
+        // A gateway that is gone can never be stopped, only forgotten.
+        let known = self.home().gateways()?;
+        crew.members.retain(|(member, _)| member.host.as_ref().is_none_or(|host| known.contains(host)));
         refuse_change_of_kind(crew.next_status(0, Duration::ZERO)?, false)
     }
 

@@ -148,7 +148,10 @@ impl Crew {
     /// As they were before they were shared out.
     pub fn last_two(&self) -> Result<Option<[Bundle; 2]>, ClientError> {
         let pairs = self.everywhere("these nodes cannot be asked", Client::last_two)?;
-        let pair = pairs.into_iter().flatten().find(|pair| pair.iter().all(|bundle| bundle.joint.is_some()));
+        let stayed =
+            pairs.into_iter().zip(&self.members).filter(|(_, (member, _))| member.joined_with.is_none());
+        let pair =
+            stayed.filter_map(|(pair, _)| pair).find(|pair| pair.iter().all(|bundle| bundle.joint.is_some()));
         Ok(pair.map(|pair| pair.map(Bundle::into_whole)))
     }
 

@@ -47,10 +47,14 @@ fn is_under_way(status: &Status) -> bool {
 
 /// A name stands for one node or for several, and the one and the several would want the same ports.
 pub(super) fn refuse_change_of_kind(status: Option<Status>, is_split: bool) -> Result<(), ClientError> {
-    let Some(Status { design, .. }) = status.filter(is_under_way) else { return Ok(()) };
+    let Some(Status { design, nodes, .. }) = status.filter(is_under_way) else { return Ok(()) };
     let (now, next) = if is_split { ("one node", "several") } else { ("several nodes", "one") };
+    let lost = nodes.into_iter().find_map(|node| node.host.filter(|_| node.condition.is_none()));
+    let advice =
+        lost.map(|host| format!("\nIf {host} is gone for good, run `netwright gateway forget {host}`."));
     Err(ClientError::Refused(format!(
-        "{design} runs on {now}, and this would run on {next}: stop it first, or use another name with --node"
+        "{design} runs on {now}, and this would run on {next}: stop it first, or use another name with --node{}",
+        advice.unwrap_or_default()
     )))
 }
 
@@ -64,7 +68,12 @@ impl Rollout {
             let host =
                 bundle.site.nodes.iter().find(|it| it.name == node.name).and_then(|it| it.host.clone());
             let roles = bundle.program.roles_on(at.into()).into_iter();
+            let joined_with = match before.iter().find(|old| (&old.name, &old.host) == (&node.name, &host)) {
+                Some(old) => old.joined_with.clone().filter(|digest| *digest == bundle.digest),
+                None => (!before.is_empty()).then(|| bundle.digest.clone()),
+            };
             Member {
+                joined_with,
                 name: node.name,
                 host,
                 roles: roles.map(|id| bundle.program.roles[id.index()].name.clone()).collect(),

@@ -8,7 +8,7 @@ use std::{
     path::PathBuf,
 };
 
-use netwright_model::{site::Host, text_file};
+use netwright_model::{program::Digest, site::Host, text_file};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,9 @@ pub(super) struct Member {
     /// The operator's inputs that its agents take.
     #[serde(default)]
     pub inputs: Vec<String>,
+    /// The program with which it joined the others, while that is the present one. What it ran before is not what they did.
+    #[serde(default)]
+    pub joined_with: Option<Digest>,
 }
 
 impl Home {
