@@ -60,6 +60,8 @@ pub enum SiteProblem {
     NoCoordinator,
     #[error("the site has `nodes`, so its `{0}` belongs in one of them")]
     ForEachNode(&'static str),
+    #[error("the nodes {0} and {1} are on one machine, so they cannot both have {2}")]
+    SharedPort(String, String, String),
     #[error("its `nodes` are not those that the design was verified for")]
     OtherPlacement,
     #[error(transparent)]

@@ -1,10 +1,11 @@
 //! A site that is split over several nodes.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BadBroker, Broker, Host, PageSettings, Site, SiteProblem};
+use super::{BadBroker, Broker, Host, Location, PageSettings, Site, SiteProblem};
 use crate::design::is_default;
 use crate::program::{NodeId, Program};
 
@@ -42,6 +43,44 @@ impl Node {
     }
 }
 
+/// What one node takes for itself. Each node tries only its own share of a deployment, so none would notice
+/// in time that another wants the same.
+struct Tenant {
+    name: String,
+    host: Option<Host>,
+    page: Option<SocketAddr>,
+    devices: Vec<(String, Location)>,
+}
+
+impl Tenant {
+    fn of(whole: &Site, share: &Program) -> Result<Self, Vec<SiteProblem>> {
+        let site = whole.for_share(share);
+        let roles = share.roles.iter().map(|role| role.name.clone()).filter(|role| !site.emulates(role));
+        let devices = roles.zip(site.locations(share)?).collect();
+        let name = share.node_name().unwrap_or_default().to_owned();
+        Ok(Self { name, host: site.host, page: site.page.map(|page| page.listen), devices })
+    }
+
+    fn clash(&self, other: &Self) -> Option<SiteProblem> {
+        let shared = |port: String| {
+            let problem = SiteProblem::SharedPort(self.name.clone(), other.name.clone(), port);
+            (self.host == other.host).then_some(problem)
+        };
+        let overlap = |(own, theirs): &(SocketAddr, SocketAddr)| {
+            own == theirs
+                || own.port() == theirs.port() && [own, theirs].iter().any(|it| it.ip().is_unspecified())
+        };
+        let page = self.page.zip(other.page).filter(overlap);
+        let mut pairs = self.devices.iter().flat_map(|own| other.devices.iter().map(move |it| (own, it)));
+        let device = pairs.find_map(|((role, own), (rival, theirs))| match own.port() {
+            Some(port) if theirs.port() == Some(port) => shared(format!("the port {}", port.display())),
+            None if own.clashes_with(theirs) => Some(SiteProblem::SharedDevice(role.clone(), rival.clone())),
+            _ => None,
+        });
+        device.or_else(|| shared(format!("a page on port {}", page?.0.port())))
+    }
+}
+
 impl Site {
     pub fn broker_problem(&self) -> Option<SiteProblem> {
         self.broker.as_ref().map_or(Err(BadBroker::Missing), Broker::check).err().map(SiteProblem::Broker)
@@ -64,8 +103,16 @@ impl Site {
             return self.locations(program).err();
         };
         let shares = (0..placement.nodes.len()).filter_map(|node| program.share(NodeId::from(node)));
-        let mut problems: Vec<_> =
-            shares.filter_map(|it| self.for_share(&it).locations(&it).err()).flatten().collect();
+        let (mut problems, mut tenants) = (Vec::new(), Vec::<Tenant>::new());
+        for share in shares {
+            match Tenant::of(self, &share) {
+                Ok(tenant) => {
+                    problems.extend(tenants.iter().filter_map(|earlier| earlier.clash(&tenant)));
+                    tenants.push(tenant);
+                }
+                Err(own) => problems.extend(own),
+            }
+        }
         for (field, is_given) in [
             ("coordinator", self.coordinator.is_some()),
             ("host", self.host.is_some()),
@@ -90,5 +137,41 @@ impl Site {
         let used: Vec<PathBuf> = site.ports_in_use().map(|(_, port)| port.to_owned()).collect();
         site.ports.retain(|settings| used.contains(&settings.path));
         site
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::design::Design;
+    use crate::{compile_for, ron_file};
+
+    #[test]
+    fn two_nodes_share_no_device_and_on_one_machine_no_port() {
+        let design = r#"Design(version: 1, agents: [(name: "Room", instances: 2, initial: "On", states: [(name: "On")],
+            devices: [(name: "light", kind: Light)])])"#;
+        let design = Design::parse(design).unwrap().0;
+        let stick = [1, 2].map(|it| format!(r#"Zigbee(address: "00:00:00:00:00:00:00:0{it}")"#));
+        let bridged = |name| format!(r#"Zigbee2Mqtt(name: "{name}")"#);
+        let (near, far) = (r#"coordinator: "/dev/a""#, r#"coordinator: "/dev/a", host: "far""#);
+        for (nodes, devices, said) in [
+            ([near, far], stick.clone(), None),
+            ([near, near], stick, Some("cannot both have the port /dev/a")),
+            ([near, near], ["a", "b"].map(bridged), None),
+            ([near, far], ["a", "a"].map(bridged), Some("`light[1]` and `light[2]` are bound to the same")),
+            (["page: ()", r#"page: (), host: "far""#], ["a", "b"].map(bridged), None),
+            (["page: ()", "page: ()"], ["a", "b"].map(bridged), Some("a page on port 8470")),
+        ] {
+            let ([one, two], [first, second]) = (nodes, devices);
+            let site: Site = ron_file::parse(&format!(
+                r#"Site(version: 1, broker: (host: "broker.example"),
+                    nodes: [(name: "a", agents: ["Room[1]"], {one}), (name: "b", agents: ["Room[2]"], {two})],
+                    roles: [(name: "light[1]", device: {first}), (name: "light[2]", device: {second})])"#
+            ))
+            .unwrap();
+            let found = site.role_problems(&compile_for(&design, &site.nodes).unwrap()).unwrap_or_default();
+            assert_eq!(found.len(), said.iter().len(), "{found:?}");
+            assert!(found.iter().zip(said).all(|(it, words)| it.to_string().contains(words)), "{found:?}");
+        }
     }
 }
