@@ -232,7 +232,7 @@ impl Correlator {
         }
         self.settled = moment;
         for Holding { spells, ended, .. } in &mut self.situations {
-            for key in ended.drain(..) {
+            while let Some(key) = ended.pop() {
                 if spells.get(&key).is_some_and(|spell| spell.ended.is_some()) {
                     spells.remove(&key);
                 }
