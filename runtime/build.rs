@@ -1,5 +1,8 @@
 //! Digests the sources of a node, so that two programs can tell whether they hold the same one.
 
+#[path = "hot_code/link.rs"]
+mod hot_code;
+
 use std::{
     fs,
     hash::{DefaultHasher, Hash, Hasher},
@@ -21,6 +24,7 @@ fn digest(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
 }
 
 fn main() -> io::Result<()> {
+    hot_code::put_first_in("test-node");
     let mut hasher = DefaultHasher::new();
     for folder in ["src", "../model/src"] {
         println!("cargo::rerun-if-changed={folder}");
