@@ -1,6 +1,8 @@
 //! One deployment to all the nodes of a split site. None changes until each has tried its share.
 
-use netwright_model::program::NodeId;
+use std::collections::BTreeSet;
+
+use netwright_model::program::{Input, NodeId, Program, Start};
 
 use super::{
     Changes, Client, ClientError, Condition, Status, Unconfirmed,
@@ -25,15 +27,35 @@ fn untouched(failures: String) -> ClientError {
     ClientError::Refused(format!("no node was changed, since not all can take the design:{failures}"))
 }
 
+fn inputs_on(program: &Program, node: NodeId) -> Vec<String> {
+    let own = program.placement.iter().flat_map(|placement| placement.transitions_of(node));
+    // Every node has a transition for each input, which does nothing where no agent takes it.
+    let has_effect = |id: &_| {
+        let transition = program.net.transition(*id);
+        transition.inputs != transition.outputs || !program.firing(*id).work.is_empty()
+    };
+    let taken = own.filter(has_effect).filter_map(|id| match program.firing(id).start {
+        Start::Input(Input::Operator(input)) => program.inputs.get(input.index()).cloned(),
+        _ => None,
+    });
+    BTreeSet::from_iter(taken).into_iter().collect()
+}
+
 fn is_under_way(status: &Status) -> bool {
     status.condition != Condition::Stopped
 }
 
 /// A name stands for one node or for several, and the one and the several would want the same ports.
 pub(super) fn refuse_change_of_kind(status: Option<Status>, is_split: bool) -> Result<(), ClientError> {
-    let Some(Status { design, .. }) = status.filter(is_under_way) else { return Ok(()) };
+    let Some(Status { design, nodes, .. }) = status.filter(is_under_way) else { return Ok(()) };
     let (now, next) = if is_split { ("one node", "several") } else { ("several nodes", "one") };
-    Err(ClientError::Refused(format!("{design} runs on {now}, and this would run on {next}: stop it first")))
+    let lost = nodes.into_iter().find_map(|node| node.host.filter(|_| node.condition.is_none()));
+    let advice =
+        lost.map(|host| format!("\nIf {host} is gone for good, run `netwright gateway forget {host}`."));
+    Err(ClientError::Refused(format!(
+        "{design} runs on {now}, and this would run on {next}: stop it first, or use another name with --node{}",
+        advice.unwrap_or_default()
+    )))
 }
 
 impl Rollout {
@@ -46,10 +68,16 @@ impl Rollout {
             let host =
                 bundle.site.nodes.iter().find(|it| it.name == node.name).and_then(|it| it.host.clone());
             let roles = bundle.program.roles_on(at.into()).into_iter();
+            let joined_with = match before.iter().find(|old| (&old.name, &old.host) == (&node.name, &host)) {
+                Some(old) => old.joined_with.clone().filter(|digest| *digest == bundle.digest),
+                None => (!before.is_empty()).then(|| bundle.digest.clone()),
+            };
             Member {
+                joined_with,
                 name: node.name,
                 host,
                 roles: roles.map(|id| bundle.program.roles[id.index()].name.clone()).collect(),
+                inputs: inputs_on(&bundle.program, at.into()),
             }
         };
         let members: Vec<_> = bundle.program.nodes().into_iter().enumerate().map(member).collect();

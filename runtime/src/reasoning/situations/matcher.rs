@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use netwright_model::design::Pattern;
 use netwright_model::program::knowledge::Rule;
+use smallvec::{SmallVec, smallvec};
 
 use super::event::{Event, Key};
 use super::log::{Log, Mark};
@@ -17,7 +18,7 @@ pub struct Matcher {
     /// When to drop the cells that the window has passed.
     next_sweep: Millis,
     /// For an absence: the events whose window is open, oldest first.
-    waiting: VecDeque<(Key, Mark)>,
+    waiting: VecDeque<(Millis, Key, Mark)>,
 }
 
 #[derive(Clone)]
@@ -30,14 +31,17 @@ struct Cell {
 enum Held {
     /// For each of a sequence's steps but the last: the match up to it that began latest, among those
     /// that ended before the cell was last touched, and then among those that ended at that time.
-    Prefixes(Box<[Option<Mark>]>),
+    Prefixes(Marks),
     /// The latest event for each step of a conjunction.
-    Latest(Box<[Option<Mark>]>),
+    Latest(Marks),
     /// The last so many events.
     Recent(VecDeque<Mark>),
     /// An absence needs only the time of the last awaited event.
     Nothing,
 }
+
+/// Room for a sequence of three steps within the cell.
+type Marks = SmallVec<[Option<Mark>; 6]>;
 
 /// Where the earlier and the fresh match up to a step lie among a cell's prefixes.
 fn prefixes_to(step: usize) -> [Range<usize>; 2] {
@@ -54,10 +58,11 @@ impl Matcher {
         (log, event): (&Log, Mark),
         is_wanted: impl FnOnce() -> bool,
     ) -> Option<Event> {
-        let (at, earliest, steps) = (event.at, event.at.saturating_sub(rule.within), rule.steps.len());
+        let at = log.time(event)?;
+        let (earliest, steps) = (at.saturating_sub(rule.within), rule.steps.len());
         self.sweep(rule, at);
         if (rule.pattern, step) == (Pattern::Absence, 0) {
-            self.waiting.push_back((key.clone(), event));
+            self.waiting.push_back((at, key.clone(), event));
             return None;
         }
         let cell = match self.cells.get_mut(key) {
@@ -69,7 +74,7 @@ impl Matcher {
         let made = |parts: &mut dyn Iterator<Item = &Mark>| {
             Event::made(rule.makes, at, key.clone(), parts.filter_map(|&part| log.event(part)))
         };
-        let is_recent = |part: &Option<Mark>| part.is_some_and(|it| it.at >= earliest);
+        let is_recent = |part: &Option<Mark>| part.and_then(|it| log.time(it)) >= Some(earliest);
         match &mut cell.held {
             Held::Prefixes(prefixes) => {
                 for [earlier, fresh] in (0..steps - 1).filter(|_| is_later).map(prefixes_to) {
@@ -98,7 +103,7 @@ impl Matcher {
             Held::Recent(recent) => {
                 let Pattern::Count(count) = rule.pattern else { return None };
                 recent.push_back(event);
-                while recent.len() > count as usize || recent.front().is_some_and(|it| it.at < earliest) {
+                while recent.len() > count as usize || !is_recent(&recent.front().copied()) {
                     recent.pop_front();
                 }
                 (recent.len() == count as usize && is_wanted()).then(|| made(&mut recent.iter().rev()))
@@ -118,13 +123,13 @@ impl Matcher {
 
     /// When the oldest open window of an absence ends.
     pub fn deadline(&self, rule: &Rule) -> Option<Millis> {
-        self.waiting.front().map(|(_, event)| event.at.saturating_add(rule.within))
+        self.waiting.front().map(|(began, ..)| began.saturating_add(rule.within))
     }
 
     /// Closes that window, and gives the synthetic event unless the awaited one came.
     pub fn close(&mut self, rule: &Rule, log: &Log) -> Option<Event> {
-        let (at, (key, event)) = (self.deadline(rule)?, self.waiting.pop_front()?);
-        let came = self.cells.get(&key).is_some_and(|cell| cell.touched > event.at);
+        let (at, (began, key, event)) = (self.deadline(rule)?, self.waiting.pop_front()?);
+        let came = self.cells.get(&key).is_some_and(|cell| cell.touched > began);
         (!came).then(|| Event::made(rule.makes, at, key, log.event(event).into_iter()))
     }
 
@@ -137,10 +142,8 @@ impl Matcher {
 impl Held {
     fn new(rule: &Rule) -> Self {
         match rule.pattern {
-            Pattern::Sequence => {
-                Self::Prefixes(vec![None; prefixes_to(rule.steps.len() - 1)[0].start].into())
-            }
-            Pattern::All => Self::Latest(vec![None; rule.steps.len()].into()),
+            Pattern::Sequence => Self::Prefixes(smallvec![None; prefixes_to(rule.steps.len() - 1)[0].start]),
+            Pattern::All => Self::Latest(smallvec![None; rule.steps.len()]),
             Pattern::Count(_) => Self::Recent(VecDeque::new()),
             Pattern::Absence => Self::Nothing,
         }
