@@ -86,6 +86,18 @@ fn show(reader: &Pty<Reader>, card: &str) {
     reader.with(|reader, now| reader.show(&card.parse().unwrap(), now)).unwrap();
 }
 
+/// A card that comes back before it has left is the same showing, so this shows it again after a pause.
+#[track_caller]
+fn show_until(window: &mut Window, reader: &Pty<Reader>, is_so: impl Fn(&Window) -> bool) {
+    let turns = std::cell::Cell::new(0_u32);
+    window.wait_until("the card's effect", |window| {
+        if turns.replace(turns.get() + 1).is_multiple_of(200) {
+            show(reader, CARD);
+        }
+        is_so(window)
+    });
+}
+
 fn offer(stick: &Pty<Stick>, kind: DeviceKind) -> Ieee {
     stick.with(|stick, _| stick.offer(kind, Quirks::default())).address.ieee
 }
@@ -144,20 +156,12 @@ fn an_unbound_door_is_paired_bound_and_deployed_and_opens_for_an_enrolled_card_u
     door.window.wait_for("held by the node");
     door.window.click("Show a card now");
     door.window.wait_for("Hold the card to entrance");
-    show(&reader, CARD);
-    door.window.wait_for(&format!("{CARD} is in the site"));
+    show_until(&mut door.window, &reader, |window| window.shows(&format!("{CARD} is in the site")));
     door.window.click("Revoke");
     door.window.wait_for("refuses what is revoked");
     let is_refused =
         |status: Status| status.log.iter().any(|it| it.text.contains(CARD) && it.text.contains("revoked"));
-    let (node, shown) = (&door.desk.node, std::cell::Cell::new(0_u32));
-    door.window.wait_until("the refusal", |_| {
-        // Again and again, with pauses in which the tag leaves.
-        if shown.replace(shown.get() + 1).is_multiple_of(200) {
-            show(&reader, CARD);
-        }
-        is_refused(node.status().unwrap().unwrap())
-    });
+    show_until(&mut door.window, &reader, |_| is_refused(door.desk.node.status().unwrap().unwrap()));
     door.window.wait_for("Deployed");
     assert_eq!(door.status().pid, pid);
     door.window.click(&format!("Tag {CARD}"));
