@@ -45,7 +45,7 @@ pub struct Follower {
     state_due: Option<Instant>,
     renew_at: Option<Instant>,
     replays_end: Option<Instant>,
-    /// Not given twice in a row.
+    /// Not given twice, unless the device has told its state in between.
     warning: String,
     pub events: Vec<Event>,
     /// Topics with payloads, to be published at once or else dropped.
@@ -211,6 +211,9 @@ impl Follower {
             return;
         }
         (self.is_heard, self.state_due) = (true, None);
+        if state.is_some() {
+            self.warning.clear();
+        }
         // What the broker had kept is from before the command.
         let command = self.command.as_mut().filter(|_| !message.is_retained);
         if command.is_some_and(|command| command.saw(mapping.kind, state, dialled)) {
