@@ -8,13 +8,13 @@ use netwright_verifier::{Limits, Verdict};
 use super::{Analysis, LoadError, Subject};
 
 impl Subject {
-    /// As `site` places it, or else the site beside the design. What else is wrong with that one is for a deployment to say.
+    /// As `site` places it, or else the site beside the design. One that cannot be read is an error,
+    /// since what holds on one node need not hold on several.
     pub fn open_on_site(path: &Path, site: Option<&Path>) -> Result<Self, LoadError> {
-        let site = match site {
-            Some(site) => Site::open(site)?,
-            None => Site::open(&Site::path_beside(path)).unwrap_or_default(),
-        };
-        Self::open_for(path, &site.nodes)
+        let beside = Site::path_beside(path);
+        let is_there = !Self::is_net_file(path) && beside.symlink_metadata().is_ok();
+        let site = site.or(is_there.then_some(&beside)).map(Site::open).transpose()?;
+        Self::open_for(path, &site.unwrap_or_default().nodes)
     }
 
     /// Marks the violations that the same design does not have on one node.

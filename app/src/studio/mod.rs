@@ -247,7 +247,11 @@ impl Studio {
 
     /// An edit also ends what was said of the design as it was, unless that is a warning.
     fn follow_edits(&mut self, ctx: &Context) {
-        let nodes = self.hardware.store.loaded().map_or(&[][..], |it| &it.site.nodes);
+        let nodes = match self.hardware.store.reading() {
+            None => Ok(&[][..]),
+            Some(Ok(loaded)) => Ok(&loaded.site.nodes[..]),
+            Some(Err(reason)) => Err(&reason[..]),
+        };
         if self.checks.follow(ctx, &self.document.content, nodes) {
             self.notice.take_if(|(sign, _)| *sign != Sign::Doubtful);
         }

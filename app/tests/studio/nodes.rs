@@ -36,6 +36,16 @@ fn split(desk: &Desk, design: &str, site_text: &str) -> Window {
 }
 
 #[test]
+fn a_site_that_cannot_be_read_allows_no_verdict() {
+    let desk = Desk::new();
+    fs::write(desk.path("wings.ron"), WINGS).unwrap();
+    fs::write(desk.path("wings.site.ron"), SITE.replace("page:", "node:")).unwrap();
+    let mut window = desk.open(Some(&desk.path("wings.ron")));
+    window.wait_for("site says where the agents run, and cannot be read");
+    assert!(!window.shows("checks hold"));
+}
+
+#[test]
 fn nodes_are_named_agents_placed_and_what_comes_of_that_is_shown() {
     let desk = Desk::new();
     let mut window = split(&desk, &WINGS.replace(", when_full: Drop", ""), SITE);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use egui::Context;
-use netwright_model::design::Design;
+use netwright_model::design::{Design, Element};
 use netwright_model::experiment::Experiment;
 use netwright_model::net::Net;
 use netwright_model::problem::Problem;
@@ -31,8 +31,8 @@ pub struct Checks {
     limits: Limits,
     /// The content in the last frame, and the same without its layout.
     seen: Option<(Drawn, Drawn)>,
-    /// Each of the site's nodes with its agents.
-    nodes: Vec<Node>,
+    /// Each of the site's nodes with its agents, or why the site cannot be read.
+    nodes: Result<Vec<Node>, String>,
     job: Option<Job>,
 }
 
@@ -101,7 +101,7 @@ impl Drawn {
 
 impl Checks {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, seen: None, nodes: Vec::new(), job: None }
+        Self { limits, seen: None, nodes: Ok(Vec::new()), job: None }
     }
 
     /// Each job reports its own progress.
@@ -114,9 +114,9 @@ impl Checks {
     }
 
     /// Starts again if the content has changed in more than its layout, or the site places it otherwise, and then returns true.
-    pub fn follow(&mut self, ctx: &Context, content: &Content, nodes: &[Node]) -> bool {
+    pub fn follow(&mut self, ctx: &Context, content: &Content, nodes: Result<&[Node], &str>) -> bool {
         let placed = |it: &Node| Node { name: it.name.clone(), agents: it.agents.clone(), ..Node::default() };
-        let nodes: Vec<_> = nodes.iter().map(placed).collect();
+        let nodes = nodes.map(|nodes| nodes.iter().map(placed).collect()).map_err(str::to_owned);
         let mut restarted = std::mem::replace(&mut self.nodes, nodes) != self.nodes;
         // This spares a large design two copies in each frame of a drag.
         if let (Some((Drawn::Design(last), _)), Content::Design(editor)) = (&mut self.seen, content) {
@@ -166,7 +166,7 @@ impl Checks {
         let (meaning, own, nodes) = (meaning.clone(), limits.clone(), self.nodes.clone());
         let work = move |reporter: &Reporter<Progress>| {
             let subject = match meaning {
-                Drawn::Design(design) => match Subject::compile_for(Design::clone(&design), &nodes) {
+                Drawn::Design(design) => match compile_on(&design, nodes) {
                     Ok(subject) => subject,
                     Err(problems) => return report_problems(&design, &problems, reporter),
                 },
@@ -292,6 +292,16 @@ impl Checks {
 }
 
 /// The problems at once, and then with their repairs as those are found.
+/// What holds on one node need not hold on several, so a site that cannot be read allows no verdict.
+fn compile_on(design: &Design, nodes: Result<Vec<Node>, String>) -> Result<Subject, Vec<Problem>> {
+    let subject = Subject::compile_for(design.clone(), nodes.as_deref().unwrap_or_default())?;
+    let unplaced = |reason| {
+        let message = format!("the site says where the agents run, and cannot be read: {reason}");
+        vec![Problem { element: Element::Design, message, excerpt: None, suggestion: None }]
+    };
+    nodes.map(|_| subject).map_err(unplaced)
+}
+
 fn report_problems(design: &Design, problems: &[Problem], reporter: &Reporter<Progress>) {
     let mut found = Vec::new();
     reporter.report(Progress::Broken(problems.to_vec(), Vec::new()));
