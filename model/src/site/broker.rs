@@ -33,8 +33,9 @@ pub enum BadBroker {
     Missing,
     #[error("the broker's `host` is a name or an address alone, without a scheme, a user or a port")]
     Host,
-    #[error("the broker's file `{}` is not a full path", .0.display())]
-    RelativeFile(PathBuf),
+    /// With the field's name alone, since its value may be a password that was typed there.
+    #[error("the broker's `{0}` is not a file's full path")]
+    RelativeFile(&'static str),
     #[error("the broker has a `password_file`, but no `user`")]
     NoUser,
     #[error("the broker is `plain`, so its `authority` would be passed over: leave out one of them")]
@@ -51,8 +52,9 @@ impl Broker {
         if self.host.is_empty() || !is_name && self.host.parse::<std::net::Ipv6Addr>().is_err() {
             return Err(BadBroker::Host);
         }
-        match self.authority.iter().chain(&self.password_file).find(|path| !path.has_root()) {
-            Some(path) => Err(BadBroker::RelativeFile(path.clone())),
+        let files = [("authority", &self.authority), ("password_file", &self.password_file)];
+        match files.into_iter().find(|(_, path)| path.as_ref().is_some_and(|path| !path.has_root())) {
+            Some((field, _)) => Err(BadBroker::RelativeFile(field)),
             None if self.password_file.is_some() && self.user.is_empty() => Err(BadBroker::NoUser),
             None if self.plain && self.authority.is_some() => Err(BadBroker::PlainWithAuthority),
             None => Ok(()),
