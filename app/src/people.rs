@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
 
-use netwright_model::site::{Host, Person, Site};
-use netwright_runtime::control::{Client, HomeError, Link, Status};
+use netwright_model::site::{Person, Site};
+use netwright_runtime::control::{Client, ClientError, Link, Status};
 use qrcode::{Color, QrCode, types::QrError};
 
 use crate::site_file::{self, Change};
@@ -35,26 +35,31 @@ pub fn revoke(name: &str, nodes: &[Client]) -> Result<String, String> {
     if has_failed { Err(lines.join("\n")) } else { Ok(lines.join("\n")) }
 }
 
-/// Of the nodes with this one's name on these machines, those whose site has the person, or may have.
-fn having(name: &str, node: &Client, hosts: BTreeSet<Option<Host>>) -> Vec<Client> {
+/// Those whose site has the person, or may have.
+fn having(name: &str, nodes: impl IntoIterator<Item = Client>) -> Vec<Client> {
     let has = |status: Status| status.persons.iter().any(|it| it.person.name == name);
-    let nodes = hosts.iter().map(|host| node.on(host.as_ref()));
-    nodes.filter(|node| node.status().map_or(true, |status| status.is_some_and(has))).collect()
+    nodes.into_iter().filter(|node| node.status().map_or(true, |status| status.is_some_and(has))).collect()
 }
 
-/// After emulating, a name stands for the emulation, while the link on a phone is a gateway's.
-pub fn behind_emulation(name: &str, node: &Client) -> Result<Vec<Client>, HomeError> {
-    if !node.status().is_ok_and(|status| status.is_some_and(|it| it.emulated)) {
-        return Ok(Vec::new());
+/// The nodes on which the person's link could work again, though the name does not stand for them now:
+/// those that it stood for, and after emulating, those of that name on the gateways.
+pub fn elsewhere(name: &str, node: &Client) -> Result<Vec<Client>, ClientError> {
+    let mut nodes = node.former_nodes()?;
+    if node.status().is_ok_and(|status| status.is_some_and(|it| it.emulated)) {
+        for other in node.home().gateways()?.iter().map(|host| node.on(Some(host))) {
+            if !nodes.iter().chain([node]).any(|it| it.is_same_node(&other)) {
+                nodes.push(other);
+            }
+        }
     }
-    let others = node.home().gateways()?.into_iter().filter(|host| Some(host) != node.host());
-    Ok(having(name, node, others.map(Some).collect()))
+    Ok(having(name, nodes))
 }
 
 /// Takes a person out of the site's file. Their link ends first, and does not wait for a deployment.
 pub fn remove(path: &Path, seen: &Site, name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     seen.person(name).ok_or_else(|| format!("the site has no person `{name}`"))?;
-    let nodes = having(name, node, [seen.host.clone(), node.home().last_host()?].into());
+    let hosts = BTreeSet::from([seen.host.clone(), node.home().last_host()?]);
+    let nodes = having(name, hosts.iter().map(|host| node.on(host.as_ref())).chain(node.former_nodes()?));
     let revoked = (!nodes.is_empty()).then(|| revoke(name, &nodes)).transpose()?;
     site_file::change(path, seen, vec![Change::Person(name.to_owned(), None)])?;
     Ok([format!("{name} is removed.")].into_iter().chain(revoked).collect::<Vec<_>>().join(" "))

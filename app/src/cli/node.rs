@@ -139,7 +139,16 @@ impl Named {
     pub fn stop(self) -> Ending {
         let node = self.client()?;
         let place = node.host().map(|host| format!(" on {host}")).unwrap_or_default();
-        match node.stop()? {
+        let stopped = node.stop()?;
+        let status = stopped.as_ref().and_then(|_| node.status().ok().flatten());
+        let waiting: usize = status.iter().flat_map(|it| &it.nodes).map(|node| node.waiting).sum();
+        if waiting > 0 {
+            eprintln!(
+                "warning: the run has ended with {} in transit",
+                report::counted(waiting as u64, "message")
+            );
+        }
+        match stopped {
             None => say(format!("The node {} has nothing to stop.", node.title())),
             Some(unconfirmed) if unconfirmed.is_empty() => {
                 say(format!("Stopped{place}. Every actuator is in its safe state."))

@@ -102,7 +102,7 @@ impl People {
             Self::Revoke { name, node } => {
                 let mut nodes = vec![node.client()?];
                 if node.placed()?.is_none() {
-                    nodes.extend(people::behind_emulation(&name, &nodes[0])?);
+                    nodes.extend(people::elsewhere(&name, &nodes[0])?);
                 }
                 say(people::revoke(&name, &nodes)?)
             }

@@ -62,7 +62,7 @@ fn path(rig: &Rig) -> (Vec<Entry>, Program) {
     (entries, program)
 }
 
-/// Kills the broker or a node now and then, and soon starts it again.
+/// Kills the broker or a node now and then, at times several, and soon starts them again.
 fn harass(rig: &Rig, campus: &mut Campus, seed: u64, mut work: impl FnMut(&mut Rng)) {
     let chance = &mut Rng::with_seed(seed);
     let kills = std::env::var("NETWRIGHT_KILLS").map_or(25, |count| count.parse().unwrap());
@@ -74,9 +74,11 @@ fn harass(rig: &Rig, campus: &mut Campus, seed: u64, mut work: impl FnMut(&mut R
             }
         };
         busy(chance);
-        match campus.site.nodes.get(chance.usize(..=campus.site.nodes.len())) {
-            Some(node) => drop(campus.nodes.remove(&node.name)),
-            None => campus.mosquitto.kill(),
+        for _ in 0..chance.choice([1, 1, 2, 3]).unwrap() {
+            match campus.site.nodes.get(chance.usize(..=campus.site.nodes.len())) {
+                Some(node) => drop(campus.nodes.remove(&node.name)),
+                None => campus.mosquitto.kill(),
+            }
         }
         busy(chance);
         campus.revive(rig);
@@ -124,10 +126,13 @@ fn the_neighbourhood_on_four_nodes_follows_its_net_through_kills() {
 #[ignore = "needs Mosquitto"]
 fn each_accepted_message_takes_effect_once_and_in_order_through_kills() {
     let (rig, mut campus) = counting();
+    let mut acknowledged = 0;
     harass(&rig, &mut campus, 2, |_| {
-        drop(member(&rig, "n1").operate(Operation::Send { input: "go".to_owned() }))
+        acknowledged +=
+            u64::from(member(&rig, "n1").operate(Operation::Send { input: "go".to_owned() }).is_ok())
     });
     let sent = number(&await_delivery(&rig), "Source", "n").unwrap();
+    assert_eq!(sent, acknowledged);
     let (mut accepted, mut got) = (Vec::new(), Vec::new());
     for entry in path(&rig).0 {
         let is_lost = entry.lines.iter().any(|line| line.text.contains("is full"));
@@ -175,6 +180,33 @@ fn a_node_that_is_cut_off_runs_on_and_speaks_fipa_when_it_is_back() {
     assert_eq!(request["reply-with"], 1);
     campus.revive(&rig);
     rig.await_log("got 1");
+
+    await_delivery(&rig);
+    campus.mosquitto.kill();
+    rig.run("send go").ends(0, &[]);
+    rig.run("stop").ends(0, &["the run has ended with 2 messages in transit"]);
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn a_split_site_and_a_design_on_one_of_its_nodes_never_replace_each_other() {
+    let (rig, _campus) = counting();
+    rig.run("deploy door.ron --emulate --node n1").ends(2, &["one of the nodes that Counting is split over"]);
+    assert!(rig.status().nodes.iter().all(|node| node.condition == Some(Condition::Running)));
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy door.ron --emulate --node n1").ends(0, &[]);
+    rig.run("deploy split.ron").ends(2, &["no node was changed", "n1: it runs", "by itself"]);
+    rig.run("stop --node n1").ends(0, &["Stopped"]);
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn a_broker_that_lets_the_nodes_read_but_not_write_refuses_the_deployment() {
+    let (rig, mut campus) = counting();
+    campus.mosquitto.allow("topic read #");
+    rig.run("deploy split.ron").ends(2, &["no node was changed", "n2: the broker does not pass on"]);
+    campus.mosquitto.allow("topic readwrite netwright/#");
+    rig.run("deploy split.ron").ends(0, &[]);
 }
 
 #[test]
@@ -228,4 +260,8 @@ fn with_emulators_one_node_runs_the_split_net_and_a_finding_names_the_placement(
     rig.run("verify split.ron").ends(1, &["safe: This comes from the placement: it holds on one node."]);
     rig.run("verify split.ron --json").ends(1, &["\"from_placement\": true"]);
     rig.run("verify split.ron --site door.site.ron").ends(0, &[]);
+    rig.edit("split.site.ron", "nodes:", "node:");
+    for words in ["verify split.ron", "report split.ron -o split.md", "export split.ron -o split.pnml"] {
+        rig.run(words).ends(2, &["split.site.ron", "node"]);
+    }
 }

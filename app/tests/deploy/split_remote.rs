@@ -122,6 +122,51 @@ fn a_node_that_was_left_out_does_not_decide_a_rollback_and_a_gateway_that_is_gon
 
 #[test]
 #[ignore = "needs an sshd and Mosquitto"]
+fn a_node_that_could_not_be_stopped_when_it_was_left_out_is_not_forgotten() {
+    let wings = Wings::new();
+    let Remote { rig, sshd } = wings.deploy();
+    sshd.set_cable(Cable::Cut);
+    let mut site = Site::open(&rig.path(SITE)).unwrap();
+    (site.nodes[1].name, site.nodes[1].host) = ("north".to_owned(), None);
+    site.roles[0].device = netwright_model::site::Device::Emulated;
+    fs::write(rig.path(SITE), netwright_model::ron_file::to_text(&site, "").unwrap()).unwrap();
+    let remote = &wings.remote;
+    remote.run("deploy wings.ron").ends(2, &["the design runs, but", "`west` on cupboard", "not stopped"]);
+    assert!(remote.run("status").text.contains("it was left out, but may still run"));
+    remote.run("stop").ends(2, &["`west` on cupboard", "gateway forget"]);
+
+    sshd.set_cable(Cable::Whole);
+    let west = || remote.run("status --node west --host cupboard").text;
+    assert!(west().contains("is running"), "{}", west());
+    remote.run("deploy wings.ron").ends(0, &[]);
+    assert!(west().contains("stopped"), "{}", west());
+    assert_eq!(rig.status().nodes.len(), 2);
+}
+
+#[test]
+#[ignore = "needs an sshd and Mosquitto"]
+fn a_revocation_reaches_the_nodes_that_the_site_used_before() {
+    let wings = Wings::new();
+    wings.remote.run(&format!("people page {SITE} --node east --listen {}", free_address())).ends(0, &[]);
+    let remote = wings.deploy();
+    let link = || remote.run("people link one --node east").ends(0, &[]).text;
+    let first = link();
+    remote.run("stop").ends(0, &[]);
+    remote.run("deploy wings.ron --emulate").ends(0, &[]);
+    remote.run("people revoke one").ends(0, &["on the node `east` is revoked"]);
+    remote.run("stop").ends(0, &[]);
+    wings.deploy();
+    let second = link();
+
+    remote.run("stop").ends(0, &[]);
+    remote.rig.edit(SITE, "\"east\"", "\"north\"");
+    remote.run("deploy wings.ron").ends(0, &[]);
+    remote.run("people revoke one").ends(0, &["on the node `east` is revoked"]);
+    assert!(first != second && second != link());
+}
+
+#[test]
+#[ignore = "needs an sshd and Mosquitto"]
 fn a_card_is_enrolled_on_the_gateway_that_has_its_reader() {
     let wings = Wings::new();
     let words = format!("tags enrol {SITE} --group staff");

@@ -20,7 +20,7 @@ use super::{
     crew::Crew,
     local::{Local, Reach},
     remote::{Call, Gateway, GatewayError, Gateways},
-    rollout::{Rollout, refuse_change_of_kind},
+    rollout::{Rollout, finish_last_rollout, refuse_change_of_kind},
     service::ServiceError,
     wire::{self, Kept, Request, Response},
 };
@@ -149,7 +149,15 @@ impl Client {
         let group = self.home().name();
         let is_plain = *group == NodeName::default() && group.to_string() != name;
         let name = if is_plain { name.to_owned() } else { format!("{group}-{name}") };
-        Ok(Self { is_alone: true, ..self.of(name.parse()?, host)? })
+        Ok(self.of(name.parse()?, host)?.alone())
+    }
+
+    pub(super) fn alone(self) -> Self {
+        Self { is_alone: true, ..self }
+    }
+
+    pub(super) fn is_alone(&self) -> bool {
+        self.is_alone
     }
 
     pub(super) fn crew(&self) -> Result<Option<Crew>, ClientError> {
@@ -194,7 +202,11 @@ impl Client {
         patience: Duration,
     ) -> Result<Option<Status>, ClientError> {
         if let Some(crew) = self.crew()? {
-            return crew.next_status(seen.map_or(0, |status| status.revision), patience);
+            let mut status = crew.next_status(seen.map_or(0, |status| status.revision), patience)?;
+            if let Some(status) = &mut status {
+                status.nodes.extend(self.straggler_statuses()?);
+            }
+            return Ok(status);
         }
         match self.read(Request::Status { seen: seen.map_or(0, |status| status.revision), patience })? {
             Some(Response::Status(status)) => {
@@ -300,10 +312,15 @@ impl Client {
     /// Returns once the program runs, with any actuator that the old one had to leave unconfirmed.
     pub fn deploy(&self, bundle: Bundle) -> Result<Vec<Unconfirmed>, ClientError> {
         if bundle.needs_several_nodes() {
-            return self.deploying(|| Rollout::plan(self, &bundle)?.carry_out(self));
+            self.crew()?.iter().for_each(finish_last_rollout);
+            return Rollout::plan(self, &bundle)?.carry_out(self);
         }
         self.refuse_if_split()?;
-        let unconfirmed = self.hand(Request::Deploy(Box::new(bundle)))?;
+        let mut unconfirmed = self.stop_stragglers()?;
+        unconfirmed.extend(self.hand(Request::Deploy(Box::new(bundle)))?);
+        if self.on(None).crew()?.is_some() {
+            self.note_leaving(&self.present_nodes()?, false)?;
+        }
         self.home().set_members(&[])?;
         Ok(unconfirmed)
     }
@@ -338,7 +355,10 @@ impl Client {
     /// was killed is started for this, since its actuators may be in any state.
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
         if let Some(crew) = self.crew()? {
-            return crew.stop();
+            let (stopped, stragglers) = (crew.stop(), self.stop_stragglers());
+            let (mut stopped, stragglers) = (stopped?, stragglers?);
+            stopped.iter_mut().for_each(|all| all.extend_from_slice(&stragglers));
+            return Ok(stopped);
         }
         self.exchange(Reach::Started, Request::Stop)?.map(done).transpose()
     }

@@ -46,7 +46,8 @@ pub(super) fn status(
     sightings: Vec<Sighting>,
 ) -> Result<Option<Status>, ClientError> {
     let shares = sightings.iter().filter_map(|(_, it)| it.as_ref().ok()?.as_ref());
-    let Some(base) = shares.filter(|it| !it.nodes.is_empty()).max_by_key(|it| it.pid.is_some()).cloned()
+    // The first that runs, since the first node is the first to switch.
+    let Some(base) = shares.filter(|it| !it.nodes.is_empty()).min_by_key(|it| it.pid.is_none()).cloned()
     else {
         let errors = sightings.into_iter().filter_map(|(_, it)| it.err());
         return errors.min_by_key(|error| !error.is_denial()).map_or(Ok(None), Err);

@@ -2,6 +2,7 @@
 
 mod client;
 mod crew;
+mod former;
 mod home;
 mod launcher;
 mod local;

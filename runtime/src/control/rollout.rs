@@ -18,8 +18,8 @@ pub(super) struct Rollout {
     /// One for each of the crew.
     shares: Vec<Bundle>,
     deployment: JointId,
-    /// The nodes of the last deployment that have no part in this one.
-    leaving: Crew,
+    /// The nodes of earlier deployments that may run, and have no part in this one.
+    leaving: Vec<Client>,
     pub changes: Changes,
 }
 
@@ -58,6 +58,16 @@ pub(super) fn refuse_change_of_kind(status: Option<Status>, is_split: bool) -> R
     )))
 }
 
+/// A node that has yet to switch to the others' deployment would give that up for the next one, which
+/// may then fail. If it cannot switch now, the next one is its way back.
+pub(super) fn finish_last_rollout(crew: &Crew) {
+    let present = crew.each(|_, client| client.deployment());
+    let present: Vec<_> = present.into_iter().map(|(_, it)| it.ok()).collect();
+    let Some(&Some(Some(last))) = present.first() else { return };
+    let is_behind = |at: usize| present[at].is_some_and(|own| own != Some(last));
+    crew.each(|at, client| is_behind(at).then(|| client.hand(Request::Commit(last))).transpose());
+}
+
 impl Rollout {
     pub fn plan(client: &Client, bundle: &Bundle) -> Result<Self, ClientError> {
         let before = client.home().members()?;
@@ -81,9 +91,10 @@ impl Rollout {
             }
         };
         let members: Vec<_> = bundle.program.nodes().into_iter().enumerate().map(member).collect();
-        let stays = |old: &Member| members.iter().any(|new| (&new.name, &new.host) == (&old.name, &old.host));
-        let leaving = Crew::of(client, before.into_iter().filter(|old| !stays(old)).collect())?;
         let (crew, deployment) = (Crew::of(client, members)?, JointId::random());
+        let mut leaving = client.stragglers()?;
+        leaving.extend(Crew::of(client, before)?.members.into_iter().map(|(_, old)| old));
+        leaving.retain(|old| !crew.members.iter().any(|(_, new)| new.is_same_node(old)));
 
         let running = |status: &Option<Status>| {
             status.as_ref().filter(|it| is_under_way(it) && it.digest == bundle.digest)?.nodes.first()?.run
@@ -103,8 +114,7 @@ impl Rollout {
             Some(carrying_on) if !carrying_on.1.ends_run => carrying_on,
             _ => try_with(deployment)?,
         };
-        let names = leaving.members.iter().map(|(_, client)| client.title());
-        let changes = Changes { left_out: names.collect(), ..changes };
+        let changes = Changes { left_out: leaving.iter().map(Client::title).collect(), ..changes };
         Ok(Self { crew, shares, deployment, leaving, changes })
     }
 
@@ -121,7 +131,12 @@ impl Rollout {
         let members: Vec<_> = crew.members.iter().map(|(member, _)| member.clone()).collect();
         let earlier = client.home().members()?;
         // Noted first, so that `stop` reaches every node that may run.
+        if earlier.is_empty() {
+            client.note_leaving(&client.present_nodes()?, false)?;
+        }
+        client.note_leaving(&leaving, true)?;
         client.home().set_members(&members)?;
+        client.home().set_last_host(None)?;
         let commit = |client: &Client| client.hand(Request::Commit(deployment));
         let Some((first, leader)) = crew.members.first() else { return Ok(Vec::new()) };
         let mut unconfirmed = match commit(leader) {
@@ -141,21 +156,21 @@ impl Rollout {
             }
         };
         let switched = all(crew.each(|at, client| if at == 0 { Ok(Vec::new()) } else { commit(client) }));
-        let stopped = leaving.everywhere(
-            "the design runs, but these nodes, which it no longer uses, were not stopped",
-            Client::stop,
-        );
+        let stopped = client.stop_stragglers();
         let behind = "the design runs, but these nodes have yet to switch to it. They have it, and do so once they hear the others";
         unconfirmed.extend(switched.map_err(|it| ClientError::Refused(format!("{behind}:{it}")))?.concat());
-        unconfirmed.extend(stopped?.into_iter().flatten().flatten());
+        unconfirmed.extend(stopped.map_err(|it| ClientError::Refused(format!("the design runs, but {it}")))?);
         Ok(unconfirmed)
     }
 }
 
 impl Client {
+    pub(super) fn deployment(&self) -> Result<Option<JointId>, ClientError> {
+        Ok(self.present()?.and_then(|bundle| bundle.joint).map(|joint| joint.deployment))
+    }
+
     /// Also if that cannot be found out.
     fn has(&self, deployment: JointId) -> bool {
-        let is_it = |bundle: Bundle| bundle.joint.is_some_and(|joint| joint.deployment == deployment);
-        self.present().map_or(true, |bundle| bundle.is_some_and(is_it))
+        self.deployment().map_or(true, |own| own == Some(deployment))
     }
 }

@@ -5,12 +5,12 @@ use std::{
     fs::{self, DirBuilder, File},
     io::{self, ErrorKind},
     os::unix::fs::DirBuilderExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use netwright_model::{program::Digest, site::Host, text_file};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Home, HomeError, NodeName, home::in_file};
 
@@ -31,6 +31,28 @@ pub(super) struct Member {
     pub joined_with: Option<Digest>,
 }
 
+/// A node that a name has stood for. It keeps its persons' links, and may be used again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Former {
+    pub node: NodeName,
+    pub host: Option<Host>,
+    /// Until it has confirmed that it stopped.
+    pub may_run: bool,
+}
+
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, HomeError> {
+    let read = || match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
+        json => Ok(serde_json::from_slice(&json?)?),
+    };
+    read().map_err(in_file(path))
+}
+
+fn write(path: &Path, value: &impl Serialize) -> Result<(), HomeError> {
+    let write = || text_file::write(path, serde_json::to_vec_pretty(value)?).map_err(io::Error::other);
+    write().map_err(in_file(path))
+}
+
 impl Home {
     fn whereabouts_file(&self) -> PathBuf {
         self.root().join("gateways.json")
@@ -42,11 +64,7 @@ impl Home {
 
     /// Empty unless the last deployment under this name was to a split site.
     pub(super) fn members(&self) -> Result<Vec<Member>, HomeError> {
-        let members = || match fs::read(self.members_file()) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            json => Ok(serde_json::from_slice(&json?)?),
-        };
-        members().map_err(in_file(&self.members_file()))
+        read(&self.members_file())
     }
 
     pub(super) fn set_members(&self, members: &[Member]) -> Result<(), HomeError> {
@@ -54,19 +72,27 @@ impl Home {
             return Ok(());
         }
         self.create()?;
-        let write = || {
-            text_file::write(&self.members_file(), serde_json::to_string(members)?).map_err(io::Error::other)
-        };
-        write().map_err(in_file(&self.members_file()))
+        write(&self.members_file(), &members)
+    }
+
+    pub(super) fn formers(&self) -> Result<Vec<Former>, HomeError> {
+        read(&self.folder().join("former"))
+    }
+
+    /// In place of what was noted of the same nodes.
+    pub(super) fn note_formers(&self, news: Vec<Former>) -> Result<(), HomeError> {
+        if news.is_empty() {
+            return Ok(());
+        }
+        let mut all = self.formers()?;
+        all.retain(|old| news.iter().all(|new| (&new.node, &new.host) != (&old.node, &old.host)));
+        all.extend(news);
+        self.create()?;
+        write(&self.folder().join("former"), &all)
     }
 
     fn whereabouts(&self) -> Result<Whereabouts, HomeError> {
-        let path = self.whereabouts_file();
-        let read = || match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Whereabouts::new()),
-            json => Ok(serde_json::from_slice(&json?)?),
-        };
-        read().map_err(in_file(&path))
+        read(&self.whereabouts_file())
     }
 
     fn edit_whereabouts<T>(&self, edit: impl FnOnce(&mut Whereabouts) -> T) -> Result<T, HomeError> {
@@ -80,9 +106,7 @@ impl Home {
         let mut after = before.clone();
         let outcome = edit(&mut after);
         if after != before {
-            let write =
-                || text_file::write(&path, serde_json::to_vec_pretty(&after)?).map_err(io::Error::other);
-            write().map_err(in_file(&path))?;
+            write(&path, &after)?;
         }
         Ok(outcome)
     }

@@ -59,6 +59,11 @@ pub fn presence_topic(joint: &Joint) -> String {
     format!("netwright/{}/presence", joint.run)
 }
 
+/// What a node publishes here during a trial comes back to it.
+pub fn echo_topic(joint: &Joint, node: &str) -> String {
+    format!("netwright/{}/echo/{node}", joint.run)
+}
+
 impl Envelope {
     fn new(
         bundle: &Bundle,

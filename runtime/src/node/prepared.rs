@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{
     Node,
     courier::connect,
-    envelope::{Content, Envelope, presence_topic},
+    envelope::{Content, Envelope, echo_topic, presence_topic},
     requests::Task,
     run::Run,
     server::Caller,
@@ -19,14 +19,20 @@ use crate::{
 };
 
 const TRY_AGAIN_AFTER: Duration = Duration::from_secs(10);
+const ECHO_WITHIN: Duration = Duration::from_secs(5);
+/// For this long a share that was kept waits for the word to switch, and no other may take its place.
+const RESERVED_FOR: Duration = Duration::from_secs(60);
 
 pub struct Prepared {
     pub bundle: Bundle,
     deployment: JointId,
-    _connection: Connection,
-    /// What came of the first attempt to reach the broker.
+    connection: Connection,
+    echo_topic: String,
+    echo_due: Option<Instant>,
+    /// What came of the first attempt to reach the broker, and to publish there.
     health: Option<Result<(), String>>,
     next_attempt: Instant,
+    kept_at: Option<Instant>,
 }
 
 pub fn unreachable(bundle: &Bundle, error: &MqttError) -> String {
@@ -41,10 +47,15 @@ impl Node {
     /// Listens for the other nodes of a deployment that is being tried, or that the store has kept.
     pub(super) fn await_others(&mut self, bundle: Bundle) -> Result<(), String> {
         let joint = bundle.joint.as_ref().ok_or("this is no share of a split site")?;
-        let connection = connect(&bundle, joint, vec![presence_topic(joint)], &self.inputs);
+        let echo_topic = echo_topic(joint, bundle.program.node_name().unwrap_or_default());
+        let connection =
+            connect(&bundle, joint, vec![presence_topic(joint), echo_topic.clone()], &self.inputs);
         self.prepared = Some(Prepared {
             deployment: joint.deployment,
-            _connection: connection.map_err(|error| error.to_string())?,
+            connection: connection.map_err(|error| error.to_string())?,
+            echo_topic,
+            echo_due: None,
+            kept_at: None,
             health: None,
             next_attempt: Instant::now(),
             bundle,
@@ -53,8 +64,34 @@ impl Node {
     }
 
     /// `None` while the first attempt is under way.
-    pub(super) fn broker_readiness(&self) -> Option<Result<(), String>> {
-        self.prepared.as_ref().map_or(Some(Err("it was given up".to_owned())), |it| it.health.clone())
+    pub(super) fn broker_readiness(&self, now: Instant) -> Option<Result<(), String>> {
+        let Some(prepared) = &self.prepared else { return Some(Err("it was given up".to_owned())) };
+        let is_unheard = self.echo_deadline().is_some_and(|due| due <= now);
+        let unheard = "the broker does not pass on what this node publishes: let it write to `netwright/#`";
+        is_unheard.then(|| Err(unheard.to_owned())).or(prepared.health.clone())
+    }
+
+    pub(super) fn echo_deadline(&self) -> Option<Instant> {
+        self.prepared.as_ref().filter(|it| it.health.is_none())?.echo_due
+    }
+
+    /// Why taking this would leave the nodes of a split site with different designs, or end another's run.
+    pub(super) fn conflict_with(&self, bundle: &Bundle) -> Option<String> {
+        let is_reserved = |it: &Prepared| it.kept_at.is_some_and(|at| at.elapsed() < RESERVED_FOR);
+        if self.prepared.as_ref().is_some_and(is_reserved) {
+            return Some("another deployment is under way here: try again in a minute".to_owned());
+        }
+        let present = &self.deployed()?.bundle;
+        let name = &present.program.name;
+        match (&present.joint, &bundle.joint) {
+            (Some(_), None) => {
+                Some(format!("this is one of the nodes that {name} is split over: stop that first"))
+            }
+            (None, Some(_)) => {
+                Some(format!("it runs {name} by itself: stop that first, or rename the site's node"))
+            }
+            _ => None,
+        }
     }
 
     /// Ends a trial in which the ports have opened, the devices have answered and the broker is there.
@@ -62,6 +99,7 @@ impl Node {
         Run::after(self.run.as_ref(), bundle.clone()).map_err(|error| error.to_string())?;
         self.people.rehearse(bundle.page(), &self.inputs).map_err(|error| error.to_string())?;
         self.store.prepare(Some(bundle)).map_err(|error| error.to_string())?;
+        self.prepared.iter_mut().for_each(|prepared| prepared.kept_at = Some(Instant::now()));
         self.hardware.release();
         self.await_request_if_idle();
         Ok(())
@@ -104,7 +142,13 @@ impl Node {
     pub(super) fn hear_of_prepared(&mut self, deployment: JointId, news: News, now: Instant) {
         let Some(prepared) = self.prepared.as_mut().filter(|it| it.deployment == deployment) else { return };
         match news {
-            News::Up => _ = prepared.health.get_or_insert(Ok(())),
+            News::Up => {
+                prepared.connection.publish(&prepared.echo_topic, b"{}".to_vec());
+                prepared.echo_due.get_or_insert(now + ECHO_WITHIN);
+            }
+            News::Message { topic, .. } if topic == prepared.echo_topic => {
+                prepared.health.get_or_insert(Ok(()));
+            }
             News::Down(error) => {
                 _ = prepared.health.get_or_insert(Err(unreachable(&prepared.bundle, &error)))
             }

@@ -58,6 +58,11 @@ pub struct Watcher {
 
 impl Node {
     pub(super) fn answer(&mut self, request: Request, caller: Caller, now: Instant) {
+        if let Request::Deploy(bundle) | Request::Prepare(bundle) | Request::Preview(bundle) = &request
+            && let Some(reason) = self.conflict_with(bundle)
+        {
+            return self.responder.respond(caller, Response::Refused(reason));
+        }
         let response = match request {
             Request::Status { seen, patience } => {
                 return self.watchers.push(Watcher { caller, seen, deadline: now.checked_add(patience) });
@@ -283,7 +288,10 @@ impl Node {
             Task::AwaitingRequest(deadline)
             | Task::Retiring { deadline, .. }
             | Task::Exiting { deadline, .. } => Some(*deadline),
-            Task::Opening { greeting, .. } => greeting.as_ref().map(|greeting| greeting.deadline),
+            Task::Opening { greeting, is_trial, .. } => {
+                let echo = self.echo_deadline().filter(|_| *is_trial);
+                echo.or(greeting.as_ref().map(|greeting| greeting.deadline))
+            }
             Task::GivingUp => None,
         }
     }
@@ -305,7 +313,7 @@ impl Node {
                         ports
                     }
                 };
-                let broker = if is_trial { self.broker_readiness() } else { Some(Ok(())) };
+                let broker = if is_trial { self.broker_readiness(now) } else { Some(Ok(())) };
                 let Some((devices, broker)) = readiness.zip(broker) else {
                     self.task = Some(Task::Opening { bundle, plan, caller, greeting, is_trial });
                     return None;

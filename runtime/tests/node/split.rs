@@ -20,27 +20,64 @@ const DESIGN: &str = r#"Design(version: 1, inputs: ["go"], messages: [(name: "ti
     ],
     links: [(from: "A", to: "B", when_full: Drop)])"#;
 
+fn version(campus: &Campus, step: &str) -> Bundle {
+    bundle(&DESIGN.replace("STEP", step), campus.site.clone())
+}
+
+fn tell(rig: &Wiring, node: &str, request: serde_json::Value) {
+    let socket = UnixStream::connect(member(rig, node).home().folder().join("socket")).unwrap();
+    writeln!(&socket, "{request}").unwrap();
+    let answer = BufReader::new(&socket).lines().next().unwrap().unwrap();
+    assert!(answer.starts_with("{\"Done\""), "{answer}");
+}
+
+/// Both nodes run one version, and have kept the next.
+fn prepared() -> (Wiring, Campus, Bundle, JointId) {
+    let rig = Wiring::new();
+    let campus = Campus::start(&rig, Path::new(NODE), site_for(["A", "B"]));
+    let (old, new, id) = (version(&campus, "1"), version(&campus, "10"), JointId::random());
+    rig.client.deploy(old.clone()).unwrap();
+    for (at, node) in ["n1", "n2"].into_iter().enumerate() {
+        tell(&rig, node, json!({"Prepare": new.share(at.into(), id, id)}));
+    }
+    assert_eq!(rig.status().digest, old.digest);
+    (rig, campus, new, id)
+}
+
+fn all_run(rig: &Wiring, bundle: &Bundle) -> bool {
+    ["n1", "n2"].iter().all(|node| member(rig, node).status().unwrap().unwrap().digest == bundle.digest)
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn a_deployment_cannot_come_between_the_two_halves_of_another() {
+    let (rig, campus, new, id) = prepared();
+    let refusal = rig.client.deploy(version(&campus, "20")).unwrap_err().to_string();
+    assert!(refusal.contains("another deployment is under way"), "{refusal}");
+    ["n1", "n2"].into_iter().for_each(|node| tell(&rig, node, json!({"Commit": id})));
+    assert!(all_run(&rig, &new));
+    rig.client.deploy(version(&campus, "20")).unwrap();
+}
+
+#[test]
+#[ignore = "needs Mosquitto"]
+fn a_deployment_that_fails_does_not_leave_a_node_that_missed_the_last_one_behind() {
+    let (rig, mut campus, new, id) = prepared();
+    campus.mosquitto.kill();
+    tell(&rig, "n1", json!({"Commit": id}));
+    assert_eq!(rig.status().digest, new.digest);
+    assert!(!all_run(&rig, &new));
+    let refusal = rig.client.deploy(version(&campus, "20")).unwrap_err().to_string();
+    assert!(refusal.contains("n2: the broker"), "{refusal}");
+    assert!(all_run(&rig, &new));
+}
+
 #[test]
 #[ignore = "needs Mosquitto"]
 fn a_node_that_misses_the_word_hears_nothing_of_the_new_version_until_it_has_switched_too() {
-    let rig = Wiring::new();
-    let mut campus = Campus::start(&rig, Path::new(NODE), site_for(["A", "B"]));
-    let version = |step: &str| bundle(&DESIGN.replace("STEP", step), campus.site.clone());
-    let (old, new, id): (Bundle, Bundle, _) = (version("1"), version("10"), JointId::random());
-    rig.client.deploy(old.clone()).unwrap();
-    let tell = |node: &str, request: serde_json::Value| {
-        let socket = UnixStream::connect(member(&rig, node).home().folder().join("socket")).unwrap();
-        writeln!(&socket, "{request}").unwrap();
-        let answer = BufReader::new(&socket).lines().next().unwrap().unwrap();
-        assert!(answer.starts_with("{\"Done\""), "{answer}");
-    };
-    for (at, node) in ["n1", "n2"].into_iter().enumerate() {
-        tell(node, json!({"Prepare": new.share(at.into(), id, id)}));
-    }
-    assert_eq!(rig.status().digest, old.digest);
-
+    let (rig, mut campus, new, id) = prepared();
     campus.nodes.remove("n2");
-    tell("n1", json!({"Commit": id}));
+    tell(&rig, "n1", json!({"Commit": id}));
     member(&rig, "n1").operate(Operation::Send { input: "go".to_owned() }).unwrap();
     assert!(rig.status().nodes[1].trouble.as_ref().unwrap().contains("does not have the others' run"));
     campus.revive(&rig);

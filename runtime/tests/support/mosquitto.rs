@@ -39,7 +39,7 @@ impl Mosquitto {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         // Under root it would otherwise become a user who cannot read the folder.
         let settings = format!(
-            "user root\nset_tcp_nodelay true\npassword_file users\nlistener {port} 127.0.0.1\n\
+            "user root\nset_tcp_nodelay true\npassword_file users\nacl_file rules\nlistener {port} 127.0.0.1\n\
              certfile broker.pem\nkeyfile broker.key\n"
         );
         fs::write(folder.path().join("settings"), settings).unwrap();
@@ -52,8 +52,15 @@ impl Mosquitto {
             password_file: Some(folder.path().join("password")),
         };
         let mut mosquitto = Self { broker, folder, process: None };
-        mosquitto.revive();
+        mosquitto.allow("topic readwrite #");
         mosquitto
+    }
+
+    /// Restarts it with these rules of access.
+    pub fn allow(&mut self, rules: &str) {
+        self.kill();
+        fs::write(self.folder.path().join("rules"), format!("user node\n{rules}\n")).unwrap();
+        self.revive();
     }
 
     pub fn kill(&mut self) {

@@ -152,11 +152,11 @@ impl Hardware {
         if status.is_some_and(|it| it.emulated) {
             // One node on this machine runs it all, whatever the site says.
             let shown = self.deployed.on(None);
-            return Issuers { all: vec![shown.clone()], shown };
+            return Issuers { all: vec![shown.clone()], deployed: shown.clone(), shown };
         }
         let count = self.store.loaded().map_or(0, |it| it.shares.len()).max(1);
         let all = (0..count).filter_map(|at| Some(self.node_at(at)?.0)).collect();
-        Issuers { shown: self.node.clone(), all }
+        Issuers { shown: self.node.clone(), all, deployed: self.deployed.clone() }
     }
 
     /// True once every port is free for a node.

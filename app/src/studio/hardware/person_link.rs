@@ -21,12 +21,23 @@ enum Said {
 pub struct Issuers {
     pub shown: Client,
     pub all: Vec<Client>,
+    /// The name that the site is deployed under.
+    pub deployed: Client,
 }
 
 pub struct PersonLink {
     name: String,
     nodes: Issuers,
     job: Background<Result<Said, String>>,
+}
+
+impl Issuers {
+    fn revoke(mut self, name: &str) -> Result<String, String> {
+        let mut others = people::elsewhere(name, &self.deployed).map_err(|error| sentence(&error))?;
+        others.retain(|other| !self.all.iter().any(|node| node.is_same_node(other)));
+        self.all.extend(others);
+        people::revoke(name, &self.all).map_err(|failures| sentence(&failures))
+    }
 }
 
 impl PersonLink {
@@ -73,10 +84,8 @@ impl PersonLink {
             };
             ui.horizontal(|ui| widgets::from_right(ui, buttons));
             if revokes {
-                let (name, nodes) = (self.name.clone(), self.nodes.all.clone());
-                let revoke =
-                    move || people::revoke(&name, &nodes).map(Said::Revoked).map_err(|it| sentence(&it));
-                self.job = Background::compute(ctx, revoke);
+                let (name, nodes) = (self.name.clone(), self.nodes.clone());
+                self.job = Background::compute(ctx, move || nodes.revoke(&name).map(Said::Revoked));
             }
             answer
         })
