@@ -10,6 +10,10 @@ use crate::value::Value;
 
 const FEW_INSTANCES: usize = 4;
 
+/// How many instances an agent has, and one's number. Agents of which there are equally many are likely to
+/// work in pairs. Others are not, and on one level their markings would multiply.
+type Number = (usize, usize);
+
 impl Program {
     /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
     /// then a group for each instance number, with everything that is about those instances. Some of
@@ -18,13 +22,14 @@ impl Program {
     pub fn levels(&self) -> Vec<Vec<PlaceId>> {
         let mut levels = BTreeMap::<_, Vec<_>>::new();
         let numbers = self.instance_numbers();
-        let are_few = numbers.iter().flatten().all(|&number| number < FEW_INSTANCES);
+        let all_are_few = numbers.iter().flatten().all(|&(count, _)| count <= FEW_INSTANCES);
         let owners = self.placement.iter().flat_map(|placement| &placement.places);
         let in_transit = self.places.iter().zip(owners).filter(|(_, owner)| **owner == Owner::Network);
         let crossing: BTreeSet<_> = in_transit.map(|(origin, _)| origin.element).collect();
         for ((place, origin), number) in with_ids::<PlaceId, _>(&self.places).zip(numbers) {
             // Devices change freely, so together they would multiply their agent's markings. Among many
             // instances, though, the diagram's height costs more than its width.
+            let are_few = number.map_or(all_are_few, |(count, _)| count <= FEW_INSTANCES);
             let is_apart = match origin.element {
                 _ if origin.kind == PlaceKind::Chain => false,
                 Element::Device(..) => are_few || number.is_none(),
@@ -48,10 +53,11 @@ impl Program {
 
     /// For each place that is about one of several instances, that instance's number. Left among the
     /// shared places, one such as `winner = Bidder[3]` would multiply the width of every level.
-    fn instance_numbers(&self) -> Vec<Option<usize>> {
+    fn instance_numbers(&self) -> Vec<Option<Number>> {
         let alike = self.agents.chunk_by(|one, other| one.agent == other.agent);
-        let of_instance: Vec<_> =
-            alike.flat_map(|all| (0..all.len()).map(|number| (all.len() > 1).then_some(number))).collect();
+        let of_instance: Vec<_> = alike
+            .flat_map(|all| (0..all.len()).map(|number| (all.len() > 1).then_some((all.len(), number))))
+            .collect();
         let by_name: HashMap<&str, _> =
             self.agents.iter().map(|it| it.name.as_str()).zip(&of_instance).collect();
         let mut numbers: Vec<_> =
@@ -64,7 +70,7 @@ impl Program {
         // A point in a step is about an instance if all that may happen next is, and a fault if all
         // that causes it is.
         let kind = |place: usize| self.places[place].kind;
-        let mut about: HashMap<usize, Option<usize>> = HashMap::new();
+        let mut about: HashMap<usize, Option<Number>> = HashMap::new();
         for transition in &self.net.transitions {
             let inputs = transition.inputs.iter().map(|arc| arc.place.index());
             let mut touched = inputs.clone().filter_map(|place| numbers[place]);
