@@ -134,7 +134,7 @@ impl Keeper {
     }
 
     /// Merges a spreadsheet's CSV by the records' keys, or if any line is bad, nothing of it. It removes no
-    /// record. A column that the file lacks stays as it is, and an empty cell empties the site's.
+    /// record. A cell that the file lacks stays as it is, and an empty cell empties the site's.
     pub fn import(&self, csv: &Path) -> Result<Outcome, RecordError> {
         let text = spreadsheet::open(csv)?;
         let refusal = |lines| BadSheet { path: csv.to_owned(), lines };
@@ -181,7 +181,15 @@ impl Keeper {
                 }
                 None => (row, problem),
             };
-            records.value(&self.table).err().into_iter().flatten().map(told).collect::<Vec<_>>()
+            let nonsense = edit.site.nonsense(&self.program, &self.table, records);
+            records
+                .value(&self.table)
+                .err()
+                .into_iter()
+                .flatten()
+                .chain(nonsense)
+                .map(told)
+                .collect::<Vec<_>>()
         };
         let known: HashSet<_> = problems(before).into_iter().map(|(_, problem)| problem).collect();
         let mut new = problems(&edit.records);

@@ -21,6 +21,25 @@ fn plain(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// All from its first bracket on, without case, spaces and brackets.
+fn remark(heading: &str) -> String {
+    let rest = heading.find(['(', '[']).map_or("", |at| &heading[at..]);
+    rest.chars().filter(|c| !c.is_whitespace() && !"()[]".contains(*c)).flat_map(char::to_lowercase).collect()
+}
+
+/// Any other remark than the design's own may change what the cells mean, as `(h)` or `(not allowed)` does.
+fn check_remark(heading: &str, column: &Column) -> Result<(), String> {
+    let known = [String::new(), remark(&column.heading), remark(&format!("({})", column.unit))];
+    known.contains(&remark(heading)).then_some(()).ok_or_else(|| {
+        format!(
+            "the remark in `{}` may change its meaning: `{}` is {}. Make the cells so, and remove the remark",
+            heading.escape_debug(),
+            column.name,
+            column.describe()
+        )
+    })
+}
+
 fn column_of<'a>(table: &'a Table, heading: &str) -> Option<&'a Column> {
     let heading = Some(plain(heading)).filter(|it| !it.is_empty())?;
     let named = |name: fn(&Column) -> &str| table.columns.iter().find(|it| plain(name(it)) == heading);
@@ -42,7 +61,8 @@ fn layout<'a>(table: &'a Table, headings: &StringRecord) -> Result<Vec<Option<&'
             (None, Some(meant)) => {
                 return Err(format!("is `{shown}` a slip for `{meant}`? Mend it, or remove the column"));
             }
-            _ => {}
+            (Some(own), _) => check_remark(heading, own)?,
+            (None, None) => {}
         }
     }
     Ok(columns)
@@ -67,9 +87,10 @@ pub fn read(text: &str, table: &Table, readers: &[ReaderKind]) -> Result<Rows, B
         if joined.map(|cell| cell.replace('\n', "")).any(|cell| is_a_row(&cell)) {
             return Err("a quotation mark joins the lines below to this one: remove it".to_owned());
         }
-        let known = columns.iter().enumerate().filter_map(|(at, column)| Some((at, (*column)?)));
-        let cell = |(at, column): (usize, &Column)| {
-            let text = match record.cells.get(at).unwrap_or_default() {
+        // A row that ends early says nothing of its other cells.
+        let known = record.cells.iter().zip(&columns).filter_map(|(text, column)| Some((text, (*column)?)));
+        let cell = |(text, column): (&str, &Column)| {
+            let text = match text {
                 id if column.kind == CellKind::Tag && !id.is_empty() => id_in(id, readers)?.to_string(),
                 text => text.to_owned(),
             };

@@ -13,6 +13,7 @@ mod people;
 mod pins;
 mod reader;
 mod records;
+mod sense;
 mod tags;
 
 use std::path::{Path, PathBuf};

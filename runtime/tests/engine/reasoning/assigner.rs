@@ -79,7 +79,7 @@ fn nobody_gets_more_than_their_shift_holds_and_changed_records_are_followed() {
         Logged("task 3 goes to nobody: no worker has room for it"),
         Put("staff", {"id": "2", "minutes": "0"}); Expect("M.rota.of == {1: [2, 3, 4]} and M.rota.left == [1]"),
         Put("staff", {"id": "3", "minutes": "60"}); Expect("M.rota.of[3] == [1] and size(M.rota.left) == 0"),
-        Put("tasks", {"id": "5", "min_time": "9", "max_time": "2"}); Logged("its least and most time make no sense")"#,
+        Put("tasks", {"id": "5", "min_time": "9"}); Logged("its least and most time make no sense")"#,
     );
 }
 
