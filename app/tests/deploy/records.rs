@@ -9,6 +9,7 @@ use netwright_model::device::DeviceState::{self, Locked, Unlocked};
 use netwright_model::ron_file;
 use netwright_model::site::Site;
 use netwright_runtime::control::Status;
+use netwright_runtime::reasoning::cases::shift::Shift;
 
 use crate::campus::{Campus, site_for};
 use crate::rig::*;
@@ -34,6 +35,10 @@ fn locks(status: &Status) -> Vec<Option<DeviceState>> {
     status.roles.iter().filter(|role| role.name.starts_with("lock")).map(|role| role.reported).collect()
 }
 
+fn is_steady(status: &Status) -> bool {
+    status.agent("Manager").unwrap().state.as_ref().unwrap().contains("Steady")
+}
+
 fn cell(rig: &Rig, table: &str, key: &str, column: &str) -> Option<String> {
     let site = Site::open(&rig.path(SITE)).unwrap();
     let records = site.records(table)?;
@@ -56,6 +61,7 @@ fn a_changed_record_opens_a_door_at_once_and_a_fire_opens_them_all() {
     assert_eq!(locks(&rig.await_log("Resident 3 is at Front door"))[0], Some(Locked));
 
     rig.run("records set care-home.ron residents id=4 doors=1,3").ends(0, &["1 changed", TAKEN]);
+    rig.await_status(|status| !belief(status, "User", "barred").unwrap().contains("A100000003"));
     rig.run("act reader[1] show A100000004").ends(0, &[]);
     let after = rig.status();
     assert_eq!((after.pid, &after.site_digest), (before.pid, &Site::open(&rig.path(SITE)).unwrap().digest()));
@@ -78,8 +84,6 @@ fn imported_tasks_are_planned_and_cases_outlast_a_kill_and_another_program() {
             .iter()
             .any(|(_, it)| it.to_string().ends_with("}],\"cases\":1}"))
     };
-    let is_steady =
-        |status: &Status| status.agent("Manager").unwrap().state.as_ref().unwrap().contains("Steady");
     rig.run("send begin_shift").ends(0, &[]);
     let asked = rig.await_status(|status| is_steady(status) && status.questions.len() == 6).questions;
     rig.run(&format!("answer {} done", asked[0].number)).ends(0, &[]);
@@ -105,6 +109,62 @@ fn imported_tasks_are_planned_and_cases_outlast_a_kill_and_another_program() {
     rig.run("records remove care-home.ron residents 8")
         .ends(3, &["is not the one that the file had", "Deploy"]);
     assert_eq!(cell(&rig, "residents", "8", "name"), None);
+}
+
+/// The shifts, once all six nurses have been asked.
+fn planned(rig: &Rig) -> Vec<Shift> {
+    rig.await_status(|status| is_steady(status) && status.questions.len() == 6);
+    let held = rig.client.memories(None).unwrap().held;
+    held.iter().filter_map(|(_, it)| serde_json::from_str(&it.to_string()).ok()).collect()
+}
+
+fn tasks_in(shifts: &[Shift]) -> Vec<i64> {
+    shifts.iter().flat_map(|it| &it.plan).filter_map(|it| it.task).collect()
+}
+
+/// Begins a shift, and gives the task that its first nurse has then done.
+fn do_one_task(rig: &Rig) -> i64 {
+    rig.run("send begin_shift").ends(0, &[]);
+    planned(rig);
+    let number = rig.status().questions.iter().map(|it| it.number).min().unwrap();
+    rig.run(&format!("answer {number} done")).ends(0, &[]);
+    rig.await_log("went well with Nurse");
+    planned(rig).into_iter().flat_map(|it| it.past).find_map(|it| it.0.task).unwrap()
+}
+
+#[test]
+fn a_shift_that_a_fresh_run_cuts_short_is_resumed_or_begun_anew_as_the_supervisor_says() {
+    let rig = deployed();
+    let task = do_one_task(&rig);
+    let began = planned(&rig)[0].began;
+
+    rig.edit("care-home.ron", "after 5s", "after 6s");
+    rig.run("deploy care-home.ron --emulate").ends(0, &["afresh"]);
+    rig.await_log("The shift was cut short");
+    rig.run("send resume_shift").ends(0, &[]);
+    let shifts = planned(&rig);
+    assert_eq!((shifts[0].began, tasks_in(&shifts).len()), (began, 119));
+    assert!(!tasks_in(&shifts).contains(&task));
+
+    rig.run("stop").ends(0, &[]);
+    rig.run("deploy care-home.ron --emulate").ends(0, &[]);
+    rig.run("send begin_shift").ends(0, &[]);
+    let shifts = planned(&rig);
+    assert!(shifts.iter().all(|it| it.past.is_empty()));
+    assert_eq!(tasks_in(&shifts).len(), 120);
+}
+
+#[test]
+fn a_finished_task_that_is_removed_and_added_again_is_planned() {
+    let rig = deployed();
+    let task = do_one_task(&rig);
+    let nurse = 1 + planned(&rig).iter().position(|it| !it.past.is_empty()).unwrap();
+    let same =
+        ["type", "user"].map(|it| format!("{it}={}", cell(&rig, "tasks", &task.to_string(), it).unwrap()));
+    rig.run(&format!("records remove care-home.ron tasks {task}")).ends(0, &[TAKEN]);
+    let cells = format!("id={task} {} min_time=1 max_time=1 worker={nurse}", same.join(" "));
+    rig.run(&format!("records set care-home.ron tasks {cells}")).ends(0, &[TAKEN]);
+    poll("the task to be planned", || tasks_in(&planned(&rig)).contains(&task));
 }
 
 #[test]
@@ -139,6 +199,9 @@ fn a_csv_is_read_as_spreadsheets_save_it() {
     );
     assert_eq!(["name", "doors", "band"].map(|it| resident("61", it)), ["=1+1", "2, 3", ""]);
 
+    import(&rig, "residents", "id,name,doors,band\n2,Renamed\n").ends(0, &["1 changed"]);
+    assert_eq!(["name", "doors", "band"].map(|it| resident("2", it)), ["Renamed", "2, 3", "A100000002"]);
+
     let unicode = "\u{feff}Id\tOn duty\tMinutes (min)\r\n2\tFALSE\t450,0\r\n";
     import(&rig, "nurses", unicode.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         .ends(0, &["1 changed"]);
@@ -169,6 +232,14 @@ fn a_bad_file_or_edit_changes_nothing_and_says_why() {
         ("tasks", "1,2\nid,priority\n2,2\n", "above the headings"),
         ("tasks", "id,TaskId\n1,1\n", "two columns are `id`"),
         ("tasks", "1,2\n", "no row of headings"),
+        ("tasks", "id,MinTime (h)\n1,1\n", "the remark in `MinTime (h)` may change its meaning"),
+        ("residents", "id,Doors (not allowed)\n1,1\n", "the remark in `Doors (not allowed)`"),
+        (
+            "tasks",
+            "id,min_time\n1,700\n",
+            "line 2, record 1: its `min_time`, 700, is more than its `max_time`",
+        ),
+        ("nurses", "id,band\n1,A100000001\n", "record 1 of `residents` has the `band` A100000001 too"),
         ("places", "id;position\n1;12,5 -3\n", "could be two lists"),
         ("residents", "id,band\n9,A100000001\n", "record 1 has the `band` A100000001 too"),
         ("residents", "id,band\n9,1.23457E+9\n", "a spreadsheet has rewritten"),
@@ -181,6 +252,8 @@ fn a_bad_file_or_edit_changes_nothing_and_says_why() {
         ("set care-home.ron nurses handset=1 nam=x", "`nam` is not a column"),
         ("set care-home.ron nurses handset=1 minutes=", "it has no `minutes`"),
         ("set care-home.ron nurse handset=1", "no table `nurse`"),
+        ("set care-home.ron tasks id=1 earliest=90 latest=60", "is more than its `latest`"),
+        ("set care-home.ron residents id=1 band=B100000001", "record 1 of `nurses` has the `band`"),
         ("remove care-home.ron nurses 1 7", "there is no record 7"),
     ] {
         rig.run(&format!("records {edit}")).ends(2, &[said]);

@@ -12,7 +12,7 @@ const SITE: &str = "studio/samples/care-home.site.ron";
 
 fn care_home(desk: &Desk) -> Window {
     let mut window = desk.open_within(None, Default::default());
-    window.harness.set_size([1280.0, 1200.0].into());
+    window.harness.set_size([1280.0, 1300.0].into());
     window.settle();
     window.click("Open Care home");
     window.wait_for("Verified");

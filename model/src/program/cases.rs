@@ -57,11 +57,13 @@ pub mod field {
     pub const DUE: &str = "due";
     pub const OF: &str = "of";
     pub const LEFT: &str = "left";
+    pub const URGENT: &str = "urgent";
 
     pub const NEXT: &str = "next";
     pub const TASKS: &str = "tasks";
     pub const AGENDA: &str = "agenda";
     pub const BOOKINGS: &str = "bookings";
+    pub const OVERDUE: &str = "overdue";
 
     pub const AT: &str = "at";
     pub const NEAREST: &str = "nearest";

@@ -82,6 +82,9 @@ pub enum Call {
     /// Its minutes.
     Incident,
     Close,
+    Resume,
+    /// Nothing for an assigner, and a list of tasks for a shift planner.
+    Insist,
     /// A tag and a place.
     Seen,
     /// A table of people, and a place.

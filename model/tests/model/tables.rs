@@ -66,3 +66,41 @@ fn the_sample_has_its_people_and_each_cell_is_written_as_it_is_read() {
         }
     }
 }
+
+#[test]
+fn a_site_is_refused_whose_records_make_no_sense_to_the_reasoners() {
+    let program = compile(&design("", "")).unwrap();
+    for (old, new, said) in [
+        (
+            "\"4\", \"10\", \"1\"",
+            "\"11\", \"10\", \"1\"",
+            "its `min_time`, 11, is more than its `max_time`, 10",
+        ),
+        ("\"210\", \"360\"", "\"361\", \"360\"", "its `earliest`, 361, is more than its `latest`, 360"),
+        ("\"210\", \"360\"", "\"355\", \"360\"", "its window has only 5"),
+        ("B100000002", "A100000007", "record 7 of `residents` has the `band` A100000007 too"),
+    ] {
+        let site: Site = ron_file::parse(&SITE.replacen(old, new, 1)).unwrap();
+        let problems = site.tables_for(&program).unwrap_err();
+        assert!(problems.iter().any(|it| it.to_string().contains(said)), "{said}: {problems:?}");
+    }
+}
+
+#[test]
+fn every_handset_of_the_sample_is_some_persons() {
+    let (program, site) = (compile(&design("", "")).unwrap(), ron_file::parse::<Site>(SITE).unwrap());
+    for handset in 1..=program.agents.iter().filter(|it| it.name.starts_with("ScheduleUser")).count() {
+        let nurse = format!("nurse[{handset}]");
+        assert!(site.persons.iter().flat_map(|it| &it.is).any(|it| it.to_string() == nurse), "{nurse}");
+    }
+}
+
+#[test]
+fn agents_of_which_there_are_not_equally_many_share_no_level() {
+    let program = compile(&design("", "")).unwrap();
+    for level in program.levels() {
+        let owners = || level.iter().filter_map(|place| program.places[place.index()].instance);
+        let has = |agent| owners().any(|it| program.agents[it.index()].name.starts_with(agent));
+        assert!(!(has("Door") && has("ScheduleUser")));
+    }
+}

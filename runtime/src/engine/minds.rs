@@ -64,8 +64,9 @@ impl Run {
         }
     }
 
-    /// The same at once, so that a fresh run does not act on a situation that has lapsed since the last.
+    /// The same at once, so that a fresh run does not act on a situation or a shift that has lapsed since the last.
     pub fn bring_minds_up_to_date(&mut self, tables: &Tables) {
+        self.minds.values_mut().for_each(Mind::start_afresh);
         tables.knowledge.keys().for_each(|&belief| self.reason(tables, belief, Call::Review, &[]));
     }
 

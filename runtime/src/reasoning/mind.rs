@@ -117,13 +117,21 @@ impl Mind {
         }
     }
 
+    /// Its agent is back in its initial state, and will not end what the last run began.
+    pub fn start_afresh(&mut self) {
+        if let Self::Shift(planner) = self {
+            planner.shift.cut_short();
+        }
+    }
+
     /// When it next needs a [`Call::Review`].
     pub fn deadline(&self) -> Option<Millis> {
         match self {
             #[cfg(feature = "graph")]
             Self::Graph(graph) => graph.deadline(),
             Self::Recogniser(recogniser) => recogniser.deadline(),
-            Self::Assigner(_) | Self::Shift(_) | Self::Locator(_) => None,
+            Self::Shift(planner) => planner.shift.deadline(),
+            Self::Assigner(_) | Self::Locator(_) => None,
         }
     }
 

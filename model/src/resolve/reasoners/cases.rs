@@ -11,19 +11,22 @@ use crate::program::reasoner::{Call, Method};
 use crate::resolve::lookup::Scope;
 use crate::resolve::{Ref, Resolver, Type, find, whole};
 
-pub const ASSIGNER_CALLS: [(&str, Call); 5] = [
+pub const ASSIGNER_CALLS: [(&str, Call); 6] = [
     ("begin", Call::Begin),
     ("assign", Call::Assign),
+    ("insist", Call::Insist),
     ("revise", Call::Revise),
     ("hand_back", Call::HandBack),
     ("retain", Call::Retain),
 ];
-pub const SHIFT_CALLS: [(&str, Call); 5] = [
+pub const SHIFT_CALLS: [(&str, Call); 7] = [
     ("plan", Call::Plan),
     ("finish", Call::Finish),
     ("revise", Call::Revise),
     ("incident", Call::Incident),
+    ("insist", Call::Insist),
     ("close", Call::Close),
+    ("resume", Call::Resume),
 ];
 pub const LOCATOR_CALLS: [(&str, Call); 2] = [("seen", Call::Seen), ("find", Call::Find)];
 
@@ -45,7 +48,12 @@ fn by_number(value: Type) -> Type {
 pub fn fields(reasoner: &Reasoner) -> Vec<(&'static str, Type)> {
     match reasoner {
         Reasoner::Assigner(_) => {
-            vec![(field::DUE, Type::Bool), (field::OF, by_number(numbers())), (field::LEFT, numbers())]
+            vec![
+                (field::DUE, Type::Bool),
+                (field::OF, by_number(numbers())),
+                (field::LEFT, numbers()),
+                (field::URGENT, numbers()),
+            ]
         }
         Reasoner::Shift(_) => vec![
             (field::NEXT, Type::Number),
@@ -53,6 +61,7 @@ pub fn fields(reasoner: &Reasoner) -> Vec<(&'static str, Type)> {
             (field::AGENDA, list(Type::Text)),
             (field::LEFT, numbers()),
             (field::BOOKINGS, list(numbers())),
+            (field::OVERDUE, Type::Bool),
         ],
         _ => vec![
             (field::AT, Type::Table(Box::new(Type::Tag), Box::new(Type::Number))),
@@ -82,6 +91,7 @@ pub fn arguments(
         (Call::Finish, _) => (vec![Bool], "whether the task went well"),
         (Call::Revise, _) => (vec![Number, Number], "a task, and one that is to come after it"),
         (Call::Incident, _) => (vec![Number], "the minutes that it will take"),
+        (Call::Insist, Reasoner::Shift(_)) => (vec![numbers()], "a list of tasks"),
         (Call::Seen, _) => (vec![Tag, Number], "a tag and a place"),
         (Call::Find, _) => (vec![by_number(Type::Any), Number], "a table of people, and a place"),
         _ => (Vec::new(), "nothing in brackets"),

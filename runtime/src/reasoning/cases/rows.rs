@@ -97,6 +97,17 @@ impl<'a> Row<'a> {
         Some([least?, most?]).filter(|[least, most]| (0..=*most).contains(least))
     }
 
+    /// What is to be done for whom. A record in which this changes is another task under the same key.
+    pub fn identity(self) -> u32 {
+        let what = self.text(column::TYPE).or_else(|| self.text(column::DESCRIPTION)).unwrap_or_default();
+        fingerprint(&format!("{what} for {}", self.get(column::USER)))
+    }
+
+    /// Differs once any cell has changed.
+    pub fn edition(self) -> u64 {
+        edition(std::slice::from_ref(self.0))
+    }
+
     /// From 1 to 1,000; more is more important.
     pub fn priority(self) -> i64 {
         self.get(column::PRIORITY).as_number().map_or(1, |it| it.round().clamp(1.0, 1000.0) as i64)

@@ -7,7 +7,7 @@ use netwright_runtime::reasoning::cases::book::Book;
 use netwright_runtime::reasoning::cases::shift::Slot;
 use netwright_runtime::reasoning::cases::shift::experience::{Case, Description};
 
-use super::ward::{Nurse, Task, Ward, compare, gap, number, settings};
+use super::ward::{Nurse, Task, Ward, compare, gap, number, numbers, settings};
 
 fn nurse(keeps: u32) -> Nurse {
     Nurse::new(cases::Shift { effort: 300, ..settings(keeps) }, &Value::Missing)
@@ -219,4 +219,21 @@ fn a_revision_is_followed_today_and_on_like_days_but_never_past_a_limit() {
     ward.tasks[0].window = [0, 10];
     assert!(revise(&mut nurse, &ward, 3, 1).contains("no way to follow 1 revision"));
     assert_eq!(order(&nurse), [1, 2, 3]);
+}
+
+#[test]
+fn an_urgent_task_outweighs_any_number_of_lesser_ones_but_none_that_is_more_important() {
+    let mut ward = Ward { minutes: 40, ..plain(5) };
+    (ward.tasks[0].priority, ward.tasks[1].priority, ward.tasks[1].times) = (200, 150, [30, 30]);
+    let mut nurse = nurse(0);
+    nurse.plan(&ward);
+    assert_eq!(order(&nurse), [1, 3, 4, 5]);
+    nurse.call(Call::Insist, &[numbers([2])], &[]);
+    for _ in 0..2 {
+        nurse.plan(&ward);
+        assert_eq!(order(&nurse), [1, 2]);
+    }
+    ward.tasks[1].times = [40, 40];
+    nurse.plan(&ward);
+    assert_eq!(order(&nurse), [1, 3, 4, 5]);
 }

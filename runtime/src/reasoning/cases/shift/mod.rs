@@ -1,9 +1,11 @@
 //! Plans one worker's shift from the plans of like shifts, follows it, and learns from it.
 
+mod bookings;
 pub mod experience;
 mod planning;
 mod search;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use experience::{Case, Description, Token};
@@ -20,6 +22,8 @@ use crate::engine::Millis;
 /// Past so many tasks and incidents that are over, the oldest are forgotten.
 const MOST_PAST: usize = 500;
 const MOST_WISHES: usize = 100;
+/// Further off than any shift's end.
+const EVER: Seconds = 1 << 40;
 
 #[derive(Clone)]
 pub struct Planner {
@@ -34,13 +38,22 @@ pub struct Shift {
     /// How many have begun.
     number: u64,
     pub is_open: bool,
+    /// It was open when its run ended, and may be resumed.
+    is_cut_short: bool,
     /// In seconds on the minds' clock.
     pub began: Seconds,
+    /// When the worker came on duty. Their minutes count from here, and the tasks' windows do not.
+    joined: Option<Seconds>,
     pub length: Seconds,
     pub past: Vec<(Slot, Outcome)>,
     pub plan: Vec<Slot>,
     /// Whether the plan's first task is still the one that the worker is at, or is to go to.
     holds: bool,
+    is_overdue: bool,
+    /// Tasks that are not left out for any number of lesser ones.
+    urgent: BTreeSet<Key>,
+    /// Those which, in the next plan only, may also take what others have booked for lesser ones.
+    insisted: BTreeSet<Key>,
     /// The tasks that do not fit, each with its title.
     pub left: Vec<(Key, String)>,
     problem: Option<Description>,
@@ -53,11 +66,17 @@ pub struct Shift {
 pub struct Slot {
     /// Absent for an incident.
     pub task: Option<Key>,
+    /// Its record's. Absent once the task is over and its key is free for another.
+    identity: Option<u32>,
     token: Token,
     pub title: String,
     pub priority: i64,
     pub start: Seconds,
     pub end: Seconds,
+    /// As planned, however long it overruns.
+    takes: Seconds,
+    /// When it has had its most time, or its window closes.
+    due: Seconds,
     latest: Seconds,
     position: Vec<f64>,
     pub resources: Vec<Key>,
@@ -78,13 +97,13 @@ pub fn hours_and_minutes(time: Seconds) -> String {
 
 impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} (+{}, {} min)",
-            self.title,
-            hours_and_minutes(self.start),
-            (self.end - self.start + 30) / 60
-        )
+        f.write_str(&self.lasting(self.end - self.start))
+    }
+}
+
+impl Slot {
+    fn lasting(&self, time: Seconds) -> String {
+        format!("{} (+{}, {} min)", self.title, hours_and_minutes(self.start), (time + 30) / 60)
     }
 }
 
@@ -103,14 +122,22 @@ impl Planner {
     ) -> Vec<String> {
         let clock = (now / 1000).cast_signed();
         if call == Call::Plan && !self.shift.is_open {
-            self.shift =
-                Shift { number: self.shift.number + 1, is_open: true, began: clock, ..Shift::default() };
+            let (number, insisted) = (self.shift.number + 1, std::mem::take(&mut self.shift.insisted));
+            self.shift = Shift { number, is_open: true, began: clock, insisted, ..Shift::default() };
+        }
+        if matches!(call, Call::Plan | Call::Review) {
+            self.shift.free_keys(rows::table(tables, self.drawn.tasks));
         }
         let now = clock - self.shift.began;
         let why = match (call, arguments) {
+            (Call::Resume, _) => self.shift.resume(),
+            (Call::Insist, [tasks]) => {
+                self.shift.insisted = tasks.items().iter().filter_map(rows::key).collect();
+                None
+            }
             _ if !self.shift.is_open => None,
             (Call::Plan, [tasks, minutes, bookings]) => {
-                self.shift.length = rows::seconds(minutes).unwrap_or(0).max(0);
+                self.shift.allow(rows::seconds(minutes).unwrap_or(0), now);
                 self.plan(tasks, bookings, now, tables)
             }
             (Call::Finish, [went_well]) => self.shift.finish(*went_well == Value::Bool(true), now),
@@ -121,6 +148,7 @@ impl Planner {
             (Call::Close, _) => self.close(),
             _ => None,
         };
+        self.shift.is_overdue = self.shift.due().is_some_and(|due| now > due);
         self.shift.cases = self.book.count(&self.drawn.memory);
         let reasons = Vec::from_iter(why);
         publish(belief, self.shift.fields(), &reasons);
@@ -155,23 +183,59 @@ impl Planner {
 }
 
 impl Shift {
-    fn fields(&self) -> [(&'static str, Value); 5] {
+    /// The next plan begins another shift, unless this one is resumed first.
+    pub fn cut_short(&mut self) {
+        self.is_cut_short |= std::mem::take(&mut self.is_open);
+    }
+
+    fn resume(&mut self) -> Option<String> {
+        self.is_open |= self.is_cut_short;
+        std::mem::take(&mut self.is_cut_short).then(|| "goes on with the shift that was cut short".to_owned())
+    }
+
+    fn due(&self) -> Option<Seconds> {
+        self.plan.first().filter(|_| self.is_open && self.holds).map(|slot| slot.due)
+    }
+
+    /// When the next task becomes overdue, on the minds' clock.
+    pub fn deadline(&self) -> Option<Millis> {
+        let due = self.due().filter(|_| !self.is_overdue)?;
+        Millis::try_from(self.began + due + 1).ok().map(|it| it.saturating_mul(1000))
+    }
+
+    /// A worker who has no time is off duty, so their shift has ended or is yet to begin.
+    fn allow(&mut self, time: Seconds, now: Seconds) {
+        self.length = if time > 0 { *self.joined.get_or_insert(now) + time } else { self.length.min(now) };
+    }
+
+    /// A task that is over keeps its key only while its record is there, and is for the same work.
+    fn free_keys(&mut self, tasks: &Value) {
+        for (slot, _) in &mut self.past {
+            let record = slot.task.and_then(|task| rows::find(tasks, task));
+            slot.identity = slot.identity.filter(|own| record.is_some_and(|it| it.identity() == *own));
+        }
+    }
+
+    fn fields(&self) -> [(&'static str, Value); 6] {
         let plan = if self.is_open { &self.plan[..] } else { &[] };
         let tasks = || plan.iter().filter_map(|slot| slot.task);
-        let bookings = plan.iter().flat_map(|slot| {
-            slot.resources
-                .iter()
-                .map(|&resource| rows::list([resource, self.began + slot.start, self.began + slot.end]))
+        // The first task may be under way at any time, so it gives no priority by which to be outbid.
+        let bookings = plan.iter().enumerate().flat_map(|(at, slot)| {
+            slot.resources.iter().map(move |&resource| {
+                let booking = [resource, self.began + slot.start, self.began + slot.end];
+                rows::list(booking.into_iter().chain((at > 0).then_some(slot.priority)))
+            })
         });
         [
             (field::NEXT, tasks().next().map(rows::value).unwrap_or_default()),
             (field::TASKS, rows::list(tasks())),
             (
                 field::AGENDA,
-                Value::List(plan.iter().map(|slot| Value::Text(slot.to_string().into())).collect()),
+                Value::List(plan.iter().map(|slot| Value::Text(slot.lasting(slot.takes).into())).collect()),
             ),
             (field::LEFT, rows::list(self.left.iter().map(|(task, _)| *task))),
             (field::BOOKINGS, Value::List(bookings.collect())),
+            (field::OVERDUE, Value::Bool(self.is_overdue)),
         ]
     }
 

@@ -7,61 +7,24 @@ use netwright_model::design;
 use netwright_model::program::cases::column;
 use netwright_model::value::Value;
 
+use super::bookings::{blocked, others_use, units};
 use super::experience::{self, Advice, Case, Description, Token};
 use super::search::{Job, Problem};
-use super::{MOST_WISHES, Planner, Slot, hours_and_minutes};
+use super::{EVER, MOST_WISHES, Planner, Slot, hours_and_minutes};
 use crate::reasoning::cases::rows::{self, Key, Row, Seconds};
 use crate::reasoning::cases::{counted, percent};
 use crate::reasoning::listed;
 
-/// Further off than any shift's end.
-const EVER: Seconds = 1 << 40;
+/// The most by which an overdue task is expected to run on from now.
+const LONGEST_OVERRUN: Seconds = 30 * 60;
+/// Of the urgent tasks' priorities only so many count, the highest. Each multiplies the tasks' worth.
+const MOST_RANKS: usize = 8;
 
 /// A task that is still to be planned.
 struct Open<'a> {
     /// Without its times yet.
     slot: Slot,
     row: Row<'a>,
-}
-
-/// For each resource, when the others take a unit (1) or give one back (-1), in order.
-type Use = BTreeMap<Key, Vec<(Seconds, i64)>>;
-
-fn others_use(bookings: &Value, began: Seconds) -> Use {
-    let mut all = Use::new();
-    for booking in bookings.rows().iter().flat_map(|(_, own)| own.items()) {
-        let numbers: Option<Vec<_>> = booking.items().iter().map(rows::key).collect();
-        if let Some(&[resource, from, until]) = numbers.as_deref() {
-            let [from, until] = [from, until].map(|time| time.saturating_sub(began).clamp(-EVER, EVER));
-            all.entry(resource).or_default().extend([(from, 1), (until.max(from), -1)]);
-        }
-    }
-    all.values_mut().for_each(|changes| changes.sort_unstable());
-    all
-}
-
-fn units(resources: &Value, resource: Key) -> i64 {
-    rows::find(resources, resource)
-        .and_then(|it| it.get(column::UNITS).as_number())
-        .map_or(0, |it| it.max(0.0) as i64)
-}
-
-/// When the others leave too few units for a task with these needs.
-fn blocked(needs: &[Key], resources: &Value, others: &Use) -> Vec<[Seconds; 2]> {
-    let mut spans = Vec::new();
-    for own in needs.chunk_by(Key::eq) {
-        let mut spare = units(resources, own[0]) - own.len() as i64;
-        if spare < 0 {
-            return vec![[-EVER, EVER]];
-        }
-        for pair in others.get(&own[0]).map_or(&[][..], Vec::as_slice).windows(2) {
-            spare = spare.saturating_sub(pair[0].1);
-            spans.extend((spare < 0 && pair[0].0 < pair[1].0).then_some([pair[0].0, pair[1].0]));
-        }
-    }
-    spans.sort_unstable();
-    spans.dedup_by(|next, kept| (next[0] <= kept[1]).then(|| kept[1] = kept[1].max(next[1])).is_some());
-    spans
 }
 
 /// The order in which `start` has the tasks, where it knows them, and else as `guess` times them.
@@ -86,7 +49,13 @@ impl Planner {
         let open = found.into_iter().take(design::Shift::MOST_TASKS).map(|(key, row)| {
             let user = rows::key(row.get(column::USER));
             let kind = row.text(column::TYPE).unwrap_or_else(|| format!("task {key}"));
-            let known = self.shift.plan.iter().find(|slot| slot.task == Some(key)).map(|slot| slot.token);
+            let (task, identity) = (Some(key), Some(row.identity()));
+            let known = self
+                .shift
+                .plan
+                .iter()
+                .find(|it| (it.task, it.identity) == (task, identity))
+                .map(|it| it.token);
             let mut tokens =
                 (0..).map(|nth| rows::fingerprint(&format!("{kind} {} {nth}", row.get(column::USER))));
             let what = row.text(column::DESCRIPTION).unwrap_or_else(|| format!("Task {key}"));
@@ -95,7 +64,8 @@ impl Planner {
             let mut resources: Vec<_> = needs.collect();
             resources.sort_unstable();
             let slot = Slot {
-                task: Some(key),
+                task,
+                identity,
                 token: known.or_else(|| tokens.find(|token| taken.insert(*token))).unwrap_or_default(),
                 title: user
                     .map_or(what.clone(), |user| format!("{what} for {}", rows::name(users, "user", user))),
@@ -120,13 +90,32 @@ impl Planner {
             let supply = |&it: &Key| rows::fingerprint(&format!("resource {it} {}", units(resources, it)));
             slot.resources.iter().map(supply).chain([slot.token])
         });
-        (tokens.collect(), self.shift.length).into()
+        (tokens.collect(), self.shift.length - self.shift.joined.unwrap_or(0)).into()
     }
 
     /// The task that the worker is at keeps its start, and lasts until they say that it is finished.
-    fn under_way(&self, keys: &BTreeSet<Key>, now: Seconds) -> Option<Slot> {
+    /// One that is overdue is expected to be so for as long again, so that others are left out while
+    /// somebody else can still do them.
+    fn under_way(&self, keys: &BTreeSet<Key>, now: Seconds, tasks: &Value) -> Option<Slot> {
         let slot = self.shift.plan.first().filter(|it| self.shift.holds && it.start < now)?;
-        slot.task.filter(|task| keys.contains(task)).map(|_| Slot { end: slot.end.max(now), ..slot.clone() })
+        let record = rows::find(tasks, slot.task.filter(|task| keys.contains(task))?)?;
+        let end = slot.end.max(now + (now - slot.due).clamp(0, LONGEST_OVERRUN));
+        (slot.identity == Some(record.identity())).then(|| Slot { end, ..slot.clone() })
+    }
+
+    /// By a task's priority. An urgent task, and any that is as important, outweighs all lesser ones together.
+    fn worth(&self, open: &[Open]) -> impl Fn(i64) -> i64 + use<> {
+        let is_urgent = |it: &&Open| it.slot.task.is_some_and(|task| self.shift.urgent.contains(&task));
+        let ranks: BTreeSet<_> = open.iter().filter(is_urgent).map(|it| it.slot.priority).collect();
+        let worth = |bonuses: &BTreeMap<i64, i64>, priority| {
+            priority + bonuses.range(..=priority).next_back().map_or(0, |(_, bonus)| *bonus)
+        };
+        let mut bonuses = BTreeMap::new();
+        for &rank in ranks.iter().skip(ranks.len().saturating_sub(MOST_RANKS)) {
+            let lesser = open.iter().map(|it| it.slot.priority).filter(|it| *it < rank);
+            bonuses.insert(rank, lesser.map(|it| worth(&bonuses, it)).sum());
+        }
+        move |priority| worth(&bonuses, priority)
     }
 
     fn problem(
@@ -197,28 +186,34 @@ impl Planner {
         tables: &[Value],
     ) -> Option<String> {
         let mut keys: BTreeSet<_> = tasks.items().iter().filter_map(rows::key).collect();
-        self.shift.past.iter().filter_map(|(slot, _)| slot.task).for_each(|task| _ = keys.remove(&task));
+        let over = self.shift.past.iter().filter_map(|(slot, _)| slot.identity.and(slot.task));
+        over.for_each(|task| _ = keys.remove(&task));
+        let insisted = std::mem::take(&mut self.shift.insisted);
+        self.shift.urgent = &(&self.shift.urgent | &insisted) & &keys;
         let (resources, mut open) =
             (rows::table(tables, self.drawn.resources), self.open_tasks(&keys, tables));
         let description = self.describe(&open, resources);
         let cases = description.retrieve(&self.book, &self.drawn.memory);
         let advice = experience::advice(&cases);
 
-        let under_way = self.under_way(&keys, now);
+        let under_way = self.under_way(&keys, now, rows::table(tables, self.drawn.tasks));
         open.retain(|it| under_way.as_ref().is_none_or(|slot| slot.task != it.slot.task));
         let before = || self.shift.past.iter().map(|(slot, _)| slot).chain(&under_way);
         let free = before().map(|slot| slot.end).fold(now, Seconds::max);
-        let others = others_use(bookings, self.shift.began);
+        let (others, worth) = (others_use(bookings, self.shift.began, 0), self.worth(&open));
         let mut problem = self.problem(&open, before().last(), free, |Open { slot, row }| {
             let learned = advice.get(&slot.token).and_then(|it| it.takes.get());
             let takes =
                 |[least, most]: [Seconds; 2]| learned.unwrap_or((least + most) / 2).clamp(least, most);
+            let is_insisted = slot.task.is_some_and(|task| insisted.contains(&task));
+            let firm = is_insisted.then(|| others_use(bookings, self.shift.began, slot.priority));
             Job {
                 priority: slot.priority,
+                worth: worth(slot.priority),
                 takes: row.times().map_or(EVER, takes),
                 earliest: rows::seconds(row.get(column::EARLIEST)).unwrap_or(0),
                 latest: slot.latest,
-                blocked: blocked(&slot.resources, resources, &others),
+                blocked: blocked(&slot.resources, resources, firm.as_ref().unwrap_or(&others)),
             }
         });
         let (wishes, at) = (self.wishes(&cases), |token| open.iter().position(|it| it.slot.token == token));
@@ -230,11 +225,9 @@ impl Planner {
             (problem.improve(seed, self.drawn.effort, &mut chance), vec![None; open.len()]);
         let cost = problem.time(&order, &mut starts);
         let timed = order.iter().filter_map(|&at| {
-            starts[at].map(|start| Slot {
-                start,
-                end: start + problem.tasks[at].takes,
-                ..open[at].slot.clone()
-            })
+            let (start, takes, Open { slot, row }) = (starts[at]?, problem.tasks[at].takes, &open[at]);
+            let due = slot.latest.min(start + row.times().map_or(takes, |[_, most]| most));
+            Some(Slot { start, end: start + takes, takes, due, ..slot.clone() })
         });
         let plan: Vec<_> = under_way.into_iter().chain(timed).collect();
         plan.iter().filter_map(|slot| slot.task).for_each(|task| _ = keys.remove(&task));

@@ -22,6 +22,8 @@ pub struct Problem {
 
 pub struct Job {
     pub priority: i64,
+    /// What it costs to leave it out: its priority, unless a task is urgent.
+    pub worth: i64,
     pub takes: Seconds,
     pub earliest: Seconds,
     /// For its end.
@@ -33,7 +35,7 @@ pub struct Job {
 /// Less is better, and each part counts only where those before it are equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cost {
-    /// The priorities of the tasks that are left out.
+    /// The worth of the tasks that are left out.
     pub left_out: i64,
     pub wishes_broken: usize,
     /// Each task's priority times its end.
@@ -65,7 +67,7 @@ impl Problem {
                     (now, last) = (start + job.takes, task);
                     cost.waiting += job.priority * now;
                 }
-                None => cost.left_out += job.priority,
+                None => cost.left_out += job.worth,
             }
         }
         let is_broken =

@@ -1,5 +1,7 @@
 //! Gives tasks to workers by case-based reasoning: retrieve, reuse, revise and retain.
 
+mod urgency;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -34,9 +36,13 @@ pub struct Assigner {
 pub struct Rota {
     /// Finished tasks stay, since they have taken their workers' time.
     given: BTreeMap<Key, Key>,
-    finished: BTreeSet<Key>,
+    finished: BTreeMap<Key, Finished>,
     /// Each task with a worker who has handed it back.
     refused: BTreeSet<(Key, Key)>,
+    /// Each task with a worker who has been given it in the place of lesser ones.
+    insisted: BTreeSet<(Key, Key)>,
+    /// Those of which that worker has not yet said what they hand back.
+    urgent: BTreeSet<Key>,
     /// Nobody has room for these.
     pub left: BTreeSet<Key>,
     /// Of the site's tables.
@@ -44,6 +50,13 @@ pub struct Rota {
     is_due: bool,
     pub loads: Vec<Load>,
     pub cases: usize,
+}
+
+/// Of a finished task's record.
+#[derive(Clone, Serialize, Deserialize)]
+struct Finished {
+    identity: u32,
+    edition: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -125,6 +138,7 @@ impl Assigner {
                 reasons.extend(self.next(&site).map(|(task, row)| self.assign(&site, task, row)));
                 self.rota.is_due = false;
             }
+            (Call::Insist, ..) => reasons = self.insist(&site),
             (Call::Revise, Some(task), Some(worker)) => reasons.push(self.revise(&site, task, worker)),
             (Call::HandBack, Some(worker), _) => {
                 reasons.extend(self.hand_back(&site, worker, arguments.get(1).map_or(&[], Value::items)))
@@ -143,8 +157,9 @@ impl Assigner {
         }
         self.rota.is_due |= self.next(&site).is_some();
         self.take_stock(&site);
-        let Rota { given, finished, left, loads, is_due, .. } = &self.rota;
-        let own = |worker| given.iter().filter(move |(task, it)| **it == worker && !finished.contains(task));
+        let Rota { given, finished, left, urgent, loads, is_due, .. } = &self.rota;
+        let own =
+            |worker| given.iter().filter(move |(task, it)| **it == worker && !finished.contains_key(task));
         let of = loads
             .iter()
             .map(|it| (rows::value(it.worker), rows::list(own(it.worker).map(|(task, _)| *task))));
@@ -152,6 +167,7 @@ impl Assigner {
             (field::DUE, Value::Bool(*is_due)),
             (field::OF, Value::table(of)),
             (field::LEFT, rows::list(left.iter().copied())),
+            (field::URGENT, rows::list(urgent.iter().copied())),
         ];
         publish(belief, fields, &reasons);
         reasons
@@ -251,7 +267,7 @@ impl Assigner {
         let name = site.worker(worker);
         if site.length(worker) <= 0 {
             return format!("task {task} cannot go to {name}, who has no shift");
-        } else if self.rota.finished.contains(&task) || self.learn(site, task, worker, true).is_none() {
+        } else if self.rota.finished.contains_key(&task) || self.learn(site, task, worker, true).is_none() {
             return format!("task {task} is not to be done, so it cannot go to {name}");
         }
         if let Some(other) = self.rota.given.insert(task, worker).filter(|it| *it != worker) {
@@ -263,8 +279,10 @@ impl Assigner {
     }
 
     fn hand_back(&mut self, site: &Site, worker: Key, tasks: &[Value]) -> Option<String> {
-        let Rota { given, finished, refused, .. } = &mut self.rota;
-        let is_theirs = |task: &Key| given.get(task) == Some(&worker) && !finished.contains(task);
+        let Rota { given, finished, refused, urgent, is_due, .. } = &mut self.rota;
+        // An urgent task may have taken what others had booked, so they must all plan again.
+        *is_due |= urgent.extract_if(.., |task| given.get(task) == Some(&worker)).count() > 0;
+        let is_theirs = |task: &Key| given.get(task) == Some(&worker) && !finished.contains_key(task);
         let tasks: Vec<_> = tasks.iter().filter_map(rows::key).filter(is_theirs).collect();
         for &task in &tasks {
             given.remove(&task);
@@ -274,26 +292,48 @@ impl Assigner {
     }
 
     fn retain(&mut self, site: &Site, task: Key, worker: Key, went_well: bool) -> Option<String> {
+        let record = rows::find(site.tasks, task)?;
         self.learn(site, task, worker, went_well)?;
         self.rota.given.insert(task, worker);
         self.rota.left.remove(&task);
-        self.rota.finished.insert(task);
+        self.rota.finished.insert(task, Finished { identity: record.identity(), edition: record.edition() });
         let how = if went_well { "well" } else { "badly" };
         Some(format!("retains that task {task} went {how} with {}", site.worker(worker)))
     }
 
     /// Takes in changed records. Whatever found no room is tried again, since there may be some now.
     fn follow(&mut self, site: &Site) -> Vec<String> {
-        let Rota { given, finished, refused, left, is_due, .. } = &mut self.rota;
-        finished.retain(|&task| rows::find(site.tasks, task).is_some());
+        let mut reasons = self.follow_finished(site);
+        let Rota { given, finished, refused, insisted, urgent, left, is_due, .. } = &mut self.rota;
         refused.retain(|(task, _)| given.contains_key(task));
+        insisted.retain(|(task, _)| given.contains_key(task));
         given.retain(|&task, &mut worker| {
-            finished.contains(&task) || rows::find(site.tasks, task).is_some() && site.length(worker) > 0
+            finished.contains_key(&task) || rows::find(site.tasks, task).is_some() && site.length(worker) > 0
         });
+        urgent.retain(|task| given.contains_key(task));
         (*left, *is_due) = (BTreeSet::new(), true);
-        let open = self.rota.given.iter().filter(|(task, _)| !self.rota.finished.contains(task));
+        let open = self.rota.given.iter().filter(|(task, _)| !self.rota.finished.contains_key(task));
         let moved = open
             .filter_map(|(&task, &has)| Some((task, site.wish(task, &self.rota).filter(|it| *it != has)?)));
-        moved.collect::<Vec<_>>().into_iter().map(|(task, worker)| self.revise(site, task, worker)).collect()
+        let moved: Vec<_> = moved.collect();
+        reasons.extend(moved.into_iter().map(|(task, worker)| self.revise(site, task, worker)));
+        reasons
+    }
+
+    /// A finished task's key may have gone to other work. Any other edit must not have it done twice.
+    fn follow_finished(&mut self, site: &Site) -> Vec<String> {
+        let (Rota { given, finished, .. }, mut reasons) = (&mut self.rota, Vec::new());
+        finished.retain(|&task, was| {
+            let Some(record) = rows::find(site.tasks, task).filter(|it| it.identity() == was.identity) else {
+                given.remove(&task);
+                return false;
+            };
+            if std::mem::replace(&mut was.edition, record.edition()) != was.edition {
+                reasons
+                    .push(format!("task {task} is over, so its changed record counts from the next shift"));
+            }
+            true
+        });
+        reasons
     }
 }
