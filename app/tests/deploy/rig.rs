@@ -14,9 +14,8 @@ pub use crate::wiring::*;
 pub const NETWRIGHT: &str = env!("CARGO_BIN_EXE_netwright");
 pub const NODE: &str = env!("CARGO_BIN_EXE_netwright-node");
 
-/// The node that tests start by hand. `.ci/slow` names one that was built for another processor.
 pub fn node_program() -> String {
-    std::env::var("NETWRIGHT_TEST_NODE").unwrap_or(NODE.to_owned())
+    crate::wiring::node_or(NODE)
 }
 
 pub fn sample(name: &str) -> PathBuf {

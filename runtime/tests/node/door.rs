@@ -62,7 +62,7 @@ impl Wiring {
     }
 
     pub fn start_node(&self) -> Process {
-        self.start(&mut self.command(NODE))
+        self.start(&mut self.command(crate::wiring::node_or(NODE)))
     }
 
     pub fn deployed(time: &str) -> (Self, Process) {

@@ -211,3 +211,8 @@ pub fn poll(what: &str, mut is_done: impl FnMut() -> bool) {
 pub fn let_pass(time: Duration) {
     std::thread::sleep(time);
 }
+
+/// The node that tests start by hand. A script may name another, such as one for another processor.
+pub fn node_or(usual: &str) -> String {
+    std::env::var("NETWRIGHT_TEST_NODE").unwrap_or(usual.to_owned())
+}
