@@ -282,9 +282,8 @@ fn records_for(text: &str, belief: &str, position: usize) -> Vec<(Term, String)>
 impl Network {
     fn rename_parent(&mut self, old: &str, new: &str) {
         for given in self.variables.iter_mut().flat_map(|it| &mut it.given) {
-            if let (name, is_last) = RandomVariable::parent(given)
-                && name == old
-            {
+            let (name, is_last) = RandomVariable::parent(given);
+            if name == old {
                 *given = if is_last { format!("last {new}") } else { new.to_owned() };
             }
         }
