@@ -123,7 +123,7 @@ struct Node {
     watchers: Vec<Watcher>,
     responder: Responder,
     /// No write before this, unless something waits for one.
-    next_save: Instant,
+    saved_at: Instant,
     /// What the disk took to sync before the latest command.
     sync_micros: u64,
     /// When the node last took up its work.
@@ -167,7 +167,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         revision: unix_millis() * 1000,
         watchers: Vec::new(),
         responder: Responder::new(),
-        next_save: Instant::now(),
+        saved_at: Instant::now(),
         sync_micros: 0,
         awake: Moment::now(),
         withheld: Vec::new(),

@@ -62,6 +62,10 @@ impl People {
         (self.page, self.trouble, self.shown) = (None, None, None);
     }
 
+    pub fn has_page(&self) -> bool {
+        self.page.is_some()
+    }
+
     pub fn trouble(&self) -> Option<String> {
         self.trouble.as_ref().map(|(reason, _)| reason.clone())
     }

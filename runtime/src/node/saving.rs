@@ -15,8 +15,10 @@ use super::{
 };
 use crate::{control::Level, driver::earliest, engine::Event, record::Entry};
 
-/// The longest that a step waits for its write.
-const SAVE_EVERY: Duration = Duration::from_millis(250);
+/// The longest that a step waits for its write. A gateway's memory card wears with each.
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+/// The same while a live view or a page waits to show the step.
+const SHOW_EVERY: Duration = Duration::from_millis(250);
 
 impl Node {
     /// Takes what the agents have just done, and lets its commands leave once it is written.
@@ -72,12 +74,17 @@ impl Node {
         }
     }
 
+    fn next_save(&self) -> Instant {
+        let is_watched = !self.watchers.is_empty() || self.people.has_page();
+        self.saved_at + if is_watched { SHOW_EVERY } else { SAVE_EVERY }
+    }
+
     /// When to write next, or to look whether the node has stood still.
     pub(super) fn saving_deadline(&self) -> Option<Instant> {
         let is_venturing =
             !self.withheld.is_empty() || self.run.iter().flat_map(Run::ventures).next().is_some();
         earliest([
-            self.journal.has_unsaved().then_some(self.next_save),
+            self.journal.has_unsaved().then(|| self.next_save()),
             is_venturing.then(|| self.awake.next_look()),
         ])
     }
@@ -97,7 +104,7 @@ impl Node {
         let (progress, unsaved) = (self.run.as_ref().map(Run::progress), self.journal.take_unsaved());
         let occupants = self.hardware.lines.take_occupants();
         let saved = self.store.write(Update { progress, occupants, unsaved, ..Update::default() });
-        self.next_save = Instant::now() + SAVE_EVERY;
+        self.saved_at = Instant::now();
         saved
     }
 
@@ -114,7 +121,7 @@ impl Node {
     pub(super) fn save_if_due(&mut self, now: Instant) {
         self.journal.end_entry();
         self.revision += u64::from(self.journal.has_unsaved());
-        if self.next_save <= now || self.journal.is_urgent() {
+        if self.next_save() <= now || self.journal.is_urgent() {
             self.flush();
         }
         if !self.journal.has_unsaved()
