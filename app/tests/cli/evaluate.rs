@@ -96,7 +96,7 @@ fn a_report_has_the_rankings_and_charts_unless_asked_not_to() {
         assert!(page.contains(words), "{words}");
     }
     assert!(report(&["--days", "1"]).contains("The design was not evaluated"));
-    std::fs::write(folder.path().join("bell.site.ron"), "Site(version: 1, secret)").unwrap();
+    std::fs::write(folder.path().join("bell.site.ron"), r#"Site(version: 1, time_zone: "secret")"#).unwrap();
     let page = report(&[]);
     assert!(
         page.contains("Its site does not fit") && !page.contains("bell.site") && !page.contains("secret")
