@@ -255,7 +255,7 @@ impl Step<'_> {
                         return arrow.map_or(Ok(()), |arrow| self.follow(arrow));
                     }
                     Timer::Question => return self.take_input(&Input::Answer("timeout")),
-                    Timer::Goal(goal) => self.end_wait(goal),
+                    Timer::Settle(goal) | Timer::Retry(goal) => self.end_wait(goal),
                 }
             }
             Input::Arrived(ref tag) => {

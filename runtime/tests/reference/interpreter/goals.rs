@@ -108,7 +108,7 @@ impl Step<'_> {
             Decision::GoOn if goal.kind == GoalKind::Perform => self.mind_mut().stages[at] = Stage::Choosing,
             Decision::GoOn => {
                 self.mind_mut().stages[at] = Stage::Settling;
-                self.arm(Timer::Goal(at), goal.settle.unwrap_or(SETTLE_SECONDS));
+                self.arm(Timer::Settle(at), goal.settle.unwrap_or(SETTLE_SECONDS));
             }
             Decision::Tell(poster, is_done) => {
                 self.end_waits(|key, _| key == (Awaited::Goal(at), poster));
@@ -148,7 +148,7 @@ impl Step<'_> {
         }
         if agent.goals[goal].kind == GoalKind::Maintain {
             self.start_afresh(goal, Stage::Resting);
-            self.arm(Timer::Goal(goal), agent.goals[goal].retry.unwrap_or(RETRY_SECONDS));
+            self.arm(Timer::Retry(goal), agent.goals[goal].retry.unwrap_or(RETRY_SECONDS));
         } else {
             self.finish(goal, false);
         }
@@ -189,7 +189,8 @@ impl Step<'_> {
 
     fn start_afresh(&mut self, goal: usize, stage: Stage) {
         let plans = &self.agent().plans;
-        self.cancel(Timer::Goal(goal));
+        self.cancel(Timer::Settle(goal));
+        self.cancel(Timer::Retry(goal));
         self.mind_mut().stages[goal] = stage;
         self.mind_mut().facts.retain(|fact| !matches!(*fact, Fact::Tried(plan) if plans[plan].goal == goal));
     }

@@ -70,8 +70,9 @@ pub enum Timer {
     /// A state and a number of seconds.
     After(usize, u64),
     Question,
-    /// A goal's `settle` or `retry`.
-    Goal(usize),
+    /// These two are a goal's.
+    Settle(usize),
+    Retry(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
