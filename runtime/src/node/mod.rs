@@ -122,7 +122,6 @@ struct Node {
     revision: u64,
     watchers: Vec<Watcher>,
     responder: Responder,
-    /// No write before this, unless something waits for one.
     saved_at: Instant,
     /// What the disk took to sync before the latest command.
     sync_micros: u64,

@@ -291,7 +291,6 @@ impl Checks {
     }
 }
 
-/// The problems at once, and then with their repairs as those are found.
 /// What holds on one node need not hold on several, so a site that cannot be read allows no verdict.
 fn compile_on(design: &Design, nodes: Result<Vec<Node>, String>) -> Result<Subject, Vec<Problem>> {
     let subject = Subject::compile_for(design.clone(), nodes.as_deref().unwrap_or_default())?;
@@ -302,6 +301,7 @@ fn compile_on(design: &Design, nodes: Result<Vec<Node>, String>) -> Result<Subje
     nodes.map(|_| subject).map_err(unplaced)
 }
 
+/// The problems at once, and then with their repairs as those are found.
 fn report_problems(design: &Design, problems: &[Problem], reporter: &Reporter<Progress>) {
     let mut found = Vec::new();
     reporter.report(Progress::Broken(problems.to_vec(), Vec::new()));
