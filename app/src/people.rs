@@ -59,7 +59,11 @@ pub fn elsewhere(name: &str, node: &Client) -> Result<Vec<Client>, ClientError> 
 pub fn remove(path: &Path, seen: &Site, name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     seen.person(name).ok_or_else(|| format!("the site has no person `{name}`"))?;
     let hosts = BTreeSet::from([seen.host.clone(), node.home().last_host()?]);
-    let nodes = having(name, hosts.iter().map(|host| node.on(host.as_ref())).chain(node.former_nodes()?));
+    let mut nodes: Vec<_> = hosts.iter().map(|host| node.on(host.as_ref())).collect();
+    let mut former = node.former_nodes()?;
+    former.retain(|old| !nodes.iter().any(|it| it.is_same_node(old)));
+    nodes.extend(former);
+    let nodes = having(name, nodes);
     let revoked = (!nodes.is_empty()).then(|| revoke(name, &nodes)).transpose()?;
     site_file::change(path, seen, vec![Change::Person(name.to_owned(), None)])?;
     Ok([format!("{name} is removed.")].into_iter().chain(revoked).collect::<Vec<_>>().join(" "))

@@ -178,6 +178,24 @@ fn a_persons_link_on_a_gateway_ends_also_after_emulating_and_if_the_site_names_n
 
 #[test]
 #[ignore = "needs an sshd"]
+fn a_revocation_reaches_the_gateway_that_a_design_has_moved_from() {
+    let remote = Remote::new();
+    fs::write(remote.rig.path("ward.ron"), include_str!("../designs/ward.ron")).unwrap();
+    fs::write(remote.rig.path("ward.site.ron"), "Site(version: 1)").unwrap();
+    remote.run("people add ward.site.ron one nurse[1]").ends(0, &[]);
+    remote.run(&format!("people page ward.site.ron --listen {}", free_address())).ends(0, &[]);
+    remote.run("deploy ward.ron --host cupboard").ends(0, &[]);
+    remote.run("people link one").ends(0, &["http://"]);
+    remote.run("stop").ends(0, &[]);
+    remote.run("deploy ward.ron --local").ends(0, &[]);
+    let ended = remote.run("people revoke one");
+    remote.run("stop").ends(0, &[]);
+    ended.ends(0, &["on cupboard is revoked"]);
+    assert!(!remote.rig.status().persons[0].has_link);
+}
+
+#[test]
+#[ignore = "needs an sshd"]
 fn a_card_is_enrolled_at_the_gateways_reader_before_and_after_its_node_holds_that() {
     let remote = Remote::new();
     for (frame, id) in [(STRANGER_FRAME, "0500207B32"), (b"\x020500207B336D\x03", "0500207B33")] {

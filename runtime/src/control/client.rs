@@ -316,11 +316,10 @@ impl Client {
             return Rollout::plan(self, &bundle)?.carry_out(self);
         }
         self.refuse_if_split()?;
-        let mut unconfirmed = self.stop_stragglers()?;
+        let (mut unconfirmed, mut leaving) = (self.stop_stragglers()?, self.present_nodes()?);
+        leaving.retain(|node| !node.is_same_node(self));
         unconfirmed.extend(self.hand(Request::Deploy(Box::new(bundle)))?);
-        if self.on(None).crew()?.is_some() {
-            self.note_leaving(&self.present_nodes()?, false)?;
-        }
+        self.note_leaving(&leaving, false)?;
         self.home().set_members(&[])?;
         Ok(unconfirmed)
     }
