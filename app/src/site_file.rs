@@ -10,6 +10,7 @@ use netwright_model::site::{
     Tag, TagList,
 };
 use netwright_model::text_file::{self, Cause, FileError};
+use netwright_runtime::os::lock_folder;
 
 /// A new value for one part of a site. `None` takes the part out.
 #[derive(Clone, Debug, PartialEq)]
@@ -162,11 +163,8 @@ pub(crate) struct Lock<'a> {
 
 impl<'a> Lock<'a> {
     pub fn take(path: &'a Path) -> Result<Self, FileError> {
-        let lock = || {
-            let folder = File::open(path.canonicalize()?.with_file_name(""))?;
-            folder.lock().map(|()| Self { path, _folder: folder })
-        };
-        lock().map_err(|error| Cause::Io(error).in_file(path))
+        let lock = path.canonicalize().and_then(|file| lock_folder(&file.with_file_name("")));
+        Ok(Self { path, _folder: lock.map_err(|error| Cause::Io(error).in_file(path))? })
     }
 
     pub fn edit<T, E: From<FileError>>(

@@ -10,6 +10,7 @@ mod fields;
 pub mod mqtt;
 pub mod names;
 pub mod node;
+pub mod os;
 mod page;
 pub mod pairing;
 pub mod reasoning;

@@ -1,8 +1,10 @@
 //! Sleeping until a port has bytes, another thread has news, or a deadline comes.
 
-use std::{io, os::fd::AsRawFd, time::Instant};
+use std::{io, time::Instant};
 
-use mio::{Events, Interest, Poll, Token, Waker, unix::SourceFd};
+use mio::{Events, Poll, Token, Waker};
+
+use crate::os::{self, Watchable};
 
 pub(crate) struct Sleeper {
     poll: Poll,
@@ -18,8 +20,8 @@ impl Sleeper {
 
     /// Only new bytes end a sleep, so read all that there are before the next. Closing the port
     /// ends the watch.
-    pub fn watch(&self, port: &impl AsRawFd) -> io::Result<()> {
-        self.poll.registry().register(&mut SourceFd(&port.as_raw_fd()), Token(1), Interest::READABLE)
+    pub fn watch(&self, port: &impl Watchable) -> io::Result<()> {
+        os::watch(self.poll.registry(), port, Token(1))
     }
 
     /// May return early.

@@ -207,7 +207,7 @@ impl Site {
         };
         // The node outlives the folder that it was deployed from.
         match location.port() {
-            Some(port) if port.is_relative() => Err(SiteProblem::RelativePort(port.into())),
+            Some(port) if !port.has_root() => Err(SiteProblem::RelativePort(port.into())),
             _ => Ok(location),
         }
     }

@@ -88,7 +88,7 @@ impl PageSettings {
     }
 
     pub fn problems(&self) -> Vec<PeopleProblem> {
-        let is_no_path = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| !path.is_absolute());
+        let is_no_path = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| !path.has_root());
         let (listen, is_plain) = (self.listen, self.certificate.is_none() && self.key.is_none());
         let rules = [
             (is_plain && !is_loopback(listen.ip()), PeopleProblem::NeedsTls(listen)),

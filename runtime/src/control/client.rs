@@ -27,6 +27,7 @@ use super::{
 use crate::{
     bundle::Bundle,
     node::{self, StoreError},
+    os::NeedsUnix,
     pairing::{Heard, Listening, Roster, Step},
     record::{Record, RecordError},
 };
@@ -43,6 +44,8 @@ pub enum ClientError {
     Service(#[from] ServiceError),
     #[error(transparent)]
     Gateway(#[from] GatewayError),
+    #[error(transparent)]
+    NeedsUnix(#[from] NeedsUnix),
     #[error("the node `{0}` is not running")]
     NotRunning(NodeName),
     #[error("the node could not start: {0}")]

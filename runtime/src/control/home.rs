@@ -2,12 +2,8 @@
 
 use std::{
     env, fmt,
-    fs::{self, DirBuilder, File, Permissions, TryLockError},
+    fs::{self, File, TryLockError},
     io,
-    os::unix::{
-        fs::{DirBuilderExt, PermissionsExt},
-        net::{SocketAddr, UnixListener, UnixStream},
-    },
     path::{Path, PathBuf},
     str::FromStr,
     thread,
@@ -17,7 +13,10 @@ use std::{
 use netwright_model::{protocol::Library, site};
 use serde::{Deserialize, Serialize};
 
-use crate::record::Archive;
+use crate::{
+    os::{self, UnixListener, UnixStream},
+    record::Archive,
+};
 
 /// Where all nodes' folders are kept, if it is set.
 pub const HOME_VARIABLE: &str = "NETWRIGHT_HOME";
@@ -85,29 +84,25 @@ pub(crate) enum Access {
     Vacant(File),
 }
 
-fn root(xdg_variable: &str, below_home: &str) -> Result<PathBuf, HomeError> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let usual = || variable(xdg_variable).or_else(|| Some(env::home_dir()?.join(below_home)));
-    variable(HOME_VARIABLE).or_else(|| Some(usual()?.join("netwright"))).ok_or(HomeError::NoHome)
+fn root(usual: Option<PathBuf>) -> Result<PathBuf, HomeError> {
+    let named = env::var_os(HOME_VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
+    named.or_else(|| Some(usual?.join("netwright"))).ok_or(HomeError::NoHome)
 }
 
 /// The user's protocols are in `$NETWRIGHT_HOME`, or else in their data folder.
 pub fn protocol_library() -> Result<Library, HomeError> {
-    Ok(Library { folder: root("XDG_DATA_HOME", ".local/share")?.join("protocols") })
+    Ok(Library { folder: root(os::data_folder())?.join("protocols") })
 }
 
 impl Home {
     /// In `$NETWRIGHT_HOME`, or else in the user's state folder.
     pub fn of(name: NodeName) -> Result<Self, HomeError> {
-        Self::under(&root("XDG_STATE_HOME", ".local/state")?, name)
+        Self::under(&root(os::state_folder())?, name)
     }
 
     pub fn under(root: &Path, name: NodeName) -> Result<Self, HomeError> {
         let home = Self { root: std::path::absolute(root).map_err(in_file(root))?, name };
-        match SocketAddr::from_pathname(home.socket()) {
-            Ok(_) => Ok(home),
-            Err(_) => Err(HomeError::TooLong(home.socket())),
-        }
+        if os::fits_a_socket(&home.socket()) { Ok(home) } else { Err(HomeError::TooLong(home.socket())) }
     }
 
     pub fn name(&self) -> &NodeName {
@@ -159,8 +154,7 @@ impl Home {
 
     pub(crate) fn create(&self) -> Result<(), HomeError> {
         let folder = self.folder();
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(in_file(&folder))?;
-        fs::set_permissions(&folder, Permissions::from_mode(0o700)).map_err(in_file(&folder))
+        os::create_private_folder(&folder).and_then(|()| os::make_private(&folder)).map_err(in_file(&folder))
     }
 
     pub(crate) fn connect(&self) -> Option<UnixStream> {
@@ -190,7 +184,7 @@ impl Home {
         let socket = self.socket();
         self.stop_listening();
         let listener = UnixListener::bind(&socket).map_err(in_file(&socket))?;
-        fs::set_permissions(&socket, Permissions::from_mode(0o600)).map_err(in_file(&socket))?;
+        os::make_private(&socket).map_err(in_file(&socket))?;
         Ok(listener)
     }
 

@@ -3,7 +3,6 @@
 use std::{
     fs::{self, File},
     io::{self, ErrorKind},
-    os::unix::{net::UnixStream, process::CommandExt},
     path::PathBuf,
     process::{Child, Command, Stdio},
     thread,
@@ -18,7 +17,11 @@ use super::{
     service,
     wire::{self, Request, Response},
 };
-use crate::{node, threads};
+use crate::{
+    node,
+    os::{self, UnixStream},
+    threads,
+};
 
 /// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
 const ANSWER_WITHIN: Duration = Duration::from_secs(180);
@@ -140,7 +143,7 @@ impl Local {
             ServiceAction::Install.perform(self, &self.launcher()?)?;
         } else {
             self.shut_down()?;
-            self.await_start(self.command().and_then(|mut node| node.process_group(0).spawn()))?;
+            self.await_start(self.command().and_then(|mut node| os::in_own_group(&mut node).spawn()))?;
         }
         Ok(true)
     }
@@ -167,6 +170,7 @@ impl Local {
     }
 
     fn connect_or_start(&self) -> Result<UnixStream, ClientError> {
+        os::require_unix()?;
         self.home.create()?;
         match self.home.access()? {
             Access::Running(stream) => return Ok(stream),

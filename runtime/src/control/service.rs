@@ -13,6 +13,7 @@ use netwright_model::text_file::{self, FileError};
 use serde::{Deserialize, Serialize};
 
 use super::{ClientError, Home, Launcher, NodeName, home::HOME_VARIABLE, local::Local};
+use crate::os::is_root;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::Subcommand)]
 pub enum ServiceAction {
@@ -87,10 +88,6 @@ pub(super) fn is_installed(home: &Home) -> bool {
 /// Returns once the node listens.
 pub(super) fn start(home: &Home) -> Result<(), ServiceError> {
     systemctl(&["start", &unit_name(home)])
-}
-
-fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
 }
 
 fn enable(home: &Home, unit: &str) -> Result<(), ServiceError> {

@@ -2,9 +2,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::{self, DirBuilder, File},
+    fs,
     io::{self, ErrorKind},
-    os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
@@ -13,6 +12,7 @@ use netwright_model::{program::Digest, site::Host, text_file};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Home, HomeError, NodeName, home::in_file};
+use crate::os;
 
 /// Each gateway, with the names that stand for its nodes.
 type Whereabouts = BTreeMap<Host, Vec<NodeName>>;
@@ -97,11 +97,8 @@ impl Home {
 
     fn edit_whereabouts<T>(&self, edit: impl FnOnce(&mut Whereabouts) -> T) -> Result<T, HomeError> {
         // Of two deployments at once, the later would drop the earlier's gateway.
-        let lock = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(self.root())?;
-            File::open(self.root()).and_then(|folder| folder.lock().map(|()| folder))
-        };
-        let _lock = lock().map_err(in_file(self.root()))?;
+        let lock = os::create_private_folder(self.root()).and_then(|()| os::lock_folder(self.root()));
+        let _lock = lock.map_err(in_file(self.root()))?;
         let (before, path) = (self.whereabouts()?, self.whereabouts_file());
         let mut after = before.clone();
         let outcome = edit(&mut after);

@@ -3,7 +3,6 @@
 use std::{
     collections::BTreeSet,
     io::{self, BufRead, BufReader, Read, Write},
-    os::unix::net::UnixStream,
     path::PathBuf,
     time::Duration,
 };
@@ -17,6 +16,7 @@ use super::{
 };
 use crate::{
     bundle::{Bundle, JointId},
+    os::UnixStream,
     pairing::{Heard, Listening, Roster, Step},
 };
 

@@ -1,10 +1,8 @@
 //! Runs an emulator behind a pseudo-terminal, whose path opens like any serial port.
 
 use std::{
-    ffi::OsString,
     fs::File,
     io::{self, Read, Write},
-    os::unix::ffi::OsStringExt,
     path::{Path, PathBuf},
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     thread::{self, JoinHandle},
@@ -12,15 +10,9 @@ use std::{
 };
 
 use mio::Waker;
-use rustix::{
-    fs::{Mode, OFlags},
-    io::FdFlags,
-    pty::{self, OpenptFlags},
-    termios::{self, OptionalActions},
-};
 
 use super::Emulator;
-use crate::sleeper::Sleeper;
+use crate::{os, sleeper::Sleeper};
 
 /// Dropping it is like unplugging the device.
 pub struct Pty<E> {
@@ -50,7 +42,7 @@ impl<E> Shared<E> {
 
 impl<E: Emulator> Pty<E> {
     pub fn start(emulator: E) -> io::Result<Self> {
-        let (master, slave, path) = open_pair()?;
+        let (master, slave, path) = os::open_pseudo_terminal()?;
         let (sleeper, waker) = Sleeper::new()?;
         sleeper.watch(&master)?;
         let state = Mutex::new(State { emulator, plugged_in: true });
@@ -91,21 +83,6 @@ impl<E> Drop for Pty<E> {
         let _ = self.waker.wake();
         let _ = self.thread.take().map(JoinHandle::join);
     }
-}
-
-/// `serialport` can make a pair too, but child processes would inherit it and keep it alive.
-fn open_pair() -> io::Result<(File, File, PathBuf)> {
-    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
-    rustix::io::fcntl_setfd(&master, FdFlags::CLOEXEC)?;
-    rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK)?;
-    pty::grantpt(&master)?;
-    pty::unlockpt(&master)?;
-    let path = PathBuf::from(OsString::from_vec(pty::ptsname(&master, Vec::new())?.into_bytes()));
-    let slave = rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
-    let mut settings = termios::tcgetattr(&slave)?;
-    settings.make_raw();
-    termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
-    Ok((master.into(), slave.into(), path))
 }
 
 fn serve<E: Emulator>(mut master: File, mut sleeper: Sleeper, shared: &Shared<E>) {

@@ -10,19 +10,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 
 use super::journal::unix_millis;
-use crate::engine::Millis;
+use crate::{engine::Millis, os};
 
 /// An outage that no clock can measure is taken to be at least this long.
 const UNKNOWN_OUTAGE: Millis = 60 * 60 * 1000;
-/// It counts on while the machine sleeps.
-#[cfg(target_os = "linux")]
-const SINCE_BOOT: ClockId = ClockId::Boottime;
-#[cfg(not(target_os = "linux"))]
-const SINCE_BOOT: ClockId = ClockId::Monotonic;
 /// systemd-timesyncd makes this once a server has given it the time. It is gone after a reboot.
 const SYNCHRONISED: &str = "/run/systemd/timesync/synchronized";
 
@@ -68,8 +62,7 @@ impl Clock {
         Stamp {
             run: self.now(),
             boot: BOOT.clone(),
-            since_boot: Duration::try_from(clock_gettime(SINCE_BOOT))
-                .map_or(0, |it| it.as_millis() as Millis),
+            since_boot: os::since_boot().as_millis() as Millis,
             unix_millis: unix_millis(),
             is_synchronised: Path::new(SYNCHRONISED).exists(),
         }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use mio::Waker;
-use serialport::{ClearBuffer, SerialPort, TTYPort};
+use serialport::{ClearBuffer, SerialPort};
 
 use super::{
     freshness::Moment,
@@ -20,6 +20,7 @@ use super::{
 use crate::{
     backoff::Backoff,
     driver::{Driver, Event, Order, Signal, earliest, expire},
+    os::NativePort,
     sleeper::Sleeper,
 };
 
@@ -124,7 +125,7 @@ struct Worker<R> {
     occupant: Occupant,
     /// The one that was last opened.
     device: PathBuf,
-    serial: Option<TTYPort>,
+    serial: Option<NativePort>,
     reopen_at: Option<Instant>,
     pauses: Backoff,
     sleeper: Sleeper,
@@ -218,7 +219,7 @@ impl<R: Fn(Batch)> Worker<R> {
     fn open(&mut self) {
         self.dry_at = Moment::now();
         let opened = self.port.open(&mut self.occupant);
-        let watched = |opened: (TTYPort, PathBuf)| {
+        let watched = |opened: (NativePort, PathBuf)| {
             self.sleeper.watch(&opened.0).map(|()| opened).map_err(|error| error.to_string())
         };
         match opened.and_then(watched) {

@@ -66,6 +66,7 @@ use crate::{
     control::{Access, Home, HomeError, Level, NodeName, Unconfirmed, wire::Request},
     driver::{self, earliest},
     engine, mqtt,
+    os::{self, NeedsUnix},
     record::Entry,
 };
 
@@ -89,6 +90,8 @@ pub enum NodeError {
     Home(#[from] HomeError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    NeedsUnix(#[from] NeedsUnix),
     #[error("the node `{0}` is already running")]
     AlreadyRunning(NodeName),
     #[error("the system refused the node a resource: {0}")]
@@ -133,8 +136,9 @@ struct Node {
 
 /// Returns when the node is stopped or told to terminate.
 pub fn run(options: Options) -> Result<(), NodeError> {
+    os::require_unix()?;
     if options.detached {
-        rustix::process::setsid().map_err(io::Error::from)?;
+        os::leave_session()?;
     }
     let home = Home::of(options.node)?;
     home.create()?;

@@ -1,11 +1,12 @@
 //! A port's modem lines. Not every port has them, so no error here is fatal.
 
-use serialport::{FlowControl, SerialPort, TTYPort};
+use serialport::{FlowControl, SerialPort};
 
 use super::{
     port::{Port, Protocol},
     usb::PortInfo,
 };
+use crate::os::NativePort;
 
 /// Sticks that are made for RTS/CTS, by a word in their USB product's name. Their bridges' ids are everybody's.
 const WITH_RTS_CTS: [&str; 4] = ["SkyConnect", "ZBT-1", "ZBT-2", "SLZB-07"];
@@ -17,7 +18,7 @@ pub trait ModemLines {
     fn is_clear_to_send(&mut self) -> bool;
 }
 
-impl ModemLines for TTYPort {
+impl ModemLines for NativePort {
     fn set_dtr(&mut self, is_on: bool) {
         let _ = self.write_data_terminal_ready(is_on);
     }

@@ -8,13 +8,16 @@ use std::{
 
 use netwright_model::site::{Ieee, Location, Pins, Reader, Site};
 use serde::{Deserialize, Serialize};
-use serialport::{ClearBuffer, SerialPort, TTYPort};
+use serialport::{ClearBuffer, SerialPort};
 
 use super::{
     pins,
     usb::{Identity, PortInfo, ports},
 };
-use crate::driver::{Driver, coordinator, reader, zigbee::Network};
+use crate::{
+    driver::{Driver, coordinator, reader, zigbee::Network},
+    os::{self, NativePort},
+};
 
 /// The device that has been on a port. From then on it is looked for, and no other is taken for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,8 +93,8 @@ impl Port {
 
     /// Opens the occupant wherever it is now, or else the path, and notes what it finds there.
     /// Also gives the device that it has opened.
-    pub fn open(&self, occupant: &mut Occupant) -> Result<(TTYPort, PathBuf), String> {
-        let is_pseudo = self.path.canonicalize().is_ok_and(|device| device.starts_with("/dev/pts"));
+    pub fn open(&self, occupant: &mut Occupant) -> Result<(NativePort, PathBuf), String> {
+        let is_pseudo = os::is_pseudo_terminal(&self.path);
         let ports = if is_pseudo && occupant.usb.is_none() { Vec::new() } else { ports() };
         let found = Self { path: occupant.path(&self.path, &ports)?.to_owned(), ..self.clone() };
         let mut serial = found.open_path()?;
@@ -101,16 +104,11 @@ impl Port {
         Ok((serial, device))
     }
 
-    fn open_path(&self) -> Result<TTYPort, String> {
+    fn open_path(&self) -> Result<NativePort, String> {
         let open = || {
-            let serial = serialport::new(self.path.to_string_lossy(), self.baud).open_native()?;
+            let serial = os::open_port(&self.path, self.baud)?;
             // A card that was shown while nobody listened must not open the door now.
             serial.clear(ClearBuffer::Input)?;
-            if self.path.canonicalize()?.starts_with("/dev/pts") {
-                // A pseudo-terminal would stay closed to others after this process was killed.
-                // Dropping a clone lifts that, and leaves the advisory lock, which ends with it.
-                drop(serial.try_clone_native()?);
-            }
             Ok(serial)
         };
         open().map_err(|error: serialport::Error| self.explain(&error))
@@ -121,17 +119,13 @@ impl Port {
         match error.kind() {
             Io(ErrorKind::NotFound) => "there is no such port: is the device plugged in?".to_owned(),
             Io(ErrorKind::PermissionDenied) => {
-                let group = self.group().map_or("that owns the port".to_owned(), |name| format!("`{name}`"));
+                let group = os::group_of(&self.path)
+                    .map_or("that owns the port".to_owned(), |name| format!("`{name}`"));
                 format!("permission denied: join the group {group}, then log in again")
             }
             NoDevice => "the port is in use, perhaps by another node, Zigbee2MQTT or ModemManager".to_owned(),
             _ => format!("it cannot be opened as a serial port: {error}"),
         }
-    }
-
-    fn group(&self) -> Option<String> {
-        let id = std::os::unix::fs::MetadataExt::gid(&self.path.metadata().ok()?);
-        Some(nix::unistd::Group::from_gid(id.into()).ok()??.name)
     }
 }
 
@@ -192,6 +186,9 @@ mod tests {
     fn a_denied_port_names_the_group_that_owns_it() {
         let port = Port::of_reader(Path::new("/dev/null"), Reader::Pn532);
         let denied = serialport::Error::new(serialport::ErrorKind::Io(ErrorKind::PermissionDenied), "");
-        assert!(port.explain(&denied).contains(&format!("join the group `{}`", port.group().unwrap())));
+        assert!(
+            port.explain(&denied)
+                .contains(&format!("join the group `{}`", os::group_of(&port.path).unwrap()))
+        );
     }
 }

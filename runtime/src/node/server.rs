@@ -2,24 +2,15 @@
 
 use std::{
     io,
-    os::unix::net::{UnixListener, UnixStream},
-    sync::{
-        Arc,
-        atomic::AtomicBool,
-        mpsc::{self, Receiver, Sender, SyncSender},
-    },
+    sync::mpsc::{self, Receiver, Sender, SyncSender},
     thread,
     time::Duration,
-};
-
-use signal_hook::{
-    consts::{SIGHUP, SIGINT, SIGTERM},
-    iterator::Signals,
 };
 
 use super::Input;
 use crate::{
     control::wire::{self, Response},
+    os::{self, UnixListener, UnixStream},
     threads,
 };
 
@@ -98,9 +89,7 @@ fn serve_client(stream: UnixStream, inputs: &Sender<Input>) -> io::Result<()> {
 }
 
 pub fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
-    // A door keeps working when the terminal closes.
-    signal_hook::flag::register(SIGHUP, Arc::new(AtomicBool::new(false)))?;
-    let mut signals = Signals::new([SIGTERM, SIGINT])?;
-    let forward = move || signals.forever().for_each(|_| drop(inputs.send(Input::Terminate)));
+    let terminations = os::terminations()?;
+    let forward = move || terminations.for_each(|()| drop(inputs.send(Input::Terminate)));
     threads::spawn("signals", forward)
 }

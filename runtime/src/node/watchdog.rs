@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sd_notify::NotifyState;
+use crate::os;
 
 pub struct Watchdog {
     period: Duration,
@@ -12,14 +12,13 @@ pub struct Watchdog {
 impl Watchdog {
     /// `None` if nothing watches the node.
     pub fn announce() -> Option<Self> {
-        let _ = sd_notify::notify(&[NotifyState::Ready]);
-        sd_notify::watchdog_enabled().map(|limit| Self { period: limit / 3, due: Instant::now() })
+        os::announce_ready();
+        os::watchdog_limit().map(|limit| Self { period: limit / 3, due: Instant::now() })
     }
 
     pub fn feed(&mut self, now: Instant) {
         if self.due <= now {
-            // If this fails, the node is restarted, which is all that could be done about it.
-            let _ = sd_notify::notify(&[NotifyState::Watchdog]);
+            os::feed_watchdog();
             self.due = now + self.period;
         }
     }

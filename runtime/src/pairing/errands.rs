@@ -1,10 +1,8 @@
 //! What needs a stick's port for one conversation: probing it, and forming a network on it.
 
 use std::{
-    fs::{DirBuilder, File},
-    io::{self, Read, Write},
+    io::{self, Write},
     ops::RangeInclusive,
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
     sync::mpsc::{self, RecvTimeoutError},
     time::Duration,
@@ -26,6 +24,7 @@ use crate::{
         reader::Search,
     },
     node::{line::Line, port::Port, usb},
+    os,
 };
 
 pub const CHANNELS: RangeInclusive<u8> = 11..=26;
@@ -171,7 +170,7 @@ fn random_network(channel: u8) -> Result<NewNetwork, PairingError> {
         return Err(PairingError::BadChannel(channel));
     }
     let mut random = [[0; 16]; 3];
-    File::open("/dev/urandom")?.read_exact(random.as_flattened_mut())?;
+    getrandom::fill(random.as_flattened_mut()).map_err(io::Error::other)?;
     let [key, seed, ids] = random;
     let ids = u128::from_le_bytes(ids);
     // PAN ids stop short of the broadcast ones, and are not 0.
@@ -188,11 +187,11 @@ impl Forming {
         let name = format!("{:016X}-{}.json", old.network.extended_pan.0, now.strftime("%Y%m%d-%H%M%S"));
         let path = folder.join(name);
         let write = || -> io::Result<()> {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
+            os::create_private_folder(folder)?;
+            let mut file = os::create_private_file(&path)?;
             file.write_all(old.to_json(now).as_bytes())?;
             file.sync_all()?;
-            File::open(folder)?.sync_all()
+            os::sync_folder(folder)
         };
         write().map_err(|error| PairingError::Backup { folder: folder.to_owned(), error })?;
         Ok(path)

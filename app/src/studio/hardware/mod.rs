@@ -393,7 +393,7 @@ impl Studio {
 /// A node outlives the folder that it was deployed from.
 fn full_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    if path.is_absolute() { Ok(path) } else { Err(SiteProblem::RelativePort(path).to_string()) }
+    if path.has_root() { Ok(path) } else { Err(SiteProblem::RelativePort(path).to_string()) }
 }
 
 /// Of a group or a schedule. As in a design, a space becomes `_`.

@@ -84,7 +84,7 @@ fn settings(ui: &mut Ui, page: &PageSettings) -> Option<PageSettings> {
         let present = path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
         let read = |text: &str| match PathBuf::from(text) {
             _ if text.is_empty() => Ok(None),
-            path if path.is_absolute() => Ok(Some(path)),
+            path if path.has_root() => Ok(Some(path)),
             _ => Err("Give the file's full path."),
         };
         if let Some(typed) =

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, BufRead, BufReader},
-    os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
     sync::{
@@ -16,7 +15,7 @@ use std::{
 use netwright_model::site::Host;
 
 use super::GatewayError;
-use crate::threads;
+use crate::{os, threads};
 
 /// All else is as the user has configured it.
 const OPTIONS: [&str; 8] = [
@@ -69,9 +68,9 @@ impl Ssh {
             .args(OPTIONS.into_iter().flat_map(|option| ["-o", option]))
             .args(["--", host.as_str(), &format!("sh -c '{script}'")])
             // A jump host's ssh does not inherit the options, and would ask on the terminal.
-            .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")])
-            // An interrupted command still needs it, to close a network or give a reader back.
-            .process_group(0);
+            .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
+        // An interrupted command still needs it, to close a network or give a reader back.
+        os::in_own_group(&mut command);
         let mut start = || {
             let mut child =
                 command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
