@@ -11,6 +11,7 @@ pub mod people;
 pub mod record;
 pub mod records;
 pub mod report;
+mod samples;
 pub mod site_file;
 pub mod spreadsheet;
 pub mod studio;

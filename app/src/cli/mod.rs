@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bundled;
 mod emulate;
 mod evaluate;
 mod export;
@@ -98,6 +99,12 @@ enum Command {
     /// Emulate a device on a pseudo-terminal, whose path is the first line printed
     #[command(subcommand)]
     Emulate(emulate::Emulate),
+    /// Copy the samples, with their sites and scenarios, into a folder
+    Samples(bundled::Samples),
+    /// Print a shell's completion script
+    Completions(bundled::Completions),
+    /// Write the man pages into a folder
+    Man(bundled::Man),
     #[command(hide = true)]
     Node(netwright_runtime::node::Options),
 }
@@ -135,6 +142,9 @@ pub fn main() -> ExitCode {
         Some(Command::Pair(command)) => command.run(),
         Some(Command::Unpair(command)) => command.run(),
         Some(Command::Emulate(command)) => command.run(),
+        Some(Command::Samples(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run(),
+        Some(Command::Man(command)) => command.run(),
         Some(Command::Node(options)) => node::serve(options),
     };
     ExitCode::from(match ending {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use egui::{Button, CentralPanel, RichText, ScrollArea, Ui, vec2};
 use egui_phosphor::regular as icon;
-use netwright_model::text_file::{self, Cause, FileError};
 
 use super::Studio;
 use super::command::{Command, Request};
@@ -13,42 +12,24 @@ use super::editor::Diagram;
 use super::theme;
 use super::widgets::{self, hint, inked, section};
 use crate::diagram::Ink;
+use crate::samples;
 
-macro_rules! samples {
-    ($($title:literal, $file:literal, $about:literal;)*) => {
-        &[$(($title, $about, include_str!(concat!("../../../samples/", $file)))),*]
-    };
-}
-
-/// Each with its title, what it shows, and its text.
-const SAMPLES: &[(&str, &str, &str)] = samples! {
-    "Door", "door.ron", "A staff card, a lock and a contact. Start here.";
-    "The lost question", "faulty/never-stuck.ron", "A design with a fault, to find and mend.";
-    "Gatekeeper", "gatekeeper.ron", "Goals and plans, a schedule and a porter.";
-    "Airlock", "airlock.ron", "The request protocol.";
-    "Turnstiles", "turnstiles.ron", "The query protocol, with late answers.";
-    "Night watch", "night-watch.ron", "The subscribe protocol, and nested states.";
-    "Lockers", "lockers.ron", "The contract net.";
-    "Smart house", "smart-house.ron", "A Bayesian network, a planner, and policies to evaluate.";
-    "Reservoir", "reservoir.ron", "The improved contract net, against the classical one.";
-    "Neighbourhood", "neighbourhood.ron", "Knowledge graphs, SPARQL and a directory.";
-    "Watched building", "situations.ron", "Events, and the situations that they make.";
-    "The smart house's net", "nets/smart-house-1.pnml", "A plain Petri net.";
-};
-
-macro_rules! files {
-    ($($file:literal),*) => { &[$(($file, include_str!(concat!("../../../samples/", $file)))),*] };
-}
-
-/// It does nothing without its records, so it comes with its site and its scenarios. The design is first.
-const CARE_HOME: &[(&str, &str)] = files!(
-    "care-home.ron",
-    "care-home.site.ron",
-    "care-home.scenarios/fire.ron",
-    "care-home.scenarios/morning.ron",
-    "care-home.scenarios/new-records.ron",
-    "care-home.scenarios/wandering.ron"
-);
+/// Each with its title, its file, and what it shows.
+const SAMPLES: &[(&str, &str, &str)] = &[
+    ("Door", "door.ron", "A staff card, a lock and a contact. Start here."),
+    ("The lost question", "faulty/never-stuck.ron", "A design with a fault, to find and mend."),
+    ("Gatekeeper", "gatekeeper.ron", "Goals and plans, a schedule and a porter."),
+    ("Airlock", "airlock.ron", "The request protocol."),
+    ("Turnstiles", "turnstiles.ron", "The query protocol, with late answers."),
+    ("Night watch", "night-watch.ron", "The subscribe protocol, and nested states."),
+    ("Lockers", "lockers.ron", "The contract net."),
+    ("Smart house", "smart-house.ron", "A Bayesian network, a planner, and policies to evaluate."),
+    ("Reservoir", "reservoir.ron", "The improved contract net, against the classical one."),
+    ("Neighbourhood", "neighbourhood.ron", "Knowledge graphs, SPARQL and a directory."),
+    ("Watched building", "situations.ron", "Events, and the situations that they make."),
+    ("The smart house's net", "nets/smart-house-1.pnml", "A plain Petri net."),
+    ("Care home", "care-home.ron", "Records, case-based reasoning and shift plans."),
+];
 
 const WIDTH: f32 = 880.0;
 
@@ -95,13 +76,12 @@ impl Studio {
 
     fn samples(&mut self, ui: &mut Ui) {
         section(ui, "Samples");
-        for (title, about, text) in SAMPLES {
+        for (title, file, about) in SAMPLES {
             if offer(ui, icon::SHAPES, title, about) {
-                self.switch_to(ui.ctx(), Document::of_text(text, text.starts_with('<')));
+                let folder = self.folders.own.join("samples");
+                let copied = samples::copy_one(Path::new(file), &folder);
+                self.switch_to(ui.ctx(), copied.and_then(|_| Document::open(&folder.join(file))));
             }
-        }
-        if offer(ui, icon::SHAPES, "Care home", "Records, case-based reasoning and shift plans.") {
-            self.switch_to(ui.ctx(), open_copy(&self.folders.own.join("samples"), CARE_HOME));
         }
     }
 
@@ -133,18 +113,6 @@ impl Studio {
             }
         });
     }
-}
-
-/// Writes the files that the folder does not have yet, so that what was changed there stays, and opens the first.
-fn open_copy(folder: &Path, files: &[(&str, &str)]) -> Result<Document, FileError> {
-    for (path, text) in files.iter().map(|(name, text)| (folder.join(name), text)).filter(|it| !it.0.exists())
-    {
-        path.parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .map_err(|error| Cause::Io(error).in_file(&path))?;
-        text_file::write(&path, text)?;
-    }
-    Document::open(&folder.join(files.first().map_or("", |it| it.0)))
 }
 
 /// A design, opened with its agents side by side as roles.
