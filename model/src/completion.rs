@@ -14,6 +14,8 @@ pub enum Syntax {
     Value,
     Type,
     Claim,
+    /// A condition of a scenario.
+    Expectation,
     /// A value that may read a planner's facts or the world's variables.
     Situation,
     /// Assignments to those.
@@ -73,6 +75,12 @@ pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cur
         }
         (Syntax::Iri, _) => {}
         (Syntax::Claim, _) => scope.claim(before),
+        (Syntax::Expectation, _) => {
+            scope.compared(before);
+            scope.seen_from_outside();
+            scope.fields(|agent, belief| Some(outside_name(agent, &belief.name)));
+            scope.offer("word", ["and ", "or ", "not "]);
+        }
     }
     let (typed, whole) = (head[span.start..].to_lowercase(), &text[span.clone()]);
     let mut words = scope.words;

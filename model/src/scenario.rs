@@ -1,7 +1,7 @@
 //! A scenario: timed inputs and expectations, which the simulator runs as a design's test.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
@@ -136,7 +136,18 @@ impl Default for Scenario {
     }
 }
 
+/// As in a file.
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&ron_file::part_to_text(self).ok_or(fmt::Error)?)
+    }
+}
+
 impl Step {
+    pub fn is_expectation(&self) -> bool {
+        matches!(self, Self::Logged(_)) || self.condition().is_some() || self.expected_of_person().is_some()
+    }
+
     pub fn expected_of_person(&self) -> Option<(&str, &[String])> {
         match self {
             Self::Asked(whom, parts) | Self::Told(whom, parts) | Self::Tasks(whom, parts) => {
@@ -162,12 +173,13 @@ impl Scenario {
         Ok(ron_file::read(path)?.0)
     }
 
-    /// Makes the file's folder if need be.
+    /// Makes the file's folder if need be. The comments of a scenario that is there already are kept.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         path.parent()
             .map_or(Ok(()), std::fs::create_dir_all)
             .map_err(|error| Cause::Io(error).in_file(path))?;
-        ron_file::write(path, self, "")
+        let earlier = ron_file::read::<Self>(path).map(|(_, text)| text).unwrap_or_default();
+        ron_file::write(path, self, &earlier)
     }
 
     /// Where a design's scenarios are: `door.scenarios` for `door.ron`.

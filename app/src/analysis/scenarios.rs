@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use netwright_model::design::{Design, Element};
@@ -24,6 +24,7 @@ pub struct Scenarios {
 }
 
 pub struct ScenarioRun {
+    pub path: PathBuf,
     pub name: String,
     pub about: String,
     /// `Unknown` if it could not be run.
@@ -65,6 +66,7 @@ impl Scenarios {
             file.parent().filter(|it| !it.as_os_str().is_empty()).map(|it| it.join("").display().to_string());
         for path in Scenario::all_beside(file)? {
             let mut run = ScenarioRun {
+                path: path.clone(),
                 name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
                 about: String::new(),
                 standing: Standing::Unknown,

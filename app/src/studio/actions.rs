@@ -31,7 +31,7 @@ impl Studio {
             Command::RollBack => self.live.has_record() && !self.live.is_busy(),
             Command::ExportRecord => self.live.has_record(),
             _ if self.is_at_start => false,
-            Command::PlayRecord | Command::ShowEvaluation => is_design,
+            Command::PlayRecord | Command::ShowEvaluation | Command::ShowScenarios => is_design,
             Command::Evaluate => self.design().is_some_and(|it| self.evaluating.can_start(it, &self.checks)),
             Command::CancelEvaluation => self.evaluating.is_busy(),
             Command::ApplyProtocol | Command::SaveProtocol => is_design,
@@ -137,6 +137,14 @@ impl Studio {
             Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
             Command::ExportDiagram => self.file_dialog = Some(FileDialog::Part),
             Command::ExportRecord => self.ask_for_path(ctx, Purpose::Record),
+            Command::ShowScenarios => {
+                self.screen = Screen::Play;
+                self.settings.dock.bring_forward(Screen::Play, Pane::Scenarios);
+            }
+            Command::SaveScenario if self.document.path.is_none() => {
+                self.notice =
+                    Some((Sign::Bad, "Save the design first. Its scenarios are kept beside it.".to_owned()))
+            }
             Command::SaveScenario => self.ask_for_path(ctx, Purpose::Scenario),
             Command::ApplyProtocol => self.protocol_dialog = Some(ProtocolDialog::Apply(Box::default())),
             Command::SaveProtocol => {

@@ -100,6 +100,10 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Following<K, T> {
             let job = prepare(self.result.as_ref());
             self.job = Some(Background::compute(ctx, move || job(input)));
         }
+        self.last()
+    }
+
+    pub fn last(&self) -> Option<&T> {
         self.result.as_ref()
     }
 }

@@ -145,6 +145,7 @@ commands! {
     PreviousStep: Run, "Previous step", NONE + PageUp;
     NextStep: Run, "Next step", NONE + PageDown;
     PlayOrPause: Run, "Play or pause", NONE + F8;
+    ShowScenarios: Run, "Scenarios";
     SaveScenario: Run, "Save as a scenario…";
     Evaluate: Run, "Run the evaluation", NONE + F7;
     CancelEvaluation: Run, "Cancel the evaluation";

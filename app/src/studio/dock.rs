@@ -35,6 +35,7 @@ pub enum Pane {
     Agents,
     Sequence,
     Steps,
+    Scenarios,
     Ports,
     Network,
     Roles,
@@ -71,6 +72,7 @@ impl Pane {
             Self::Agents => "Agents",
             Self::Sequence => "Sequence chart",
             Self::Steps => "Steps",
+            Self::Scenarios => "Scenarios",
             Self::Ports => "Ports",
             Self::Network => "ZigBee network",
             Self::Roles => "Roles",
@@ -86,7 +88,13 @@ impl Pane {
     fn needs_a_design(self) -> bool {
         matches!(
             self,
-            Self::Outline | Self::Drawing | Self::Crib | Self::Beliefs | Self::Agents | Self::Sequence
+            Self::Outline
+                | Self::Drawing
+                | Self::Crib
+                | Self::Beliefs
+                | Self::Agents
+                | Self::Sequence
+                | Self::Scenarios
         )
     }
 }
@@ -119,7 +127,8 @@ impl Default for Dock {
         use Pane::*;
         let design: [&[_]; 4] =
             [&[Outline], &[Checks], &[Drawing, Net, Matrices, Reachability], &[Details, Finding, Crib]];
-        let play: [&[_]; 4] = [&[Controls], &[Beliefs], &[Agents, Net, Matrices], &[Sequence, Steps]];
+        let play: [&[_]; 4] =
+            [&[Controls], &[Beliefs], &[Agents, Net, Matrices], &[Sequence, Steps, Scenarios]];
         Self {
             design: columns("design", design, [0.54, 1.77, 0.69], 0.6),
             play: columns("play", play, [0.66, 1.44, 0.9], 0.64),

@@ -10,6 +10,7 @@ use netwright_model::scenario::Scenario;
 
 use self::exporting::Exporting;
 use super::Studio;
+use super::dock::{Pane, Screen};
 use super::document::Document;
 use super::editor::TurtlePlace;
 use super::memory::Orphan;
@@ -118,7 +119,8 @@ impl Studio {
             Purpose::Report => current.with_extension("html"),
             Purpose::Export => current.with_extension("svg"),
             Purpose::Record => current.with_file_name("record.csv"),
-            Purpose::Scenario => Scenario::folder_beside(&current).join("scenario.ron"),
+            Purpose::Scenario => (self.player.scenario_path().and_then(|it| std::path::absolute(it).ok()))
+                .unwrap_or_else(|| Scenario::folder_beside(&current).join("scenario.ron")),
         };
         self.file_dialog = Some(FileDialog::Path(PathDialog::new(ctx, purpose, &suggestion, None), None));
     }
@@ -158,9 +160,10 @@ impl Studio {
                 Ok(())
             }
             Purpose::Scenario if self.document.is_at(&path) => Err("that is the design's own file".into()),
-            Purpose::Scenario => {
-                self.player.save_scenario(&path).map(|words| self.notice = Some((Sign::Good, words)))
-            }
+            Purpose::Scenario => self.player.save_scenario(&path).map(|()| {
+                self.scenarios.run_again();
+                self.settings.dock.bring_forward(Screen::Play, Pane::Scenarios);
+            }),
         };
         match (outcome, purpose) {
             (Ok(()), Purpose::Save(Some(leaving))) => self.leave_regardless(ctx, leaving),

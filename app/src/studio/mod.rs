@@ -30,6 +30,7 @@ mod path_dialog;
 mod player;
 mod protocols;
 mod renaming;
+mod scenarios;
 mod source;
 mod start;
 mod tabular;
@@ -60,6 +61,7 @@ use netwright_verifier::Limits;
 use palette::Palette;
 use player::{Browser, Player};
 use protocols::ProtocolDialog;
+use scenarios::SavedScenarios;
 use watch::Watch;
 use widgets::Sign;
 
@@ -92,6 +94,7 @@ pub struct Studio {
     checks: Checks,
     nets: NetViews,
     player: Player,
+    scenarios: SavedScenarios,
     evaluating: Evaluating,
     record: Browser,
     live: Live,
@@ -156,6 +159,7 @@ impl Studio {
             checks: Checks::new(limits),
             nets: NetViews::default(),
             player: Player::default(),
+            scenarios: SavedScenarios::default(),
             evaluating: Evaluating::default(),
             hardware: Hardware::new(node.clone()),
             record: Browser::new(node.clone()),
@@ -212,7 +216,7 @@ impl Studio {
         document.path.iter().for_each(|path| self.settings.note_recent(path));
         (self.document, self.nets, self.player) = (document, NetViews::default(), Player::default());
         (self.screen, self.is_at_start, self.disk_news, self.notice) = (Screen::Design, false, None, None);
-        (self.watch, self.evaluating) = Default::default();
+        (self.watch, self.evaluating, self.scenarios) = Default::default();
         self.checks.forget();
     }
 
@@ -305,6 +309,7 @@ impl eframe::App for Studio {
         if files_changed {
             (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
             self.player.forget_site();
+            self.scenarios.run_again();
         }
         self.follow_site(&ctx, files_changed);
         self.follow_node(&ctx);

@@ -50,6 +50,7 @@ impl Studio {
         };
         requests
             .extend(self.player.follow(ui.ctx(), &stage, self.screen == Screen::Play).map(Request::Complain));
+        self.scenarios.follow(ui.ctx(), &self.checks, stage.path, self.screen == Screen::Play);
         if self.screen == Screen::Play {
             if self.player.source() == Source::Record {
                 self.player.follow_record(ui.ctx(), &mut self.record, self.checks.digest());
@@ -111,9 +112,12 @@ impl Studio {
                 findings_on(ui, checks, editor.selected(), requests);
             }),
             (Pane::Details, Content::Net(editor)) => page(ui, |ui| editor.inspector(ui)),
-            (Pane::Checks, _) => {
-                page(ui, |ui| checks.list(ui, self.document.editor().map(|it| &it.design), requests))
-            }
+            (Pane::Checks, _) => page(ui, |ui| {
+                if checks.problems().is_empty() {
+                    requests.extend(ui.scope(|ui| self.scenarios.summary(ui)).inner);
+                }
+                checks.list(ui, self.document.editor().map(|it| &it.design), requests)
+            }),
             (Pane::Finding, _) => page(ui, |ui| checks.finding(ui, requests)),
             _ if self.screen == Screen::Hardware => {
                 requests.extend(self.hardware.pane(ui, pane, checks, live.running(checks.digest())))
@@ -122,7 +126,7 @@ impl Studio {
             (Pane::Controls, _) if self.player.source() == Source::Record => {
                 self.player.record(ui, &mut self.record, requests)
             }
-            (Pane::Controls, _) => page(ui, |ui| self.controls(ui, requests)),
+            (Pane::Controls, _) => page(ui, |ui| self.controls(ui)),
             (Pane::Net, Content::Net(editor)) if self.screen == Screen::Design => {
                 widgets::toolbar(ui, |ui| {
                     ui.weak(size(&editor.net));
@@ -190,19 +194,20 @@ impl Studio {
             }
             (Pane::Beliefs, _) => page(ui, |ui| self.player.beliefs(ui, subject)),
             (Pane::Sequence, _) => self.player.chart(ui, subject),
+            (Pane::Scenarios, _) => page(ui, |ui| self.player.scenarios(ui, &self.scenarios, requests)),
             (Pane::Steps, _) => page(ui, |ui| self.player.steps(ui)),
             _ => {}
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+    fn controls(&mut self, ui: &mut Ui) {
         self.player.sources(ui, self.design().is_some());
         match self.player.source() {
             Source::Node => {
                 let shown = self.live.panel(ui, self.checks.digests());
                 shown.into_iter().for_each(|(reader, card)| self.player.chart_card(&reader, &card));
             }
-            _ => self.player.controls(ui, &self.checks, requests),
+            _ => self.player.controls(ui, &self.checks),
         }
     }
 

@@ -1,9 +1,10 @@
-//! Notices when the open file, or its site, is changed by another program.
+//! Notices when the open file, its site or one of its scenarios is changed by another program.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use egui::Context;
+use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
 
 use super::background::{Background, Reporter};
@@ -16,13 +17,14 @@ type Stamp = Option<(SystemTime, u64)>;
 #[derive(Default)]
 pub struct Watch(Option<(PathBuf, Background<()>)>);
 
-fn stamps(path: &Path) -> [Stamp; 2] {
-    [path, &Site::path_beside(path)]
-        .map(|it| it.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len()))))
+fn stamps(path: &Path) -> Vec<(Stamp, PathBuf)> {
+    let stamp = |path: &Path| path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
+    let files = [path.to_owned(), Site::path_beside(path)].into_iter();
+    files.chain(Scenario::all_beside(path).unwrap_or_default()).map(|it| (stamp(&it), it)).collect()
 }
 
 impl Watch {
-    /// Whether either file may have changed since the last call.
+    /// Whether any of them may have changed since the last call.
     pub fn has_news(&mut self, ctx: &Context, path: Option<&Path>) -> bool {
         if self.0.as_ref().map(|(watched, _)| watched.as_path()) != path {
             self.0 = path.map(|path| {
@@ -31,7 +33,7 @@ impl Watch {
                     while !reporter.is_cancelled() {
                         std::thread::sleep(INTERVAL);
                         let now = stamps(&own);
-                        if std::mem::replace(&mut last, now) != now {
+                        if std::mem::replace(&mut last, now) != last {
                             reporter.report(());
                         }
                     }

@@ -29,6 +29,7 @@ mod remote;
 mod replaying;
 mod roles;
 mod running;
+mod scenarios;
 #[path = "../support/sshd.rs"]
 mod sshd;
 mod window;

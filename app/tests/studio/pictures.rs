@@ -240,7 +240,8 @@ fn show_minds(window: &mut Window, shoot: Shoot) {
     window.click("Reasoning");
     for scenario in scenarios {
         window.key(Key::F6);
-        window.click(scenario);
+        window.command("Scenarios");
+        window.accept(&format!("{scenario}: passed"));
         window.click_at(window.rect("Timeline").right_center() - egui::vec2(1.0, 0.0));
         shoot(window, &format!("reasoning-{scenario}"));
     }

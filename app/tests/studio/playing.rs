@@ -40,6 +40,7 @@ fn a_run_is_driven_by_hand_taken_back_and_saved_as_a_scenario() {
     window.click("staff 1");
     window.click("lock.done");
     window.wait_for("state Unlocked of Door, active");
+    window.click("Scenarios");
     window.click("Save as a scenario…");
     window.press(Modifiers::NONE, Key::Enter);
     let steps = Scenario::open(&desk.path("door.scenarios/scenario.ron")).unwrap().steps;
@@ -48,7 +49,8 @@ fn a_run_is_driven_by_hand_taken_back_and_saved_as_a_scenario() {
         "{steps:?}"
     );
     assert!(steps.contains(&Step::Expect("Door.Unlocked".to_owned())));
-    window.click("scenario");
+    window.accept("scenario: passed");
+    window.click("Sequence chart");
     assert!(window.shows("Step 1 of") && window.shows("admit from Decision to Door"));
 }
 

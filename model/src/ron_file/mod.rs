@@ -101,6 +101,11 @@ pub fn to_text<T: Format>(value: &T, earlier: &str) -> Result<String, Cause> {
     }
 }
 
+/// A part of a file, as [`to_text`] would write it.
+pub(crate) fn part_to_text(part: &impl Serialize) -> Option<String> {
+    Some(scan(&options().to_string(part).ok()?).pretty(""))
+}
+
 /// Saves atomically. `earlier` is empty for a new file.
 pub fn write<T: Format>(path: &Path, value: &T, earlier: &str) -> Result<(), FileError> {
     text_file::write(path, to_text(value, earlier).map_err(|cause| cause.in_file(path))?)

@@ -49,16 +49,22 @@ pub struct Failure {
 }
 
 #[derive(Default)]
-struct Record {
+pub(super) struct Record {
     /// The lines since the last one that was expected.
     lines: VecDeque<String>,
     people: Expected,
-    last: VecDeque<Happening>,
+    pub(super) last: VecDeque<Happening>,
+    /// Whether `last` has every happening, and not just a few.
+    keeps_all: bool,
     fired: BTreeSet<TransitionId>,
 }
 
 impl Record {
-    fn follow(&mut self, world: &mut World) {
+    pub(super) fn keeping_all() -> Self {
+        Self { keeps_all: true, ..Self::default() }
+    }
+
+    pub(super) fn follow(&mut self, world: &mut World) {
         for happening in world.take_happenings() {
             if let Happening::Logged { text, .. } = &happening {
                 self.lines.push_back(text.clone());
@@ -67,7 +73,9 @@ impl Record {
                 self.fired.extend(transitions);
             }
             self.last.push_back(happening);
-            self.last.drain(..self.last.len().saturating_sub(LAST_HAPPENINGS));
+            if !self.keeps_all {
+                self.last.drain(..self.last.len().saturating_sub(LAST_HAPPENINGS));
+            }
         }
     }
 }
@@ -80,20 +88,25 @@ fn fault(world: &World) -> Option<String> {
     world.engine().fault().map(|reason| StepError::Fault(reason.to_owned()).to_string())
 }
 
+/// One for each step; that of a step which has none is true.
+pub(super) fn conditions(
+    design: &Design,
+    program: &Program,
+    steps: &[Step],
+) -> Vec<Result<Expr<Seen>, Problem>> {
+    let texts: Vec<&str> = steps.iter().map(|step| step.condition().unwrap_or("true")).collect();
+    let found = probe::conditions(design, program, &texts).into_iter().zip(&texts);
+    found.map(|(it, text)| it.map_err(|mistake| mistake.at(Element::Design, text))).collect()
+}
+
 pub fn run_scenario(
     design: &Design,
     program: &Arc<Program>,
     site: &Site,
     scenario: &Scenario,
 ) -> Result<Outcome, ScenarioError> {
-    let texts: Vec<&str> = scenario.steps.iter().map(|step| step.condition().unwrap_or("true")).collect();
-    let problem = |step: usize, mistake: netwright_model::problem::Mistake| ScenarioError::Condition {
-        step,
-        problem: mistake.at(Element::Design, texts[step]),
-    };
-    let conditions = probe::conditions(design, program, &texts).into_iter().enumerate();
-    let conditions: Vec<_> = conditions
-        .map(|(step, it)| it.map_err(|mistake| problem(step, mistake)))
+    let conditions: Vec<_> = (conditions(design, program, &scenario.steps).into_iter().enumerate())
+        .map(|(step, it)| it.map_err(|problem| ScenarioError::Condition { step, problem }))
         .collect::<Result<_, _>>()?;
 
     let mut world = World::unstarted(Arc::clone(program), site, scenario).map_err(ScenarioError::Start)?;
@@ -103,33 +116,32 @@ pub fn run_scenario(
     let mut failure = fault(&world).map(|message| Failure { step: 0, at: 0, message });
     let steps = if failure.is_none() { &scenario.steps[..] } else { &[] };
     for (at, (step, condition)) in steps.iter().zip(&conditions).enumerate() {
-        let is_stepping = matches!(scenario.steps.get(at + 1), Some(Step::Take(_)));
-        let complaint = match judge(&mut world, &mut record, step, condition, is_stepping) {
+        let complaint = match judge(&mut world, &mut record, step, steps.get(at + 1), condition) {
             Err(error @ (StepError::Name(_) | StepError::WrongKind(..) | StepError::TooLong)) => {
                 return Err(ScenarioError::Step { step: at, error });
             }
             Err(error) => Some(error.to_string()),
-            Ok(complaint) => fault(&world).or(complaint),
+            Ok(complaint) => complaint,
         };
         record.follow(&mut world);
         if let Some(message) = complaint {
             failure = Some(Failure { step: at, at: world.now(), message });
             break;
         }
-        let is_of_text = matches!(step, Step::Logged(_)) || step.expected_of_person().is_some();
-        expectations_met += usize::from(step.condition().is_some() || is_of_text);
+        expectations_met += usize::from(step.is_expectation());
     }
     Ok(Outcome { failure, expectations_met, world, last_happenings: record.last.into(), fired: record.fired })
 }
 
-/// Takes a step, and gives a complaint if it is an expectation that is not met.
-fn judge(
+/// Takes a step, and gives a complaint if it meets a fault, or is an expectation that is not met.
+pub(super) fn judge(
     world: &mut World,
     record: &mut Record,
     step: &Step,
+    next: Option<&Step>,
     condition: &Expr<Seen>,
-    is_stepping: bool,
 ) -> Result<Option<String>, StepError> {
+    let is_stepping = matches!(next, Some(Step::Take(_)));
     let mut becomes = |world: &mut World, truth: bool, Lasting(time): Lasting| -> Result<bool, StepError> {
         world.settle();
         let mut has = |world: &mut World| {
@@ -139,7 +151,7 @@ fn judge(
         };
         Ok(has(world) || world.wait(time, &mut has)?)
     };
-    Ok(match step {
+    let complaint = match step {
         Step::Expect(text) => (!becomes(world, true, Lasting(0))?).then(|| format!("`{text}` is not true")),
         Step::Within(time, text) => (!becomes(world, true, *time)?)
             .then(|| format!("`{text}` did not come true within {}", String::from(*time))),
@@ -168,5 +180,6 @@ fn judge(
             None
         }
         _ => world.apply(step, is_stepping).map(|()| None)?,
-    })
+    };
+    Ok(fault(world).or(complaint))
 }

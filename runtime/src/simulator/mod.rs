@@ -10,7 +10,9 @@ mod world;
 use std::sync::Arc;
 
 pub use day::{Tally, Trial};
+use expect::Record;
 pub use expect::{Failure, Outcome, ScenarioError, run_scenario};
+use netwright_model::design::Design;
 use netwright_model::id::TransitionId;
 use netwright_model::program::Program;
 use netwright_model::scenario::{Lasting, Scenario, Step};
@@ -32,11 +34,13 @@ struct Moment {
     /// Absent at the start, and for a step of a counterexample.
     step: Option<Step>,
     happenings: Vec<Happening>,
+    /// Why a scenario's step failed.
+    complaint: Option<String>,
 }
 
 impl Moment {
     fn new(mut world: World, step: Option<Step>) -> Self {
-        Self { happenings: world.take_happenings(), world, step }
+        Self { happenings: world.take_happenings(), world, step, complaint: None }
     }
 }
 
@@ -46,6 +50,34 @@ impl Simulator {
         let mut world = World::unstarted(program, site, scenario)?;
         world.begin();
         Ok(Self::at(world, scenario))
+    }
+
+    /// Takes a scenario's steps as [`run_scenario`] does, a move for each, but goes on past those that fail.
+    pub fn playing(
+        design: &Design,
+        program: Arc<Program>,
+        site: &Site,
+        scenario: &Scenario,
+    ) -> Result<Self, StepError> {
+        let conditions = expect::conditions(design, &program, &scenario.steps);
+        let (mut world, mut record) = (World::unstarted(program, site, scenario)?, Record::keeping_all());
+        world.begin();
+        record.follow(&mut world);
+        let mut simulator = Self::at(world, scenario);
+        simulator.present.happenings = record.last.drain(..).collect();
+        for (at, (step, condition)) in scenario.steps.iter().zip(conditions).enumerate() {
+            let (mut world, next) = (simulator.world().clone(), scenario.steps.get(at + 1));
+            let complaint = match condition {
+                Ok(condition) => expect::judge(&mut world, &mut record, step, next, &condition)
+                    .unwrap_or_else(|error| Some(error.to_string())),
+                Err(problem) => Some(problem.sentence()),
+            };
+            record.follow(&mut world);
+            simulator.push(world, Some(step.clone()));
+            (simulator.present.happenings, simulator.present.complaint) =
+                (record.last.drain(..).collect(), complaint);
+        }
+        Ok(simulator)
     }
 
     fn at(world: World, scenario: &Scenario) -> Self {
@@ -119,13 +151,27 @@ impl Simulator {
         self.history.pop().map(|earlier| self.present = earlier).is_some()
     }
 
-    /// The moves so far, ending with the expectation that the agents are in the states that they are
-    /// in now. `None` for a run that followed a counterexample, which inputs alone may not repeat.
+    /// Each move's step, with the reason if it failed. `None` for a run that followed a counterexample,
+    /// which inputs alone may not repeat.
+    pub fn moves(&self) -> Option<Vec<(&Step, Option<&str>)>> {
+        let moments = self.history.iter().chain([&self.present]).skip(1);
+        let moves = moments.map(|moment| Some((moment.step.as_ref()?, moment.complaint.as_deref())));
+        moves.collect::<Option<_>>().filter(|_| !self.world().was_forced())
+    }
+
+    /// Just the moves so far.
+    pub fn script(&self) -> Option<Scenario> {
+        let mut scenario = self.scenario.clone();
+        scenario.steps = self.moves()?.into_iter().map(|(step, _)| step.clone()).collect();
+        Some(scenario)
+    }
+
+    /// The same, but a run that expects nothing gets the expectation that the agents end in the states
+    /// that they are in now.
     pub fn scenario(&self) -> Option<Scenario> {
-        let moves = self.history.iter().chain([&self.present]).skip(1).map(|moment| moment.step.clone());
-        let (mut scenario, engine) = (self.scenario.clone(), self.world().engine());
-        scenario.steps = moves.collect::<Option<_>>().filter(|_| !self.world().was_forced())?;
-        for agent in engine.program().agents.iter().filter(|_| engine.is_settled()) {
+        let (mut scenario, engine) = (self.script()?, self.world().engine());
+        let lacks_any = engine.is_settled() && !scenario.steps.iter().any(Step::is_expectation);
+        for agent in engine.program().agents.iter().filter(|_| lacks_any) {
             let states = agent
                 .active_states(engine.marking())
                 .map(|(_, state)| Step::Expect(format!("{}.{state}", agent.name)));

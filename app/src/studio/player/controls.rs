@@ -5,7 +5,7 @@ use netwright_model::device::{Amount, DeviceKind};
 use netwright_model::id::{RoleId, with_ids};
 use netwright_model::label::duration_text;
 use netwright_model::program::{self, Role};
-use netwright_model::scenario::{Lasting, Scenario, Step};
+use netwright_model::scenario::{Lasting, Step};
 use netwright_model::site::TagList;
 use netwright_runtime::simulator::World;
 
@@ -13,7 +13,6 @@ use super::{Player, Source};
 use crate::analysis::Subject;
 use crate::diagram::shown_name;
 use crate::studio::checks::Checks;
-use crate::studio::command::{Command, Request};
 use crate::studio::live::Cards;
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, one_of, section};
@@ -45,7 +44,7 @@ impl Player {
         }
     }
 
-    pub fn controls(&mut self, ui: &mut Ui, checks: &Checks, requests: &mut Vec<Request>) {
+    pub fn controls(&mut self, ui: &mut Ui, checks: &Checks) {
         let Some(subject) = self.subject.clone() else {
             return drop(hint(ui, "Mend the design's problems on the Design screen, and it can be played."));
         };
@@ -76,7 +75,7 @@ impl Player {
                     self.branch();
                 }
             }
-            _ => self.simulation(ui, requests),
+            _ => self.simulation(ui),
         }
         if self.complaint.is_some()
             || before != (self.position(), self.run.as_ref().map(|run| run.frames.len()))
@@ -101,9 +100,9 @@ impl Player {
         }
     }
 
-    fn simulation(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
-        let (Some(simulator), Some((site, scenarios))) = (&self.simulator, &self.site) else { return };
-        let (world, mut wanted) = (simulator.world(), None);
+    fn simulation(&mut self, ui: &mut Ui) {
+        let (Some(simulator), Some(site)) = (&self.simulator, &self.site) else { return };
+        let world = simulator.world();
         let step = match world.engine().fault() {
             Some(reason) => {
                 Sign::Bad.line(ui, &format!("The run has ended in a fault: {reason}."));
@@ -114,29 +113,7 @@ impl Player {
                 .or(time(ui, world)),
         };
         ui.checkbox(&mut self.is_stepping, "Let me choose each agent's step");
-        section(ui, if scenarios.is_empty() { "No scenarios yet" } else { "Scenarios" });
-        ui.horizontal_wrapped(|ui| {
-            for path in scenarios {
-                wanted = wanted.take().or(ui
-                    .button(path.file_stem().unwrap_or_default().to_string_lossy())
-                    .clicked()
-                    .then(|| Scenario::open(path)));
-            }
-        });
-        requests.extend(
-            [Command::SaveScenario, Command::Simulate]
-                .into_iter()
-                .filter_map(|it| widgets::command_button(ui, it, self.position() > 0)),
-        );
-        match (step, wanted) {
-            (Some(step), _) => self.drive(|simulator| simulator.apply(step)),
-            (_, Some(Ok(scenario))) => {
-                self.simulate(&scenario);
-                self.seek(0);
-            }
-            (_, Some(Err(error))) => self.complaint = Some(error.to_string()),
-            (None, None) => {}
-        }
+        step.into_iter().for_each(|step| self.drive(|simulator| simulator.apply(step)));
     }
 }
 

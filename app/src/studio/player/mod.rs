@@ -8,15 +8,18 @@ mod excerpt;
 mod frames;
 mod lists;
 mod reasoning;
+mod script;
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 pub use browser::Browser;
 use egui::Context;
 use frames::Run;
+use netwright_model::design::Design;
 use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
+use netwright_model::program::Program;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
 use netwright_model::tag::TagId;
@@ -70,8 +73,10 @@ pub struct Player {
     /// The frame in view; `None` keeps up with the last.
     cursor: Option<usize>,
     simulator: Option<Simulator>,
-    /// The site to simulate on, and the design's scenarios.
-    site: Option<(Site, Vec<PathBuf>)>,
+    /// The steps of a simulation that an edit ended, to be taken again on the edited design.
+    interrupted: Option<Scenario>,
+    script: script::Script,
+    site: Option<Site>,
     is_stepping: bool,
     is_playing: bool,
     /// When the next frame is due while playing, on the window's clock.
@@ -91,6 +96,7 @@ impl Player {
     pub fn restart(&mut self, source: Source) {
         (self.source, self.run, self.simulator, self.is_playing) = (source, None, None, false);
         self.cursor = (source == Source::Counterexample).then_some(0);
+        (self.interrupted, self.script.opened, self.script.chosen) = (None, None, None);
     }
 
     /// The next simulation reads the site file again.
@@ -106,11 +112,14 @@ impl Player {
         {
             (self.subject, self.site) = (subject.cloned(), None);
             let is_net = matches!(subject, Some(Subject::Net(_)));
+            let script = self.simulator.as_ref().and_then(Simulator::script);
+            let kept = (script.or(self.interrupted.take()), self.script.opened.take());
             self.restart(match self.source {
                 _ if is_net => Source::Game,
                 Source::Counterexample => Source::Simulation,
                 source => source,
             });
+            (self.interrupted, self.script.opened) = kept;
         }
         let subject = subject?;
         self.minds.follow(stage);
@@ -135,8 +144,7 @@ impl Player {
             });
             // So that the readers offer them.
             site.lists.extend(site.some_bands(program));
-            self.site =
-                Some((site, stage.path.and_then(|it| Scenario::all_beside(it).ok()).unwrap_or_default()));
+            self.site = Some(site);
         }
         if self.run.is_none() {
             match self.source {
@@ -144,7 +152,11 @@ impl Player {
                     let story = stage.checks.reading().and_then(|finding| finding.story.clone());
                     self.run = story.map(|story| Run::of_story(subject, story));
                 }
-                Source::Simulation => self.simulate(&Scenario::default()),
+                Source::Simulation => {
+                    let (scenario, opened) = (self.interrupted.take(), self.script.opened.take());
+                    self.simulate(&scenario.unwrap_or_default());
+                    self.script.opened = opened;
+                }
                 Source::Game => self.run = Some(Run::of_trace(subject, Vec::new())),
                 Source::Node | Source::Record => {}
             }
@@ -211,7 +223,7 @@ impl Player {
         let world = self.simulator.as_ref().map(Simulator::world).filter(|it| it.engine().fault().is_none());
         match command {
             Command::PreviousStep => self.position() > 0,
-            Command::SaveScenario => self.simulator.is_some() && self.position() > 0,
+            Command::SaveScenario => self.simulator.as_ref().is_some_and(|it| it.moments().nth(1).is_some()),
             Command::PlayOrPause if self.is_playing => true,
             _ => {
                 !self.is_at_end()
@@ -241,29 +253,24 @@ impl Player {
         if let Err(error) = act(simulator) {
             (self.complaint, self.is_playing) = (Some(format!("Not done: {error}.")), false);
         }
-        (self.run, self.cursor) = (Some(Run::of_simulation(subject, simulator)), None);
+        (self.run, self.cursor, self.script.chosen) =
+            (Some(Run::of_simulation(subject, simulator)), None, None);
     }
 
-    fn begin(
-        &mut self,
-        start: impl FnOnce(
-            std::sync::Arc<netwright_model::program::Program>,
-            &Site,
-        ) -> Result<Simulator, StepError>,
-    ) {
-        let (Some(Subject::Design { program, .. }), Some((site, _))) = (&self.subject, &self.site) else {
+    fn begin(&mut self, start: impl FnOnce(&Design, Arc<Program>, &Site) -> Result<Simulator, StepError>) {
+        let (Some(Subject::Design { design, program }), Some(site)) = (&self.subject, &self.site) else {
             return;
         };
-        let started = start(program.clone(), site);
+        let started = start(design, program.clone(), site);
         self.restart(Source::Simulation);
         self.run = Some(Run::default());
         self.simulator =
             started.map_err(|error| self.complaint = Some(format!("Not simulated: {error}."))).ok();
+        self.drive(|_| Ok(()));
     }
 
     fn simulate(&mut self, scenario: &Scenario) {
-        self.begin(|program, site| Simulator::new(program, site, scenario));
-        self.drive(|simulator| scenario.steps.iter().try_for_each(|step| simulator.apply(step.clone())));
+        self.begin(|design, program, site| Simulator::playing(design, program, site, scenario));
     }
 
     /// Goes on from the frame in view as a simulation, forgetting what came after it.
@@ -271,8 +278,7 @@ impl Player {
         let moment = self.frame().map_or(0, |frame| frame.moment);
         if self.simulator.is_none() {
             let trace = self.trace().unwrap_or_default();
-            self.begin(|program, site| Simulator::following(program, site, &trace));
-            return self.drive(|_| Ok(()));
+            return self.begin(|_, program, site| Simulator::following(program, site, &trace));
         }
         self.drive(|simulator| {
             while simulator.moments().count() > moment + 1 && simulator.back() {}
@@ -296,15 +302,5 @@ impl Player {
         }
         self.restart(Source::Game);
         self.run = Some(Run::of_trace(subject, trace));
-    }
-
-    /// Returns what to tell the designer.
-    pub fn save_scenario(&mut self, path: &Path) -> Result<String, Box<dyn Error>> {
-        let scenario = self.simulator.as_ref().and_then(Simulator::scenario);
-        scenario
-            .ok_or("this run went on from a counterexample, which inputs alone may not repeat")?
-            .save(path)?;
-        self.forget_site();
-        Ok(format!("The scenario is in {}. `netwright simulate` runs it as a test.", path.display()))
     }
 }

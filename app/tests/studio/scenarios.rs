@@ -1,0 +1,70 @@
+use egui::{Key, Modifiers};
+use netwright_model::scenario::{Lasting, Scenario, Step};
+
+use crate::window::{Desk, Window};
+
+fn door(desk: &Desk) -> Window {
+    desk.copy_sample("door.site.ron");
+    desk.open_sample("door.ron")
+}
+
+fn expect(window: &mut Window, kind: &str, text: &str) {
+    window.click(&format!("Expect {kind}"));
+    window.click("Expectation");
+    window.enter(text);
+}
+
+#[test]
+fn expectations_are_added_judged_removed_and_saved() {
+    let desk = Desk::new();
+    let mut window = door(&desk);
+    window.command("Scenarios");
+    window.accept("staff 1");
+    expect(&mut window, "now", "lock.reportd == unlocked");
+    assert!(window.shows("reported") && !window.shows("2. "));
+    expect(&mut window, "now", "lock.reported == unlocked");
+    assert!(window.shows(r#"2. Expect("lock.reported == unlocked"): failed"#));
+    window.click("Remove step 2");
+    expect(&mut window, "within", "lock.reported == unlocked");
+    assert!(window.shows(r#"2. Within("1s", "lock.reported == unlocked"): met"#));
+    window.click(r#"1. Show("entrance", "1F00644BB6")"#);
+    expect(&mut window, "now", "lock.commanded == unlocked");
+    window.click("Save as a scenario…");
+    window.enter("opens");
+    window.wait_for("opens: passed");
+    let steps = Scenario::open(&desk.path("door.scenarios/opens.ron")).unwrap().steps;
+    let expected = [
+        Step::Expect("lock.commanded == unlocked".to_owned()),
+        Step::Within(Lasting(1000), "lock.reported == unlocked".to_owned()),
+    ];
+    assert_eq!(steps[1..], expected);
+}
+
+#[test]
+fn an_edit_runs_the_scenarios_again_and_keeps_the_run_in_hand() {
+    let (desk, path) = (Desk::new(), "door.scenarios/opens.ron");
+    // The clock stops when the lock has opened, so it is still open at the third step.
+    let text = r#"// Kept.
+        Scenario(version: 1, steps: [Show("entrance", "1F00644BB6"), Within("1h", "Door.Unlocked"),
+            For("3s", "Door.Unlocked")])"#;
+    std::fs::create_dir(desk.path("door.scenarios")).unwrap();
+    std::fs::write(desk.path(path), text).unwrap();
+    let mut window = door(&desk);
+    window.accept("scenarios: The scenario passes.");
+    window.accept("opens: passed");
+    assert!(window.shows(r#"3. For("3s", "Door.Unlocked"): met"#));
+
+    window.press(Modifiers::COMMAND, Key::F);
+    window.enter("after 5s / lock");
+    window.click("Label");
+    window.enter("after 1s / lock.lock");
+    window.accept("scenarios: The scenario fails.");
+    window.wait_for(r#"3. For("3s", "Door.Unlocked"): failed"#);
+
+    window.click("Remove step 3");
+    window.click("Save as a scenario…");
+    window.key(Key::Enter);
+    window.click("Replace");
+    window.wait_for("opens: passed");
+    assert!(std::fs::read_to_string(desk.path(path)).unwrap().starts_with("// Kept."));
+}
