@@ -100,6 +100,7 @@ fn imported_tasks_are_planned_and_cases_outlast_a_kill_and_another_program() {
 
     rig.edit("care-home.ron", "after 5s", "after 6s");
     rig.run("deploy care-home.ron --emulate").ends(0, &["afresh"]);
+    rig.run("send end_shift").ends(0, &[]);
     rig.run("send begin_shift").ends(0, &[]);
     poll("the case to be retrieved", || {
         rig.client.log().unwrap().iter().any(|it| it.text.contains("of 1 case up to 100% alike"))
@@ -141,6 +142,11 @@ fn a_shift_that_a_fresh_run_cuts_short_is_resumed_or_begun_anew_as_the_superviso
     rig.edit("care-home.ron", "after 5s", "after 6s");
     rig.run("deploy care-home.ron --emulate").ends(0, &["afresh"]);
     rig.await_log("The shift was cut short");
+    rig.run("send begin_shift").ends(0, &[]);
+    assert_eq!(
+        rig.status().agent("Manager").unwrap().state.as_deref().map(|it| it.contains("Resting")),
+        Some(true)
+    );
     rig.run("send resume_shift").ends(0, &[]);
     let shifts = planned(&rig);
     assert_eq!((shifts[0].began, tasks_in(&shifts).len()), (began, 119));
@@ -148,7 +154,10 @@ fn a_shift_that_a_fresh_run_cuts_short_is_resumed_or_begun_anew_as_the_superviso
 
     rig.run("stop").ends(0, &[]);
     rig.run("deploy care-home.ron --emulate").ends(0, &[]);
-    rig.run("send begin_shift").ends(0, &[]);
+    // A shift that has been given up is not resumed after all.
+    for input in ["end_shift", "resume_shift", "begin_shift"] {
+        rig.run(&format!("send {input}")).ends(0, &[]);
+    }
     let shifts = planned(&rig);
     assert!(shifts.iter().all(|it| it.past.is_empty()));
     assert_eq!(tasks_in(&shifts).len(), 120);
