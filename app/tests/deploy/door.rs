@@ -87,3 +87,41 @@ fn stop_says_so_when_the_lock_does_not_confirm() {
     assert_eq!(rig.bolt(), Locked);
     rig.run("stop").ends(0, &["nothing to stop"]);
 }
+
+#[test]
+fn a_lock_that_misses_its_command_is_locked_when_it_answers_although_the_design_never_tries_again() {
+    let rig = Rig::new();
+    let design = r#"Design(version: 1, name: "Door", inputs: ["shut"], agents: [(name: "Door", initial: "Locked",
+        devices: [(name: "entrance", kind: TagReader), (name: "lock", kind: Lock, safe: Locked)],
+        states: [(name: "Locked"), (name: "Unlocked", entry: "lock.unlock", exit: "lock.lock")],
+        transitions: [
+            (from: "Locked", to: "Unlocked", label: "entrance.arrived"),
+            (from: "Unlocked", to: "Locked", label: "operator.shut"),
+        ])])"#;
+    std::fs::write(rig.path("door.ron"), design).unwrap();
+    rig.deploy();
+    rig.unlock();
+    rig.set_lock_answering(false);
+    rig.run("send shut").ends(0, &[]);
+    rig.await_status(|status| status.alerts.iter().any(|it| it.text.starts_with("not locked")));
+    assert_eq!(rig.bolt(), Unlocked);
+    rig.set_lock_answering(true);
+    rig.await_log("locked at last");
+    assert_eq!(rig.bolt(), Locked);
+}
+
+#[test]
+fn a_device_that_falls_silent_raises_an_alert_but_not_each_time() {
+    let rig = Rig::new();
+    rig.run("deploy door.ron --emulate").ends(0, &[]);
+    for _ in 0..2 {
+        rig.run("act lock silence").ends(0, &[]);
+        rig.await_status(|status| !status.roles.iter().all(|role| role.online));
+        rig.run("act lock answer").ends(0, &[]);
+        rig.run("act lock report jammed").ends(0, &[]);
+        rig.await_status(|status| status.roles.iter().all(|role| role.online));
+    }
+    let log = rig.client.log().unwrap();
+    let levels: Vec<_> = log.iter().filter(|it| it.text == "offline").map(|it| it.level).collect();
+    assert_eq!(levels, [Level::Alert, Level::Warning]);
+}

@@ -139,3 +139,19 @@ fn a_rollback_names_what_it_takes_from_the_earlier_site_and_never_changes_the_ki
     rig.run("deploy door.ron --emulate").ends(0, &[]);
     rig.run("rollback").ends(2, &["ran with other hardware"]);
 }
+
+#[test]
+fn what_another_design_had_no_beliefs_for_is_there_again_after_a_rollback() {
+    let rig = Rig::deployed("1h");
+    rig.unlock();
+    rig.edit("door.ron", "asked", "checked");
+    rig.run("deploy door.ron").ends(0, &["Decision.asked"]);
+    rig.present(STRANGER_FRAME);
+    rig.await_log("Refused card");
+    rig.signal_node("KILL");
+
+    rig.run("rollback").ends(0, &[]);
+    assert_eq!(belief(&rig.status(), "Decision", "asked"), Some(STAFF));
+    rig.run("rollback").ends(0, &[]);
+    assert_eq!(belief(&rig.status(), "Decision", "checked"), Some("0500207B32"));
+}

@@ -305,6 +305,8 @@ impl Client {
             return Ok(Rollout::plan(self, bundle)?.changes);
         }
         self.refuse_if_split()?;
+        let has_calendar = || bundle.site.calendar_for(&bundle.program).is_ok_and(|it| !it.is_empty());
+        self.gateway().filter(|_| has_calendar()).map(Gateway::check_clock).transpose()?;
         match self.exchange(Reach::Started, Request::Preview(Box::new(bundle.clone())))? {
             Some(Response::Preview(changes)) => Ok(changes),
             None => Ok(Changes::default()),

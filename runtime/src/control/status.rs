@@ -225,21 +225,30 @@ pub enum Operation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, clap::Subcommand)]
 pub enum Stimulus {
     /// Show a tag to a reader
-    Show { tag: TagId },
+    Show {
+        /// Its id, in hex digits
+        tag: TagId,
+    },
     /// Open a contact's door
     Open,
     /// Close a contact's door
     Close,
-    /// Give a device a state, such as `detected`
-    Report { state: DeviceState },
-    /// Give a device a reading; name it if the device has several
+    /// Give a device a state
+    Report {
+        /// Such as `detected` or `jammed`
+        state: DeviceState,
+    },
+    /// Give a device a reading
     Measure {
+        /// In the reading's unit
         #[arg(allow_negative_numbers = true)]
         amount: Amount,
+        /// Which reading, if the device has several
         quantity: Option<Quantity>,
     },
-    /// Press a button, which sends `toggle`, `on` or `off`
+    /// Press a button
     Press {
+        /// `toggle`, `on` or `off`
         #[arg(default_value = "toggle")]
         event: DeviceEvent,
     },

@@ -82,6 +82,11 @@ impl Node {
         let revoked = self.store.revoked().contains(tag).then_some(&Lapse::Revoked);
         let (lapse, holder) = (revoked.or(run.lapsed.get(tag))?, run.card(tag).holder);
         let holder = if holder.is_empty() { holder } else { format!(" ({holder})") };
+        if matches!(lapse, Lapse::Expired(_)) && run.awaits_clock() {
+            return Some(format!(
+                "the card {tag}{holder} is refused: it has a last day, and the clock is not set"
+            ));
+        }
         let advice = "; the clock has gone back since, so if it is right now, deploy again";
         let advice = if run.is_before(*lapse) { advice } else { "" };
         Some(format!("the card {tag}{holder} is refused: {lapse}{advice}"))

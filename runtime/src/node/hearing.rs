@@ -61,8 +61,12 @@ impl Hardware {
                 }
             }
             Event::Down(reason) => {
-                self.lines.set_health(line, Health::Down(reason.clone()))?;
-                journal.note(Level::Warning, &self.lines.path(line), reason);
+                let was_up = self.lines.set_health(line, Health::Down(reason.clone()))? == Health::Up;
+                if was_up && self.slots.iter().any(|slot| slot.line == line) {
+                    journal.note_trouble(&self.lines.path(line), &reason);
+                } else {
+                    journal.note(Level::Warning, &self.lines.path(line), reason);
+                }
             }
             Event::Warning(text) => journal.note(Level::Warning, &self.lines.path(line), text),
             Event::Joining(seconds @ 1..) => {
@@ -100,9 +104,11 @@ impl Hardware {
             Fact::Press(press) => return Some(News::Pressed(role?, press)),
             Fact::Online(online) => {
                 slot.online = Some(online);
-                let (level, text) =
-                    if online { (Level::Info, "online") } else { (Level::Warning, "offline") };
-                journal.note(level, &slot.name, text);
+                match (online, role) {
+                    (true, _) => journal.note(Level::Info, &slot.name, "online"),
+                    (false, Some(_)) => journal.note_trouble(&slot.name, "offline"),
+                    (false, None) => journal.note(Level::Warning, &slot.name, "offline"),
+                }
             }
             Fact::State(state) => {
                 if slot.reported.replace(state) != Some(state) {
@@ -134,17 +140,15 @@ impl Hardware {
                 journal.note(Level::Info, &slot.name, format!("{} at last", job.target))
             }
             (Ok(()), _) => {}
-            (Err(failure), Some(_)) => {
+            (Err(failure), Some(_)) if slot.safe != Some(job.target) => {
                 journal.note(Level::Warning, &slot.name, format!("not {}: {failure}", job.target))
             }
-            (Err(failure), None) => {
+            // Also the program's command for a safe state, or one lost frame would leave a door unlocked.
+            (Err(failure), _) => {
                 if job.failures == 0 {
-                    journal.note(
-                        Level::Alert,
-                        &slot.name,
-                        format!("not {}: {failure}; trying again", job.target),
-                    );
+                    journal.note_trouble(&slot.name, &format!("not {}: {failure}; trying again", job.target));
                 }
+                job.command = None;
                 job.retry_later(now);
                 slot.job = Some(job);
             }

@@ -12,6 +12,7 @@ use crate::{
 
 pub const LINES_KEPT: usize = 1000;
 const ALERTS_KEPT: usize = 50;
+const SAME_ALERT_AFTER_MILLIS: u64 = 60 * 60 * 1000;
 const LONGEST_TEXT: usize = 1000;
 /// The source of the node's own lines.
 pub const NODE: &str = "node";
@@ -64,6 +65,20 @@ impl Journal {
         self.unsaved.lines.push(line.clone());
         self.lines.push_back(line);
         self.lines.drain(..self.lines.len().saturating_sub(LINES_KEPT));
+    }
+
+    /// An alert, or a warning if it has just been one: a device that keeps failing must not push the others out.
+    pub fn note_trouble(&mut self, source: &str, text: &str) {
+        let is_the_same = |alert: &LogLine| {
+            alert.unix_millis.abs_diff(unix_millis()) < SAME_ALERT_AFTER_MILLIS
+                && alert.source == plain(source)
+                && alert.text == plain(text)
+        };
+        self.note(
+            if self.alerts.iter().any(is_the_same) { Level::Warning } else { Level::Alert },
+            source,
+            text,
+        );
     }
 
     /// Adds an entry to the record, with the lines noted since the last. An empty one is left out.

@@ -30,12 +30,14 @@ mod requests;
 mod run;
 mod saving;
 mod server;
+mod set_aside;
 mod shelves;
 mod slot;
 mod steps;
 mod store;
 mod subscribers;
 mod succession;
+mod time_of_day;
 pub(crate) mod usb;
 mod watchdog;
 

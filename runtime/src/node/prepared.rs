@@ -96,7 +96,8 @@ impl Node {
 
     /// Ends a trial in which the ports have opened, the devices have answered and the broker is there.
     pub(super) fn keep_prepared(&mut self, bundle: &Bundle) -> Result<(), String> {
-        Run::after(self.run.as_ref(), bundle.clone()).map_err(|error| error.to_string())?;
+        let set_aside = self.set_aside_for(bundle).map_err(|error| error.to_string())?;
+        Run::after(self.run.as_ref(), bundle.clone(), set_aside).map_err(|error| error.to_string())?;
         self.people.rehearse(bundle.page(), &self.inputs).map_err(|error| error.to_string())?;
         self.store.prepare(Some(bundle)).map_err(|error| error.to_string())?;
         self.prepared.iter_mut().for_each(|prepared| prepared.kept_at = Some(Instant::now()));

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
 use netwright_model::{
     device::DeviceState,
     id::{RoleId, with_ids},
@@ -14,6 +13,7 @@ use super::{
     run::{Run, RunError},
     slot::Slot,
     succession::Bequest,
+    time_of_day::TimeOfDay,
 };
 use crate::{
     bundle::Bundle,
@@ -35,21 +35,23 @@ impl Node {
         let unlinked = self.store.links().keys().filter(|name| bundle.site.person(name).is_none());
         let unlinked = unlinked.cloned().collect();
         let cards = |next: &Run| {
-            let expired = next.lapsed_at(run.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
+            let expired =
+                next.lapsed_at(run.time_of_day.latest).into_keys().filter(|id| !next.lapsed.contains_key(id));
             let unexpired = expired.map(|id| id.to_string()).collect();
             Changes { still_revoked, unexpired, exchanges, unlinked, ..Changes::default() }
         };
+        let set_aside = self.set_aside_for(&bundle)?;
         if run.stopped {
-            return Ok(cards(&Run::after(Some(run), bundle)?));
+            return Ok(cards(&Run::after(Some(run), bundle, set_aside)?));
         }
         let ends_run = !run.carries_on_with(&bundle);
         let revised = if ends_run { Vec::new() } else { run.revised_by(&bundle) };
         let locations = self.hardware.locations(&bundle)?.unwrap_or_default();
         let (resets, next) = if ends_run {
-            let bequest = run.bequest(&bundle);
+            let bequest = run.bequest(&bundle, set_aside);
             (resets(run, &bundle, &bequest), Run::afresh(bundle, bequest)?)
         } else {
-            (Vec::new(), run.carry_on(bundle, Timestamp::now())?)
+            (Vec::new(), run.carry_on(bundle, TimeOfDay::as_it_is())?)
         };
 
         let mut left_out: Vec<&Slot> = self.hardware.slots.iter().collect();

@@ -11,6 +11,7 @@ use super::{
     journal::{LINES_KEPT, NODE},
     run::Run,
     server::Caller,
+    set_aside::SetAside,
     store::Update,
 };
 use crate::{
@@ -215,7 +216,8 @@ impl Node {
     fn switch_to(&mut self, bundle: Bundle, plan: Plan) -> Result<(), String> {
         self.flush();
         let carries_on = self.run.as_ref().is_some_and(|run| run.carries_on_with(&bundle));
-        let mut next = Run::after(self.run.as_ref(), bundle).map_err(|error| error.to_string())?;
+        let set_aside = self.set_aside_for(&bundle).map_err(|error| error.to_string())?;
+        let mut next = Run::after(self.run.as_ref(), bundle, set_aside).map_err(|error| error.to_string())?;
         // Before the write, so that no crash leaves the new site with an old device's state.
         let rebound = self.run.as_ref().filter(|_| carries_on).map(|run| run.rebound(&next.bundle));
         for role in rebound.unwrap_or_default() {
@@ -236,6 +238,7 @@ impl Node {
             previous: (self.run.as_ref())
                 .filter(|old| (&old.bundle.digest, &old.knowledge) != (&next.bundle.digest, &next.knowledge))
                 .map(|run| &run.bundle),
+            set_aside: self.run.as_ref().and_then(|run| SetAside::between(run, &next)),
             head,
             progress: Some(next.progress()),
             occupants: Some(self.hardware.lines.occupants_of(&plan.slots)),

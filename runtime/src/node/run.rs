@@ -17,11 +17,12 @@ use netwright_model::{
 
 use super::{
     clock::{Clock, Stamp},
-    store::Progress,
+    store::{Progress, StoreError},
+    time_of_day::TimeOfDay,
 };
 use crate::{
     bundle::{BadBundle, Bundle},
-    control::{Operation, Sent, Unconfirmed},
+    control::{Level, Operation, Sent, Unconfirmed},
     driver::earliest,
     engine::{CommandId, Engine, Event, Learned, SiteData, Snapshot, Unfit},
     names,
@@ -35,6 +36,8 @@ pub enum RunError {
     Bundle(#[from] BadBundle),
     #[error(transparent)]
     Unfit(#[from] Unfit),
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error("its run has ended, while the other nodes carry on with theirs: deploy again")]
     Behind,
 }
@@ -53,14 +56,13 @@ pub struct Run {
     /// The open beliefs as the record last had them.
     pub recorded: Vec<Option<Value>>,
     /// Lines for the log.
-    pub remarks: Vec<String>,
+    pub remarks: Vec<(Level, String)>,
     pub state: State,
     pub clock: Clock,
     /// Present in a live run that has schedules or expiry dates.
     calendar: Option<Calendar>,
-    /// The engine's lists and `lapsed` hold for its day. Only a deployment sets it back, so no clock
-    /// revives a tag that has expired.
-    pub latest: Timestamp,
+    /// The engine's lists and `lapsed` go by it.
+    pub time_of_day: TimeOfDay,
     pub lapsed: BTreeMap<TagId, Lapse>,
 }
 
@@ -76,7 +78,7 @@ impl Run {
         state: State,
         clock: Clock,
         learned_elsewhere: Learned,
-        latest: Timestamp,
+        time_of_day: TimeOfDay,
     ) -> Self {
         Self {
             knowledge: bundle.verified().knowledge_digest(),
@@ -91,27 +93,33 @@ impl Run {
             state,
             clock,
             calendar: None,
-            latest,
+            time_of_day,
             lapsed: BTreeMap::new(),
         }
     }
 
     pub fn dormant(bundle: Bundle, progress: Progress) -> Self {
-        let Progress { snapshot, stamp, latest, fault, stopped, unconfirmed, learned_elsewhere } = progress;
+        let Progress { snapshot, stamp, time_of_day, fault, stopped, unconfirmed, learned_elsewhere } =
+            progress;
         let (clock, state) = (Clock::starting_at(stamp.run), State::Still(Box::new(snapshot), stamp));
-        Self { fault, stopped, unconfirmed, ..Self::new(bundle, state, clock, learned_elsewhere, latest) }
+        Self {
+            fault,
+            stopped,
+            unconfirmed,
+            ..Self::new(bundle, state, clock, learned_elsewhere, time_of_day)
+        }
     }
 
-    /// The engine's lists must be those that hold at `latest`.
+    /// The engine's lists must be those that hold at `time_of_day`, and so must its schedules if that is doubted.
     pub fn live(
         bundle: Bundle,
         engine: Engine,
         clock: Clock,
         learned_elsewhere: Learned,
-        latest: Timestamp,
+        time_of_day: TimeOfDay,
     ) -> Result<Self, RunError> {
         let calendar = bundle.site.calendar_for(&bundle.program).map_err(BadBundle::Site)?;
-        let mut run = Self::new(bundle, State::Live(Box::new(engine)), clock, learned_elsewhere, latest);
+        let mut run = Self::new(bundle, State::Live(Box::new(engine)), clock, learned_elsewhere, time_of_day);
         run.calendar = Some(calendar).filter(|it| !it.is_empty());
         run.follow_tags();
         run.follow_calendar(Timestamp::now());
@@ -122,17 +130,37 @@ impl Run {
         matches!(self.state, State::Live(_))
     }
 
+    /// Whether its schedules are off, and its tags with a last day refused, for want of the time.
+    pub fn awaits_clock(&self) -> bool {
+        self.calendar.is_some() && self.time_of_day.is_doubted()
+    }
+
+    /// Says whether that wait has just ended.
+    pub fn follow_clock(&mut self, now: &Stamp) -> bool {
+        let is_set = self.time_of_day.trust_if_set(now);
+        if is_set {
+            self.remarks
+                .push((Level::Info, "the clock has been set: schedules and last days go by it".to_owned()));
+            self.follow_tags();
+        }
+        is_set
+    }
+
     /// Says whether a schedule has changed or a tag has expired. `now` may have jumped either way.
     pub fn follow_calendar(&mut self, now: Timestamp) -> bool {
-        let is_new_day = self.calendar.as_ref().is_some_and(|it| it.date(now) > it.date(self.latest));
+        if self.awaits_clock() {
+            return false;
+        }
+        let latest = self.time_of_day.latest;
+        let is_new_day = self.calendar.as_ref().is_some_and(|it| it.date(now) > it.date(latest));
         let mut has_expired = false;
         if is_new_day {
-            self.latest = now;
+            self.time_of_day.latest = now;
             let before = std::mem::take(&mut self.lapsed);
             self.follow_tags();
             // A line in the log also gets `latest` written.
             for (id, lapse) in self.lapsed.iter().filter(|(id, _)| !before.contains_key(id)) {
-                self.remarks.push(format!("the card {id} has {lapse}"));
+                self.remarks.push((Level::Info, format!("the card {id} has {lapse}")));
                 has_expired = true;
             }
         }
@@ -147,9 +175,10 @@ impl Run {
 
     /// Takes the tags that open nothing out of the agents' lists.
     fn follow_tags(&mut self) {
-        self.lapsed = self.lapsed_at(self.latest);
+        let time = self.time_of_day.for_tags();
+        self.lapsed = self.lapsed_at(time);
         if let State::Live(engine) = &mut self.state
-            && let Ok(data) = SiteData::of(&self.bundle.site, &self.bundle.program, self.latest)
+            && let Ok(data) = SiteData::of(&self.bundle.site, &self.bundle.program, time)
         {
             engine.update_lists(data.lists, self.clock.now());
         }
@@ -222,13 +251,14 @@ impl Run {
 
     /// Says whether a timer was due or a schedule has changed.
     pub fn wake(&mut self) -> bool {
+        let is_set = self.awaits_clock() && self.follow_clock(&self.clock.stamp());
         let has_changed = self.calendar.is_some() && self.follow_calendar(Timestamp::now());
         let (State::Live(engine), now) = (&mut self.state, self.clock.now()) else { return false };
         let is_due = engine.next_deadline().is_some_and(|deadline| deadline <= now);
         if is_due {
             engine.advance(now);
         }
-        is_due || has_changed
+        is_due || has_changed || is_set
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -283,7 +313,7 @@ impl Run {
                 State::Live(_) => self.clock.stamp(),
                 State::Still(_, stamp) => stamp.clone(),
             },
-            latest: self.latest,
+            time_of_day: self.time_of_day.clone(),
             fault: self.fault.clone(),
             stopped: self.stopped,
             unconfirmed: self.unconfirmed.clone(),

@@ -51,7 +51,8 @@ pub struct Slot {
 pub struct Job {
     pub target: DeviceState,
     pub ticket: Ticket,
-    /// The program's command, which is tried once. Any other order is tried until it is confirmed.
+    /// The program's command, which ends after one try. Any other order, and one for the safe state, is
+    /// tried until it is confirmed.
     pub command: Option<CommandId>,
     pub failures: u32,
     pub retry_at: Option<Instant>,

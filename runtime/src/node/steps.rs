@@ -32,7 +32,7 @@ impl Run {
     /// Logs and records what the agents did, notes a fault, and gives the orders for actuators.
     pub fn drain(&mut self, journal: &mut Journal, input: Entry) -> Orders {
         let State::Live(engine) = &mut self.state else { return Vec::new() };
-        self.remarks.drain(..).for_each(|remark| journal.note(Level::Info, NODE, remark));
+        self.remarks.drain(..).for_each(|(level, remark)| journal.note(level, NODE, remark));
         let (program, fired) = (&self.bundle.program, engine.take_fired());
         for &id in &fired {
             let source =

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use jiff::Timestamp;
 use netwright_model::tag::TagId;
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -17,7 +16,9 @@ use super::{
     journal::{LINES_KEPT, Unsaved, keep_alerts},
     links::Links,
     port::Occupants,
+    set_aside::SetAside,
     shelves::Shelves,
+    time_of_day::TimeOfDay,
 };
 use crate::{
     bundle::Bundle,
@@ -33,6 +34,7 @@ const LOG: TableDefinition<u64, &[u8]> = TableDefinition::new("log");
 const PAGE: TableDefinition<u64, &[u8]> = TableDefinition::new("page");
 const PREVIOUS: &str = "previous";
 const PREPARED: &str = "prepared";
+const SET_ASIDE: &str = "set aside";
 const BUNDLE: &str = "bundle";
 const PROGRESS: &str = "progress";
 const ALERTS: &str = "alerts";
@@ -49,8 +51,8 @@ const MOST_PAGE_BYTES: usize = 16 * PAGE_BYTES;
 pub struct Progress {
     pub snapshot: Snapshot,
     pub stamp: Stamp,
-    /// See [`Run::latest`](super::run::Run::latest).
-    pub latest: Timestamp,
+    #[serde(flatten)]
+    pub time_of_day: TimeOfDay,
     pub fault: Option<String>,
     pub stopped: bool,
     pub unconfirmed: Vec<Unconfirmed>,
@@ -63,6 +65,7 @@ pub struct Update<'a> {
     pub bundle: Option<&'a Bundle>,
     /// The bundle to roll back to.
     pub previous: Option<&'a Bundle>,
+    pub set_aside: Option<SetAside>,
     /// In place of all the revoked tags.
     pub revoked: Option<BTreeSet<TagId>>,
     /// In place of all the persons' links.
@@ -215,6 +218,10 @@ impl Store {
         })
     }
 
+    pub fn set_aside(&self) -> Result<Option<SetAside>, StoreError> {
+        self.get(SET_ASIDE)
+    }
+
     pub fn occupants(&self) -> Result<Occupants, StoreError> {
         Ok(self.get(OCCUPANTS)?.unwrap_or_default())
     }
@@ -286,6 +293,7 @@ impl Store {
         let Update {
             bundle,
             previous,
+            set_aside,
             revoked,
             links,
             head,
@@ -308,6 +316,9 @@ impl Store {
                 }
                 if bundle.is_some() {
                     run.remove(PREPARED)?;
+                }
+                if let Some(set_aside) = &set_aside {
+                    run.insert(SET_ASIDE, &serde_json::to_vec(set_aside)?[..])?;
                 }
                 if let Some(revoked) = &revoked {
                     run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;

@@ -14,11 +14,15 @@ use netwright_model::{
 use super::{
     clock::{Clock, Outage, Stamp},
     run::{Run, RunError, State},
+    time_of_day::{TimeOfDay, agrees_with_hardware_clock},
 };
 use crate::{
     bundle::{BadBundle, Bundle},
+    control::Level,
     engine::{Engine, Learned, SiteData, Snapshot, Unfit},
 };
+
+const CLOCK_DOUBTED: &str = "the clock may be wrong since the reboot, so schedules are off and tags with a last day are refused: set it, or deploy again if it is right";
 
 /// What a run that ends leaves to the next.
 #[derive(Default)]
@@ -31,16 +35,29 @@ pub struct Bequest {
     pub is_own: bool,
 }
 
-/// The schedules as they are now, and the lists as they are at `latest`.
-fn site_data(bundle: &Bundle, latest: Timestamp) -> Result<SiteData, BadBundle> {
+/// The schedules and the lists, as far as the time of day says that they admit anybody.
+fn site_data(bundle: &Bundle, time_of_day: &TimeOfDay) -> Result<SiteData, BadBundle> {
     let at = |time| SiteData::of(&bundle.site, &bundle.program, time).map_err(BadBundle::Site);
-    Ok(SiteData { lists: at(latest)?.lists, ..at(Timestamp::now())? })
+    let mut data = SiteData { lists: at(time_of_day.for_tags())?.lists, ..at(Timestamp::now())? };
+    if time_of_day.is_doubted() {
+        data.schedules.fill(false);
+    }
+    Ok(data)
 }
 
 impl Run {
     pub fn resume(&mut self) -> Result<(), RunError> {
+        self.resume_at(&self.clock.stamp(), agrees_with_hardware_clock())
+    }
+
+    fn resume_at(&mut self, now: &Stamp, has_hardware_clock: bool) -> Result<(), RunError> {
         self.bundle.check()?;
-        *self = self.carry_on(self.bundle.clone(), self.latest.max(Timestamp::now()))?;
+        let State::Still(_, then) = &self.state else { return Ok(()) };
+        *self =
+            self.carry_on(self.bundle.clone(), self.time_of_day.resumed(then, now, has_hardware_clock))?;
+        if self.awaits_clock() {
+            self.remarks.push((Level::Alert, CLOCK_DOUBTED.to_owned()));
+        }
         Ok(())
     }
 
@@ -56,23 +73,22 @@ impl Run {
     }
 
     /// The run that deploying a bundle leads to. The previous run is left as it is.
-    pub fn after(previous: Option<&Self>, bundle: Bundle) -> Result<Self, RunError> {
+    pub fn after(previous: Option<&Self>, bundle: Bundle, set_aside: Learned) -> Result<Self, RunError> {
         match previous {
-            Some(run) if run.carries_on_with(&bundle) => run.carry_on(bundle, Timestamp::now()),
+            Some(run) if run.carries_on_with(&bundle) => run.carry_on(bundle, TimeOfDay::as_it_is()),
             _ if bundle.joint.as_ref().is_some_and(|joint| joint.run != joint.deployment) => {
                 Err(RunError::Behind)
             }
             Some(run) => {
-                let bequest = run.bequest(&bundle);
+                let bequest = run.bequest(&bundle, set_aside);
                 Self::afresh(bundle, bequest)
             }
             None => Self::afresh(bundle, Bequest::default()),
         }
     }
 
-    /// Tags expire as of `latest`.
-    pub fn carry_on(&self, bundle: Bundle, latest: Timestamp) -> Result<Self, RunError> {
-        let site = site_data(&bundle, latest)?;
+    pub fn carry_on(&self, bundle: Bundle, time_of_day: TimeOfDay) -> Result<Self, RunError> {
+        let site = site_data(&bundle, &time_of_day)?;
         let (engine, clock, remark) = match &self.state {
             State::Live(engine) => {
                 let mut engine = Engine::clone(engine);
@@ -87,18 +103,19 @@ impl Run {
                 (engine, clock, remark)
             }
         };
-        let mut run = Self::live(bundle, engine, clock, self.learned_elsewhere.clone(), latest)?;
-        run.remarks.extend(remark);
+        let mut run = Self::live(bundle, engine, clock, self.learned_elsewhere.clone(), time_of_day)?;
         let revised = Some(self.revised_by(&run.bundle).join(", ")).filter(|it| !it.is_empty());
-        run.remarks.extend(
-            revised.map(|it| format!("took new triples or rules, without restarting any agent: {it}")),
-        );
+        let revised =
+            revised.map(|it| format!("took new triples or rules, without restarting any agent: {it}"));
+        run.remarks.extend(remark.into_iter().chain(revised).map(|text| (Level::Info, text)));
         Ok(run)
     }
 
     pub fn afresh(bundle: Bundle, bequest: Bequest) -> Result<Self, RunError> {
-        let (program, now, clock) = (Arc::clone(&bundle.program), Timestamp::now(), Clock::starting_at(0));
-        let mut engine = Engine::unstarted(program, site_data(&bundle, now)?, &bequest.learned, clock.now())?;
+        let (program, now, clock) =
+            (Arc::clone(&bundle.program), TimeOfDay::as_it_is(), Clock::starting_at(0));
+        let mut engine =
+            Engine::unstarted(program, site_data(&bundle, &now)?, &bequest.learned, clock.now())?;
         engine.number_after(bequest.issued);
         engine.begin();
         Self::live(bundle, engine, clock, bequest.elsewhere, now)
@@ -136,7 +153,7 @@ impl Run {
 
     /// Values that name an instance which the next program lacks are left out: it was verified
     /// without any such value.
-    pub fn bequest(&self, next: &Bundle) -> Bequest {
+    pub fn bequest(&self, next: &Bundle, set_aside: Learned) -> Bequest {
         let names = |program: &Program| -> HashSet<Value> {
             program.agents.iter().map(|agent| Value::symbol(&agent.name)).collect()
         };
@@ -150,7 +167,7 @@ impl Run {
         });
         let is_own = self.bundle.is_all_real() == next.is_all_real();
         let (learned, elsewhere) = if is_own { (own, other) } else { (other, own) };
-        Bequest { learned, elsewhere, issued, is_own }
+        Bequest { learned: set_aside.into_iter().chain(learned).collect(), elsewhere, issued, is_own }
     }
 }
 

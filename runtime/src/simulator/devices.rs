@@ -84,12 +84,12 @@ impl World {
 
     pub(super) fn end(&mut self, role: RoleId, order: Order, done: bool) {
         while done && self.approach(role, order.target) {}
-        match order.command {
-            Some(command) => self.tell(Event::Ended { command, done }),
-            // As a node does, it keeps trying to restore an actuator.
-            None if !done => self.order(role, order.target, None),
-            None => {}
+        // As a node does, it keeps trying to restore an actuator, and to make one safe.
+        let is_safe = self.engine.program().roles[role.index()].safe == Some(order.target);
+        if !done && (order.command.is_none() || is_safe) {
+            self.order(role, order.target, None);
         }
+        order.command.into_iter().for_each(|command| self.tell(Event::Ended { command, done }));
     }
 
     pub(super) fn order(&mut self, role: RoleId, target: DeviceState, command: Option<CommandId>) {

@@ -13,7 +13,7 @@ use crate::run::start;
 use crate::sketch::sketch;
 
 const LANGUAGE: &str = include_str!("../../../docs/language.md");
-const PAGES: [&str; 7] = [
+const PAGES: [&str; 8] = [
     LANGUAGE,
     include_str!("../../../docs/goals.md"),
     include_str!("../../../docs/files.md"),
@@ -21,6 +21,7 @@ const PAGES: [&str; 7] = [
     include_str!("../../../docs/policies.md"),
     include_str!("../../../docs/knowledge.md"),
     include_str!("../../../docs/situations.md"),
+    include_str!("../../../docs/cases.md"),
 ];
 
 /// The code in the first two cells of each row of the table with this heading.
@@ -41,8 +42,8 @@ fn every_design_passes_every_check() {
         .iter()
         .flat_map(|page| page.split("```ron\n").skip(1))
         .map(|rest| rest.split("```").next().unwrap());
-    let examples: Vec<_> = examples.collect();
-    assert_eq!(examples.len(), 13);
+    let examples: Vec<_> = examples.filter(|text| text.starts_with("Design(")).collect();
+    assert_eq!(examples.len(), 14);
     for text in examples {
         let (design, _) = Design::parse(text).unwrap();
         let program = compile(&design).unwrap();

@@ -286,3 +286,17 @@ fn readings_presses_levels_and_lost_devices_reach_the_design() {
     let outcome = run_scenario(&design, &program, &site, &ron_file::parse(scenario).unwrap()).unwrap();
     assert_eq!((outcome.failure, outcome.expectations_met), (None, 10));
 }
+
+#[test]
+fn a_failed_command_is_carried_out_later_only_if_it_is_for_the_safe_state() {
+    let design = "agent Door\ndevice lock Lock\ninput open\ninput shut
+        S: operator.open / lock.unlock\nS: operator.shut / lock.lock";
+    let missed = |input: &str| format!(r#"Silence("lock"), Send("{input}"), Wait("15s"), Mend("lock")"#);
+    let steps = format!(
+        r#"steps: [{}, For("1min", "lock.reported == locked"), Send("open"), Wait("1s"),
+            {}, Expect("lock.reported == unlocked"), Within("10s", "lock.reported == locked")]"#,
+        missed("open"),
+        missed("shut")
+    );
+    assert_eq!(failure(design, "", &steps), Ok(None));
+}

@@ -33,6 +33,7 @@ use crate::{
 const FAILURE_STANDS: Duration = Duration::from_secs(2);
 /// The pause between attempts that nobody waits for.
 const RECONNECT_AFTER: Duration = Duration::from_secs(5);
+const CLOCKS_AGREE_WITHIN_MINUTES: u64 = 5;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GatewayError {
@@ -60,6 +61,10 @@ pub enum GatewayError {
         "the node `{1}` on {0} still runs an older program. Restart it with `netwright gateway install {0}`."
     )]
     Outdated(Host, NodeName),
+    #[error(
+        "the clock on {0} is {1} min from this machine's, and the site's schedules or last days go by it. Set the one that is wrong."
+    )]
+    WrongClock(Host, u64),
     #[error("the connection to {host} was lost: {said}")]
     Lost { host: Host, said: String },
     #[error("on {host}: {said}")]
@@ -148,8 +153,20 @@ impl Gateway {
         answer?.map_err(|failure| failure.on(&self.host))
     }
 
+    /// A node goes by the clock as a deployment finds it, and nobody who deploys sees a gateway's.
+    pub(super) fn check_clock(&self) -> Result<(), ClientError> {
+        Ok(compare_clocks(&self.host, self.call(&Call::Clock)?, crate::node::unix_millis())?)
+    }
+
     pub(super) fn archive(self: &Arc<Self>, node: &NodeName) -> RemoteArchive {
         RemoteArchive(Arc::clone(self), node.clone())
+    }
+}
+
+fn compare_clocks(host: &Host, its_millis: u64, own_millis: u64) -> Result<(), GatewayError> {
+    match its_millis.abs_diff(own_millis) / 60_000 {
+        ..CLOCKS_AGREE_WITHIN_MINUTES => Ok(()),
+        minutes => Err(GatewayError::WrongClock(host.clone(), minutes)),
     }
 }
 
@@ -170,5 +187,19 @@ impl Sealed for RemoteArchive {
 
     fn design(&self, digest: &Digest) -> Result<Recorded, RecordError> {
         self.fetch(|node| Call::Design(node, digest.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gateways_clock_may_be_under_five_minutes_off_either_way() {
+        let (host, noon) = ("pi".parse().unwrap(), 12 * 3_600_000);
+        let refusal = |its| compare_clocks(&host, its, noon).err().map(|error| error.to_string());
+        assert_eq!((refusal(noon + 299_000), refusal(noon - 299_000)), (None, None));
+        assert!(refusal(noon + 300_000).unwrap().contains("on pi is 5 min from"));
+        assert!(refusal(0).unwrap().contains("is 720 min from"));
     }
 }
