@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::neighbours::Neighbours;
 use super::placement::Owner;
 use super::{PlaceKind, Program};
 use crate::design::Element;
-use crate::id::{PlaceId, with_ids};
+use crate::id::{InstanceId, PlaceId, with_ids};
 use crate::value::Value;
 
 const FEW_INSTANCES: usize = 4;
@@ -15,13 +16,15 @@ const FEW_INSTANCES: usize = 4;
 type Number = (usize, usize);
 
 impl Program {
-    /// `quiet` comes first, then the node's other places, then each agent that has one instance, and
-    /// then a group for each instance number, with everything that is about those instances. Some of
-    /// a group's devices, beliefs and links come just before it, each by itself. Links between
+    /// `quiet` comes first, then the node's other places, then each agent that has one instance, beside its
+    /// neighbours, and then a group for each instance number, with everything that is about those instances.
+    /// Some of a group's devices, beliefs and links come just before it, each by itself. Links between
     /// nodes come before all those groups: what is in transit varies almost freely of the agents.
     pub fn levels(&self) -> Vec<Vec<PlaceId>> {
         let mut levels = BTreeMap::<_, Vec<_>>::new();
-        let numbers = self.instance_numbers();
+        let neighbours = Neighbours::find(self);
+        let hosts: Vec<_> = (0..self.places.len()).map(|place| neighbours.host(place.into())).collect();
+        let (numbers, ranks) = (self.instance_numbers(&hosts), neighbours.ranks());
         let all_are_few = numbers.iter().flatten().all(|&(count, _)| count <= FEW_INSTANCES);
         let owners = self.placement.iter().flat_map(|placement| &placement.places);
         let in_transit = self.places.iter().zip(owners).filter(|(_, owner)| **owner == Owner::Network);
@@ -43,7 +46,7 @@ impl Program {
                 place != self.quiet,
                 number.is_some() && !crosses,
                 number.map(std::cmp::Reverse),
-                origin.instance.filter(|_| number.is_none()),
+                hosts[place.index()].filter(|_| number.is_none()).map(|host| ranks[host.index()]),
                 std::cmp::Reverse(is_apart.then_some(origin.element)),
             );
             levels.entry(key).or_default().push(place);
@@ -53,15 +56,17 @@ impl Program {
 
     /// For each place that is about one of several instances, that instance's number. Left among the
     /// shared places, one such as `winner = Bidder[3]` would multiply the width of every level.
-    fn instance_numbers(&self) -> Vec<Option<Number>> {
+    fn instance_numbers(&self, hosts: &[Option<InstanceId>]) -> Vec<Option<Number>> {
         let alike = self.agents.chunk_by(|one, other| one.agent == other.agent);
         let of_instance: Vec<_> = alike
             .flat_map(|all| (0..all.len()).map(|number| (all.len() > 1).then_some((all.len(), number))))
             .collect();
         let by_name: HashMap<&str, _> =
             self.agents.iter().map(|it| it.name.as_str()).zip(&of_instance).collect();
+        let number = |instance: Option<InstanceId>| of_instance[instance?.index()];
+        let homes = self.places.iter().zip(hosts);
         let mut numbers: Vec<_> =
-            self.places.iter().map(|origin| of_instance[origin.instance?.index()]).collect();
+            homes.map(|(origin, &host)| number(origin.instance).or(number(host))).collect();
         for (value, place) in self.variables.iter().flat_map(|variable| &variable.values) {
             if let Value::Symbol(name) = value {
                 numbers[place.index()] = numbers[place.index()].or_else(|| **by_name.get(&**name)?);

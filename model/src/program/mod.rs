@@ -11,6 +11,7 @@ mod consistency;
 mod firing;
 pub mod knowledge;
 mod levels;
+mod neighbours;
 pub mod placement;
 pub mod reasoner;
 mod share;

@@ -1,6 +1,7 @@
 //! Every engine and reduction against a naive search, on seeded random nets.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
+mod designs;
 mod large;
 mod limits;
 mod matrices;
