@@ -53,6 +53,12 @@ pub fn parse<T: Format>(text: &str) -> Result<T, Cause> {
     if let Some(at) = scan::deeper_than(DEEPEST, text) {
         return Err(Cause::TooDeep { line: text[..at].matches('\n').count() + 1, limit: DEEPEST });
     }
+    // An editor shows a new line there, while to the parser the comment goes on, and hides it.
+    let hides = |line: &str| line.split_once("//").is_some_and(|(_, rest)| rest.trim_end().contains('\r'));
+    if let Some(line) = text.lines().position(hides) {
+        let advice = "save the file with LF or CRLF line ends";
+        return Err(Cause::Malformed(format!("line {}: a comment ends in a bare CR: {advice}", line + 1)));
+    }
     // A newer file may hold fields that are unknown here, so its version is the better message.
     match version(text) {
         Some(found) if found > T::VERSION => Err(Cause::Newer { found, known: T::VERSION }),

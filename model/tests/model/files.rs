@@ -158,6 +158,8 @@ fn bad_files_name_the_cause() {
         ("Design(version: 1, agnets: [])", "did you mean `agents`"),
         ("Site(version: 1)", "Design"),
         ("", "the file is empty"),
+        ("Design(version: 1,\n// Why.\rinputs: [],\n)", "line 2: a comment ends in a bare CR"),
+        (&DOOR.replace('\n', "\r"), "LF or CRLF"),
         (&deep, "line 1"),
     ] {
         let error = Design::parse(text).unwrap_err().to_string();
