@@ -18,7 +18,7 @@ pub use measure::{Days, Estimate, Metric};
 use netwright_model::design::{Combination, Design, Misfit, Policy};
 use netwright_model::experiment::Experiment;
 use netwright_model::problem::Problem;
-use netwright_model::program::{Program, Severity};
+use netwright_model::program::{Digest, Program, Severity};
 use netwright_model::site::Site;
 use netwright_runtime::simulator::{StepError, Trial};
 use netwright_verifier::{Engine, Limits};
@@ -74,6 +74,8 @@ pub enum EvaluationError {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evaluated {
+    /// Of the site whose lists, schedules and placement were used.
+    pub site: Digest,
     pub seed: u64,
     pub days: u32,
     /// The names of the kinds of day; none if all days are of one kind.
@@ -171,7 +173,7 @@ pub fn on_site(
     evaluate(design, &site, options)
 }
 
-/// `site` supplies lists and schedules.
+/// `site` supplies lists and schedules. Candidates are verified as it places them, and simulated on one node.
 fn evaluate(design: &Design, site: &Site, options: &Options) -> Result<Evaluated, EvaluationError> {
     let mut design = design.clone();
     design.evaluation.iter_mut().for_each(|it| it.days = options.days.unwrap_or(it.days));
@@ -209,7 +211,11 @@ fn evaluate(design: &Design, site: &Site, options: &Options) -> Result<Evaluated
         let fixed = combination.as_ref().map_or_else(|| design.clone(), |it| design.fixed_to(it));
         let program = Arc::new(netwright_model::compile(&fixed).map_err(refuse)?);
         let experiment = Experiment::of(&fixed, &program).map_err(refuse)?;
-        let conflicts = conflicts(fixed, &program, &options.limits);
+        let placed = match site.nodes.is_empty() {
+            true => Arc::clone(&program),
+            false => Arc::new(netwright_model::compile_for(&fixed, &site.nodes).map_err(refuse)?),
+        };
+        let conflicts = conflicts(fixed, &placed, &options.limits);
         let skipped = if conflicts.is_empty() { 0 } else { days };
         options.progress.done.fetch_add(1 + u64::from(skipped), Relaxed);
         let outcome = match conflicts.is_empty() {
@@ -232,6 +238,7 @@ fn evaluate(design: &Design, site: &Site, options: &Options) -> Result<Evaluated
         candidates.pop();
     }
     Ok(Evaluated {
+        site: site.digest(),
         seed: options.seed,
         days,
         cases: design.evaluation.iter().flat_map(|it| &it.cases).map(|case| case.name.clone()).collect(),

@@ -38,7 +38,7 @@ impl Studio {
         self.stale_banner(ui, requests);
         self.notice = self.record.poll_export().or(self.notice.take());
         self.notice(ui);
-        self.evaluating.follow();
+        self.evaluating.follow(self.hardware.store.digest());
         if self.is_at_start {
             return self.start_page(ui, requests);
         }

@@ -190,3 +190,13 @@ fn what_cannot_be_evaluated_says_why() {
         assert!(ran.status == 2 && ran.stderr.contains(says), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn a_candidate_that_holds_only_on_one_node_has_a_conflict_on_a_site_that_splits_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let nodes = r#"[(name: "hall", agents: ["Hall"]), (name: "lodge", agents: ["Porter"])]"#;
+    std::fs::write(folder.path().join("bell.ron"), BELL).unwrap();
+    std::fs::write(folder.path().join("bell.site.ron"), format!("Site(version: 1, nodes: {nodes})")).unwrap();
+    let (status, report) = evaluate(&folder.path().join("bell.ron"), &[]);
+    assert_eq!((status, &report["candidates"][0]["conflicts"][0]["check"]), (1, &json!("safe")), "{report}");
+}

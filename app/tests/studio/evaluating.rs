@@ -65,7 +65,7 @@ fn behaviours_a_policy_and_days_are_made_from_nothing_and_the_best_is_adopted() 
     window.find("behaviour thrifty");
     window.click("Put behaviour 2 earlier");
     window.click("Evaluate screen");
-    assert!(window.shows("The design has changed since this run"));
+    assert!(window.shows("The design or its site has changed since this run"));
     let before = window.design().clone();
     window.click("Adopt thrifty under saving");
     assert!(*window.design() == before && !window.harness.state().evaluated().unwrap().1);
@@ -148,4 +148,16 @@ fn behaviours_policies_and_the_evaluation_are_copied_and_deleted() {
     assert_eq!(window.design().agents[0].behaviours, house.agents[1].behaviours);
     window.paste(&days);
     assert_eq!(window.design().evaluation, house.evaluation);
+}
+
+#[test]
+fn a_change_to_the_site_marks_the_results_as_out_of_date() {
+    let desk = Desk::new();
+    let mut window = desk.open(Some(&desk.copy_sample("reservoir.ron")));
+    window.evaluate("6");
+    std::fs::write(desk.path("reservoir.site.ron"), r#"Site(version: 1, time_zone: "Asia/Tokyo")"#).unwrap();
+    window.wait_for("has changed since this run");
+    assert!(!window.harness.state().evaluated().unwrap().1);
+    window.evaluate("6");
+    assert!(!window.shows("has changed since this run"));
 }

@@ -12,6 +12,7 @@ use charts::Charts;
 use egui::{CentralPanel, Context, DragValue, Frame, Panel, ProgressBar, Ui};
 use netwright_model::design::{Design, Element};
 use netwright_model::experiment::Experiment;
+use netwright_model::program::Digest;
 use netwright_verifier::Limits;
 use tables::Tab;
 
@@ -34,6 +35,8 @@ pub struct Evaluating {
     days: Option<u32>,
     job: Option<(Job, Arc<Progress>)>,
     last: Option<Run>,
+    /// Of the site as it was last read.
+    site: Option<Digest>,
     /// Why the latest run gave nothing.
     failure: Option<String>,
     tab: Tab,
@@ -48,7 +51,7 @@ struct Run {
     evaluated: Evaluated,
 }
 
-/// How the design on screen differs from the one that ran.
+/// How the design on screen and its site differ from those that ran.
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     None,
@@ -65,12 +68,13 @@ impl Run {
         Ok(Self { design, evaluated })
     }
 
-    fn change(&self, design: &Design) -> Change {
+    fn change(&self, design: &Design, site: Option<&Digest>) -> Change {
         let unadopted = |mut design: Design| {
             design.agents.iter_mut().flat_map(|it| &mut it.behaviours).for_each(|it| it.under.clear());
             design
         };
         match design.bare() {
+            _ if site.is_some_and(|site| *site != self.evaluated.site) => Change::Other,
             now if now == self.design => Change::None,
             now if unadopted(now.clone()) == unadopted(self.design.clone()) => Change::Adoption,
             _ => Change::Other,
@@ -83,9 +87,9 @@ impl Evaluating {
         self.job.is_some()
     }
 
-    /// What the last run found, and whether it ran this very design.
+    /// What the last run found, and whether it ran this very design on its present site.
     pub fn last(&self, design: &Design) -> Option<(&Evaluated, bool)> {
-        self.last.as_ref().map(|run| (&run.evaluated, run.change(design) == Change::None))
+        self.last.as_ref().map(|run| (&run.evaluated, run.change(design, self.site.as_ref()) == Change::None))
     }
 
     pub fn can_start(&self, design: &Design, checks: &Checks) -> bool {
@@ -109,8 +113,9 @@ impl Evaluating {
         self.job = None;
     }
 
-    /// Takes in a run that has ended.
-    pub fn follow(&mut self) {
+    /// Takes in a run that has ended, and the site's digest if that is known.
+    pub fn follow(&mut self, site: Option<&Digest>) {
+        self.site = site.cloned().or(self.site.take());
         let Some((job, _)) = &mut self.job else { return };
         match job.take() {
             Some(Ok(run)) => {
@@ -130,7 +135,8 @@ impl Evaluating {
             CentralPanel::default().frame(panel).show(ui, |ui| introduction(ui, editor, requests));
             return;
         };
-        let change = self.last.as_ref().map_or(Change::None, |run| run.change(&editor.design));
+        let change =
+            self.last.as_ref().map_or(Change::None, |run| run.change(&editor.design, self.site.as_ref()));
         Panel::top("evaluating").exact_size(40.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
                 self.controls(ui, days, change, self.can_start(&editor.design, checks), requests)
@@ -202,7 +208,8 @@ impl Evaluating {
         requests: &mut Vec<Request>,
     ) {
         let problem = checks.problems().iter().chain(checks.evaluation_problems()).next();
-        let words = "The design has changed since this run. Run it again before you adopt anything.";
+        let words =
+            "The design or its site has changed since this run. Run it again before you adopt anything.";
         let stale = (change == Change::Other).then_some(words);
         if problem.is_none() && stale.is_none() && self.failure.is_none() {
             return;

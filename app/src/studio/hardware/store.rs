@@ -112,6 +112,11 @@ impl Store {
         self.job.is_none() && !self.is_stale && !self.has_edits()
     }
 
+    /// Of the site that the design on screen would use. `None` while that is not known.
+    pub fn digest(&self) -> Option<&Digest> {
+        self.loaded().filter(|_| self.is_settled() && self.program.is_some()).map(|it| &it.digest)
+    }
+
     pub fn has_edits(&self) -> bool {
         !self.edits.is_empty()
     }
