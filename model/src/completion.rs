@@ -141,14 +141,7 @@ impl Scope<'_> {
         match action.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {
                 self.offer("action", ["send ", "reply ", "log ", "alert "]);
-                for device in agent.clone().flat_map(|it| &it.devices) {
-                    let commands = device.kind.commands().iter();
-                    self.offer("command", commands.map(|(command, _)| format!("{}.{command}", device.name)));
-                    self.offer(
-                        "command",
-                        device.kind.dial().map(|it| format!("{}.{}(", device.name, it.word)),
-                    );
-                }
+                self.offer("command", agent.clone().flat_map(|it| &it.devices).flat_map(Device::commands));
                 for Belief { name, reasoner, .. } in agent.flat_map(|it| &it.beliefs) {
                     let calls = reasoner.iter().flat_map(crate::resolve::calls);
                     self.offer("call", calls.map(|(word, _)| format!("{name}.{word}")));

@@ -1,13 +1,14 @@
 //! A design's violated check, in the designer's words.
 
 use netwright_model::design::{Design, Element};
+use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
-use netwright_model::program::{Check, CheckKind, NoteKind, Program};
+use netwright_model::program::{Check, CheckKind, NoteKind, Program, Start};
 use netwright_verifier::{Counterexample, Evidence};
 
 use super::Story;
 use super::cause::last_loss;
-use super::paraphrase::is_at_every_step;
+use super::paraphrase::{is_at_every_step, outcome_of};
 
 /// Past this many, a sentence counts the rest.
 const MOST_LISTED: usize = 6;
@@ -86,10 +87,9 @@ impl Violation<'_> {
         let (element, whose) = subject.map_or((None, ""), |(element, words)| (Some(*element), words));
         let for_whom = if whose.is_empty() { String::new() } else { format!(" for {whose}") };
         let end = &story.end;
-        let (arrive, outcome) = match is_at_every_step(self.check) {
-            true => ("get", "the outcome holds"),
-            false => ("settle", "the node settles with the outcome"),
-        };
+        let (arrive, arriving) =
+            if is_at_every_step(self.check) { ("get", "getting to") } else { ("settle", "settling with") };
+        let outcome = format!("{arriving} `{}`", outcome_of(self.check));
         let repeated = story.repeats_from.and_then(|from| story.steps.get(from..)).unwrap_or_default();
         let sentence = match self.check.kind {
             CheckKind::Safe | CheckKind::InRange => {
@@ -128,30 +128,33 @@ impl Violation<'_> {
                     element.and_then(|state| self.design.name_of(state)).unwrap_or_default()
                 )
             }
-            CheckKind::Always => {
-                format!("The condition is false at the end of this run, with {}.", self.states(end, story))
-            }
+            CheckKind::Always => format!("The condition is false {}.", self.ending(story)),
             CheckKind::Never | CheckKind::Possible => {
-                format!("The condition is true at the end of this run, with {}.", self.states(end, story))
+                format!("The condition is true {}.", self.ending(story))
             }
             CheckKind::AlwaysPossible => {
                 format!("After this run there is no way to {arrive} there any more{for_whom}.")
             }
             CheckKind::LeadsTo if !repeated.is_empty() => {
-                format!(
-                    "The end of this run can repeat for ever, and never get to where {outcome}{for_whom}."
-                )
+                format!("The end of this run can repeat for ever without {outcome}{for_whom}.")
             }
             CheckKind::LeadsTo if self.program.fault(end).is_some() => {
-                format!("This run ends in a fault before {outcome}{for_whom}.")
+                format!("This run ends in a fault without {outcome}{for_whom}.")
             }
-            CheckKind::LeadsTo => {
-                format!(
-                    "After this run nothing more has to happen, and it has not got to where {outcome}{for_whom}."
-                )
-            }
+            CheckKind::LeadsTo => format!(
+                "After this run nothing more has to happen. It can stay for ever with {}, without {outcome}{for_whom}.",
+                self.states(end, story)
+            ),
         };
         (sentence, element)
+    }
+
+    /// States do not show a device's, so the last input is named too.
+    fn ending(&self, story: &Story) -> String {
+        let is_input = |&id: &TransitionId| matches!(self.program.firing(id).start, Start::Input(_));
+        let input = story.steps.iter().rfind(|step| step.transitions.iter().any(is_input));
+        let input = input.map(|step| format!(". Its last input: {}", step.title)).unwrap_or_default();
+        format!("at the end of this run, with {}{input}", self.states(&story.end, story))
     }
 
     /// Where the instances that took part are.

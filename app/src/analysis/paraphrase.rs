@@ -8,6 +8,11 @@ pub fn is_at_every_step(check: &Check) -> bool {
     without_moment(check).1
 }
 
+/// What stands after `leads to`.
+pub fn outcome_of(check: &Check) -> String {
+    without_moment(check).0.split_once("leads to").map(|(_, it)| it.trim().to_owned()).unwrap_or_default()
+}
+
 fn without_moment(check: &Check) -> (String, bool) {
     let claim = check.claim.split_whitespace().collect::<Vec<_>>().join(" ");
     match claim.strip_suffix("at every step") {

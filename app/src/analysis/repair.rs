@@ -33,6 +33,9 @@ enum Change {
     InputInstead(String),
     Device(Device),
     Belief(Belief),
+    /// Each with the name of the agent whose belief it is.
+    Share(String, String),
+    SharedBelief(String, Belief),
     Constant(Constant),
     List(String),
     Schedule(String),
@@ -94,11 +97,19 @@ fn candidates(design: &Design, problem: &Problem, excerpt: &Excerpt) -> Option<V
         let fields: Vec<_> = given.split_terminator(',').zip(1..).map(field).collect();
         Change::Message(Message { name: name(), fields: fields.join(", "), ..Message::default() })
     };
-    let belief = |ty: &str| Change::Belief(Belief { name: name(), ty: ty.to_owned(), ..Belief::default() });
+    let belief = |ty: &str| Belief { name: name(), ty: ty.to_owned(), ..Belief::default() };
+    let owners = design.agents.iter().filter(|it| words(text).any(|word| word == it.name));
+    for owner in owners.filter(|_| text[..span.start].ends_with('.')) {
+        let shared = |ty| Change::SharedBelief(owner.name.clone(), Belief { shared: true, ..belief(ty) });
+        all.push(match owner.beliefs.iter().any(|it| it.name == word) {
+            true => vec![Change::Share(owner.name.clone(), name())],
+            false => TYPES.map(shared).into(),
+        });
+    }
     let constant = |value: &str| Change::Constant(Constant { name: name(), value: value.to_owned() });
     let device = |kind| vec![Change::Device(Device { name: name(), kind, safe: None, at: None })];
     all.push(TYPES.into_iter().take(if given.is_empty() { 1 } else { TYPES.len() }).map(message).collect());
-    all.extend([TYPES.map(belief).into(), ["1", "5s"].map(constant).into()]);
+    all.extend([TYPES.map(belief).map(Change::Belief).into(), ["1", "5s"].map(constant).into()]);
     all.extend(DeviceKind::ALL.map(device));
     let input = if span.start == 0 { Change::InputInstead } else { Change::Input };
     let plain = [input, Change::List, Change::Schedule, Change::Person, Change::Resource];
@@ -109,18 +120,22 @@ fn candidates(design: &Design, problem: &Problem, excerpt: &Excerpt) -> Option<V
 impl Change {
     fn title(&self) -> String {
         match self {
-            Self::Respell(_, near) => format!("Change it to {near}"),
+            Self::Respell(_, near) => format!("Change it to `{near}`"),
             Self::Link(link) => format!("Add link {} → {}", link.from, link.to),
-            Self::Message(Message { name, fields, .. }) if fields.is_empty() => format!("Add message {name}"),
-            Self::Message(Message { name, fields, .. }) => format!("Add message {name}({fields})"),
-            Self::Input(name) | Self::InputInstead(name) => format!("Add operator's input {name}"),
-            Self::Device(device) => format!("Add {} {}", device.kind.noun(), device.name),
-            Self::Belief(belief) => format!("Add belief {}: {}", belief.name, belief.ty),
-            Self::Constant(constant) => format!("Add constant {} = {}", constant.name, constant.value),
-            Self::List(name) => format!("Add list {name}"),
-            Self::Schedule(name) => format!("Add schedule {name}"),
-            Self::Person(name) => format!("Add person {name}"),
-            Self::Resource(name) => format!("Add resource {name}"),
+            Self::Message(Message { name, fields, .. }) if fields.is_empty() => {
+                format!("Add message `{name}`")
+            }
+            Self::Message(Message { name, fields, .. }) => format!("Add message `{name}({fields})`"),
+            Self::Input(name) | Self::InputInstead(name) => format!("Add operator's input `{name}`"),
+            Self::Device(device) => format!("Add {} `{}`", device.kind.noun(), device.name),
+            Self::Belief(belief) => format!("Add belief `{}: {}`", belief.name, belief.ty),
+            Self::Share(owner, belief) => format!("Share `{belief}` of {owner}"),
+            Self::SharedBelief(owner, it) => format!("Add shared belief `{}: {}` to {owner}", it.name, it.ty),
+            Self::Constant(constant) => format!("Add constant `{} = {}`", constant.name, constant.value),
+            Self::List(name) => format!("Add list `{name}`"),
+            Self::Schedule(name) => format!("Add schedule `{name}`"),
+            Self::Person(name) => format!("Add person `{name}`"),
+            Self::Resource(name) => format!("Add resource `{name}`"),
         }
     }
 
@@ -140,6 +155,10 @@ impl Change {
             }
             Self::Device(device) => agent?.devices.push(device),
             Self::Belief(belief) => agent?.beliefs.push(belief),
+            Self::Share(owner, name) => {
+                beliefs_of(design, &owner)?.iter_mut().find(|it| it.name == name)?.shared = true
+            }
+            Self::SharedBelief(owner, belief) => beliefs_of(design, &owner)?.push(belief),
             Self::Constant(constant) => design.constants.push(constant),
             Self::List(name) => design.lists.push(name),
             Self::Schedule(name) => design.schedules.push(name),
@@ -172,6 +191,10 @@ impl Change {
     }
 }
 
+fn beliefs_of<'a>(design: &'a mut Design, agent: &str) -> Option<&'a mut Vec<Belief>> {
+    Some(&mut design.agents.iter_mut().find(|it| it.name == agent)?.beliefs)
+}
+
 /// `5s` for `5 seconds`, of which `span` is the unit or the whole.
 fn duration(text: &str, span: &Range<usize>) -> Option<Change> {
     let head = text.get(..span.end)?.trim_end_matches(char::is_alphabetic);
@@ -195,24 +218,27 @@ mod tests {
 
     #[test]
     fn an_unknown_name_is_offered_as_whatever_fits_its_place() {
-        let cases: [(&str, &[&str]); 18] = [
-            ("coin", &["Add message coin", "Add operator's input coin"]),
-            ("helo", &["Change it to hello", "Add message helo", "Add operator's input helo"]),
-            ("operator.coin", &["Add operator's input coin"]),
+        let cases: [(&str, &[&str]); 21] = [
+            ("coin", &["Add message `coin`", "Add operator's input `coin`"]),
+            ("helo", &["Change it to `hello`", "Add message `helo`", "Add operator's input `helo`"]),
+            ("operator.coin", &["Add operator's input `coin`"]),
             ("hello / send hello to B", &["Add link A → B"]),
             ("hello from B", &["Add link B → A"]),
-            ("hello / send thanks to B", &["Add message thanks"]),
-            ("entrance.arrived(card)", &["Add tag reader entrance"]),
-            ("hello / bolt.unlock", &["Add lock bolt"]),
-            ("hello / count = count + 1", &["Add belief count: 0..3"]),
-            ("hello [busy]", &["Add belief busy: bool", "Add schedule busy"]),
-            ("reader.arrived(card) [card in staff]", &["Add list staff"]),
-            ("after pause", &["Add constant pause = 5s"]),
-            ("acquire printer", &["Add resource printer"]),
-            ("hello / ask porter \\\"Now\\\" within 1s", &["Add person porter"]),
-            ("after 5 seconds", &["Change it to 5s"]),
-            ("after 1.5minutes / log 1", &["Change it to 1.5min"]),
+            ("hello / send thanks to B", &["Add message `thanks`"]),
+            ("entrance.arrived(card)", &["Add tag reader `entrance`"]),
+            ("hello / bolt.unlock", &["Add lock `bolt`"]),
+            ("hello / count = count + 1", &["Add belief `count: 0..3`"]),
+            ("hello [busy]", &["Add belief `busy: bool`", "Add schedule `busy`"]),
+            ("reader.arrived(card) [card in staff]", &["Add list `staff`"]),
+            ("after pause", &["Add constant `pause = 5s`"]),
+            ("acquire printer", &["Add resource `printer`"]),
+            ("hello / ask porter \\\"Now\\\" within 1s", &["Add person `porter`"]),
+            ("after 5 seconds", &["Change it to `5s`"]),
+            ("after 1.5minutes / log 1", &["Change it to `1.5min`"]),
             ("hello(urgent) [urgent]", &[]),
+            ("when B.tired", &["Share `tired` of B"]),
+            ("when some b in B: b.tired", &["Share `tired` of B"]),
+            ("when B.level > 1", &["Add shared belief `level: 0..3` to B"]),
             ("hello [", &[]),
         ];
         for (label, expected) in cases {
@@ -220,7 +246,7 @@ mod tests {
                 r#"Design(version: 1, messages: [(name: "hello")], agents: [
                     (name: "A", initial: "S", states: [(name: "S")], devices: [(name: "reader", kind: TagReader)],
                         transitions: [(from: "S", label: "{label}")]),
-                    (name: "B", initial: "S", states: [(name: "S")])])"#
+                    (name: "B", beliefs: [(name: "tired", type: "bool")], initial: "S", states: [(name: "S")])])"#
             );
             let design = Design::parse(&text).unwrap().0;
             let found = repairs(&design, &compile(&design).unwrap_err()[0], &AtomicBool::new(false));

@@ -49,7 +49,11 @@ pub fn system(design: &Design, captions: &Captions) -> Scene {
     }
     for (from, owner) in design.agents.iter().enumerate() {
         for belief in owner.beliefs.iter().filter(|belief| belief.shared) {
-            for reader in users(design, [&owner.name, &belief.name]).filter(|&reader| reader != from) {
+            // An index, or a quantifier's variable, may stand between the two names.
+            let reads = |words: &[&str]| {
+                words.iter().skip_while(|it| **it != owner.name).any(|it| *it == belief.name)
+            };
+            for reader in users(design, reads).filter(|&reader| reader != from) {
                 join(
                     from,
                     reader,
@@ -59,6 +63,12 @@ pub fn system(design: &Design, captions: &Captions) -> Scene {
                     &[],
                 );
             }
+        }
+    }
+    let first_resource = cards.len() - design.resources.len();
+    for (to, resource) in (first_resource..).zip(&design.resources) {
+        for user in users(design, |words| words.windows(2).any(|it| it == ["acquire", &resource.name])) {
+            join(user, to, None, Block::plain("acquires", Ink::Faint), None, &[]);
         }
     }
     let body =
@@ -85,7 +95,7 @@ pub fn system(design: &Design, captions: &Captions) -> Scene {
     Scene { items }
 }
 
-/// The agents first, in order, and which cards are joined by a dashed line.
+/// The agents first and the resources last, in order, and which cards are joined by a dashed line.
 fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
     let mut cards = Vec::new();
     for (id, agent) in with_ids(&design.agents) {
@@ -109,7 +119,6 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
         }
     }
     for (id, resource) in with_ids(&design.resources) {
-        ties.extend(users(design, ["acquire", &resource.name]).map(|user| (user, cards.len())));
         let caption = format!("capacity {}", resource.capacity);
         cards.push(Card::new(Element::Resource(id), &resource.name, caption, vec2(108.0, 46.0), resource.at));
     }
@@ -146,8 +155,8 @@ impl<'a> Card<'a> {
     }
 }
 
-/// The positions of the agents in which one word follows another.
-fn users<'a>(design: &'a Design, pair: [&'a str; 2]) -> impl Iterator<Item = usize> {
+/// The positions of the agents that have a clause or a condition whose words fit.
+fn users(design: &Design, fit: impl Fn(&[&str]) -> bool) -> impl Iterator<Item = usize> {
     let uses = move |id, agent: &Agent| {
         let conditions = agent
             .goals
@@ -156,7 +165,7 @@ fn users<'a>(design: &'a Design, pair: [&'a str; 2]) -> impl Iterator<Item = usi
             .chain(agent.plans.iter().map(|it| &it.context));
         let mut texts =
             clauses(id, agent).map(|(_, words)| words).chain(conditions.map(|it| words(it).collect()));
-        texts.any(|words| words.windows(2).any(|it| it == pair))
+        texts.any(|words| fit(&words))
     };
     with_ids(&design.agents)
         .filter(move |&(id, agent)| uses(id, agent))

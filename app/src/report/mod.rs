@@ -112,8 +112,8 @@ pub fn size(subject: &Subject, analysis: &Analysis) -> String {
         Some(Ok(StateSpace::Finite(counts))) => {
             format!(
                 "{}, {}",
-                with_noun(counts.states.to_string(), "marking"),
-                with_noun(counts.edges.to_string(), "edge")
+                sections::amount(&counts.states, "marking"),
+                sections::amount(&counts.edges, "edge")
             )
         }
         Some(Ok(StateSpace::Infinite)) => "infinitely many markings".to_owned(),

@@ -119,6 +119,8 @@ impl Studio {
         if !self.can(command) {
             return;
         }
+        // Good news needs no dismissing.
+        self.notice.take_if(|(sign, _)| *sign == Sign::Good);
         let fresh = |document| Ok::<_, String>(document);
         match command {
             Command::Start => self.is_at_start = true,

@@ -18,6 +18,8 @@ const TRIGGERS: Entries = &[
 const GUARDS: Entries = &[
     ("[tries < 2 and not busy]", "Beliefs and fields, with and, or, not."),
     ("[card in staff]", "A tag is in one of the site's lists."),
+    ("[Fan.running]", "Another agent's shared belief."),
+    ("[some m in Saw: m.busy]", "The same, of its instances; or every."),
     ("[thrifty]", "One of the agent's behaviours is in force."),
 ];
 const ACTIONS: Entries = &[
@@ -26,6 +28,7 @@ const ACTIONS: Entries = &[
     ("lux = if(dark, 400, 0)", "Chooses between two values."),
     ("room.observe(heat: high)", "Calls a reasoner; its Details say how."),
     ("lock.unlock", "Commands a device; or lock.lock."),
+    ("post warm", "Posts a goal; warm.done follows."),
     ("release printer", "Gives a resource back."),
     ("tell nurse[near] \"Fall\", room", "Alerts a person; `ask` awaits an answer."),
     ("assign nurse[near] shift", "Replaces a person's list of tasks."),

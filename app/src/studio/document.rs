@@ -15,6 +15,8 @@ use super::nets::NetEditor;
 use super::renaming::{self, Renaming};
 use crate::analysis::Subject;
 
+const UNTITLED: &str = "Untitled";
+
 pub struct Document {
     pub path: Option<PathBuf>,
     pub content: Content,
@@ -104,11 +106,11 @@ impl Document {
     }
 
     pub fn empty() -> Self {
-        Self::of_design(Design { name: "Untitled".to_owned(), ..Design::default() }, Typed::default())
+        Self::of_design(Design { name: UNTITLED.to_owned(), ..Design::default() }, Typed::default())
     }
 
     pub fn empty_net() -> Self {
-        Self::new(None, Version::Net(Net { name: "Untitled".to_owned(), ..Net::default() }))
+        Self::new(None, Version::Net(Net { name: UNTITLED.to_owned(), ..Net::default() }))
     }
 
     /// A copy, with no file yet.
@@ -184,6 +186,17 @@ impl Document {
         }
     }
 
+    /// Its own path, or one that it might get.
+    pub fn likely_path(&self) -> PathBuf {
+        let title = self.title().to_lowercase();
+        let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let (usual, ending) = if self.editor().is_some() { ("design", "ron") } else { ("net", "pnml") };
+        let stem =
+            if words.is_empty() || self.title() == UNTITLED { usual.to_owned() } else { words.join("-") };
+        let path = self.path.clone().unwrap_or_else(|| format!("{stem}.{ending}").into());
+        std::path::absolute(&path).unwrap_or(path)
+    }
+
     pub fn has_unsaved_work(&self) -> bool {
         match (&self.content, &self.saved) {
             _ if self.is_only_copy => true,
@@ -241,6 +254,12 @@ impl Document {
     /// Returns what was done to the files beside it, or what could not be.
     pub fn save(&mut self, path: &Path) -> Result<Option<Result<String, String>>, Box<dyn Error>> {
         let is_own = self.is_at(path);
+        // Reports and the node's status go by the design's name.
+        if let (None, Content::Design(editor), Some(stem)) = (&self.path, &mut self.content, path.file_stem())
+            && editor.design.name == UNTITLED
+        {
+            editor.amend(|design| design.name = stem.to_string_lossy().into_owned());
+        }
         match (self.now(), Subject::is_net_file(path)) {
             (Version::Design(design, typed), false) => {
                 design.save(path, &typed)?;

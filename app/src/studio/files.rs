@@ -102,15 +102,8 @@ impl Studio {
         }
     }
 
-    /// The document's path, or one that it might get.
-    fn own_path(&self) -> PathBuf {
-        let unnamed = if self.design().is_some() { "design.ron" } else { "net.pnml" };
-        let current = self.document.path.clone().unwrap_or_else(|| PathBuf::from(unnamed));
-        std::path::absolute(&current).unwrap_or(current)
-    }
-
     pub(super) fn ask_for_path(&mut self, ctx: &Context, purpose: Purpose) {
-        let current = self.own_path();
+        let current = self.document.likely_path();
         let suggestion = match purpose {
             Purpose::Open | Purpose::Tags | Purpose::Records | Purpose::Turtle(_) => {
                 current.with_file_name("")

@@ -37,6 +37,7 @@ mod tabular;
 mod theme;
 mod watch;
 mod widgets;
+mod wording;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

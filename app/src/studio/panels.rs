@@ -205,7 +205,7 @@ impl Studio {
         match self.player.source() {
             Source::Node => {
                 let shown = self.live.panel(ui, self.checks.digests());
-                shown.into_iter().for_each(|(reader, card)| self.player.chart_card(&reader, &card));
+                shown.into_iter().for_each(|(role, words)| self.player.chart_event(&role, &words));
             }
             _ => self.player.controls(ui, &self.checks),
         }

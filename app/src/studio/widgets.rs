@@ -8,6 +8,7 @@ use egui::{
 
 use super::command::{Command, Request};
 use super::theme::{self, colour};
+use super::wording::with_code;
 use crate::diagram::Ink;
 
 /// How something stands. Each has a shape as well as a colour.
@@ -36,7 +37,7 @@ impl Sign {
     pub fn line(self, ui: &mut Ui, words: &str) -> Response {
         let row = ui.horizontal_top(|ui| {
             ui.label(self.glyph(ui));
-            ui.add(egui::Label::new(words).wrap())
+            ui.add(egui::Label::new(with_code(ui, [words.into()])).wrap())
         });
         row.inner
     }
@@ -52,7 +53,7 @@ pub fn reality(ui: &mut Ui, is_emulated: bool) {
 }
 
 pub fn hint(ui: &mut Ui, text: &str) -> Response {
-    ui.add(egui::Label::new(RichText::new(text).small().weak()).wrap())
+    ui.add(egui::Label::new(with_code(ui, [RichText::new(text).small().weak()])).wrap())
 }
 
 pub fn section(ui: &mut Ui, title: &str) {
@@ -277,7 +278,8 @@ pub fn toggles<'a>(
 
 /// True if it was pressed. Its words wrap.
 pub fn wide_button(ui: &mut Ui, text: &str) -> bool {
-    ui.add(Button::new(text).wrap().min_size(vec2(ui.available_width(), 26.0))).clicked()
+    ui.add(Button::new(with_code(ui, [text.into()])).wrap().min_size(vec2(ui.available_width(), 26.0)))
+        .clicked()
 }
 
 pub fn command_button(ui: &mut Ui, command: Command, enabled: bool) -> Option<Request> {
@@ -286,14 +288,9 @@ pub fn command_button(ui: &mut Ui, command: Command, enabled: bool) -> Option<Re
 
 /// A line that can be clicked, with smaller ones under it.
 pub fn two_lines(ui: &mut Ui, selected: bool, lead: RichText, title: &str, details: &[RichText]) -> Response {
-    let mut job = egui::text::LayoutJob::default();
-    let mut append =
-        |text: RichText| text.append_to(&mut job, ui.style(), egui::FontSelection::Default, Align::Min);
-    append(RichText::new(title));
-    for detail in details.iter().filter(|detail| !detail.is_empty()) {
-        append(RichText::new("\n").small());
-        append(detail.clone().size(12.0));
-    }
+    let details = details.iter().filter(|detail| !detail.is_empty());
+    let details = details.flat_map(|detail| [RichText::new("\n").small(), detail.clone().size(12.0)]);
+    let job = with_code(ui, [title.into()].into_iter().chain(details));
     let lead = Atom { align: egui::Align2::LEFT_TOP, ..Atom::from(lead) };
     ui.add(row(selected, ui.available_width(), (lead, egui::AtomExt::atom_shrink(job, true))).wrap())
 }

@@ -38,7 +38,9 @@ fn who_is_where_and_the_shifts_are_shown_in_the_simulator_and_on_the_node() {
         window.wait_for("Shift of ScheduleUser[6]");
         window.click("Shift of ScheduleUser[6]");
         window.wait_for("ScheduleUser[6]: plans");
-        window.click_at(window.named(|name| name == "nurses 2").center());
+        // The choice holds for the live node too.
+        (!is_live).then(|| window.click("Show only lounge"));
+        window.click("nurses 2");
         window.wait_for("Nurse 2: Lounge");
         assert!(window.shows("60 of 60 residents, 5 of 6 nurses") && window.shows("of 480 min"));
     }

@@ -1,6 +1,7 @@
 use std::fs;
 
 use egui::{Key, Modifiers, ViewportEvent, ViewportId};
+use netwright_model::design::Design;
 
 use crate::window::Desk;
 
@@ -13,7 +14,7 @@ fn a_half_drawn_design_is_saved_and_reopened() {
     window.add("First", -150.0, 0.0);
     window.add("Second", 150.0, 40.0);
     window.connect("agent First", "agent Second");
-    let drawn = window.design().clone();
+    let drawn = Design { name: "half".to_owned(), ..window.design().clone() };
     window.press(CTRL, Key::S);
     window.enter(desk.path("half").to_str().unwrap());
     assert!(window.shows("Saved"));

@@ -1,7 +1,7 @@
 //! What someone does who has read nothing: labels first, and declarations when they are asked for.
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, TouchPhase, vec2};
-use netwright_model::design::{Element, Performative, WhenFull};
+use netwright_model::design::{Design, Element, Performative, StateKind, WhenFull};
 use netwright_runtime::control::Condition;
 
 use crate::window::Desk;
@@ -16,7 +16,8 @@ fn whatever_a_label_lacks_is_added_by_a_button_until_the_design_runs() {
     window.add("Shut", 0.0, -150.0);
     window.add("Open", 0.0, 100.0);
     window.transition("Gate", "Shut", "Open", "coin / send opened to Bell; bolt.unlock");
-    for repair in ["Add operator's input coin", "Add message opened", "Add link Gate → Bell", "Add lock bolt"]
+    for repair in
+        ["Add operator's input `coin`", "Add message `opened`", "Add link Gate → Bell", "Add lock `bolt`"]
     {
         window.accept(repair);
     }
@@ -28,7 +29,7 @@ fn whatever_a_label_lacks_is_added_by_a_button_until_the_design_runs() {
     window.add("All quiet", 0.0, 0.0);
     window.transition("Bell", "All_quiet", "All_quiet", "opnened / log \"Ding\"");
     let misspelt = window.design().clone();
-    window.accept("Change it to opened");
+    window.accept("Change it to `opened`");
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(*window.design(), misspelt);
     window.press(Modifiers::COMMAND, Key::Y);
@@ -43,6 +44,52 @@ fn whatever_a_label_lacks_is_added_by_a_button_until_the_design_runs() {
     window.click("Stop");
     window.wait_until("the end of the run", |window| !window.shows("Stop"));
     assert_eq!(desk.node.status().unwrap().unwrap().condition, Condition::Stopped);
+}
+
+#[test]
+fn a_plan_grows_by_drags_into_the_open_and_its_end_moves_on() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.add("Heating", 0.0, 0.0);
+    window.click("Add goal");
+    window.enter("warm");
+    window.click("Add plan");
+    window.enter("Heat");
+    window.click("Open its states");
+    let rim = window.rect("state State1 of Heating").right_center();
+    window.drag(rim, rim + vec2(200.0, 0.0));
+    window.enter("Done");
+    window.enter("after 1s");
+    let agent = &window.design().agents[0];
+    let states: Vec<_> = agent.states.iter().map(|it| (&*it.name, &*it.within, it.kind)).collect();
+    assert_eq!(states, [("State1", "Heat", StateKind::Ordinary), ("Done", "Heat", StateKind::Final)]);
+    assert_eq!(
+        (agent.transitions[0].to.as_deref(), &*agent.transitions[0].label),
+        (Some("Done"), "after 1s")
+    );
+    window.wait_for("Verified");
+
+    window.press(Modifiers::COMMAND, Key::S);
+    window.enter(&desk.path("Workshop.ron").to_string_lossy());
+    assert_eq!(Design::open(&desk.path("Workshop.ron")).unwrap().0.name, "Workshop");
+    window.wait_for("Saved");
+}
+
+#[test]
+fn a_diagram_that_has_grown_meanwhile_is_seen_whole_again() {
+    let desk = Desk::new();
+    let mut window = desk.open(None);
+    window.add("Left", -290.0, 0.0);
+    window.add("Right", 290.0, 0.0);
+    window.click("Left");
+    for name in ["north", "east", "south", "west"] {
+        window.click("Add device");
+        window.enter(name);
+        window.click("‹ Left");
+    }
+    window.click("Back to the system");
+    let devices = window.all_named(|name| name.starts_with("device ") && name.ends_with(" of Left"));
+    assert!(devices.len() == 4 && devices.iter().all(|it| window.rect("Canvas").contains_rect(*it)));
 }
 
 #[test]

@@ -67,3 +67,17 @@ fn the_agents_steps_are_chosen_one_by_one_and_intentions_are_shown() {
     window.press(Modifiers::NONE, Key::F8);
     window.wait_for(": running");
 }
+
+#[test]
+fn among_many_devices_some_can_be_shown_alone() {
+    let desk = Desk::new();
+    let text = r#"Design(version: 1, agents: [(name: "Saw", instances: 4, initial: "Off", states: [(name: "Off")],
+        devices: [(name: "switch", kind: Button), (name: "guard", kind: Contact)])])"#;
+    std::fs::write(desk.path("saws.ron"), text).unwrap();
+    let mut window = desk.open(Some(&desk.path("saws.ron")));
+    window.wait_for("Verified");
+    window.key(Key::F6);
+    assert!(window.shows("switch[4].toggle") && window.shows("Make guard[4] open"));
+    window.click("Show only guard");
+    assert!(!window.shows("switch[4].toggle") && window.shows("Make guard[4] open"));
+}

@@ -12,7 +12,11 @@ use crate::problem::Mistake;
 impl Resolver<'_> {
     pub(super) fn properties(&mut self) {
         for (id, property) in with_ids(&self.design.properties) {
-            let resolved = parse_claim(&property.claim).and_then(|claim| {
+            let claim = match property.claim.trim() {
+                "" => Err(Mistake::new(&(0..0), "it has no claim yet")),
+                _ => parse_claim(&property.claim),
+            };
+            let resolved = claim.and_then(|claim| {
                 let cases = cases(&Scope::of_property(self), &claim, &claim.for_every, "")?;
                 Ok(Property { form: claim.form, cases, every_step: claim.every_step })
             });

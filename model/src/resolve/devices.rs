@@ -46,7 +46,7 @@ fn events(kind: DeviceKind, device: DeviceId) -> Vec<(&'static str, Trigger)> {
 
 impl Device {
     /// Each way to read the device in an expression.
-    pub(crate) fn ways_to_read(&self) -> Vec<String> {
+    pub fn ways_to_read(&self) -> Vec<String> {
         let parts = parts(self.kind, InstanceId(0), DeviceId(0)).into_iter().enumerate();
         let way = |(at, (word, _))| match at == 0 && is_plain_sensor(self.kind) {
             true => self.name.clone(),
@@ -55,8 +55,14 @@ impl Device {
         parts.map(way).collect()
     }
 
-    pub(crate) fn triggers(&self) -> Vec<String> {
+    pub fn triggers(&self) -> Vec<String> {
         events(self.kind, DeviceId(0)).iter().map(|(word, _)| format!("{}.{word}", self.name)).collect()
+    }
+
+    /// One that takes a number ends in its opening bracket.
+    pub fn commands(&self) -> Vec<String> {
+        let plain = self.kind.commands().iter().map(|(command, _)| format!("{}.{command}", self.name));
+        plain.chain(self.kind.dial().map(|it| format!("{}.{}(", self.name, it.word))).collect()
     }
 }
 

@@ -35,6 +35,20 @@ fn assert_nothing_overlaps(scene: &Scene, expected: usize) {
 }
 
 #[test]
+fn a_shared_belief_has_its_arrow_however_its_owner_is_named() {
+    for (condition, arrows) in [("some s in Saw: s.busy", 1), ("Saw[2].busy", 1), ("busy", 0)] {
+        let text = format!(
+            r#"Design(version: 1, agents: [(name: "Saw", instances: 2, beliefs: [(name: "busy", type: "bool", shared: true)]),
+                (name: "Fan", states: [(name: "Off")], transitions: [(from: "Off", label: "when {condition}")])])"#
+        );
+        let scene = system(&Design::parse(&text).unwrap().0, &Captions::new());
+        let shapes = scene.items.iter().flat_map(|item| &item.shapes);
+        let labels = shapes.filter(|it| matches!(it, Shape::Text(words) if words.text == "shares busy"));
+        assert_eq!(labels.count(), arrows, "{condition}");
+    }
+}
+
+#[test]
 fn loops_and_parallel_and_opposite_arrows_keep_their_labels_apart() {
     let long = "lock.failed [tries < 2] / tries = tries + 1; lock.unlock";
     let arrows = [("A", "B"), ("A", "B"), ("B", "A"), ("A", "A"), ("A", "A"), ("A", "A"), ("B", "B")]

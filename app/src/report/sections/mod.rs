@@ -84,7 +84,7 @@ fn grouped(count: impl ToString) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
-fn amount(count: impl ToString, noun: &str) -> String {
+pub(super) fn amount(count: impl ToString, noun: &str) -> String {
     super::with_noun(grouped(count), noun)
 }
 

@@ -31,6 +31,7 @@ pub struct Camera {
     zoom: f32,
     /// Until the designer takes over, the whole scene is kept in view.
     pub fitting: bool,
+    pub was_whole: bool,
 }
 
 /// A scene's place on the screen during one frame.
@@ -42,11 +43,15 @@ pub struct Canvas {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 1.0, fitting: true }
+        Self { fitting: true, ..Self::fixed(Pos2::ZERO, 1.0) }
     }
 }
 
 impl Camera {
+    fn fixed(centre: Pos2, zoom: f32) -> Self {
+        Self { centre, zoom, fitting: false, was_whole: false }
+    }
+
     #[cfg(test)]
     pub fn fixed_zoom(&self) -> Option<f32> {
         (!self.fitting).then_some(self.zoom)
@@ -69,12 +74,17 @@ impl Camera {
             (self.centre, self.fitting) = (bounds.center(), false);
         }
         if !canvas.is_legible() {
-            *self = Self {
-                centre: bounds.center(),
-                zoom: zoom_to_fit(bounds, canvas.response.rect.size()),
-                fitting: false,
-            };
+            *self = Self::fixed(bounds.center(), zoom_to_fit(bounds, canvas.response.rect.size()));
         }
+    }
+
+    pub fn has_in_view(&self, bounds: Rect, view: Vec2) -> bool {
+        Rect::from_center_size(self.centre, view / self.zoom).contains_rect(bounds)
+    }
+
+    /// What was seen whole is seen whole again, though it has grown while another scene was in view.
+    pub fn come_back(&mut self, bounds: Rect, view: Vec2) {
+        self.fitting |= self.was_whole && !self.has_in_view(bounds, view);
     }
 
     /// Shows the top of something tall, across the view's whole width.
@@ -82,7 +92,7 @@ impl Camera {
         if bounds.is_finite() {
             let zoom = zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY));
             let centre = bounds.center_top() + Vec2::DOWN * (view.y / 2.0 - FIT_MARGIN) / zoom;
-            *self = Self { centre, zoom, fitting: false };
+            *self = Self::fixed(centre, zoom);
         }
     }
 
@@ -90,7 +100,7 @@ impl Camera {
     pub fn start_at_left(&mut self, bounds: Rect, view: Vec2) {
         if bounds.is_finite() && zoom_to_fit(bounds, Vec2::new(view.x, f32::INFINITY)) < LEAST_ZOOM_TO_OPEN {
             let room = (view / 2.0 - Vec2::splat(FIT_MARGIN)) / READING_ZOOM;
-            *self = Self { centre: bounds.min + room, zoom: READING_ZOOM, fitting: false };
+            *self = Self::fixed(bounds.min + room, READING_ZOOM);
         }
     }
 
@@ -143,7 +153,7 @@ impl Canvas {
         let (response, painter) =
             ui.allocate_painter(Vec2::new(ui.available_width(), bounds.height() * zoom), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, name));
-        let to_screen = Camera { centre: bounds.center(), zoom, fitting: false }.transform(response.rect);
+        let to_screen = Camera::fixed(bounds.center(), zoom).transform(response.rect);
         Self { response, painter, to_screen }.paint(ui, scene, |_| Emphasis::default());
     }
 

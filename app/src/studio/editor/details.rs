@@ -9,10 +9,12 @@ use netwright_model::device::{DeviceKind, DeviceState};
 use netwright_model::id::{StateId, with_ids};
 
 use super::{edits, forms, policies};
+use crate::diagram::Ink;
 use crate::studio::code::Code;
+use crate::studio::crib;
 use crate::studio::widgets::{self, amount, choice, hint, prose, section, toggles};
 
-const TYPES: &str = "Tracked, and verified exactly: bool, 0..3, low | high, or an agent.\nOpen, known only while running: number, text, tag, list of tag.";
+const TYPES: &str = "Tracked, and verified exactly: `bool`, `0..3`, `low | high`, or an agent.\nOpen, known only while running: `number`, `text`, `tag`, `list of tag`.";
 
 /// What a property can say: the words for it, and what stands before and after its condition.
 const TEMPLATES: [(&str, &str, &str); 5] = [
@@ -222,7 +224,7 @@ fn claim(ui: &mut Ui, claim: &mut String, code: Code) {
     code.titled(ui, "Claim", claim, Syntax::Claim, "e.g. never Door.Alarm");
     hint(
         ui,
-        "A condition names states as Door.Alarm, tracked beliefs as Door.tries and devices as lock.commanded. It is judged whenever the node has settled, unless it ends in `at every step`.",
+        "A condition names states as `Door.Alarm`, tracked beliefs as `Door.tries` and devices as `lock.commanded`. It is judged whenever the node has settled, unless it ends in `at every step`.",
     );
 }
 
@@ -237,6 +239,15 @@ fn device(ui: &mut Ui, device: &mut Device) {
         hint(ui, "Where it goes when the node starts, stops or meets a fault.");
     } else if device.safe.is_some() && ui.button("Clear its safe state").clicked() {
         device.safe = None;
+    }
+    section(ui, "In labels");
+    let ways = [
+        (device.triggers(), "As a trigger.", Ink::Trigger),
+        (device.ways_to_read(), "In a guard, a property or after `when`.", Ink::Guard),
+        (device.commands(), "As an action.", Ink::Action),
+    ];
+    for (words, meaning, ink) in ways.into_iter().filter(|(words, ..)| !words.is_empty()) {
+        crib::entry(ui, &words.join("\n").replace('(', "(…)"), meaning, ink);
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use egui::{Key, PointerButton, Pos2, Rect, Ui, Vec2};
-use netwright_model::design::{Element, Holder};
+use netwright_model::design::{Element, Holder, StateKind};
+use netwright_model::id::{AgentId, StateId};
 
 use super::Editor;
 use super::edits::{self, Addition};
@@ -219,8 +220,28 @@ impl Editor {
             (None, Element::Goal(agent, goal)) => {
                 self.add_placed(picture, Addition::Plan(agent, goal), canvas.to_scene(pointer))
             }
+            (None, Element::State(agent, state)) if picture.is_placed() => {
+                self.add_successor(agent, state, canvas.to_scene(pointer));
+            }
             (None, _) => {}
         }
+    }
+
+    /// A state in the same frame, and the transition to it. Its name is typed, and then the label.
+    fn add_successor(&mut self, id: AgentId, from: StateId, at: Pos2) -> Option<()> {
+        let holder = self.design.agent(id)?.nesting().holder(from);
+        let added = self.add(Addition::State(id, holder))?;
+        self.store(added, diagram::point(snapped(at)));
+        let arrow = edits::connect(&mut self.design, Element::State(id, from), added)?;
+        let states = &mut edits::agent_mut(&mut self.design, id)?.states;
+        // Nothing follows an end, so the end moves on.
+        if matches!(states.get(from.index())?.kind, StateKind::Final | StateKind::Failed) {
+            states.last_mut()?.kind = std::mem::take(&mut states.get_mut(from.index())?.kind);
+        }
+        self.camera().fitting = false;
+        self.begin_typing(added, Site::Canvas(None));
+        self.typing.as_mut()?.next = Some(arrow);
+        Some(())
     }
 
     pub(super) fn join(&mut self, from: Element, to: Element) {

@@ -77,7 +77,12 @@ impl Editor {
         if self.diagram == Diagram::Roles && !self.cameras.contains_key(&self.diagram) {
             self.camera().start_at_left(picture.scene.bounds(), ui.available_size());
         }
+        if self.last_drawn.replace(self.diagram) != Some(self.diagram) {
+            self.camera().come_back(picture.scene.bounds(), ui.available_size());
+        }
         let canvas = self.camera().show(ui, &picture.scene);
+        let camera = *self.camera();
+        self.camera().was_whole = camera.has_in_view(picture.scene.bounds(), canvas.response.rect.size());
         if let Some(item) = self.to_reveal.take().and_then(|element| picture.scene.find(element)) {
             self.camera().reveal(item.rect, &canvas);
             ui.ctx().request_repaint();
@@ -113,9 +118,10 @@ impl Editor {
             Diagram::Roles => {
                 ("a role, or a state in one", "Drag from a rim to another role's state to send a message.")
             }
-            Diagram::States(_) => {
-                ("a state", "Drag from a rim to connect. Drop a state on another to nest it.")
-            }
+            Diagram::States(_) => (
+                "a state",
+                "Drag from a rim to connect, or to add the next. Drop a state on another to nest it.",
+            ),
             Diagram::Goals(_) => {
                 ("a goal", "Drag from its rim to add a plan, or to another goal to inhibit it.")
             }

@@ -41,6 +41,7 @@ pub struct Editor {
     /// Something that was selected from a list, and is yet to be scrolled into view.
     to_reveal: Option<Element>,
     cameras: BTreeMap<Diagram, Camera>,
+    last_drawn: Option<Diagram>,
     picture: Option<Picture>,
     layout: Option<(Source, Background<Picture>)>,
     drag: Option<Drag>,
@@ -69,6 +70,7 @@ impl Editor {
             selection: Vec::new(),
             to_reveal: None,
             cameras: BTreeMap::new(),
+            last_drawn: None,
             picture: None,
             layout: None,
             drag: None,

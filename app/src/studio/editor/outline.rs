@@ -1,13 +1,18 @@
 //! The list of a design's parts.
 
 use egui::{Atom, Atoms, Ui};
-use netwright_model::design::Element;
+use egui_phosphor::regular as icon;
+use netwright_model::design::{Design, Element};
 
 use super::edits::Addition;
 use super::{Diagram, Editor};
 use crate::diagram::{Ink, Mark};
 use crate::studio::overlay::Overlay;
+use crate::studio::theme::colour;
 use crate::studio::widgets::{self, Sign};
+
+/// A longer type would leave a row no room for its name.
+const LONGEST_SORT: usize = 20;
 
 impl Editor {
     /// True if a diagram was asked for.
@@ -83,8 +88,11 @@ impl Editor {
         let row = widgets::row(is_current, ui.available_width(), text).truncate();
         let caption =
             overlay.captions.get(&element).map(|caption| widgets::inked(ui, caption, Ink::Good).small());
+        let caption =
+            caption.or_else(|| Some(widgets::inked(ui, sort(&self.design, element)?, Ink::Faint).small()));
         let fault = overlay.marks_of(element).iter().rev().find_map(|mark| match mark {
-            Mark::Error => Some(Sign::Bad.glyph(ui)),
+            // A cross at the end of a row would look like a button that deletes it.
+            Mark::Error => Some(widgets::icon(icon::WARNING_CIRCLE).color(colour(ui, Ink::Error))),
             Mark::Warning => Some(Sign::Doubtful.glyph(ui)),
             Mark::Selected | Mark::Lit => None,
         });
@@ -94,6 +102,21 @@ impl Editor {
         if response.clicked() {
             self.go_to(element);
         }
+    }
+}
+
+/// What kind of device or belief it is, in a word or two.
+fn sort(design: &Design, element: Element) -> Option<String> {
+    let agent = design.agent(element.agent()?)?;
+    match element {
+        Element::Device(_, id) => Some(agent.devices.get(id.index())?.kind.noun().to_owned()),
+        Element::Belief(_, id) => {
+            let belief = agent.beliefs.get(id.index())?;
+            let kind = belief.reasoner.as_ref().map_or(belief.ty.as_str(), |it| it.noun());
+            let kind = if kind.len() > LONGEST_SORT { "…" } else { kind };
+            Some(if belief.shared { format!("shared {kind}") } else { kind.to_owned() })
+        }
+        _ => None,
     }
 }
 

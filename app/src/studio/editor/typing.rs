@@ -22,6 +22,8 @@ pub struct Typing {
     text: String,
     /// Whether its field has been shown and given the keyboard.
     pub begun: bool,
+    /// What is typed once Enter has ended this.
+    pub next: Option<Element>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +83,8 @@ impl Editor {
     pub(super) fn begin_typing(&mut self, element: Element, site: Site) {
         self.finish_typing();
         let text = site.name(&self.design, element).or(edits::label_of(&self.design, element));
-        self.typing = text.map(|text| Typing { element, site, text: text.to_owned(), begun: false });
+        self.typing =
+            text.map(|text| Typing { element, site, text: text.to_owned(), begun: false, next: None });
     }
 
     /// Takes the name that is being typed, if there is one.
@@ -127,10 +130,15 @@ impl Editor {
         if !typing.begun {
             ctx.request_repaint();
         } else if !ctx.memory(|memory| memory.has_focus(typing.site.field(typing.element))) {
+            let next = typing.next.filter(|_| ctx.input(|input| input.key_pressed(Key::Enter)));
             if ctx.input(|input| input.key_pressed(Key::Escape)) {
                 self.abandon_typing();
             }
             self.finish_typing();
+            if let Some(next) = next {
+                self.select([next]);
+                self.begin_typing(next, Site::Canvas(None));
+            }
             ctx.request_repaint();
         }
     }

@@ -77,7 +77,7 @@ impl Studio {
             Answer::Cancelled => {}
             Answer::Chose(at) => {
                 let (part, _, ending) = &parts[at];
-                let own = self.own_path();
+                let own = self.document.likely_path();
                 let stem = own.file_stem().unwrap_or_default().to_string_lossy();
                 let dialog = PathDialog::new(
                     ctx,

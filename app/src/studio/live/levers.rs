@@ -11,6 +11,27 @@ use crate::studio::widgets::{self, hint};
 /// How many of a list's cards get a button each.
 const CARDS_OFFERED: usize = 2;
 
+/// With more devices than this, some can be picked to be shown alone.
+const MOST_UNPICKED: usize = 6;
+
+/// Lets the designer pick among many roles, by their names without an index, and says which to show.
+pub fn picked<'a, Names: Iterator<Item = &'a str>>(
+    ui: &mut Ui,
+    roles: Names,
+) -> impl Fn(&str) -> bool + use<Names> {
+    let stem = |role: &str| role.split('[').next().unwrap_or_default().to_owned();
+    let (id, mut stems) = (egui::Id::new("picked devices"), roles.map(stem).collect::<Vec<_>>());
+    let mut picked: Vec<String> = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    picked.retain(|it| stems.len() > MOST_UNPICKED && stems.contains(it));
+    if stems.len() > MOST_UNPICKED {
+        let mut seen = std::collections::BTreeSet::new();
+        stems.retain(|it| seen.insert(it.clone()));
+        widgets::toggles(ui, "Show only", &mut picked, stems.iter().map(String::as_str));
+        ui.data_mut(|data| data.insert_temp(id, picked.clone()));
+    }
+    move |role| picked.is_empty() || picked.contains(&stem(role))
+}
+
 /// The cards that can be shown to an imaginary reader.
 #[derive(Default)]
 pub struct Cards {

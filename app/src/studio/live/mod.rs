@@ -13,7 +13,6 @@ use netwright_model::design::Element;
 use netwright_model::id::DeviceId;
 use netwright_model::program::{Digest, Program};
 use netwright_model::site::Host;
-use netwright_model::tag::TagId;
 use netwright_runtime::control::{Client, ClientError, Condition, NodeStatus, Status, Stimulus};
 
 use super::Studio;
@@ -23,7 +22,7 @@ use super::player::Source;
 use super::widgets::{Sign, hint};
 pub use deployment::Target;
 use deployment::Task;
-pub use levers::Cards;
+pub use levers::{Cards, picked};
 use panel::{Act, RunPanel};
 pub use panel::{clock, device_state, tasks};
 
@@ -167,8 +166,8 @@ impl Live {
         program.roles.iter().enumerate().map(device).zip(states).collect()
     }
 
-    /// Returns a reader of the design on screen, and the card that the designer has shown it.
-    pub fn panel(&mut self, ui: &mut Ui, digests: Option<&[Digest; 2]>) -> Option<(String, TagId)> {
+    /// Returns a role of the design on screen, and the words for an event that the designer has caused there.
+    pub fn panel(&mut self, ui: &mut Ui, digests: Option<&[Digest; 2]>) -> Option<(String, String)> {
         let [digest, knowledge] = [0, 1].map(|at| digests.map(|it| &it[at]));
         let (is_on_screen, mut shown) = (self.running(digest).is_some(), None);
         self.places(ui);
@@ -206,9 +205,15 @@ impl Live {
                 let own = self.site.as_ref().filter(|_| is_on_screen && !status.emulated);
                 let lists = own.map_or(&status.lists, |own| &own.site.lists);
                 if let Some(act) = self.panel.show(ui, status, lists, is_on_screen) {
-                    if let Act::Stimulate(reader, Stimulus::Show { tag }) = &act {
-                        shown = Some((reader.clone(), tag.clone()));
-                    }
+                    shown = match &act {
+                        Act::Stimulate(role, Stimulus::Show { tag }) => {
+                            Some((role.clone(), format!("is shown {tag}")))
+                        }
+                        Act::Stimulate(role, Stimulus::Press { event }) => {
+                            Some((role.clone(), format!("sends {}", event.word())))
+                        }
+                        _ => None,
+                    };
                     let client = self.client.clone();
                     self.stimulus = Some(Background::compute(ui.ctx(), move || match act {
                         Act::Stimulate(role, stimulus) => client.stimulate(&role, stimulus),

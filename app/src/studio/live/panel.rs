@@ -84,6 +84,9 @@ impl RunPanel {
                 Sign::Doubtful.line(ui, &format!("{} is undecided: {limit}", check.id));
             }
         }
+        if !status.alerts.is_empty() {
+            lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
+        }
         let mut action = None;
         if has_process {
             for question in &status.questions {
@@ -100,15 +103,13 @@ impl RunPanel {
                     .or(widgets::one_of(ui, &status.inputs)
                         .map(|input| Act::Operate(Operation::Send { input })));
             }
-            for role in &status.roles {
+            let is_picked = levers::picked(ui, status.roles.iter().map(|role| role.name.as_str()));
+            for role in status.roles.iter().filter(|role| is_picked(&role.name) || role.trouble.is_some()) {
                 let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status, lists)).inner;
                 action = action.or(stimulus.map(|stimulus| Act::Stimulate(role.name.clone(), stimulus)));
             }
         }
         status.tasks.iter().for_each(|(to, list)| tasks(ui, to, list));
-        if !status.alerts.is_empty() {
-            lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
-        }
         lines(ui, "Log, newest first", &status.log);
         action
     }

@@ -17,7 +17,9 @@ use crate::studio::widgets::placeholder;
 
 const ROW: f32 = 25.0;
 const HEADER: f32 = 28.0;
-const LEAST_COLUMN: f32 = 72.0;
+const LEAST_COLUMN: f32 = 62.0;
+/// In a narrower column the name is set smaller.
+const WIDE_COLUMN: f32 = 72.0;
 
 struct Chart<'a> {
     ui: &'a Ui,
@@ -116,8 +118,8 @@ impl Chart<'_> {
             self.words(
                 pos2(self.x(at.into()), rect.center().y),
                 name,
-                theme::strong(12.0),
-                self.column - 4.0,
+                theme::strong(if self.column < WIDE_COLUMN { 10.5 } else { 12.0 }),
+                self.column - 2.0,
                 Ink::Text,
                 None,
             );
@@ -160,7 +162,7 @@ impl Chart<'_> {
                 self.painter.add(egui::Shape::convex_polygon(head, stroke.color, Stroke::NONE));
                 return;
             }
-            Event::Input => (format!("→ {words}"), Ink::Trigger, (Ink::Label, Ink::Label)),
+            Event::Input => (format!("→ {}", words.replace('`', "")), Ink::Trigger, (Ink::Label, Ink::Label)),
             Event::Enter => (words.to_owned(), Ink::Text, (Ink::Surface, Ink::Outline)),
             Event::Remark => (words.to_owned(), Ink::Faint, (band, band)),
             Event::Trouble => (format!("✗ {words}"), Ink::Error, (Ink::ErrorWash, Ink::ErrorWash)),

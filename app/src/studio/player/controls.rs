@@ -13,7 +13,7 @@ use super::{Player, Source};
 use crate::analysis::Subject;
 use crate::diagram::shown_name;
 use crate::studio::checks::Checks;
-use crate::studio::live::Cards;
+use crate::studio::live::{Cards, picked};
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, one_of, section};
 
@@ -108,9 +108,12 @@ impl Player {
                 Sign::Bad.line(ui, &format!("The run has ended in a fault: {reason}."));
                 None
             }
-            None => agents_steps(ui, world)
-                .or(inputs(ui, world, &site.lists, &mut self.cards))
-                .or(time(ui, world)),
+            None => agents_steps(ui, world).or(time(ui, world)).or(inputs(
+                ui,
+                world,
+                &site.lists,
+                &mut self.cards,
+            )),
         };
         ui.checkbox(&mut self.is_stepping, "Let me choose each agent's step");
         step.into_iter().for_each(|step| self.drive(|simulator| simulator.apply(step)));
@@ -149,7 +152,9 @@ fn inputs(ui: &mut Ui, world: &World, lists: &[TagList], cards: &mut Cards) -> O
         section(ui, "Operator");
         step = step.or(one_of(ui, &program.inputs).map(Step::Send));
     }
-    for (id, role) in with_ids(&program.roles) {
+    let is_picked = picked(ui, program.roles.iter().map(|role| role.name.as_str()));
+    ui.add_space(4.0);
+    for (id, role) in with_ids(&program.roles).filter(|(_, role)| is_picked(&role.name)) {
         step = step.or(ui.push_id(id, |ui| device(ui, world, id, role, |ui| cards.show(ui, lists))).inner);
     }
     step

@@ -22,7 +22,6 @@ use netwright_model::net::Marking;
 use netwright_model::program::Program;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
-use netwright_model::tag::TagId;
 use netwright_runtime::control::{Client, Status};
 use netwright_runtime::simulator::{Simulator, StepError};
 
@@ -165,15 +164,12 @@ impl Player {
         self.complaint.take()
     }
 
-    /// The node's status tells of no cards, so only those that the studio shows can be charted.
-    pub fn chart_card(&mut self, reader: &str, card: &TagId) {
-        let role = self
-            .subject
-            .as_ref()
-            .and_then(program)
-            .and_then(|it| it.roles.iter().find(|it| it.name == reader));
+    /// The node's status tells of no cards or presses, so only those that the studio causes can be charted.
+    pub fn chart_event(&mut self, name: &str, words: &str) {
+        let role =
+            self.subject.as_ref().and_then(program).and_then(|it| it.roles.iter().find(|it| it.name == name));
         if let Some((run, role)) = self.run.as_mut().zip(role) {
-            run.note_input(role.instance, format!("{reader} is shown {card}"));
+            run.note_input(role.instance, format!("{name} {words}"));
         }
     }
 
