@@ -8,7 +8,8 @@ use netwright_model::design::Typed;
 use netwright_model::program::Program;
 use netwright_model::site::{Host, Site, SiteProblem, TagList};
 use netwright_model::text_file::FileError;
-use netwright_runtime::bundle::{Bundle, CheckVerdict, Verdict, bullets, site_problems};
+use netwright_model::words::bullets;
+use netwright_runtime::bundle::{Bundle, CheckVerdict, Verdict, site_problems};
 use netwright_runtime::control::{Changes, Client, ClientError, Condition, RoleStatus, Status, Unconfirmed};
 use netwright_verifier::{Limits, Verdict as Found};
 
@@ -190,19 +191,14 @@ fn verdict(finding: &Finding) -> CheckVerdict {
 }
 
 /// The site file that a deployment would read, if there is one.
-pub fn site_path(options: &Options) -> Option<PathBuf> {
-    let is_there = |path: &PathBuf| path.symlink_metadata().is_ok();
-    options.site_path.clone().or_else(|| usual_site_path(options).filter(is_there))
+fn site_path(options: &Options) -> Option<PathBuf> {
+    Site::find(options.site_path.as_deref(), options.design_path.as_deref())
 }
 
 /// The gateway that a deployment goes to. Emulators run on this machine, whatever the site says.
 pub fn host(options: &Options) -> Result<Option<Host>, FileError> {
     let path = site_path(options).filter(|_| !options.emulate);
     Ok(path.map(|path| Site::open(&path)).transpose()?.and_then(|site| site.host))
-}
-
-fn usual_site_path(options: &Options) -> Option<PathBuf> {
-    options.design_path.as_deref().map(Site::path_beside)
 }
 
 /// The site that a deployment would use.
@@ -214,8 +210,18 @@ pub fn site_for(program: &Program, options: &Options) -> Result<Site, DeployErro
     match site_path(options) {
         Some(path) => read_site(&path, program, options.emulate),
         None if options.emulate || needs_nothing => Ok(Site::invented_for(program)),
-        None => Err(DeployError::NoSite(usual_site_path(options))),
+        None => Err(DeployError::NoSite(options.design_path.as_deref().map(Site::path_beside))),
     }
+}
+
+/// The lists, schedules and tables for a simulation: those of an emulated deployment.
+pub fn site_to_simulate(
+    program: &Program,
+    design: Option<&Path>,
+    site: Option<&Path>,
+) -> Result<Site, DeployError> {
+    Site::find(site, design)
+        .map_or_else(|| Ok(Site::invented_for(program)), |path| read_site(&path, program, true))
 }
 
 fn read_site(path: &Path, program: &Program, emulate: bool) -> Result<Site, DeployError> {

@@ -1,6 +1,5 @@
 //! A site's persons, and their links as QR codes, for the studio and the command line.
 
-use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::Path;
 
@@ -35,35 +34,31 @@ pub fn revoke(name: &str, nodes: &[Client]) -> Result<String, String> {
     if has_failed { Err(lines.join("\n")) } else { Ok(lines.join("\n")) }
 }
 
-/// Those whose site has the person, or may have.
-fn having(name: &str, nodes: impl IntoIterator<Item = Client>) -> Vec<Client> {
-    let has = |status: Status| status.persons.iter().any(|it| it.person.name == name);
-    nodes.into_iter().filter(|node| node.status().map_or(true, |status| status.is_some_and(has))).collect()
-}
-
-/// The nodes on which the person's link could work again, though the name does not stand for them now:
-/// those that it stood for, and after emulating, those of that name on the gateways.
-pub fn elsewhere(name: &str, node: &Client) -> Result<Vec<Client>, ClientError> {
-    let mut nodes = node.former_nodes()?;
-    if node.status().is_ok_and(|status| status.is_some_and(|it| it.emulated)) {
-        for other in node.home().gateways()?.iter().map(|host| node.on(Some(host))) {
-            if !nodes.iter().chain([node]).any(|it| it.is_same_node(&other)) {
-                nodes.push(other);
-            }
+/// The nodes whose site has the person, or may have: of `named`, and of all that the name of `node` stands
+/// for or has stood for. A link works again on any that is deployed to again.
+fn holders(name: &str, node: &Client, mut named: Vec<Client>) -> Result<Vec<Client>, ClientError> {
+    for other in node.present_and_former_nodes()? {
+        if !named.iter().any(|it| it.is_same_node(&other)) {
+            named.push(other);
         }
     }
-    Ok(having(name, nodes))
+    let has = |status: Status| status.persons.iter().any(|it| it.person.name == name);
+    named.retain(|node| node.status().map_or(true, |status| status.is_some_and(has)));
+    Ok(named)
+}
+
+/// On `named`, and wherever else the link could work.
+pub fn revoke_everywhere(name: &str, node: &Client, named: Vec<Client>) -> Result<String, String> {
+    let nodes = holders(name, node, named).map_err(|error| error.to_string())?;
+    // If none has the person, the node says what is wrong.
+    revoke(name, if nodes.is_empty() { std::slice::from_ref(node) } else { &nodes })
 }
 
 /// Takes a person out of the site's file. Their link ends first, and does not wait for a deployment.
 pub fn remove(path: &Path, seen: &Site, name: &str, node: &Client) -> Result<String, Box<dyn Error>> {
     seen.person(name).ok_or_else(|| format!("the site has no person `{name}`"))?;
-    let hosts = BTreeSet::from([seen.host.clone(), node.home().last_host()?]);
-    let mut nodes: Vec<_> = hosts.iter().map(|host| node.on(host.as_ref())).collect();
-    let mut former = node.former_nodes()?;
-    former.retain(|old| !nodes.iter().any(|it| it.is_same_node(old)));
-    nodes.extend(former);
-    let nodes = having(name, nodes);
+    let of_site = seen.nodes.is_empty().then(|| node.on(seen.host.as_ref()));
+    let nodes = holders(name, node, Vec::from_iter(of_site))?;
     let revoked = (!nodes.is_empty()).then(|| revoke(name, &nodes)).transpose()?;
     site_file::change(path, seen, vec![Change::Person(name.to_owned(), None)])?;
     Ok([format!("{name} is removed.")].into_iter().chain(revoked).collect::<Vec<_>>().join(" "))

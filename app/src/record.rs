@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use netwright_model::design::Element;
 use netwright_model::program::{BeliefMap, Note, NoteKind, Program, Source, Start};
+use netwright_model::text_file;
 use netwright_runtime::control::Level;
 use netwright_runtime::record::{Entry, Head, Record, RecordError, Remark};
 
@@ -205,12 +205,7 @@ impl Filter {
     /// Writes the wanted entries as CSV. Leaves either the old file or the whole new one.
     pub fn export(&self, record: &mut Record, path: &Path) -> io::Result<Vec<RecordError>> {
         output::choose(path, Path::new(""), &[("csv", ())]).map_err(io::Error::other)?;
-        let mut write = || {
-            let mut file = AtomicWriteFile::open(path)?;
-            let lost = self.write_csv(record, &mut file)?;
-            file.commit().map(|()| lost)
-        };
-        write().map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+        text_file::write_with(path, |file| self.write_csv(record, file)).map_err(io::Error::other)
     }
 
     fn write_csv(&self, record: &mut Record, mut out: impl Write) -> io::Result<Vec<RecordError>> {

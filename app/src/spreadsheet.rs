@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 use netwright_model::text_file::{self, FileError};
-use netwright_runtime::bundle::bullets;
+use netwright_model::words::bullets;
 use unicode_normalization::UnicodeNormalization;
 
 const LIMIT_MB: u64 = 8;
@@ -50,6 +50,21 @@ pub(crate) fn some_of(problems: &[impl fmt::Display]) -> String {
     let (named, hidden) = problems.split_at(problems.len().min(LINES_NAMED));
     let more = if hidden.is_empty() { String::new() } else { format!("\n  and {} more", hidden.len()) };
     bullets(named) + &more
+}
+
+/// Names from a sheet, for a message.
+pub(crate) fn quoted(names: &[String]) -> String {
+    names.iter().map(|name| format!("`{}`", name.escape_debug())).collect::<Vec<_>>().join(", ")
+}
+
+/// A heading, and the remark that it may end in, such as `(min)`.
+pub(crate) fn split_remark(heading: &str) -> (&str, &str) {
+    heading.split_at(heading.find(['(', '[']).unwrap_or(heading.len()))
+}
+
+/// A heading without its case, spaces, signs and remark.
+pub(crate) fn bare(heading: &str) -> String {
+    split_remark(heading).0.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 pub(crate) fn open(path: &Path) -> Result<String, FileError> {

@@ -25,6 +25,7 @@ pub mod site;
 pub mod tag;
 pub mod text_file;
 pub mod value;
+pub mod words;
 mod xml;
 
 pub use compile::{compile, compile_for};

@@ -90,7 +90,21 @@ impl Net {
     }
 }
 
+fn name_or_id<'a>(name: &'a str, id: &'a str) -> &'a str {
+    if name.is_empty() { id } else { name }
+}
+
+impl Place {
+    pub fn shown_name(&self) -> &str {
+        name_or_id(&self.name, &self.id)
+    }
+}
+
 impl Transition {
+    pub fn shown_name(&self) -> &str {
+        name_or_id(&self.name, &self.id)
+    }
+
     pub fn bends_from(&self, place: PlaceId) -> impl DoubleEndedIterator<Item = Point> {
         self.bends.iter().filter(move |bend| bend.place == place).map(|bend| bend.at)
     }

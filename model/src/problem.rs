@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use crate::design::{Design, Element};
+use crate::words::{did_you_mean, printable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -62,10 +63,7 @@ impl Problem {
 
     /// The message with its suggestion, on one line.
     pub fn sentence(&self) -> String {
-        match &self.suggestion {
-            Some(near) => format!("{}; did you mean `{near}`?", self.message),
-            None => self.message.clone(),
-        }
+        self.message.clone() + &did_you_mean(self.suggestion.as_deref())
     }
 
     /// The element, the sentence, and the text with carets under the mistake.
@@ -79,7 +77,7 @@ impl Problem {
         if let Some(Excerpt { text: source, span }) = self.excerpt.as_ref().filter(|it| !it.text.is_empty()) {
             let width = |range: Range<usize>| source.get(range).map_or(0, |part| part.chars().count());
             let (_, at) = Excerpt::line_at(source, span.start);
-            let line = source[at.clone()].replace(char::is_control, " ");
+            let line = printable(&source[at.clone()]);
             let (gap, wrong) = (width(at.start..span.start), width(span.start..span.end.min(at.end)));
             let (gap, carets) = (" ".repeat(gap), "^".repeat(wrong.max(1)));
             let _ = write!(text, "\n    {line}\n    {gap}{carets}");

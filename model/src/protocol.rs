@@ -7,6 +7,7 @@ use crate::design::{Agent, Design, Element, Link, Machine, Namespace, Typed};
 use crate::id::{AgentId, with_ids};
 use crate::problem::nearest;
 use crate::text_file::{Cause, FileError};
+use crate::words::did_you_mean;
 
 const BUILT_IN: [(&str, &str); 6] = [
     ("directory", include_str!("../../assets/protocols/directory.ron")),
@@ -26,7 +27,7 @@ pub struct Library {
 pub enum ProtocolError {
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("`{name}` is not {what}{}", near.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
+    #[error("`{name}` is not {what}{}", did_you_mean(near.as_deref()))]
     Unknown { name: String, what: String, near: Option<String> },
     #[error("a protocol's name has only letters, digits, `-` and `_`")]
     BadName,

@@ -68,10 +68,18 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Cause
 
 /// Leaves either the old file or the whole new one. A symbolic link keeps pointing at it.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+    write_with(path, |file| file.write_all(contents.as_ref()))
+}
+
+/// The same, for contents that are made as they are written.
+pub fn write_with<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T, FileError> {
     let replace = || {
         let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-        file.write_all(contents.as_ref())?;
-        file.commit()
+        let outcome = fill(&mut file)?;
+        file.commit().map(|()| outcome)
     };
     replace().map_err(|error| Cause::Io(error).in_file(path))
 }

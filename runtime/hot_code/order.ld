@@ -240,7 +240,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine4mail7MailbagEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine6tables8CompiledEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine6tables9PlaceRoleEE*
-.text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status11UnconfirmedEE*
+.text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status12BeliefStatusEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*3std3ffi6os_str8OsStringEE*12clap_builder*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*4redb10tree_store12btree_cursor6BranchEE*17netwright_runtime*
@@ -270,7 +270,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionINtNtNtNt*4iter8adapters7flatten7FlattenINt*8IntoIterINtNt*5alloc3vec3VecNtNtNt*15netwri*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNt*17netwright_runtime4page4PageEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNt*17netwright_runtime9reasoning8ReasonerEE*
-.text*._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*17netwright_runtime4node8requests4TaskEE*
+.text*._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*17netwright_runtime4node4task4TaskEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*9hashbrown10scopeguard10ScopeGuardNtNt*3raw13RawTableInnerNCINvMsa_*14prepare_resizeNtNt*5alloc5alloc*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*9hashbrown3raw11RawIntoIterTNtNtNt*15netwright_model7program6firing5InputINtNtNtNt*5alloc11collections*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNtNt*12clap_builder4util5graph10ChildGraphNtNt*2id2IdEE*
@@ -432,7 +432,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime7control4home9HomeErrorE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime7control4wire8ResponseE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime7control6status6StatusE*
-.text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime7control6status7ChangesE*
+.text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime7control7changes7ChangesE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*10serialport*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*11signal_hook*
@@ -660,7 +660,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*15netwright_model7formula3WayENt*9Serialize9serializeQINtNt*10serde_json3ser10*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerINtNt*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQI*hE*
-.text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status11UnconfirmedENt*9Serialize9serializeQINtN*
+.text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENt*9Serialize9serializeQINtN*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status7LogLineENt*9Serialize9serializeQINtNt*10s*
 .text*._RINvXs2J_NtNt*4core5slice4iterINt*4IterNtNt*15netwright_model5value5ValueENtNtNtNt*4iter6traits8iterator8Iterator4folduQNCINvNtNt*8adapters*
 .text*._RINvXs2J_NtNt*4core5slice4iterINt*4IterNtNtNt*15netwright_model7program6firing6ChoiceENtNtNtNt*4iter6traits8iterator8Iterator3allNCNvMNt*11*
@@ -702,7 +702,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing4WorkEENt*15Deserialize*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing6ChoiceEENt*15Deseriali*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing6FiringEENt*15Deseriali*
-.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status11UnconfirmedEENt*15D*
+.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEENt*15D*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNt*15netwright_model5value5ValueNtNt*2id7PlaceIdEEENt*15Des*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNt*15netwright_model7program6OpenIdNtNt*6string6StringEEENt*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNtNt*15netwright_model6design7element7ElementNtNt*6string6S*
@@ -807,7 +807,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNCINvNvNtNtNtNt*4core4iter6traits8iterator8Iterator3any5checkTINtNt*6option6OptionReERNtNt*3std4path4PathENCNvMNtNt*17netwright_runtime4no*
 .text*._RNCNCNvMNtNtNt*17netwright_runtime6driver11coordinator5radioNt*5Radio4send00*
 .text*._RNCNCNvMNtNtNt*17netwright_runtime6driver11coordinator5radioNt*5Radio6follows_00*
-.text*._RNCNvMNtNt*17netwright_runtime4node8requestsNt*4Node11pursue_tasks1_0*
+.text*._RNCNvMNtNt*17netwright_runtime4node4taskNt*4Node11pursue_tasks1_0*
 .text*._RNCNvMNtNtNt*17netwright_runtime6driver11coordinator4talkNt*4Talk3ask0*
 .text*._RNCNvMNtNtNt*17netwright_runtime6driver11coordinator4talkNt*4Talk5reset0*
 .text*._RNCNvMNtNtNt*17netwright_runtime6driver3znp6memoryNtNt*7service7Dialect4read0*
@@ -948,12 +948,12 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware5watch*
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware7release*
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware9locations*
-.text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node10begin_exit*
-.text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node11pursue_task*
-.text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node16begin_deployment*
-.text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node5alert*
+.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node10begin_exit*
+.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node11pursue_task*
+.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node16begin_deployment*
+.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node5alert*
 .text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node6answer*
-.text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node9switch_to*
+.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node9switch_to*
 .text*._RNvMNtNt*17netwright_runtime4node9freshnessNt*6Moment3now*
 .text*._RNvMNtNt*17netwright_runtime6driver3znpNt*3Znp4take*
 .text*._RNvMNtNt*17netwright_runtime6driver6em4100Nt*7Framing6encode*
@@ -1445,10 +1445,10 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control4home8NodeNameE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6people12PersonStatusE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status11AgentStatusE8grow_one*
-.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status11UnconfirmedE8grow_one*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes11UnconfirmedE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status12BeliefStatusE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status14QuestionStatusE8grow_one*
-.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status4MoveE8grow_one*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes4MoveE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status4SentE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status7LogLineE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime8emulator4mesh4NewsE8grow_one*
@@ -2492,7 +2492,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*15netwright_model4site4tags7TagListENtNt*4core5clone5Clone5clone*17netwright_runtime*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime6engine4mail7MailbagENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime6record4page6RemarkENtNt*4core5clone5Clone5clone*
-.text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control6status11UnconfirmedENtNt*4core5clone5Clone5clone*
+.text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control6status7LogLineENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*3std3ffi6os_str8OsStringENtNt*4core5clone5Clone5clone*12clap_builder*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNtNt*4redb10tree_store10page_store4base10PageNumberENtNt*4core5clone5Clone5clone*

@@ -6,6 +6,7 @@ use netwright_model::{
     program::{Check, Digest, NodeId, Program, Role, Severity, reasoner::Method},
     site::{PageSettings, Records, Site, SiteProblem},
     tag::TagId,
+    words::bullets,
 };
 use serde::{Deserialize, Serialize};
 
@@ -98,11 +99,6 @@ pub enum BadBundle {
     NeedsGraphs(String),
     #[error("the site does not fit the design:{}", bullets(.0))]
     Site(Vec<SiteProblem>),
-}
-
-/// One indented line for each item.
-pub fn bullets(items: &[impl std::fmt::Display]) -> String {
-    items.iter().map(|item| format!("\n  - {item}")).collect()
 }
 
 /// Every way in which a site fails to supply a program. Emulators need none of its devices.

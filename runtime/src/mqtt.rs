@@ -6,7 +6,7 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread,
     time::Duration,
 };
@@ -22,7 +22,10 @@ use rustls::{
     pki_types::{CertificateDer, pem::PemObject},
 };
 
-use crate::{backoff::Backoff, threads};
+use crate::{
+    backoff::Backoff,
+    threads::{self, locked},
+};
 
 pub const LARGEST_PACKET: usize = 16 << 20;
 const MOST_QUEUED: usize = 4096;
@@ -79,9 +82,9 @@ impl Connection {
         let shared = Arc::clone(&connection.0);
         threads::spawn("mqtt", move || {
             let mut backoff = Backoff::up_to(LONGEST_PAUSE);
-            while !lock(&shared).is_dropped {
+            while !locked(&shared).is_dropped {
                 let Err(error) = converse(&broker, &topics, &shared, &mut tell) else { return };
-                if lock(&shared).client.take().is_some() {
+                if locked(&shared).client.take().is_some() {
                     backoff.reset();
                 }
                 tell(News::Down(error));
@@ -93,7 +96,7 @@ impl Connection {
 
     /// Never waits. False if the connection is down or too far behind, or if the message would break it.
     pub fn publish(&self, topic: &str, payload: Vec<u8>) -> bool {
-        let (client, fits) = (&lock(&self.0).client, topic.len() + payload.len() + 16 < LARGEST_PACKET);
+        let (client, fits) = (&locked(&self.0).client, topic.len() + payload.len() + 16 < LARGEST_PACKET);
         client
             .as_ref()
             .filter(|_| fits)
@@ -103,14 +106,10 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        let mut shared = lock(&self.0);
+        let mut shared = locked(&self.0);
         shared.is_dropped = true;
         shared.client.take().into_iter().for_each(|client| drop(client.try_disconnect()));
     }
-}
-
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One connection, until it breaks or is no longer wanted.
@@ -135,11 +134,11 @@ fn converse(
                 if answer.return_codes.contains(&SubscribeReasonCode::Failure) {
                     return Err(MqttError::Subscription);
                 }
-                lock(shared).client = Some(client.clone());
+                locked(shared).client = Some(client.clone());
                 tell(News::Up);
             }
             Ok(rumqttc::Event::Outgoing(Outgoing::Disconnect)) => break,
-            Ok(rumqttc::Event::Incoming(_)) if lock(shared).is_dropped => break,
+            Ok(rumqttc::Event::Incoming(_)) if locked(shared).is_dropped => break,
             Ok(_) => {}
             Err(ConnectionError::ConnectionRefused(
                 ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized,

@@ -4,9 +4,10 @@ use netwright_model::addressee::Addressee;
 use netwright_model::id::{InputId, RoleId, with_ids};
 use netwright_model::problem::nearest;
 use netwright_model::program::{Program, Question, QuestionId};
+use netwright_model::words::did_you_mean;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("`{name}` is not {what}{}", near.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
+#[error("`{name}` is not {what}{}", did_you_mean(near.as_deref()))]
 pub struct NameError {
     name: String,
     what: &'static str,

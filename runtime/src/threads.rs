@@ -3,15 +3,20 @@
 
 use std::{
     io,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     thread::{Builder, JoinHandle},
 };
 
 static UNJOINED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let mut unjoined = UNJOINED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut unjoined = locked(&UNJOINED);
     unjoined.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
     unjoined.push(Builder::new().name(name.to_owned()).spawn(work)?);
     Ok(())
+}
+
+/// A thread that has panicked does not take the others with it.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

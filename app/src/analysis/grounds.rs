@@ -1,9 +1,8 @@
 //! What a verdict rests on.
 
 use netwright_model::formula::Formula;
+use netwright_model::words::counted;
 use netwright_verifier::{Evidence, Verdict};
-
-use crate::report::counted;
 
 pub fn grounds(formula: &Formula, verdict: &Verdict) -> String {
     let reached = |count: usize| match count {
@@ -18,12 +17,12 @@ pub fn grounds(formula: &Formula, verdict: &Verdict) -> String {
         (Verdict::Violated(Evidence::Trace(found)), _) => {
             return format!(
                 "A run of {} was found, and replayed on the net.",
-                counted(found.trace.len() as u64, "firing")
+                counted(found.trace.len(), "firing")
             );
         }
         (_, Formula::Ctl(_)) => "The formula was evaluated on the reachable markings.",
         (Verdict::Violated(Evidence::Unreached(missed)), _) => {
-            return format!("For {}, no run can do what is claimed.", counted(missed.len() as u64, "case"));
+            return format!("For {}, no run can do what is claimed.", counted(missed.len(), "case"));
         }
         (_, Formula::Possible(cases)) => return reached(cases.len()),
         (_, Formula::Fires(cases)) => return reached(cases.len()),

@@ -4,14 +4,12 @@ use std::collections::HashMap;
 
 use netwright_model::net::Net;
 
-use crate::diagram::shown_name;
-
 pub fn of_places(net: &Net) -> Vec<String> {
-    distinct(net.places.iter().map(|it| (shown_name(&it.name, &it.id), it.id.as_str())))
+    distinct(net.places.iter().map(|it| (it.shown_name(), it.id.as_str())))
 }
 
 pub fn of_transitions(net: &Net) -> Vec<String> {
-    distinct(net.transitions.iter().map(|it| (shown_name(&it.name, &it.id), it.id.as_str())))
+    distinct(net.transitions.iter().map(|it| (it.shown_name(), it.id.as_str())))
 }
 
 /// A name that is shared gets the node's id after it.

@@ -11,9 +11,8 @@ impl Subject {
     /// As `site` places it, or else the site beside the design. One that cannot be read is an error,
     /// since what holds on one node need not hold on several.
     pub fn open_on_site(path: &Path, site: Option<&Path>) -> Result<Self, LoadError> {
-        let beside = Site::path_beside(path);
-        let is_there = !Self::is_net_file(path) && beside.symlink_metadata().is_ok();
-        let site = site.or(is_there.then_some(&beside)).map(Site::open).transpose()?;
+        let design = Some(path).filter(|path| !Self::is_net_file(path));
+        let site = Site::find(site, design).as_deref().map(Site::open).transpose()?;
         Self::open_for(path, &site.unwrap_or_default().nodes)
     }
 

@@ -2,6 +2,7 @@
 
 use netwright_model::formula::Formula;
 use netwright_model::net::Net;
+use netwright_model::words::joined;
 use netwright_verifier::{Bound, Counterexample};
 
 use super::names;
@@ -76,8 +77,8 @@ pub fn explain(net: &Net, formula: &Formula, found: &Counterexample) -> String {
                 .into_iter()
                 .zip(start.iter().zip(&end))
                 .filter(|(_, (old, new))| new > old);
-            let names = growing.map(|(place, _)| place).collect();
-            format!("Tokens pile up without limit in {}.", super::explain::joined(names, MOST_NAMES, "and"))
+            let names = growing.map(|(place, _)| place);
+            format!("Tokens pile up without limit in {}.", joined(names, MOST_NAMES, "and"))
         }
         Formula::Live => {
             let name = found.way.map(|at| names::of_transitions(net).swap_remove(at)).unwrap_or_default();

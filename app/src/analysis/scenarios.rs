@@ -53,10 +53,8 @@ impl Scenarios {
         file: &Path,
         site: Option<&Path>,
     ) -> Result<Self, Box<dyn Error>> {
-        let (design_path, site_path) = (Some(file.to_owned()), site.map(Path::to_owned));
-        let options = deploy::Options { design_path, site_path, emulate: true, ..Default::default() };
         // A site that was asked for by name is bad input if it does not fit.
-        let site = match deploy::site_for(program, &options) {
+        let site = match deploy::site_to_simulate(program, Some(file), site) {
             Err(error) if site.is_some() => return Err(error.into()),
             site => site,
         };

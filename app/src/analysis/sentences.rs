@@ -6,10 +6,10 @@ use netwright_model::design::{Design, Element};
 use netwright_model::id::PlaceId;
 use netwright_model::net::{Arc, Net, Transition};
 use netwright_model::program::{PlaceKind, Program};
+use netwright_model::words::{counted, joined};
 use netwright_verifier::invariants::{self, BigInt, Kind, Vector};
 use netwright_verifier::{Limits, Undecided};
 
-use super::explain::joined;
 use super::{Invariant, Subject, names};
 
 /// Past this many names, a sentence counts the rest.
@@ -139,7 +139,7 @@ fn about_agents(
         values.entry(owner).or_default().push(value.to_owned());
     }
     let only = values.pop_first().filter(|(owner, _)| is_alike && values.is_empty() && !owner.is_empty());
-    let list = |values, conjunction| joined(values, MOST_NAMES, conjunction);
+    let list = |values: Vec<String>, conjunction| joined(values, MOST_NAMES, conjunction);
     let sentence = match (only, first.kind, bound) {
         (Some((owner, states)), PlaceKind::State, Bound::Exactly) => {
             format!(
@@ -188,8 +188,8 @@ fn about_tokens(names: &[String], vector: &[(PlaceId, BigInt)], total: &BigInt, 
         let name = &names[id.index()];
         if *weight == BigInt::from(1) { name.to_owned() } else { format!("{name} (times {weight})") }
     };
-    let names = joined(vector.iter().map(name).collect(), MOST_NAMES, "and");
+    let names = joined(vector.iter().map(name), MOST_NAMES, "and");
     let verb = if vector.len() == 1 { "always holds" } else { "together always hold" };
     let limit = if bound == Bound::AtMost { "at most " } else { "" };
-    format!("{names} {verb} {limit}{total} token{}.", if *total == BigInt::from(1) { "" } else { "s" })
+    format!("{names} {verb} {limit}{}.", counted(total, "token"))
 }

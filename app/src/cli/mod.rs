@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bundled;
+mod columns;
 mod emulate;
 mod evaluate;
 mod export;

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use netwright_model::addressee::Addressee;
 use netwright_model::site::{PageSettings, Person, Site};
-use netwright_runtime::bundle::bullets;
+use netwright_model::words::bullets;
 use netwright_runtime::control::Status;
 
+use super::columns::lined_up;
 use super::node::{Name, Named, nothing_deployed};
-use super::status::plain;
 use super::{Ending, say};
 use crate::analysis::Standing;
 use crate::people;
@@ -99,13 +99,10 @@ impl People {
                 }
                 say(link.0);
             }
-            Self::Revoke { name, node } => {
-                let mut nodes = vec![node.client()?];
-                if node.placed()?.is_none() {
-                    nodes.extend(people::elsewhere(&name, &nodes[0])?);
-                }
-                say(people::revoke(&name, &nodes)?)
-            }
+            Self::Revoke { name, node } => say(match node.placed()? {
+                Some(only) => people::revoke(&name, &[only])?,
+                None => people::revoke_everywhere(&name, &node.client()?, Vec::new())?,
+            }),
             Self::Remove { site, name, node } => {
                 let seen = Site::open(&site)?;
                 say(people::remove(&site, &seen, &name, &node.on(None)?)?)
@@ -161,7 +158,6 @@ fn save(path: &Path, seen: &Site, change: Change) -> Ending {
 }
 
 fn list(status: &Status) -> String {
-    let width = status.persons.iter().map(|it| it.person.name.chars().count()).max().unwrap_or(0);
     let page = match &status.page {
         Some(page) => format!("The page is at {}", page.address),
         None if status.nodes.len() > 1 => "Each node has a page and links of its own.".to_owned(),
@@ -169,8 +165,9 @@ fn list(status: &Status) -> String {
     };
     let rows = status.persons.iter().map(|it| {
         let link = if it.has_link { "has a link" } else { "no link" };
-        plain(&format!("{:width$}  {link:10}  {}", it.person.name, it.person.what()))
+        vec![it.person.name.clone(), link.to_owned(), it.person.what()]
     });
+    let rows = lined_up(&rows.collect::<Vec<_>>());
     let none = status.persons.is_empty().then(|| "The site has no persons.".to_owned());
     [page].into_iter().chain(rows).chain(none).collect::<Vec<_>>().join("\n")
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use netwright_model::design::Design;
 use netwright_model::protocol::{self, Library};
+use netwright_model::words::printable;
 use netwright_runtime::control::protocol_library;
 use netwright_verifier::Limits;
 
-use super::status::plain;
 use super::{Ending, say};
 use crate::analysis::{Standing, Subject};
 use crate::report;
@@ -53,7 +53,7 @@ impl Protocol {
                         let roles: Vec<_> = protocol.agents.iter().map(|role| role.name.as_str()).collect();
                         format!("{name} ({}): {}", roles.join(", "), protocol.about)
                     });
-                    say(plain(&line.unwrap_or_else(|error| format!("{name} cannot be read: {error}"))));
+                    say(printable(&line.unwrap_or_else(|error| format!("{name} cannot be read: {error}"))));
                 }
             }
             Self::Show { name } => {

@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use netwright_model::words::printable;
 use netwright_runtime::record::{self as kept, KEPT_MB, RecordError};
 
 use super::node::{Named, nothing_deployed};
-use super::{Ending, say, status};
+use super::{Ending, say};
 use crate::analysis::Standing;
 use crate::record::{BadTime, Filter, local, span};
 
@@ -74,7 +75,7 @@ fn print(filter: &Filter, record: &mut kept::Record) -> io::Result<Vec<RecordErr
     let lost = filter.visit(record, |told| {
         let time = local(told.entry.unix_millis).strftime("%F %T%.3f").to_string();
         let mark = if told.head.emulated.is_empty() { "" } else { "[emulated] " };
-        for (at, sentence) in told.sentences().iter().map(|it| status::plain(it)).enumerate() {
+        for (at, sentence) in told.sentences().iter().map(|it| printable(it)).enumerate() {
             match at {
                 0 => writeln!(out, "{time}  {mark}{sentence}")?,
                 _ => writeln!(out, "{:1$}    {sentence}", "", time.len())?,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use netwright_model::site::{Cells, Site};
 
+use super::columns::lined_up;
 use super::node::Named;
 use super::{Ending, say};
 use crate::analysis::{Standing, Subject};
@@ -117,15 +118,6 @@ fn list(chosen: &Chosen, json: bool) -> Ending {
         say(serde_json::to_string(&rows.iter().map(record).collect::<Vec<Cells>>())?);
         return Ok(Standing::Holds);
     }
-    let all = || std::iter::once(&names).chain(&rows);
-    let width = |at: usize| all().map(|row| row[at].chars().count()).max().unwrap_or(0).min(40);
-    let widths: Vec<_> = (0..names.len()).map(width).collect();
-    for row in all() {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{:width$}  ", cell.replace(char::is_control, " ")));
-        say(cells.collect::<String>().trim_end());
-    }
+    lined_up(&[vec![names], rows].concat()).iter().for_each(say);
     Ok(Standing::Holds)
 }

@@ -1,24 +1,22 @@
 //! A node's status and log, for a terminal.
 
 use jiff::SignedDuration;
+use netwright_model::words::printable;
+pub(super) use netwright_model::words::printable as plain;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
 
+use super::columns::lined_up;
 use crate::analysis::listed;
 use crate::diagram::shortened;
 use crate::record::{local, remark};
 
 const LINES_SHOWN: usize = 10;
 
-/// Names from a file must not steer the terminal.
-pub fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 pub fn headline(status: &Status) -> String {
     let (design, node, hardware) = (&status.design, status.title(), status.hardware());
     let names = listed(status.nodes.iter().map(|node| node.name.clone()).collect());
-    plain(&match &status.condition {
+    printable(&match &status.condition {
         Condition::Running if status.nodes.len() > 1 => {
             format!("{design} is running on the nodes {names}, with {hardware}.")
         }
@@ -66,48 +64,39 @@ pub fn text(status: &Status) -> String {
         lines.extend(page.trouble.iter().map(|trouble| format!("  Warning  {trouble}")));
     }
     lines.extend(status.unconfirmed.iter().map(|actuator| format!("  Warning  {actuator}")));
-    let mut section = |title: &str, rows: Vec<(&str, String)>| {
-        let width = rows.iter().map(|(name, _)| name.chars().count()).max();
-        lines.extend(width.iter().flat_map(|_| [String::new(), title.to_owned()]));
-        lines.extend(rows.iter().map(|(name, rest)| format!("  {name:0$}  {rest}", width.unwrap_or(0))));
+    let mut section = |title: &str, rows: Vec<Vec<String>>| {
+        lines.extend(rows.first().into_iter().flat_map(|_| [String::new(), title.to_owned()]));
+        lines.extend(lined_up(&rows).iter().map(|line| format!("  {line}")));
     };
-    section("Nodes", status.nodes.iter().map(|it| (&it.name[..], it.words())).collect());
-    section("Agents", status.agents.iter().map(|it| (&it.name[..], agent(it))).collect());
+    section("Nodes", status.nodes.iter().map(|it| vec![it.name.clone(), it.words()]).collect());
+    section("Agents", status.agents.iter().map(|it| vec![it.name.clone(), agent(it)]).collect());
     let minds = status.agents.iter().flat_map(|agent| {
         agent
             .beliefs
             .iter()
-            .filter_map(|it| Some((format!("{}.{}", agent.name, it.name), it.summary.clone()?)))
+            .filter_map(|it| Some(vec![format!("{}.{}", agent.name, it.name), it.summary.clone()?]))
     });
-    let minds: Vec<_> = minds.collect();
-    section("Reasoning", minds.iter().map(|(name, summary)| (&name[..], summary.clone())).collect());
-    section("Devices", status.roles.iter().filter_map(|it| Some((&it.name[..], role(it)?))).collect());
+    section("Reasoning", minds.collect());
+    section("Devices", status.roles.iter().filter_map(|it| Some(vec![it.name.clone(), role(it)?])).collect());
     let question = |it: &QuestionStatus| {
-        format!("{} asks {}: {} ({})", it.agent, it.person, it.text, it.answers.join(", "))
+        let words = format!("{} asks {}: {} ({})", it.agent, it.person, it.text, it.answers.join(", "));
+        vec![it.number.to_string(), words]
     };
-    let numbers: Vec<String> = status.questions.iter().map(|it| it.number.to_string()).collect();
-    section(
-        "Questions",
-        numbers.iter().map(String::as_str).zip(status.questions.iter().map(question)).collect(),
-    );
+    section("Questions", status.questions.iter().map(question).collect());
     let tasks =
-        status.tasks.iter().flat_map(|(to, list)| list.iter().map(|it| (to.to_string(), it.to_string())));
-    let tasks: Vec<_> = tasks.collect();
-    section("Tasks", tasks.iter().map(|(to, task)| (&to[..], task.clone())).collect());
-    let tags = status.lists.iter().flat_map(|list| list.tags.iter().map(move |tag| (list, tag)));
-    section(
-        "Cards to show",
-        tags.take(LINES_SHOWN)
-            .map(|(list, tag)| (&list.name[..], format!("{} {}", tag.id, tag.holder)))
-            .collect(),
-    );
+        status.tasks.iter().flat_map(|(to, list)| list.iter().map(|it| vec![to.to_string(), it.to_string()]));
+    section("Tasks", tasks.collect());
+    let tags = status.lists.iter().flat_map(|list| {
+        list.tags.iter().map(|tag| vec![list.name.clone(), format!("{} {}", tag.id, tag.holder)])
+    });
+    section("Cards to show", tags.take(LINES_SHOWN).collect());
     for (title, all) in [("Latest alerts", &status.alerts), ("Latest log lines", &status.log)] {
         lines.extend(all.first().into_iter().flat_map(|_| [String::new(), title.to_owned()]));
         lines.extend(
             all[all.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| format!("  {}", log_line(line))),
         );
     }
-    lines.iter().map(|line| plain(line.trim_end())).collect::<Vec<_>>().join("\n")
+    lines.iter().map(|line| printable(line.trim_end())).collect::<Vec<_>>().join("\n")
 }
 
 /// `--json` has all of it.

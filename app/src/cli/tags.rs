@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use netwright_model::site::{Enrolled, Site};
 use netwright_model::tag::TagId;
 
+use super::columns::lined_up;
 use super::node::Name;
 use super::{Ending, say};
 use crate::analysis::Standing;
@@ -139,22 +140,20 @@ fn tell(outcome: &Outcome) -> Ending {
 fn list(site: &Site, json: bool) -> Ending {
     let (all, today): (Vec<_>, _) = (site.tags().into_values().collect(), tags::today(site));
     let cells = |Enrolled { tag, groups }: &Enrolled| {
-        let until = tag.expires.map(|last| format!("until {last}"));
-        let standing = tag.lapse(today).map(|lapse| lapse.to_string()).or(until).unwrap_or_default();
-        [tag.id.to_string(), tag.holder.clone(), groups.join(", "), standing]
-            .map(|it| it.replace(char::is_control, " "))
+        vec![
+            tag.id.to_string(),
+            tag.holder.clone(),
+            groups.join(", "),
+            tag.standing(today).unwrap_or_default(),
+        ]
     };
     let rows: Vec<_> = all.iter().map(cells).collect();
-    let [a, b, c] =
-        [0, 1, 2].map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(80));
     if json {
         say(serde_json::to_string(&all)?);
     } else if rows.is_empty() {
         say("The site has no tags.");
     } else {
-        for [id, holder, groups, standing] in &rows {
-            say(format!("{id:a$}  {holder:b$}  {groups:c$}  {standing}").trim_end());
-        }
+        lined_up(&rows).iter().for_each(say);
     }
     Ok(Standing::Holds)
 }

@@ -42,7 +42,7 @@ pub use goals::goals;
 pub use label::shortened;
 pub use lanes::{Look, program};
 pub use machine::machine;
-pub use net::{is_placed, net, placed, shown_name};
+pub use net::{is_placed, net, placed};
 pub use network::network;
 pub use palette::{Ink, Mark};
 pub use png::png;
@@ -50,7 +50,11 @@ pub use protocol::protocol;
 pub use reflow::reflow;
 pub use scene::{Figure, Font, Item, Scene, Shape, Subject, Text, point, position};
 pub use sparsity::sparsity;
-pub use svg::{printable, svg, svg_within};
+pub use svg::{svg, svg_within};
 pub use system::{Captions, system};
 pub use talk::words;
 pub use triples::triples;
+
+pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
+    if name.is_empty() { id } else { name }
+}

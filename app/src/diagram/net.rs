@@ -134,15 +134,10 @@ pub(super) fn node_item(net: &Net, subject: Subject, centre: Pos2) -> Item {
     Item { subject: Some(subject), figure: Figure::Node, rect, shapes }
 }
 
-/// A place's or a transition's name, or its id if it has none.
-pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
-    if name.is_empty() { id } else { name }
-}
-
 pub(super) fn name_lines(net: &Net, subject: Subject) -> Vec<&str> {
     let name = match subject {
-        Subject::Place(id) => shown_name(&net.place(id).name, &net.place(id).id),
-        Subject::Transition(id) => shown_name(&net.transition(id).name, &net.transition(id).id),
+        Subject::Place(id) => net.place(id).shown_name(),
+        Subject::Transition(id) => net.transition(id).shown_name(),
         Subject::Element(_) | Subject::Arc(..) => "",
     };
     wrap(name, 0..name.len(), NAME_COLUMNS).into_iter().map(|line| &name[line]).collect()

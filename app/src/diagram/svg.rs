@@ -2,6 +2,7 @@
 
 use egui::emath::{Align, Pos2, Rect};
 use maud::{Markup, html};
+use netwright_model::words::printable;
 
 use super::pen::{DASHES, LINE_WIDTH};
 use super::{Font, Ink, Scene, Shape, Text};
@@ -67,11 +68,6 @@ fn words(text: &Text) -> Markup {
             (printable(&text.text))
         }
     }
-}
-
-/// XML has no way to write these characters, even escaped.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 fn colour(ink: Option<Ink>) -> String {

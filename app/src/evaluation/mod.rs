@@ -166,10 +166,8 @@ pub fn on_site(
     site: Option<&Path>,
     options: &Options,
 ) -> Result<Evaluated, EvaluationError> {
-    let [design_path, site_path] = [file, site].map(|path| path.map(Path::to_owned));
-    let deployment = deploy::Options { design_path, site_path, emulate: true, ..Default::default() };
-    let site =
-        deploy::site_for(program, &deployment).map_err(|error| EvaluationError::Site(Box::new(error)))?;
+    let site = deploy::site_to_simulate(program, file, site)
+        .map_err(|error| EvaluationError::Site(Box::new(error)))?;
     evaluate(design, &site, options)
 }
 

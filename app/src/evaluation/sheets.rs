@@ -1,9 +1,9 @@
 //! An evaluation as tables of text, which the terminal, the studio and the report all show.
 
 use netwright_model::design::Priority;
+use netwright_model::words::counted;
 
 use super::{Days, Estimate, Evaluated, Metric, Ranking};
-use crate::report::counted;
 
 pub struct Sheet {
     pub title: String,
@@ -31,9 +31,9 @@ impl Evaluated {
         format!(
             "{} verified, out of {} of behaviours. {measured} had no conflict, and ran the same {} from seed {}. \
              Each ± or range is a 95% confidence interval.",
-            counted(self.candidates.len() as u64, "candidate"),
-            counted(self.combinations as u64, "combination"),
-            counted(self.days.into(), "day"),
+            counted(self.candidates.len(), "candidate"),
+            counted(self.combinations, "combination"),
+            counted(self.days, "day"),
             self.seed
         )
     }
@@ -101,7 +101,7 @@ impl Evaluated {
             remark: case.map_or_else(String::new, |case| {
                 format!(
                     "Over {}.",
-                    counted((self.days as usize - case).div_ceil(self.cases.len().max(1)) as u64, "day")
+                    counted((self.days as usize - case).div_ceil(self.cases.len().max(1)), "day")
                 )
             }),
             head: ["Candidate".to_owned()]

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use netwright_model::net::Net;
+use netwright_model::words::printable;
 
 pub fn dot(net: &Net) -> String {
     // Graphviz expands backslash sequences and entities in a label.
     let quoted = |text: &str| {
         let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-        format!("\"{}\"", text.replace(char::is_control, " "))
+        format!("\"{}\"", printable(&text))
     };
     let mut text = format!("digraph {} {{\n  rankdir=LR;\n", quoted(&net.name));
     for (at, place) in net.places.iter().enumerate() {

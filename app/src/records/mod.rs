@@ -16,7 +16,7 @@ use netwright_model::text_file::FileError;
 use netwright_runtime::control::{Amended, Amendment, Client};
 
 use crate::site_file;
-use crate::spreadsheet::{self, BadLine, BadSheet, some_of};
+use crate::spreadsheet::{self, BadLine, BadSheet, quoted, some_of};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
@@ -181,15 +181,8 @@ impl Keeper {
                 }
                 None => (row, problem),
             };
-            let nonsense = edit.site.nonsense(&self.program, &self.table, records);
-            records
-                .value(&self.table)
-                .err()
-                .into_iter()
-                .flatten()
-                .chain(nonsense)
-                .map(told)
-                .collect::<Vec<_>>()
+            let bad = edit.site.value_of(&self.program, &self.table, records).err();
+            bad.into_iter().flatten().map(told).collect::<Vec<_>>()
         };
         let known: HashSet<_> = problems(before).into_iter().map(|(_, problem)| problem).collect();
         let mut new = problems(&edit.records);
@@ -257,9 +250,7 @@ impl fmt::Display for Outcome {
             removed => write!(f, "{removed} removed.")?,
         }
         if !self.ignored_columns.is_empty() {
-            let names: Vec<_> =
-                self.ignored_columns.iter().map(|it| format!("`{}`", it.escape_debug())).collect();
-            write!(f, "\nThese columns were not read: {}.", names.join(", "))?;
+            write!(f, "\nThese columns were not read: {}.", quoted(&self.ignored_columns))?;
         }
         self.untold.iter().try_for_each(|reason| write!(f, "\n{reason}"))?;
         match &self.told {

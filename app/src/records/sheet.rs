@@ -5,7 +5,7 @@ use netwright_model::problem::nearest;
 use netwright_model::program::table::{CellKind, Column, Table};
 use netwright_model::site::{Cells, ReaderKind};
 
-use crate::spreadsheet::{BadLine, Record, Sheet};
+use crate::spreadsheet::{BadLine, Record, Sheet, bare, split_remark};
 use crate::tags::id_in;
 
 pub struct Rows {
@@ -15,15 +15,9 @@ pub struct Rows {
     pub problems: Vec<BadLine>,
 }
 
-/// Without its case, spaces and signs, or a remark such as `(min)`.
-fn plain(heading: &str) -> String {
-    let heading = heading.split(['(', '[']).next().unwrap_or_default();
-    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 /// All from its first bracket on, without case, spaces and brackets.
 fn remark(heading: &str) -> String {
-    let rest = heading.find(['(', '[']).map_or("", |at| &heading[at..]);
+    let (_, rest) = split_remark(heading);
     rest.chars().filter(|c| !c.is_whitespace() && !"()[]".contains(*c)).flat_map(char::to_lowercase).collect()
 }
 
@@ -41,8 +35,8 @@ fn check_remark(heading: &str, column: &Column) -> Result<(), String> {
 }
 
 fn column_of<'a>(table: &'a Table, heading: &str) -> Option<&'a Column> {
-    let heading = Some(plain(heading)).filter(|it| !it.is_empty())?;
-    let named = |name: fn(&Column) -> &str| table.columns.iter().find(|it| plain(name(it)) == heading);
+    let heading = Some(bare(heading)).filter(|it| !it.is_empty())?;
+    let named = |name: fn(&Column) -> &str| table.columns.iter().find(|it| bare(name(it)) == heading);
     named(|it| &it.name).or_else(|| named(|it| &it.heading))
 }
 

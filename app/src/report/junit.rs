@@ -2,11 +2,11 @@
 //! is an error, and a warning passes.
 
 use maud::{Markup, PreEscaped, html};
+use netwright_model::words::printable;
 
 use super::Report;
 use super::text::story;
 use crate::analysis::{Standing, UNTIMED};
-use crate::diagram::printable;
 
 struct Case<'a> {
     name: &'a str,

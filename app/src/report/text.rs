@@ -1,5 +1,7 @@
 //! The report for a terminal.
 
+use netwright_model::words::printable;
+
 use super::size;
 use crate::analysis::{Analysis, Invariants, Story, Subject};
 
@@ -26,7 +28,7 @@ pub fn text(subject: &Subject, analysis: &Analysis) -> String {
         lines.extend(invariants.iter().map(|invariant| format!("  {invariant}")));
     }
     // Names from a file must not steer the terminal.
-    lines.iter().map(|line| line.replace(char::is_control, " ")).collect::<Vec<_>>().join("\n")
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
 pub fn story(story: &Story) -> Vec<String> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use egui::{Id, Label, RichText, ScrollArea, TextStyle, Ui};
 use netwright_model::rdf;
+use netwright_model::words::counted;
 use netwright_runtime::engine::Millis;
 use netwright_runtime::reasoning::graph::{Graph, Table};
 
@@ -13,7 +14,6 @@ use super::tabular::{cells, heading};
 use super::widgets::{Sign, hint};
 use super::{field, source};
 use crate::diagram::{self, Scene};
-use crate::report::counted;
 
 const MOST_ROWS: usize = 200;
 
@@ -66,7 +66,7 @@ impl Triples {
             if table.rows.len() < *of_all { format!("{} of ", table.rows.len()) } else { String::new() };
         let advice =
             if scene.is_some() || self.wants_table { "" } else { " A picture needs fewer: filter them." };
-        hint(ui, &format!("{shown}{}.{advice}", counted(*of_all as u64, "triple")));
+        hint(ui, &format!("{shown}{}.{advice}", counted(*of_all, "triple")));
         match scene.as_ref().filter(|_| !self.wants_table) {
             Some(scene) => Canvas::picture(ui, scene, "The picture of the graph", f32::INFINITY),
             None => rows(ui, table, 300.0),
@@ -113,7 +113,7 @@ fn answer((Version(graph), text, now): Question) -> Answer {
     let sentence = match table.rows.len() {
         count if rdf::is_ask(&query) => format!("The answer is {}.", count > 0),
         count if count > MOST_ROWS => format!("The first {MOST_ROWS} solutions."),
-        count => format!("{}.", counted(count as u64, "solution")),
+        count => format!("{}.", counted(count, "solution")),
     };
     table.rows.truncate(MOST_ROWS);
     table.columns.iter_mut().for_each(|name| name.insert(0, '?'));

@@ -1,5 +1,7 @@
 //! What a column of a sheet of tags holds, by its heading.
 
+use crate::spreadsheet::{bare, split_remark};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Column {
     Tag,
@@ -47,10 +49,7 @@ const REVOKING: [&str; 21] = [
 
 impl Column {
     pub fn of(heading: &str) -> Option<Self> {
-        // Without a remark such as `(hex)`.
-        let heading = heading.split(['(', '[']).next().unwrap_or_default();
-        let name: String =
-            heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let (name, (heading, _)) = (bare(heading), split_remark(heading));
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
         // For words that are also parts of others, as in `Weekend`.
         let says = |words: &[&str]| {

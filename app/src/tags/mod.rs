@@ -23,13 +23,13 @@ use jiff::tz::TimeZone;
 use netwright_model::site::{Enrolled, Host, Reader, Site, Unreadable};
 use netwright_model::tag::TagId;
 use netwright_model::text_file::FileError;
-use netwright_runtime::bundle::bullets;
+use netwright_model::words::bullets;
 use netwright_runtime::control::Client;
 use netwright_runtime::pairing::{self, PairingError};
 pub(crate) use sheet::id_in;
 
 use crate::site_file;
-use crate::spreadsheet::{self, BadLine, BadSheet};
+use crate::spreadsheet::{self, BadLine, BadSheet, quoted};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TagError {
@@ -228,9 +228,6 @@ fn edit(
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted = |names: &[String]| -> String {
-            names.iter().map(|name| format!("`{}`", name.escape_debug())).collect::<Vec<_>>().join(", ")
-        };
         write!(f, "{} added, {} changed, {} unchanged.", self.added, self.changed, self.unchanged)?;
         if !self.revoked.is_empty() {
             write!(f, " {} revoked.", self.revoked.len())?;

@@ -139,11 +139,6 @@ impl DeviceKind {
     pub fn suits_a_relay(self) -> bool {
         self.commands().len() == 2 && self.dial().is_none()
     }
-
-    /// The reading that the device's bare name stands for.
-    pub fn only_reading(self) -> Option<Quantity> {
-        self.readings().first().copied().filter(|_| !self.is_actuator())
-    }
 }
 
 impl Dial {

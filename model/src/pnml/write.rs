@@ -8,6 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use crate::design::Point;
 use crate::net::Net;
+use crate::words::printable;
 
 type Xml = Writer<Vec<u8>>;
 
@@ -92,8 +93,7 @@ fn graphics(xml: &mut Xml, points: &[Point]) -> io::Result<()> {
 }
 
 fn label(xml: &mut Xml, name: &str, text: &str) -> io::Result<()> {
-    // XML has no way to write most control characters.
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let text = printable(text);
     let label = xml.create_element(name);
     label
         .write_inner_content(|xml| {

@@ -207,6 +207,16 @@ impl Site {
         design.with_extension("site.ron")
     }
 
+    /// Whether anything has that name. A link that leads nowhere is then a site that cannot be read.
+    pub fn is_at(path: &Path) -> bool {
+        path.symlink_metadata().is_ok()
+    }
+
+    /// The site that was named, or else the one beside the design, if it is there.
+    pub fn find(named: Option<&Path>, design: Option<&Path>) -> Option<PathBuf> {
+        named.map(Path::to_owned).or_else(|| design.map(Self::path_beside).filter(|path| Self::is_at(path)))
+    }
+
     pub fn digest(&self) -> Digest {
         Digest::of(self)
     }

@@ -208,10 +208,7 @@ impl Site {
                 let row = row.map(|at| format!(", row {}", at + 1)).unwrap_or_default();
                 SiteProblem::BadRecord(format!("`{}`{row}", table.name), problem)
             };
-            let value = |records: &Records| {
-                let (value, nonsense) = (records.value(table)?, self.nonsense(program, table, records));
-                if nonsense.is_empty() { Ok(value) } else { Err(nonsense) }
-            };
+            let value = |records| self.value_of(program, table, records);
             match only(&self.tables, |it| &it.name, &table.name, is_wanted, missing).map(value) {
                 Ok(Ok(value)) => values.push(value),
                 Ok(Err(rows)) => problems.extend(rows.into_iter().take(PROBLEMS_NAMED).map(bad)),

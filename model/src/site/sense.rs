@@ -30,8 +30,20 @@ fn impossible(minutes: impl Fn(&str) -> Option<f64>) -> Option<String> {
 }
 
 impl Site {
-    /// What would be wrong with these records as the site's `table`, beyond what [`Records::value`] finds.
-    pub fn nonsense(&self, program: &Program, table: &Table, records: &Records) -> Vec<BadRow> {
+    /// These records as labels would see the site's `table`, or all that is wrong with them.
+    pub fn value_of(
+        &self,
+        program: &Program,
+        table: &Table,
+        records: &Records,
+    ) -> Result<Value, Vec<BadRow>> {
+        match (records.value(table), self.nonsense(program, table, records)) {
+            (Ok(value), nonsense) if nonsense.is_empty() => Ok(value),
+            (value, nonsense) => Err(value.err().into_iter().flatten().chain(nonsense).collect()),
+        }
+    }
+
+    fn nonsense(&self, program: &Program, table: &Table, records: &Records) -> Vec<BadRow> {
         let is_this = |id: TableId| program.tables.get(id.index()).is_some_and(|it| it.name == table.name);
         let (mut holds_tasks, mut wearers) = (false, HashMap::new());
         for (_, reasoner) in program.knowledge() {

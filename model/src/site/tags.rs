@@ -63,6 +63,12 @@ impl Tag {
         let expiry = self.expires.filter(|last| *last < today).map(Lapse::Expired);
         self.revoked.then_some(Lapse::Revoked).or(expiry)
     }
+
+    /// In words: why it opens nothing, or else its last day.
+    pub fn standing(&self, today: Date) -> Option<String> {
+        let until = || self.expires.map(|last| format!("until {last}"));
+        self.lapse(today).map(|lapse| lapse.to_string()).or_else(until)
+    }
 }
 
 impl fmt::Display for Lapse {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use netwright_model::site::Node;
+use netwright_model::words::bullets;
 
 use super::{
     Amended, Amendment, Client, ClientError, Memories, Operation, Status, Stimulus, Unconfirmed,
@@ -13,7 +14,7 @@ use super::{
     whereabouts::Member,
 };
 use crate::{
-    bundle::{Bundle, bullets},
+    bundle::Bundle,
     record::{Record, Recorded},
 };
 

@@ -38,8 +38,9 @@ impl Client {
         })
     }
 
-    pub fn former_nodes(&self) -> Result<Vec<Self>, ClientError> {
-        self.formers(|_| true)
+    /// Those that the name stands for, and then those that it has stood for.
+    pub fn present_and_former_nodes(&self) -> Result<Vec<Self>, ClientError> {
+        Ok([self.present_nodes()?, self.formers(|_| true)?].concat())
     }
 
     /// Those that were left out, and have not confirmed that they stopped.

@@ -96,14 +96,16 @@ impl Local {
         Ok(exists(self.home.store())? || exists(self.home.socket())?)
     }
 
-    fn stop(&self) -> Result<Option<Response>, ClientError> {
-        let has_work = match self.await_change(0, Duration::ZERO)? {
-            Some(Response::Status(Some(it))) => {
-                it.condition != Condition::Stopped || !it.unconfirmed.is_empty()
-            }
-            _ => false,
+    fn has_run_to_end(&self) -> Result<bool, ClientError> {
+        let Some(Response::Status(Some(it))) = self.await_change(0, Duration::ZERO)? else {
+            return Ok(false);
         };
-        if !has_work && self.home.connect().is_none() {
+        Ok(it.condition != Condition::Stopped || !it.unconfirmed.is_empty())
+    }
+
+    fn stop(&self) -> Result<Option<Response>, ClientError> {
+        // One that runs is not asked, since a node of another version may give a status that makes no sense here.
+        if self.home.connect().is_none() && !self.has_run_to_end()? {
             return Ok(None);
         }
         let response = self.ask(&self.connect_or_start()?, &Request::Stop)?;
@@ -123,13 +125,12 @@ impl Local {
         Ok(())
     }
 
-    /// Whether a node runs that was built from other sources. The oldest do not know the question.
+    /// Whether a node runs that was built from other sources.
     pub fn is_outdated(&self) -> Result<bool, ClientError> {
-        match self.exchange(Reach::Running, &Request::Version) {
-            Ok(Some(Response::Version(version))) => Ok(version != NODE_VERSION),
-            Ok(None) => Ok(false),
-            Ok(Some(_)) | Err(ClientError::Refused(_) | ClientError::Misunderstood) => Ok(true),
-            Err(error) => Err(error),
+        match self.exchange(Reach::Running, &Request::Version)? {
+            Some(Response::Version(version)) => Ok(version != NODE_VERSION),
+            Some(_) => Err(ClientError::Misunderstood),
+            None => Ok(false),
         }
     }
 

@@ -19,7 +19,6 @@ pub struct Memories {
     /// What [`crate::reasoning::Mind::memory`] gives for each.
     pub held: Vec<(OpenId, Value)>,
     /// The last reason of each that has given any.
-    #[serde(default)]
     pub reasons: BTreeMap<OpenId, String>,
     /// The time on the minds' clock, and the time of day at that moment.
     pub now: Millis,

@@ -4,7 +4,7 @@ use std::{
     fs::File,
     io::{self, Read, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -12,7 +12,7 @@ use std::{
 use mio::Waker;
 
 use super::Emulator;
-use crate::{os, sleeper::Sleeper};
+use crate::{os, sleeper::Sleeper, threads::locked};
 
 /// Dropping it is like unplugging the device.
 pub struct Pty<E> {
@@ -36,7 +36,7 @@ struct State<E> {
 
 impl<E> Shared<E> {
     fn lock(&self) -> MutexGuard<'_, State<E>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 }
 

@@ -8,6 +8,7 @@ use netwright_model::expr::Expr;
 use netwright_model::id::InstanceId;
 use netwright_model::program::{Addressing, LogLevel, Program, QuestionId, Source};
 use netwright_model::value::Value;
+use netwright_model::words::counted;
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
@@ -126,8 +127,8 @@ impl Run {
             return;
         }
         let level = if to.is_missing() { LogLevel::Alert } else { LogLevel::Info };
-        let plural = if count == 1 { "" } else { "s" };
-        self.say(whom.by, level, format!("assigns {count} task{plural} to {}", named(&to)));
+
+        self.say(whom.by, level, format!("assigns {} to {}", counted(count, "task"), named(&to)));
         let assigned = Assigned { number: self.issue(), list };
         let tasks = &mut Arc::make_mut(&mut self.board).tasks;
         _ = if count == 0 { tasks.remove(&to) } else { tasks.insert(to, assigned) };

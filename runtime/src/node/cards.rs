@@ -16,8 +16,8 @@ use super::{
     freshness::Moment,
     journal::NODE,
     lines::{Health, LineId},
-    requests::Task,
     store::{Store, StoreError, Update},
+    task::Task,
 };
 use crate::{
     control::{Level, Revocation},

@@ -6,7 +6,7 @@ use netwright_model::{
 };
 
 use super::{
-    Node, StoreError, courier::Courier, lines::Health, links::Links, requests::Task, run::Run, store::Store,
+    Node, StoreError, courier::Courier, lines::Health, links::Links, run::Run, store::Store, task::Task,
 };
 use crate::{
     control::{

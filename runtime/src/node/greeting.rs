@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use netwright_model::{id::RoleId, program::Role};
+use netwright_model::{id::RoleId, program::Role, words::bullets};
 
 use super::{
     hardware::{Hardware, Plan},
     slot::Slot,
 };
-use crate::{bundle::bullets, driver::Order, engine::Event};
+use crate::{driver::Order, engine::Event};
 
 /// A lock on batteries looks for messages at least every 7.68 s.
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);

@@ -6,6 +6,7 @@ use netwright_model::{
     device::DeviceState,
     id::RoleId,
     site::{Location, Reader, Site},
+    words::bullets,
 };
 
 use super::{
@@ -17,7 +18,7 @@ use super::{
     slot::Slot,
 };
 use crate::{
-    bundle::{BadBundle, Bundle, bullets},
+    bundle::{BadBundle, Bundle},
     control::{Stimulus, Unconfirmed},
     driver::{Order, Ticket, earliest, expire},
     engine::CommandId,

@@ -34,7 +34,6 @@ const READS_IN_A_TURN: usize = 16;
 const NAP: Duration = Duration::from_millis(20);
 /// The longest that such a report waits to be passed on.
 const HOLD: Duration = Duration::from_millis(60);
-const BUSY_BATCH: usize = 6;
 
 /// Events, each with the earliest moment at which it can have happened.
 pub type Batch = Vec<(Event, Moment)>;
@@ -91,7 +90,6 @@ impl Line {
             dry_at: Moment::now(),
             held: Vec::new(),
             pass_at: Instant::now(),
-            was_busy: false,
             report,
         };
         let thread = thread::Builder::new().name("line".to_owned()).spawn(move || worker.run(&inbox))?;
@@ -134,8 +132,6 @@ struct Worker<R> {
     /// Reports that came soon after others, and wait until `pass_at` to be passed on together.
     held: Batch,
     pass_at: Instant,
-    /// Whether the last batch was large, so that more are likely.
-    was_busy: bool,
     report: R,
 }
 
@@ -149,7 +145,7 @@ impl<R: Fn(Batch)> Worker<R> {
                 Ok(Instruction::Use(port, usb)) => self.adopt(port, usb),
                 Ok(Instruction::Close) | Err(RecvTimeoutError::Disconnected) => return self.close(),
                 Err(RecvTimeoutError::Timeout) if !self.turn() => {}
-                Err(RecvTimeoutError::Timeout) if self.is_busy() && self.driver.only_listens() => {
+                Err(RecvTimeoutError::Timeout) if !self.held.is_empty() && self.driver.only_listens() => {
                     nap = self.pass_at.saturating_duration_since(Instant::now()).min(NAP);
                 }
                 Err(RecvTimeoutError::Timeout) => {
@@ -159,10 +155,6 @@ impl<R: Fn(Batch)> Worker<R> {
                 }
             }
         }
-    }
-
-    fn is_busy(&self) -> bool {
-        !self.held.is_empty() || self.was_busy && Instant::now() < self.pass_at
     }
 
     /// Says whether the port has been read dry.
@@ -211,7 +203,6 @@ impl<R: Fn(Batch)> Worker<R> {
     }
 
     fn pass_held(&mut self) {
-        self.was_busy = self.held.len() >= BUSY_BATCH;
         (self.report)(std::mem::take(&mut self.held));
         self.pass_at = Instant::now() + HOLD;
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use netwright_model::{problem::nearest, site::Site};
+use netwright_model::{problem::nearest, site::Site, words::did_you_mean};
 
 use super::{
     journal::Journal,
@@ -64,6 +64,5 @@ pub(super) fn attend_in(store: &mut Store, request: &LinkRequest) -> Result<Resp
 
 fn unknown(site: Option<&Site>, name: &str) -> String {
     let names = site.iter().flat_map(|site| &site.persons).map(|person| &person.name[..]);
-    let advice = nearest(name, names).map(|near| format!("; did you mean `{near}`?"));
-    format!("the deployed site has no person `{name}`{}", advice.unwrap_or_default())
+    format!("the deployed site has no person `{name}`{}", did_you_mean(nearest(name, names)))
 }

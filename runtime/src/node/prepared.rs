@@ -7,10 +7,10 @@ use super::{
     Node,
     courier::connect,
     envelope::{Content, Envelope, echo_topic, presence_topic},
-    requests::Task,
     run::Run,
     server::Caller,
     store::StoreError,
+    task::Task,
 };
 use crate::{
     bundle::{Bundle, JointId},

@@ -1,15 +1,16 @@
 //! Changing one of the site's tables on a node. Unlike a deployment this needs no device and no verifying.
 
 use netwright_model::site::Records;
+use netwright_model::words::bullets;
 
 use super::{
     Node,
-    requests::Task,
     run::State,
     store::{Store, StoreError, Update},
+    task::Task,
 };
 use crate::{
-    bundle::{Bundle, bullets},
+    bundle::Bundle,
     control::{Amended, Amendment, Level},
     record::Entry,
 };

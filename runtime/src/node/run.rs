@@ -9,6 +9,7 @@ use jiff::{Timestamp, civil::Date};
 use netwright_model::{
     device::DeviceState,
     id::{RoleId, with_ids},
+    net::Marking,
     program::Digest,
     site::{Calendar, Lapse},
     tag::TagId,
@@ -303,6 +304,13 @@ impl Run {
         match &self.state {
             State::Live(engine) => engine.snapshot(),
             State::Still(snapshot, _) => Snapshot::clone(snapshot),
+        }
+    }
+
+    pub fn marking(&self) -> &Marking {
+        match &self.state {
+            State::Live(engine) => engine.marking(),
+            State::Still(snapshot, _) => &snapshot.marking,
         }
     }
 

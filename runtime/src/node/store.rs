@@ -309,28 +309,15 @@ impl Store {
             }
             {
                 let (mut run, mut pieces) = (transaction.open_table(RUN)?, transaction.open_table(PAGE)?);
-                for (key, bundle) in [(BUNDLE, bundle), (PREVIOUS, previous)] {
-                    if let Some(bundle) = bundle {
-                        run.insert(key, &serde_json::to_vec(bundle)?[..])?;
-                    }
-                }
+                put(&mut run, BUNDLE, bundle)?;
+                put(&mut run, PREVIOUS, previous)?;
+                put(&mut run, SET_ASIDE, set_aside.as_ref())?;
+                put(&mut run, REVOKED, revoked.as_ref())?;
+                put(&mut run, LINKS, links.as_ref())?;
+                put(&mut run, OCCUPANTS, occupants.as_ref())?;
+                put(&mut run, PROGRESS, progress.as_ref())?;
                 if bundle.is_some() {
                     run.remove(PREPARED)?;
-                }
-                if let Some(set_aside) = &set_aside {
-                    run.insert(SET_ASIDE, &serde_json::to_vec(set_aside)?[..])?;
-                }
-                if let Some(revoked) = &revoked {
-                    run.insert(REVOKED, &serde_json::to_vec(revoked)?[..])?;
-                }
-                if let Some(links) = &links {
-                    run.insert(LINKS, &serde_json::to_vec(links)?[..])?;
-                }
-                if let Some(occupants) = &occupants {
-                    run.insert(OCCUPANTS, &serde_json::to_vec(occupants)?[..])?;
-                }
-                if let Some(progress) = progress {
-                    run.insert(PROGRESS, &serde_json::to_vec(&progress)?[..])?;
                 }
                 if let Some(head) = head {
                     let mut text = Vec::new();
@@ -345,7 +332,7 @@ impl Store {
                 if has_alert {
                     let mut alerts = self.alerts()?;
                     keep_alerts(&mut alerts, &lines);
-                    run.insert(ALERTS, &serde_json::to_vec(&alerts)?[..])?;
+                    put(&mut run, ALERTS, Some(&alerts))?;
                 }
             }
             shelves.iter().try_for_each(|shelves| shelves.write(&self.shelves, &transaction))?;
@@ -370,6 +357,18 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Without a value, the key keeps the one that it has.
+fn put(
+    run: &mut redb::Table<&'static str, &'static [u8]>,
+    key: &str,
+    value: Option<&impl Serialize>,
+) -> Result<(), Cause> {
+    if let Some(value) = value {
+        run.insert(key, &serde_json::to_vec(value)?[..])?;
+    }
+    Ok(())
 }
 
 fn in_store<T>(path: &Path, act: impl FnOnce() -> Result<T, Cause>) -> Result<T, StoreError> {

@@ -138,7 +138,7 @@ impl Run {
         if rebound.is_empty() {
             return rebound;
         }
-        let marking = self.snapshot().marking;
+        let marking = self.marking();
         let believed = |(id, firing): (TransitionId, &Firing)| {
             let Start::Input(Input::Reported(role, _)) = firing.start else { return None };
             let outputs = &program.net.transition(id).outputs;

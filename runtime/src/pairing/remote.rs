@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::{Forming, PairingError, Session, Step, readers::Ear};
 use crate::control::{
     Client, NodeName,
-    remote::{Call, Failure, Link, answered, locked},
+    remote::{Call, Failure, Link, answered},
 };
+use crate::threads::locked;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Errand {

@@ -3,7 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
@@ -19,6 +19,7 @@ use super::{
 use crate::{
     control::Client,
     node::{line::Line, port::Port},
+    threads::locked,
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -61,9 +62,7 @@ impl Session {
         } else {
             let keeper = Arc::new(Mutex::new(Keeper::default()));
             let shared = Arc::clone(&keeper);
-            let follow = move |event| {
-                _ = shared.lock().unwrap_or_else(PoisonError::into_inner).follow(&event, Instant::now())
-            };
+            let follow = move |event| _ = locked(&shared).follow(&event, Instant::now());
             Holder::Here(Line::start(Port::of_coordinator(&port), follow)?, keeper)
         };
         let session = held_by(holder, port);
@@ -116,7 +115,7 @@ impl Session {
             Holder::Remote { held, .. } => held.run(|number| Errand::Take(number, step)),
             Holder::Node => self.node.pair(&self.port, step)?.ok_or(PairingError::Released),
             Holder::Here(line, keeper) => {
-                let roster = keeper.lock().unwrap_or_else(PoisonError::into_inner).roster(Instant::now());
+                let roster = locked(keeper).roster(Instant::now());
                 step.order().into_iter().for_each(|order| line.order(order));
                 Ok(roster)
             }

@@ -13,8 +13,11 @@ pub mod situations;
 mod tender;
 
 pub use mind::{Knowledge, Mind};
+use std::fmt::Display;
+
 use netwright_model::program::reasoner::{Call, Method, Planner, Tender, field};
 use netwright_model::value::Value;
+use netwright_model::words::joined;
 pub use record::Record;
 
 pub enum Reasoner {
@@ -53,19 +56,11 @@ impl Reasoner {
 }
 
 /// As in "a, b and c".
-pub(crate) fn listed(words: impl IntoIterator<Item = impl ToString>, none: &str) -> String {
+pub(crate) fn listed(words: impl IntoIterator<Item = impl Display>, none: &str) -> String {
     /// A reason stays a line, however many bidders there are.
     const MOST: usize = 8;
-    let mut words: Vec<_> = words.into_iter().map(|word| word.to_string()).collect();
-    if words.len() > MOST {
-        let more = words.drain(MOST - 1..).count();
-        words.push(format!("{more} more"));
-    }
-    match words.split_last() {
-        None => none.to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-    }
+    let mut words = words.into_iter().peekable();
+    if words.peek().is_none() { none.to_owned() } else { joined(words, MOST, "and") }
 }
 
 /// To three decimals at most.

@@ -5,6 +5,7 @@ mod day;
 mod devices;
 mod expect;
 mod people;
+mod steps;
 mod world;
 
 use std::sync::Arc;

@@ -3,21 +3,20 @@
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use netwright_model::addressee::Addressee;
-use netwright_model::device::{DeviceEvent, DeviceKind};
+use netwright_model::device::DeviceKind;
 use netwright_model::expr::Expr;
 use netwright_model::id::{InstanceId, RoleId, TransitionId};
 use netwright_model::probe::Seen;
 use netwright_model::program::{Input, LogLevel, Program, Start};
-use netwright_model::scenario::{Lasting, LocalTime, Scenario, Step};
+use netwright_model::scenario::{LocalTime, Scenario};
 use netwright_model::site::{Calendar, Cells, Site, SiteProblem};
 use netwright_model::tag::TagId;
 use netwright_model::value::Value;
+use netwright_model::words::bullets;
 
 use super::devices::Device;
-use crate::bundle::bullets;
-use crate::engine::{Asked, Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
-use crate::names::{self, NameError};
+use crate::engine::{Effect, Engine, Event, Learned, Millis, SiteData, Unfit};
+use crate::names::NameError;
 
 const MOST_EVENTS_IN_NO_TIME: u32 = 100_000;
 const MOST_EVENTS_IN_A_WAIT: u32 = 2_000_000;
@@ -184,75 +183,6 @@ impl World {
         std::mem::take(&mut self.happenings)
     }
 
-    /// An expectation is passed over, though its time goes by.
-    pub(super) fn apply(&mut self, step: &Step, is_stepping: bool) -> Result<(), StepError> {
-        self.engine.fault().map_or(Ok(()), |reason| Err(StepError::Fault(reason.to_owned())))?;
-        self.engine.set_stepping(is_stepping);
-        let program = Arc::clone(self.engine.program());
-        let role = |name: &String, fits: &dyn Fn(DeviceKind) -> bool| {
-            let role = names::role(&program, name)?;
-            let kind = program.roles[role.index()].kind;
-            if fits(kind) { Ok(role) } else { Err(StepError::WrongKind(name.clone(), kind)) }
-        };
-        if let Step::Take(cause) = step {
-            let (id, _) = self
-                .choices()
-                .into_iter()
-                .find(|(_, other)| other == cause)
-                .ok_or_else(|| StepError::NoSuchStep(cause.clone()))?;
-            self.engine.take_step(id);
-            if !is_stepping {
-                self.settle();
-            }
-            self.collect();
-            return Ok(());
-        }
-        self.settle();
-        match step {
-            Step::Show(reader, tag) | Step::Remove(reader, tag) => {
-                let role = role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?;
-                if matches!(step, Step::Remove(..)) {
-                    self.tell(Event::TagLeft(role, tag.clone()));
-                } else {
-                    self.show(role, tag);
-                }
-            }
-            Step::Report(device, state) => {
-                self.report(role(device, &|kind| kind.reports().contains(state))?, *state)
-            }
-            Step::Measure(device, quantity, _) | Step::Blank(device, quantity) => {
-                let amount = if let Step::Measure(.., amount) = step { Some(*amount) } else { None };
-                self.tell(Event::Measured(
-                    role(device, &|kind| kind.readings().contains(quantity))?,
-                    *quantity,
-                    amount,
-                ))
-            }
-            Step::Press(button, event) => {
-                let fits = |kind: DeviceKind| kind.events().contains(event) && !event.has_tag();
-                self.tell(Event::Pressed(role(button, &fits)?, *event))
-            }
-            Step::Send(input) => self.tell(Event::Operator(names::input(&program, input)?)),
-            Step::Answer(person, word) => self.tell(self.answer(person, word)?),
-            Step::Silence(device) | Step::Mend(device) => {
-                self.silence(role(device, &|_| true)?, matches!(step, Step::Silence(_)))
-            }
-            Step::End(device, done) => {
-                let role = role(device, &DeviceKind::is_actuator)?;
-                let order = self.devices[role.index()].order.take_if(|order| order.command.is_some());
-                self.end(role, order.ok_or_else(|| StepError::NoCommand(device.clone()))?, *done);
-            }
-            Step::Put(table, cells) => self.put(table, cells)?,
-            Step::Restart(Lasting(down)) => self.restart(*down)?,
-            Step::Wait(Lasting(time)) | Step::Within(Lasting(time), _) | Step::For(Lasting(time), _) => {
-                _ = self.wait(*time, &mut |_| false)?
-            }
-            Step::Take(_) | Step::Expect(_) | Step::Logged(_) => {}
-            Step::Asked(..) | Step::Told(..) | Step::Tasks(..) => {}
-        }
-        Ok(())
-    }
-
     /// As on a node, the design never hears of a revoked or expired tag.
     pub(super) fn show(&mut self, role: RoleId, tag: &TagId) {
         if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
@@ -277,28 +207,6 @@ impl World {
         }
     }
 
-    fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {
-        let program = self.engine.program();
-        // `Door[2].porter` names an asker, and so is no addressee.
-        let (name, selector) = person
-            .parse::<Addressee>()
-            .ok()
-            .filter(|it| program.people().contains(&it.kind[..]))
-            .map_or((person.to_owned(), None), |it| (it.kind, it.selector));
-        let meant = names::questions(program, &name)?;
-        let is_meant = |asked: &&Asked| {
-            meant.contains(&asked.question)
-                && (selector.is_none() || asked.selector.is_none() || asked.selector == selector)
-        };
-        let answers = self.engine.questions().filter(is_meant).filter_map(|asked| {
-            let question = &program.questions[asked.question.index()];
-            Some((asked.number, question.answers.iter().position(|answer| answer == word)?))
-        });
-        let (number, answer) =
-            answers.min().ok_or_else(|| StepError::NoQuestion(person.to_owned(), word.to_owned()))?;
-        Ok(Event::Answered { number, answer })
-    }
-
     pub(super) fn settle(&mut self) {
         self.engine.settle();
         self.collect();
@@ -309,7 +217,7 @@ impl World {
         self.collect();
     }
 
-    fn collect(&mut self) {
+    pub(super) fn collect(&mut self) {
         let (at, transitions) = (self.now, self.engine.take_fired());
         self.happenings.extend((!transitions.is_empty()).then_some(Happening::Fired { at, transitions }));
         for effect in self.engine.take_effects() {
@@ -376,7 +284,7 @@ impl World {
         }
     }
 
-    fn put(&mut self, name: &str, cells: &Cells) -> Result<(), StepError> {
+    pub(super) fn put(&mut self, name: &str, cells: &Cells) -> Result<(), StepError> {
         let (program, site) = (Arc::clone(self.engine.program()), &mut Arc::make_mut(&mut self.site).1);
         let bad = |problem| StepError::BadRecord(name.to_owned(), problem);
         let found = program
@@ -395,7 +303,7 @@ impl World {
         SiteData::of(&self.site.1, self.engine.program(), self.moment()).map_err(StepError::Site)
     }
 
-    fn restart(&mut self, down: Millis) -> Result<(), StepError> {
+    pub(super) fn restart(&mut self, down: Millis) -> Result<(), StepError> {
         self.now = self.now.saturating_add(down);
         self.devices.iter_mut().for_each(|device| device.order = None);
         let data = self.site_data()?;

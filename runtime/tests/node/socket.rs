@@ -1,12 +1,13 @@
 //! What the node takes from its socket and its store, and what it does not.
 
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixListener;
 use std::sync::Arc;
 
 use netwright_model::site::Site;
 use netwright_runtime::bundle::Bundle;
-use netwright_runtime::control::Condition;
+use netwright_runtime::control::{Client, ClientError, Condition, Home, NodeName};
 
 use crate::door::NODE;
 use crate::wiring::Wiring;
@@ -36,6 +37,31 @@ fn a_garbled_request_is_refused_and_a_silent_client_holds_nobody_up() {
     garbled.read_to_string(&mut answer).unwrap();
     assert!(answer.contains("cannot read the request"));
     rig.client.deploy(rig.door("5s")).unwrap();
+}
+
+#[test]
+fn a_node_whose_status_makes_no_sense_here_can_be_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::under(folder.path(), NodeName::default()).unwrap();
+    fs::create_dir_all(home.folder()).unwrap();
+    let lock = fs::File::create(home.folder().join("lock")).unwrap();
+    lock.lock().unwrap();
+    let listener = UnixListener::bind(home.folder().join("socket")).unwrap();
+    let other_version = std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let mut request = String::new();
+            BufReader::new(&stream).read_line(&mut request).unwrap();
+            if request.trim() == "\"Stop\"" {
+                drop(lock);
+                return stream.write_all(b"{\"Done\": []}\n").unwrap();
+            }
+            let _ = stream.write_all(b"{\"Status\": {\"colour\": 7}}\n");
+        }
+    });
+    let client = Client::new(home);
+    assert!(matches!(client.status(), Err(ClientError::Misunderstood)));
+    assert_eq!(client.stop().unwrap(), Some(Vec::new()));
+    other_version.join().unwrap();
 }
 
 #[test]

@@ -9,7 +9,7 @@ use netwright_model::program::Program;
 
 use super::{amount, figure, grouped, heading, paragraph};
 use crate::analysis::Subject;
-use crate::diagram::{self, Scene, shown_name};
+use crate::diagram::{self, Scene};
 use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
 use crate::report::figure::{fits, is_readable};
@@ -106,18 +106,17 @@ fn plain(net: &Net) -> Vec<Block> {
 }
 
 fn families(net: &Net) -> Vec<Block> {
-    let family = |name: &str, id: &str| {
-        let mut letters: Vec<_> =
-            shown_name(name, id).chars().map(|c| if c.is_ascii_digit() { '#' } else { c }).collect();
+    let family = |name: &str| {
+        let mut letters: Vec<_> = name.chars().map(|c| if c.is_ascii_digit() { '#' } else { c }).collect();
         letters.dedup_by(|one, other| (*one, *other) == ('#', '#'));
         String::from_iter(letters)
     };
     let mut counts = BTreeMap::<String, [u128; 3]>::new();
     for place in &net.places {
-        let [places, tokens, _] = counts.entry(family(&place.name, &place.id)).or_default();
+        let [places, tokens, _] = counts.entry(family(place.shown_name())).or_default();
         (*places, *tokens) = (*places + 1, *tokens + u128::from(place.initial));
     }
-    net.transitions.iter().for_each(|it| counts.entry(family(&it.name, &it.id)).or_default()[2] += 1);
+    net.transitions.iter().for_each(|it| counts.entry(family(it.shown_name())).or_default()[2] += 1);
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, [places, _, transitions])| std::cmp::Reverse(places + transitions));
     let others = counts.split_off(counts.len().min(MOST_FAMILIES));

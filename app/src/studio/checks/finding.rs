@@ -1,10 +1,10 @@
 //! One finding in full, with what would mend it.
 
 use egui::Ui;
+use netwright_model::words::counted;
 
 use super::{Checks, Reading};
 use crate::analysis::Standing;
-use crate::report::counted;
 use crate::studio::command::{Command, Request};
 use crate::studio::widgets::{self, Sign, hint, section};
 
@@ -16,10 +16,7 @@ impl Checks {
             requests.extend(play.clicked().then_some(Command::PlayCounterexample.into()));
             hint(
                 ui,
-                &format!(
-                    "It has {}. The states at its end are lit.",
-                    counted(story.steps.len() as u64, "step")
-                ),
+                &format!("It has {}. The states at its end are lit.", counted(story.steps.len(), "step")),
             );
         }
         let search = self.job.as_ref().and_then(|job| job.reading.as_ref());

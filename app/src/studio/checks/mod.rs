@@ -13,6 +13,7 @@ use netwright_model::net::Net;
 use netwright_model::problem::Problem;
 use netwright_model::program::Digest;
 use netwright_model::site::Node;
+use netwright_model::words::counted;
 use netwright_verifier::{Limits, Undecided, Verdict};
 
 use super::background::{Background, Reporter};
@@ -20,7 +21,6 @@ use super::document::Content;
 use super::nets::program;
 use super::widgets::Sign;
 use crate::analysis::{Analysis, Finding, Remedy, Repair, Standing, Subject, remedies, repairs};
-use crate::report::counted;
 
 /// Repairs are looked for in no more than the first so many problems.
 const MOST_REPAIRED: usize = 40;
@@ -286,7 +286,7 @@ impl Checks {
             (Some(Standing::Violated), _) => (Sign::Bad, "Violated".to_owned()),
             (None, 0) if self.is_busy() => (Sign::Pending, "Checking…".to_owned()),
             (None, 0) => (Sign::Bad, "The check crashed".to_owned()),
-            (None, problems) => (Sign::Bad, counted(problems as u64, "problem")),
+            (None, problems) => (Sign::Bad, counted(problems, "problem")),
         }
     }
 }

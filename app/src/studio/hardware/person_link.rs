@@ -32,11 +32,8 @@ pub struct PersonLink {
 }
 
 impl Issuers {
-    fn revoke(mut self, name: &str) -> Result<String, String> {
-        let mut others = people::elsewhere(name, &self.deployed).map_err(|error| sentence(&error))?;
-        others.retain(|other| !self.all.iter().any(|node| node.is_same_node(other)));
-        self.all.extend(others);
-        people::revoke(name, &self.all).map_err(|failures| sentence(&failures))
+    fn revoke(self, name: &str) -> Result<String, String> {
+        people::revoke_everywhere(name, &self.deployed, self.all).map_err(|failures| sentence(&failures))
     }
 }
 

@@ -8,6 +8,7 @@ use netwright_model::design::CellRule;
 use netwright_model::program::Program;
 use netwright_model::program::table::Table;
 use netwright_model::site::{Cells, Records, Site, SiteProblem};
+use netwright_model::words::printable;
 use netwright_runtime::control::Client;
 
 use super::store::Loaded;
@@ -128,10 +129,7 @@ impl RecordList {
         let size = vec2(widths.iter().sum::<f32>().max(ui.available_width() - PADDING), ROW_HEIGHT);
         let paint = |ui: &Ui, row: Rect, cells: &[&str], font: FontId, ink| {
             cells.iter().zip(&widths).fold(row.left() + 4.0, |left, (cell, width)| {
-                let (room, cell) = (
-                    row.with_min_x(left).with_max_x(left + width - 4.0),
-                    cell.replace(char::is_control, " "),
-                );
+                let (room, cell) = (row.with_min_x(left).with_max_x(left + width - 4.0), printable(cell));
                 ui.painter_at(room).text(
                     room.left_center(),
                     Align2::LEFT_CENTER,

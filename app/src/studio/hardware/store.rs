@@ -58,7 +58,7 @@ pub struct Store {
 
 impl Loaded {
     fn read(path: Option<&Path>, program: Option<&Program>) -> Result<Self, FileError> {
-        let (digest, site) = match path.filter(|path| path.symlink_metadata().is_ok()) {
+        let (digest, site) = match path.filter(|path| Site::is_at(path)) {
             Some(path) => Site::open(path).map(|site| (site.digest(), site))?,
             None => {
                 let site = program.map(records::blank_site).unwrap_or_default();

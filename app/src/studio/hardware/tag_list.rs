@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use egui::{Button, Frame, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::site::{Enrolled, Site};
+use netwright_model::words::{counted, printable};
 
 use super::store::Loaded;
 use super::tag_form::TagForm;
@@ -74,7 +75,7 @@ impl TagList {
                     ui.label(sign.glyph(ui));
                     ui.vertical(|ui| {
                         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-                        ui.label(holder.replace(char::is_control, " "));
+                        ui.label(printable(holder));
                         ui.label(RichText::new(remarks(enrolled, loaded)).small().weak());
                     });
                 });
@@ -87,8 +88,7 @@ impl TagList {
 }
 
 fn remarks(Enrolled { tag, groups }: &Enrolled, loaded: &Loaded) -> String {
-    let until = tag.expires.map(|last| format!("until {last}"));
-    let standing = tag.lapse(loaded.today).map(|lapse| lapse.to_string()).or(until);
+    let standing = tag.standing(loaded.today);
     let parts: Vec<_> =
         [Some(tag.id.to_string()), standing, Some(groups.join(", "))].into_iter().flatten().collect();
     parts.join(" · ")
@@ -140,7 +140,7 @@ pub fn groups(ui: &mut Ui, site: &Site, wanted: &[String]) -> Option<Change> {
                 }
                 return;
             };
-            ui.weak(if count == 1 { "1 tag".to_owned() } else { format!("{count} tags") });
+            ui.weak(counted(count, "tag"));
             if at >= wanted.len() {
                 ui.weak("not in this design");
                 let action = format!("Remove the group {name}, once it has no tags");

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Sender};
 
 use egui::Context;
-use netwright_runtime::bundle::bullets;
+use netwright_model::words::bullets;
 use netwright_runtime::control::{Changes, Client, Status, Unconfirmed};
 
 use super::Live;

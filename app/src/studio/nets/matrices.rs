@@ -11,7 +11,6 @@ use netwright_verifier::matrix::Matrix;
 
 use super::table::Table;
 use crate::analysis::{Invariants, Subject};
-use crate::diagram::shown_name;
 use crate::studio::background::Background;
 use crate::studio::widgets::{self, placeholder};
 
@@ -36,12 +35,12 @@ enum View {
 }
 
 fn place_name(net: &Net, id: PlaceId) -> &str {
-    shown_name(&net.place(id).name, &net.place(id).id)
+    net.place(id).shown_name()
 }
 
 /// Several transitions of a generated net can have one name, so each is numbered.
 fn transition_name(net: &Net, id: TransitionId) -> String {
-    format!("{}.  {}", id.0 + 1, shown_name(&net.transition(id).name, &net.transition(id).id))
+    format!("{}.  {}", id.0 + 1, net.transition(id).shown_name())
 }
 
 impl Matrices {
@@ -60,14 +59,10 @@ impl Matrices {
                 };
                 // They are told by id, and a designer knows only the names.
                 let mut net = subject.net().clone();
-                let places = net.places.iter_mut().map(|it| (&mut it.id, &it.name));
-                for (id, name) in places.chain(net.transitions.iter_mut().map(|it| (&mut it.id, &it.name))) {
-                    *id = if name.contains(' ') {
-                        format!("[{name}]")
-                    } else {
-                        shown_name(name, id).to_owned()
-                    };
-                }
+                let as_term =
+                    |name: &str| if name.contains(' ') { format!("[{name}]") } else { name.to_owned() };
+                net.places.iter_mut().for_each(|it| it.id = as_term(it.shown_name()));
+                net.transitions.iter_mut().for_each(|it| it.id = as_term(it.shown_name()));
                 let mut told = Invariants::of(&net, &limits).told();
                 told.iter_mut().for_each(|(_, lines)| lines.sort_by_key(String::len));
                 reporter.report(told);
@@ -150,10 +145,7 @@ fn equation(ui: &mut Ui, net: &Net, trace: &[TransitionId]) {
             .sparse_row(net.transition(id))
             .into_iter()
             .map(|(place, it)| (place, it * count));
-        rows.push((
-            format!("+ {count} × {}", shown_name(&net.transition(id).name, &net.transition(id).id)),
-            changes.collect(),
-        ));
+        rows.push((format!("+ {count} × {}", net.transition(id).shown_name()), changes.collect()));
     }
     let mut sum = BTreeMap::<PlaceId, i128>::new();
     rows.iter()

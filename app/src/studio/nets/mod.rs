@@ -15,14 +15,14 @@ use netwright_model::design::Element;
 use netwright_model::id::TransitionId;
 use netwright_model::net::{Marking, Net};
 use netwright_model::program::Program;
+use netwright_model::words::counted;
 use reachability::Reachability;
 
 use super::background::Background;
 use super::canvas::{Camera, Canvas, Emphasis};
 use super::widgets::placeholder;
 use crate::analysis::Subject;
-use crate::diagram::{self, Item, Look, Mark, Scene, shown_name};
-use crate::report::counted;
+use crate::diagram::{self, Item, Look, Mark, Scene};
 
 /// What each tab has worked out about one net. Nothing is worked out until its tab is opened.
 #[derive(Default)]
@@ -170,14 +170,12 @@ fn emphasis(
             tokens = marking.and_then(|marking| marking.0.get(id.index()).copied());
             is_lit = tokens.is_some_and(|tokens| tokens > 0);
             let (place, state) = (net.place(id), if is_lit { ", marked" } else { "" });
-            canvas.name(ui, item, || format!("place {}{state}{chosen}", shown_name(&place.name, &place.id)));
+            canvas.name(ui, item, || format!("place {}{state}{chosen}", place.shown_name()));
         }
         Some(diagram::Subject::Transition(id)) => {
             is_lit = is_enabled(id);
             let (transition, state) = (net.transition(id), if is_lit { ", enabled" } else { "" });
-            canvas.name(ui, item, || {
-                format!("transition {}{state}{chosen}", shown_name(&transition.name, &transition.id))
-            });
+            canvas.name(ui, item, || format!("transition {}{state}{chosen}", transition.shown_name()));
         }
         _ => {}
     }
@@ -187,11 +185,7 @@ fn emphasis(
 }
 
 pub fn size(net: &Net) -> String {
-    format!(
-        "{}, {}",
-        counted(net.places.len() as u64, "place"),
-        counted(net.transitions.len() as u64, "transition")
-    )
+    format!("{}, {}", counted(net.places.len(), "place"), counted(net.transitions.len(), "transition"))
 }
 
 pub fn program(subject: &Subject) -> Option<&Program> {

@@ -18,7 +18,7 @@ use shapes::{AsPlaced, View};
 
 use super::program;
 use crate::analysis::Subject;
-use crate::diagram::{Ink, shown_name};
+use crate::diagram::Ink;
 use crate::studio::background::Background;
 use crate::studio::theme::colour;
 use crate::studio::widgets::{self, placeholder};
@@ -208,16 +208,15 @@ impl Explored {
             program(subject).is_none_or(|it| it.places[id.index()].kind != PlaceKind::Bookkeeping)
         };
         let marked = with_ids(&net.places).filter(|&(id, _)| marking.is_marked(id) && is_drawn(id));
-        let tokens =
-            marked.map(|(id, place)| match (marking.tokens(id), shown_name(&place.name, &place.id)) {
-                (1, name) => name.to_owned(),
-                (count, name) => format!("{name} × {count}"),
-            });
+        let tokens = marked.map(|(id, place)| match (marking.tokens(id), place.shown_name()) {
+            (1, name) => name.to_owned(),
+            (count, name) => format!("{name} × {count}"),
+        });
         ui.add_space(4.0);
         ui.label(format!("M{}: {}", node.index(), tokens.collect::<Vec<_>>().join(", ")));
         let ways = self.graph.edges(node).map(|edge| {
             let transition = net.transition(*edge.weight());
-            format!("{} → M{}", shown_name(&transition.name, &transition.id), edge.target().index())
+            format!("{} → M{}", transition.shown_name(), edge.target().index())
         });
         widgets::hint(ui, &ways.collect::<Vec<_>>().join("   ·   "));
     }

@@ -7,8 +7,9 @@ use std::{
     path::Path,
 };
 
-use super::{Call, Gateway, GatewayError, locked, ssh::printable};
+use super::{Call, Gateway, GatewayError, ssh::printable};
 use crate::control::{ClientError, Launcher, NODE_VERSION, NodeName};
+use crate::threads::locked;
 
 const LONGEST_OUTPUT: u64 = 64 << 10;
 

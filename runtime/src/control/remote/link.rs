@@ -17,12 +17,11 @@ use serde::de::DeserializeOwned;
 use super::{
     Call, Failure, GatewayError,
     channel::{GREETING, Inbox, LONGEST_SILENCE, Outbox, encode},
-    locked,
     ssh::{Running, Ssh, printable},
 };
 use crate::{
     control::{ClientError, NODE_VERSION},
-    threads,
+    threads::{self, locked},
 };
 
 /// A login that runs no shell of the user's has a short `PATH`.

@@ -11,7 +11,7 @@ mod ssh;
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -26,7 +26,7 @@ use ssh::Ssh;
 use super::{ClientError, NODE_VERSION, NodeName};
 use crate::{
     record::{Label, Page, RecordError, Recorded, Sealed},
-    threads,
+    threads::{self, locked},
 };
 
 /// For so long a failure to connect is the answer to every call, so that no caller hammers a gateway.
@@ -101,10 +101,6 @@ type Attempt = Result<Arc<Link>, GatewayError>;
 
 /// A node's full pages, each fetched when it is read.
 pub(super) struct RemoteArchive(Arc<Gateway>, NodeName);
-
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Gateways {
     pub fn through(ssh: PathBuf) -> Self {

@@ -15,14 +15,13 @@ use serde::Serialize;
 use super::{
     Call, Failure,
     channel::{GREETING, Inbox, LONGEST_SILENCE, Outbox, encode},
-    locked,
 };
 use crate::{
     control::{Client, ClientError, Home, NODE_VERSION, NodeName, wire::Request},
     node,
     pairing::remote::Desk,
     record::Sealed,
-    threads,
+    threads::{self, locked},
 };
 
 struct Relay {

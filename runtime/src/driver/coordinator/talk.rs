@@ -4,13 +4,14 @@
 use std::{
     future::poll_fn,
     pin::Pin,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     task::{Context, Poll, Waker},
     time::Duration,
 };
 
 use super::{Frame, RadioError};
 use crate::fields::Fields;
+use crate::threads::locked;
 
 pub type Job<T> = Pin<Box<dyn Future<Output = Result<T, RadioError>> + Send>>;
 
@@ -46,7 +47,7 @@ pub enum Turn<T> {
 
 impl Talk {
     fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     /// Runs a job that uses this `Talk` until it needs the stick again.

@@ -19,11 +19,6 @@ fn publish<const N: usize>(belief: &mut Value, fields: [(&str, Value); N], reaso
     *belief = record.into();
 }
 
-/// As in "1 case" and "2 cases".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn percent(share: f64) -> String {
     format!("{}%", (share * 100.0 + 1e-9).floor())
 }

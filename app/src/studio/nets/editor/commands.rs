@@ -2,10 +2,11 @@
 
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
 use netwright_model::id::with_ids;
+use netwright_model::net::{Place, Transition};
 use netwright_model::pnml;
 
 use super::{NAME_FIELD, NetEditor, edits, nodes};
-use crate::diagram::{self, Subject, shown_name};
+use crate::diagram::{self, Subject};
 use crate::studio::canvas::{GRID, snapped};
 use crate::studio::command::Command;
 use crate::studio::widgets;
@@ -99,12 +100,10 @@ impl NetEditor {
 
     /// Every place and transition, with words to find it by.
     pub fn named_nodes(&self) -> impl Iterator<Item = (Subject, String)> {
-        let places =
-            with_ids(&self.net.places).map(|(id, it)| (Subject::Place(id), "place", &it.name, &it.id));
-        let transitions = with_ids(&self.net.transitions);
-        let all = places
-            .chain(transitions.map(|(id, it)| (Subject::Transition(id), "transition", &it.name, &it.id)));
-        all.map(|(node, kind, name, id)| (node, format!("{kind} {}", shown_name(name, id))))
+        let place = |(id, it): (_, &Place)| (Subject::Place(id), format!("place {}", it.shown_name()));
+        let transition =
+            |(id, it): (_, &Transition)| (Subject::Transition(id), format!("transition {}", it.shown_name()));
+        with_ids(&self.net.places).map(place).chain(with_ids(&self.net.transitions).map(transition))
     }
 
     pub fn go_to(&mut self, node: Subject) {

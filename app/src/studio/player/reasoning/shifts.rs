@@ -1,8 +1,8 @@
 //! Each planner's shift as a timeline, and each assigner's workers with their loads.
 
 use egui::{Align2, FontId, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2};
+use netwright_model::words::counted;
 use netwright_runtime::reasoning::cases::assigner::Rota;
-use netwright_runtime::reasoning::cases::counted;
 use netwright_runtime::reasoning::cases::shift::{Outcome, Shift, Slot, hours_and_minutes};
 
 use super::title;

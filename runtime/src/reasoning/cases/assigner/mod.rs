@@ -9,11 +9,12 @@ use netwright_model::design::Feature;
 use netwright_model::program::cases::{Assigner as Drawn, column, field};
 use netwright_model::program::reasoner::Call;
 use netwright_model::value::Value;
+use netwright_model::words::counted;
 use serde::{Deserialize, Serialize};
 
 use super::book::Book;
 use super::rows::{self, Key, Row, Seconds};
-use super::{counted, percent, publish};
+use super::{percent, publish};
 use crate::reasoning::listed;
 
 /// What is expected of a worker of whom no case tells. It counts as one case.

@@ -12,11 +12,12 @@ use experience::{Case, Description, Token};
 use netwright_model::program::cases::{Shift as Drawn, field};
 use netwright_model::program::reasoner::Call;
 use netwright_model::value::Value;
+use netwright_model::words::counted;
 use serde::{Deserialize, Serialize};
 
 use super::book::Book;
 use super::rows::{self, Key, Seconds};
-use super::{counted, percent, publish};
+use super::{percent, publish};
 use crate::engine::Millis;
 
 /// Past so many tasks and incidents that are over, the oldest are forgotten.

@@ -6,13 +6,14 @@ use fastrand::Rng;
 use netwright_model::design;
 use netwright_model::program::cases::column;
 use netwright_model::value::Value;
+use netwright_model::words::counted;
 
 use super::bookings::{blocked, others_use, units};
 use super::experience::{self, Advice, Case, Description, Token};
 use super::search::{Job, Problem};
 use super::{EVER, MOST_WISHES, Planner, Slot, hours_and_minutes};
+use crate::reasoning::cases::percent;
 use crate::reasoning::cases::rows::{self, Key, Row, Seconds};
-use crate::reasoning::cases::{counted, percent};
 use crate::reasoning::listed;
 
 /// The most by which an overdue task is expected to run on from now.
