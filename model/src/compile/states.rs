@@ -1,6 +1,6 @@
 //! Lowers state machines: finding the transition that takes an event, and leaving and entering states.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Compiler;
 use super::graph::Point;
@@ -45,10 +45,10 @@ impl<'a> Compiler<'a> {
         mut otherwise: Otherwise,
     ) -> Point {
         let shape = self.shape();
-        for (id, region) in with_ids::<RegionId, _>(&shape.regions).rev() {
-            let is_concerned = with_ids(&shape.states).any(|(state, it)| it.region == id && concerned(state));
-            let Some(places) = self.own().regions[id.index()].filter(|_| is_concerned) else { continue };
-            let mut visited = HashMap::new();
+        let states = with_ids(&shape.states).filter(|&(state, _)| concerned(state));
+        for id in states.map(|(_, it)| it.region).collect::<BTreeSet<_>>().into_iter().rev() {
+            let Some(places) = self.own().regions[id.index()] else { continue };
+            let (region, mut visited) = (&shape.regions[id.index()], HashMap::new());
             let mut enter = |this: &mut Self, unconcerned| {
                 let otherwise = Otherwise { unwanted: unconcerned, ..otherwise };
                 this.search_body(&region.body, places, concerned, visit, &mut visited, otherwise)
