@@ -47,7 +47,9 @@ struct Scope<'a> {
 
 /// `cursor` is a position in bytes of one of `owner`'s texts, which need not parse.
 pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cursor: usize) -> Completions {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+    // In a label, a bracket more often begins a guard than an instance's number.
+    let has_numbers = matches!(syntax, Syntax::Claim | Syntax::Expectation);
+    let in_word = |c: char| c.is_alphanumeric() || "_.".contains(c) || has_numbers && "[]".contains(c);
     let Some((head, tail)) = text.split_at_checked(cursor) else { return Completions::default() };
     let before = head.trim_end_matches(in_word);
     let span = before.len()..text.len() - tail.trim_start_matches(in_word).len();
@@ -84,6 +86,9 @@ pub fn complete(design: &Design, owner: Element, syntax: Syntax, text: &str, cur
     }
     let (typed, whole) = (head[span.start..].to_lowercase(), &text[span.clone()]);
     let mut words = scope.words;
+    if let Some((number, _)) = typed.split_once('[').and_then(|(_, rest)| rest.split_once(']')) {
+        words.iter_mut().for_each(|(word, _)| *word = word.replace("[1]", &format!("[{number}]")));
+    }
     let fits = |word: &str| word.starts_with(&typed) || word.split('.').any(|part| part.starts_with(&typed));
     words.retain(|(word, _)| word != whole && fits(&word.to_lowercase()));
     words.sort_by_key(|(word, _)| !word.to_lowercase().starts_with(&typed));
@@ -324,17 +329,20 @@ impl Scope<'_> {
             self.offer("belief", agent.beliefs.iter().map(|it| part(&it.name)));
             self.offer("behaviour", agent.behaviours.iter().map(|it| part(&it.name)));
             self.offer("goal", agent.goals.iter().map(|it| part(&it.name)));
-            self.offer("device", agent.devices.iter().flat_map(Device::ways_to_read));
+            let numbered = |it: &Device| Device { name: first_instance(agent, &it.name), ..it.clone() };
+            self.offer("device", agent.devices.iter().flat_map(|it| numbered(it).ways_to_read()));
         }
         self.offer("schedule", &self.design.schedules);
     }
 }
 
 fn outside_name(agent: &Agent, part: &str) -> String {
-    match agent.instances {
-        1 => format!("{}.{part}", agent.name),
-        _ => format!("{}[1].{part}", agent.name),
-    }
+    format!("{}.{part}", first_instance(agent, &agent.name))
+}
+
+/// Of the agent, or of one of its devices.
+fn first_instance(agent: &Agent, name: &str) -> String {
+    if agent.instances == 1 { name.to_owned() } else { format!("{name}[1]") }
 }
 
 #[cfg(test)]
@@ -359,6 +367,21 @@ mod tests {
             assert_eq!(found.words.iter().map(|(word, _)| word).collect::<Vec<_>>(), expected, "{text}");
         }
         assert_eq!(complete(&design, Element::Design, Syntax::Label, "a shown b", 4).span, 2..7);
+    }
+
+    #[test]
+    fn instances_and_their_devices_are_offered_with_the_number_that_was_typed() {
+        let text = r#"Design(version: 1, agents: [(name: "Door", instances: 2, states: [(name: "Shut")],
+            devices: [(name: "lock", kind: Lock)])])"#;
+        let (design, _) = Design::parse(text).unwrap();
+        for (text, expected) in [
+            ("never rep", "lock[1].reported"),
+            ("never lock[2].r", "lock[2].reported"),
+            ("Door[2].", "Door[2].Shut"),
+        ] {
+            let found = complete(&design, Element::Design, Syntax::Claim, text, text.len());
+            assert_eq!(found.words.iter().map(|(word, _)| word).collect::<Vec<_>>(), [expected]);
+        }
     }
 
     #[test]

@@ -72,13 +72,10 @@ impl SavedScenarios {
         row.clicked().then_some(Command::ShowScenarios.into())
     }
 
-    pub fn are_there(&self) -> bool {
-        self.last().is_some_and(|ran| ran.as_ref().is_ok_and(|it| !it.runs.is_empty()))
-    }
-
     /// A button for each, and the file of the one that was pressed.
     pub fn buttons(&self, ui: &mut Ui, opened: Option<&Path>) -> Option<PathBuf> {
-        let runs = &self.last()?.as_ref().ok()?.runs;
+        let runs = Some(&self.last()?.as_ref().ok()?.runs).filter(|runs| !runs.is_empty())?;
+        widgets::section(ui, "Saved scenarios");
         let is_pressed = |ui: &mut Ui, run: &ScenarioRun| {
             let (sign, word) =
                 if self.is_current { (run.standing.into(), run.word()) } else { (Sign::Pending, "running") };

@@ -2,7 +2,7 @@
 
 use super::{NOBODY, Ref, Resolver, Type, find, find_agent, position};
 use crate::design;
-use crate::expr::Expr;
+use crate::expr::{Expr, Op};
 use crate::id::{AgentId, BeliefId, DeviceId, InstanceId, with_ids};
 use crate::label::syntax::{Binder, Name, Term, TermKind};
 use crate::problem::Mistake;
@@ -260,13 +260,38 @@ impl<'a> Scope<'a> {
                 Err(Mistake::new(&name.span, format!("`{}` belongs to {owner}", name.text)))
             }
             _ if instances.len() == 1 => Ok((instances.start.into(), device)),
-            _ => Err(Mistake::new(&name.span, format!("say whose it is, as in `{owner}[1].{}`", name.text))),
+            _ => Err(Mistake::new(&name.span, format!("say which, as in `{}[1]`", name.text))),
         }
     }
 
-    /// The device that `term` names, as in `lock` or `Door[2].lock`.
+    /// The device that `term` names from outside, as a site does: `lock[2]`.
+    fn as_numbered_device<'t>(&self, term: &'t Term) -> Result<Option<(&'t Name, Role)>, Mistake> {
+        let (TermKind::Apply(Op::Item, operands), Place::Property) = (&term.kind, self.place) else {
+            return Ok(None);
+        };
+        let [Term { kind: TermKind::Name(name), .. }, number] = &operands[..] else { return Ok(None) };
+        let Some((agent, device)) = self.device(&name.text) else { return Ok(None) };
+        let (wanted, instances) =
+            (self.constant(number, &Type::Number)?.as_number(), self.resolver.resolved.instances_of(agent));
+        match instances.clone().zip(1_u32..).find(|&(_, at)| Some(at.into()) == wanted) {
+            Some((instance, _)) => Ok(Some((name, (instance, device)))),
+            None => {
+                Err(Mistake::new(&number.span, format!("these are numbered from 1 to {}", instances.count())))
+            }
+        }
+    }
+
+    /// The state or the reading of a sensor that `term` names so.
+    pub fn numbered_sensor(&self, term: &Term) -> Result<Option<Typed>, Mistake> {
+        let read = |(name, role)| self.visible(name, self.device_state(name, role, None)?);
+        self.as_numbered_device(term)?.map(read).transpose()
+    }
+
+    /// The device that `term` names, as in `lock`, `lock[2]` or `Door[2].lock`.
     fn as_device<'t>(&self, term: &'t Term) -> Result<Option<(&'t Name, Role)>, Mistake> {
-        let (TermKind::Name(name) | TermKind::Member(_, name)) = &term.kind else { return Ok(None) };
+        let (TermKind::Name(name) | TermKind::Member(_, name)) = &term.kind else {
+            return self.as_numbered_device(term);
+        };
         let Some(owner) = self.device(&name.text) else { return Ok(None) };
         let TermKind::Member(whole, _) = &term.kind else {
             return Ok(Some((name, self.owner_of(name, owner)?)));

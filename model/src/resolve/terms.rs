@@ -130,7 +130,9 @@ impl Scope<'_> {
                 self.member(term, whole, part)?.map_or_else(|| self.field(whole, part), Ok)
             }
             TermKind::Record(fields) => self.record(fields, hint),
-            TermKind::Apply(op, operands) => self.apply(*op, operands, hint),
+            TermKind::Apply(op, operands) => {
+                self.numbered_sensor(term)?.map_or_else(|| self.apply(*op, operands, hint), Ok)
+            }
             TermKind::Call(name, arguments) => self.call(name, arguments, hint),
             TermKind::Quantified(op, binder, body) => Ok((
                 Expr::apply(*op, self.for_each(binder, |inner, _| inner.term_of(body, &Type::Bool))?),

@@ -264,3 +264,28 @@ fn constants_and_quantifiers_that_multiply_are_refused_quickly() {
     let design = "agent A 100\nshared b: bool\nS: after 1s [every x in A: some y in A: x.b != y.b]";
     assert!(compile(&sketch(design)).unwrap_err()[0].sentence().contains("combinations"));
 }
+
+#[test]
+fn a_property_names_an_instances_device_as_the_site_does() {
+    let compiled = |condition: &str| {
+        let text = format!(
+            r#"Design(version: 1, properties: [(name: "p", claim: "never {condition}")], agents: [
+                (name: "Hall", initial: "On", states: [(name: "On")]),
+                (name: "Door", instances: 2, initial: "Shut", states: [(name: "Shut")], devices: [
+                    (name: "contact", kind: Contact), (name: "heat", kind: Temperature), (name: "lock", kind: Lock, safe: Locked)])])"#
+        );
+        let program = compile(&Design::parse(&text).unwrap().0).map_err(|problems| problems[0].sentence())?;
+        Ok::<_, String>(program.checks.last().unwrap().formula.clone())
+    };
+    let short = compiled("lock[2].reported == jammed and contact[1] == open").unwrap();
+    assert_eq!(short, compiled("Door[2].lock.reported == jammed and Door[1].contact == open").unwrap());
+    assert_ne!(short, compiled("lock[1].reported == jammed and contact[2] == open").unwrap());
+    for (condition, reason) in [
+        ("lock[3].reported == jammed", "from 1 to 2"),
+        ("lock[1.5].reported == jammed", "from 1 to 2"),
+        ("lock.reported == jammed", "as in `lock[1]`"),
+        ("heat[1] > 3", "open data"),
+    ] {
+        assert!(compiled(condition).unwrap_err().contains(reason), "{condition}");
+    }
+}

@@ -118,9 +118,6 @@ enum Edit {
 impl Player {
     pub fn scenarios(&mut self, ui: &mut Ui, saved: &SavedScenarios, requests: &mut Vec<Request>) {
         let is_simulating = self.source == Source::Simulation;
-        if saved.are_there() {
-            section(ui, "Saved scenarios");
-        }
         if let Some(path) = saved.buttons(ui, self.script.opened.as_deref().filter(|_| is_simulating)) {
             self.open_scenario(path);
             ui.ctx().request_repaint();
