@@ -208,13 +208,22 @@ impl Command {
     }
 
     fn changes_screen(self) -> bool {
-        matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware)
+        matches!(self, Self::ShowDesign | Self::ShowPlayer | Self::ShowHardware | Self::ShowEvaluation)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_screen_can_be_reached_while_typing() {
+        for key in [Key::Num1, Key::Num2, Key::Num3, Key::Num4] {
+            let keys = Some(KeyboardShortcut::new(CTRL, key));
+            let command = Command::ALL.iter().find(|command| command.shortcut() == keys).unwrap();
+            assert!(command.works_while_typing() && command.changes_screen(), "{command:?}");
+        }
+    }
 
     #[test]
     fn no_two_commands_share_a_shortcut() {

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use netwright_model::design::{Design, Element, PartKind};
 use netwright_model::label::{Mention, Role};
-use netwright_model::ron_file::{self, Format};
+use netwright_model::ron_file;
 use netwright_model::scenario::{Scenario, Step};
 use netwright_model::site::Site;
 use serde::{Deserialize, Serialize};
+
+use crate::site_file;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renaming {
@@ -38,17 +40,9 @@ pub fn follow(file: &Path, design: &Design, changes: &[Renaming]) -> Result<Opti
     if changes.is_empty() {
         return Ok(None);
     }
-    let site = Some(Site::path_beside(file)).filter(|path| path.exists());
-    let site =
-        site.map(|path| (rewrite(&path, |site| changes.iter().try_for_each(|it| it.in_site(site))), path));
-    let in_scenario = |scenario: &mut Scenario| {
-        scenario.steps.iter_mut().for_each(|step| changes.iter().for_each(|it| it.in_step(step, design)));
-        Ok(())
-    };
-    let scenarios = Scenario::all_beside(file)
-        .unwrap_or_default()
-        .into_iter()
-        .map(|path| (rewrite(&path, in_scenario), path));
+    let site = Site::find(None, Some(file)).map(|path| (in_site(&path, changes), path));
+    let scenarios = Scenario::all_beside(file).unwrap_or_default().into_iter();
+    let scenarios = scenarios.map(|path| (in_scenario(&path, design, changes), path));
     let (mut changed, mut failures) = (Vec::new(), Vec::new());
     for (outcome, path) in site.into_iter().chain(scenarios) {
         let name = path.file_name().unwrap_or_default().display().to_string();
@@ -65,18 +59,25 @@ pub fn follow(file: &Path, design: &Design, changes: &[Renaming]) -> Result<Opti
     }
 }
 
-/// Keeps the file's comments. True if anything changed.
-fn rewrite<T: Format + Clone + PartialEq>(
-    path: &Path,
-    change: impl FnOnce(&mut T) -> Result<(), String>,
-) -> Result<bool, Box<dyn Error>> {
-    let (read, text) = ron_file::read::<T>(path)?;
-    let mut changed = read.clone();
-    change(&mut changed)?;
-    if changed != read {
-        ron_file::write(path, &changed, &text)?;
+/// True if anything changed. It takes its turn among the site's other edits, one of which may revoke a tag.
+fn in_site(path: &Path, changes: &[Renaming]) -> Result<bool, Box<dyn Error>> {
+    site_file::edit(path, |read| {
+        let mut site = read.clone();
+        changes.iter().try_for_each(|it| it.in_site(&mut site))?;
+        let has_changed = site != *read;
+        Ok((site, has_changed))
+    })
+}
+
+/// True if anything changed.
+fn in_scenario(path: &Path, design: &Design, changes: &[Renaming]) -> Result<bool, Box<dyn Error>> {
+    let (read, text) = ron_file::read::<Scenario>(path)?;
+    let mut scenario = read.clone();
+    scenario.steps.iter_mut().for_each(|step| changes.iter().for_each(|it| it.in_step(step, design)));
+    if scenario != read {
+        ron_file::write(path, &scenario, &text)?;
     }
-    Ok(changed != read)
+    Ok(scenario != read)
 }
 
 /// An instance's device is `lock[2]`.
@@ -218,5 +219,37 @@ impl Renaming {
             _ => false,
         };
         Mention::replace(text, Mention::in_value(text), old, new, refers);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_renaming_waits_for_an_edit_of_the_site_and_keeps_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("door.ron");
+        let path = Site::path_beside(&file);
+        std::fs::write(&path, r#"Site(version: 1, lists: [(name: "staff", tags: [(id: "01")])])"#).unwrap();
+        let (old, new) = ("staff".to_owned(), "crew".to_owned());
+        let renaming =
+            Renaming { element: Element::List(0.into()), owner: String::new(), old, new, part: None };
+        let lock = site_file::Lock::take(&path).unwrap();
+        let renamer = std::thread::spawn(move || follow(&file, &Design::default(), &[renaming]));
+        let revoke = |site: &Site| {
+            let mut site = site.clone();
+            site.lists[0].tags[0].revoked = true;
+            std::thread::sleep(Duration::from_millis(200));
+            assert!(!renamer.is_finished());
+            Ok::<_, Box<dyn Error>>((site, ()))
+        };
+        lock.edit(revoke).unwrap();
+        drop(lock);
+        renamer.join().unwrap().unwrap();
+        let list = &Site::open(&path).unwrap().lists[0];
+        assert_eq!((&list.name[..], list.tags[0].revoked), ("crew", true));
     }
 }
