@@ -4,6 +4,7 @@ use netwright_model::design::{Design, Element};
 use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
 use netwright_model::program::{Check, CheckKind, NoteKind, Program, Start};
+use netwright_model::words::joined;
 use netwright_verifier::{Counterexample, Evidence};
 
 use super::Story;
@@ -27,17 +28,6 @@ pub struct Explained {
 
 pub fn listed(items: Vec<String>) -> String {
     joined(items, MOST_LISTED, "and")
-}
-
-pub(super) fn joined(mut items: Vec<String>, most: usize, conjunction: &str) -> String {
-    if items.len() > most {
-        let more = items.drain(most - 1..).count();
-        items.push(format!("{more} more"));
-    }
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} {conjunction} {last}", others.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 /// Transitions between the same states differ only in their labels.

@@ -54,7 +54,3 @@ pub use svg::{svg, svg_within};
 pub use system::{Captions, system};
 pub use talk::words;
 pub use triples::triples;
-
-pub fn shown_name<'a>(name: &'a str, id: &'a str) -> &'a str {
-    if name.is_empty() { id } else { name }
-}

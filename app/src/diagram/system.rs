@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use egui::emath::{Rect, Vec2, vec2};
 use netwright_model::design::{Agent, Design, Element, Link, Point, WhenFull};
 use netwright_model::id::{AgentId, with_ids};
+use netwright_model::words::counted;
 
 use super::arrange::{Edge, Node};
 use super::geometry::rim;
@@ -14,7 +15,6 @@ use super::route::{Ground, Request, route};
 use super::settle::{Body, Tie, settle};
 use super::talk::{clauses, sendings, words};
 use super::{Figure, Font, Ink, Item, Scene, Shape, position};
-use crate::report::counted;
 
 /// Words to show under names instead of the usual ones, such as an agent's active state.
 pub type Captions = BTreeMap<Element, String>;
@@ -102,9 +102,9 @@ fn cards(design: &Design) -> (Vec<Card<'_>>, Vec<(usize, usize)>) {
         // Wide enough for any state's name, so that the box keeps its size while the design runs.
         let widest = agent.states.iter().map(|state| Font::Caption.width(&state.name)).fold(104.0, f32::max);
         let caption = match (agent.instances, agent.goals.len()) {
-            (1, 0) => counted(agent.states.len() as u64, "state"),
-            (1, goals) => counted(goals as u64, "goal"),
-            (instances, _) => counted(instances.into(), "instance"),
+            (1, 0) => counted(agent.states.len(), "state"),
+            (1, goals) => counted(goals, "goal"),
+            (instances, _) => counted(instances, "instance"),
         };
         let card = Card::new(Element::Agent(id), &agent.name, caption, vec2(widest + 28.0, 64.0), agent.at);
         cards.push(Card { is_stack: agent.instances > 1, ..card });
@@ -176,7 +176,7 @@ fn users(design: &Design, fit: impl Fn(&[&str]) -> bool) -> impl Iterator<Item =
 fn traffic<'a>(messages: impl Iterator<Item = &'a str>, link: &Link) -> Block {
     let mut names = Vec::new();
     messages.for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
-    let slots = (link.slots != 1).then(|| counted(link.slots.into(), "slot"));
+    let slots = (link.slots != 1).then(|| counted(link.slots, "slot"));
     let when_full = match link.when_full {
         WhenFull::Forbid => None,
         WhenFull::Drop => Some("drop"),

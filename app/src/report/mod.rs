@@ -13,6 +13,7 @@ mod text;
 use std::path::Path;
 
 use netwright_model::program::Digest;
+pub use netwright_model::words::counted;
 use netwright_verifier::StateSpace;
 
 pub use json::json;
@@ -97,14 +98,6 @@ impl<'a> Report<'a> {
     }
 }
 
-pub fn counted(count: u64, noun: &str) -> String {
-    with_noun(count.to_string(), noun)
-}
-
-fn with_noun(count: String, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
 /// The size of the net and of its state space.
 pub fn size(subject: &Subject, analysis: &Analysis) -> String {
     let net = subject.net();
@@ -124,8 +117,8 @@ pub fn size(subject: &Subject, analysis: &Analysis) -> String {
     };
     format!(
         "{}, {}; {space}{}",
-        counted(net.places.len() as u64, "place"),
-        counted(net.transitions.len() as u64, "transition"),
+        counted(net.places.len(), "place"),
+        counted(net.transitions.len(), "transition"),
         if subject.is_untimed() {
             "; checked as its untimed net, without the file's time and rates"
         } else {

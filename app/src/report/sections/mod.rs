@@ -14,12 +14,13 @@ mod scenarios;
 mod violations;
 
 use netwright_model::net::Net;
+use netwright_model::words::counted;
 
 pub use assumptions::assumptions;
 
 use super::Report;
 use super::document::{Block, Document};
-use crate::diagram::{Scene, shown_name};
+use crate::diagram::Scene;
 
 const SECTIONS: [fn(&Report) -> Vec<Block>; 11] = [
     front::section,
@@ -65,7 +66,7 @@ fn figure(scene: Scene, caption: impl Into<String>) -> Option<Block> {
 
 /// An id with its name, which may look like an id itself.
 fn labelled(id: &str, name: &str) -> String {
-    if shown_name(name, id) == id { id.to_owned() } else { format!("{id}: {name}") }
+    if name.is_empty() || name == id { id.to_owned() } else { format!("{id}: {name}") }
 }
 
 fn place_caption(net: &Net, at: usize) -> String {
@@ -85,7 +86,7 @@ fn grouped(count: impl ToString) -> String {
 }
 
 pub(super) fn amount(count: impl ToString, noun: &str) -> String {
-    super::with_noun(grouped(count), noun)
+    counted(grouped(count), noun)
 }
 
 fn signed(number: i128) -> String {

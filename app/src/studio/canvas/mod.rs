@@ -68,6 +68,13 @@ impl Camera {
         }
     }
 
+    /// For a scene in which nothing can be moved.
+    pub fn follow_drag(&mut self, canvas: &Canvas) {
+        if canvas.response.dragged_by(PointerButton::Primary) {
+            self.pan(canvas.response.drag_delta());
+        }
+    }
+
     /// Keeps `bounds` in view, centring it if it is not.
     pub fn reveal(&mut self, bounds: Rect, canvas: &Canvas) {
         if !canvas.response.rect.contains_rect(canvas.to_screen * bounds) {

@@ -5,6 +5,7 @@ mod bridge;
 mod calendar;
 mod dialogs;
 mod enrolling;
+mod following;
 mod network;
 mod nodes;
 mod people;
@@ -18,69 +19,38 @@ mod store;
 mod tag_form;
 mod tag_list;
 mod topics;
+mod wish;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Context, Panel, Ui};
-use netwright_model::program::Program;
-use netwright_model::site::{Ieee, Site, SiteProblem};
-use netwright_model::tag::TagId;
+use egui::{Context, Ui};
+use netwright_model::site::SiteProblem;
 use netwright_runtime::control::{Client, Status};
-use netwright_runtime::pairing::Forming;
 
-use super::Studio;
 use super::checks::Checks;
-use super::command::{Command, Request};
-use super::dock::{Pane, Screen};
-use super::widgets::{self, Sign, hint, page, placeholder};
-use crate::analysis::Subject;
-use crate::records::{Keeper, RecordError};
-use crate::site_file::Change;
-use crate::tags::{Outcome, TagError};
+use super::command::Request;
+use super::dock::Pane;
+use super::widgets::{self, page, placeholder};
+use crate::records::Keeper;
 use bridge::Bridge;
 use dialogs::{Dialog, Progress};
-use enrolling::{CardWait, SheetImport};
+use enrolling::SheetImport;
 use network::Network;
 use people::People;
-use person_link::{Issuers, PersonLink};
+use person_link::Issuers;
 use ports::Ports;
 use records::{RecordImport, RecordList};
 use roles::Roles;
 pub use roles::advice;
 pub use store::Loaded;
 use store::Store;
-use tag_form::TagForm;
 use tag_list::TagList;
+use wish::Wish;
 
 /// How long a closing window waits for the last edit to be saved and for joining to end.
 const PARTING: Duration = Duration::from_secs(5);
-
-type TagEdit = Box<dyn FnOnce(&Path) -> Result<Outcome, TagError> + Send>;
-
-type RecordEdit = Box<dyn FnOnce() -> Result<crate::records::Outcome, RecordError> + Send>;
-
-/// What a panel or a dialog of this screen asks for.
-enum Wish {
-    Change(Vec<Change>),
-    Tags(TagEdit),
-    Records(RecordEdit),
-    ReadAgain,
-    /// The stick on this port becomes the coordinator.
-    Adopt(PathBuf),
-    Form(PathBuf, Forming),
-    /// The device is told to leave the network.
-    Unpair(Ieee),
-    /// At the reader in this role.
-    AwaitCard(String),
-    Describe(TagId),
-    /// Each with a person's name.
-    ShowLink(String, Issuers),
-    RemovePerson(String),
-    Ask(Dialog),
-    Command(Command),
-}
 
 pub struct Hardware {
     /// On the site's gateway, if it has one.
@@ -98,12 +68,6 @@ pub struct Hardware {
     records: RecordList,
     people: People,
     dialog: Option<(Dialog, Progress)>,
-}
-
-impl Wish {
-    fn tags(edit: impl FnOnce(&Path) -> Result<Outcome, TagError> + Send + 'static) -> Self {
-        Self::Tags(Box::new(edit))
-    }
 }
 
 impl Hardware {
@@ -259,134 +223,6 @@ impl Hardware {
             return whole.site.nodes.is_empty().then(|| (self.deployed.on(whole.site.host.as_ref()), whole));
         };
         Some((self.deployed.member(share.node_name()?, view.site.host.as_ref()).ok()?, view))
-    }
-
-    fn change(&mut self, changes: Vec<Change>) {
-        let Some(loaded) = self.store.loaded().cloned() else { return };
-        let name = loaded.shares.get(self.focus).and_then(|(share, _)| share.node_name()).unwrap_or_default();
-        self.store.change(changes.into_iter().map(|change| change.on_node(&loaded.site.nodes, name)));
-    }
-
-    fn grant(&mut self, ctx: &Context, wish: Wish) -> Option<Request> {
-        ctx.request_repaint();
-        match wish {
-            Wish::Change(changes) => self.change(changes),
-            Wish::Tags(edit) => self.store.change_tags(edit),
-            Wish::Records(edit) => self.store.change_records(edit),
-            Wish::ReadAgain => self.store.read_again(),
-            Wish::Adopt(port) => {
-                self.network.connect(port.clone(), None);
-                self.change(vec![Change::Coordinator(Some(port))]);
-            }
-            Wish::Form(port, forming) => self.network.connect(port, Some(forming)),
-            Wish::Unpair(device) => self.network.remove(device),
-            Wish::AwaitCard(role) => {
-                let has_it = |(share, _): &(Arc<Program>, _)| share.roles.iter().any(|it| it.name == role);
-                let (node, site) =
-                    self.node_at(self.store.loaded()?.shares.iter().position(has_it).unwrap_or(0))?;
-                let wait = CardWait::start(ctx, role, site.clone(), node);
-                self.dialog = Some((Dialog::Card(wait), Progress::default()));
-            }
-            Wish::Describe(id) => {
-                let known = self.store.loaded()?.tags.iter().find(|it| it.tag.id == id);
-                let form = known.map_or_else(|| TagForm::new(Some(&id), &self.wanted_groups()), TagForm::of);
-                self.dialog = Some((Dialog::Tag(form), Progress::default()));
-            }
-            Wish::ShowLink(name, nodes) => {
-                self.dialog = Some((Dialog::Link(PersonLink::ask(ctx, name, nodes)), Progress::default()))
-            }
-            Wish::RemovePerson(name) => {
-                let node = self.deployed.clone();
-                self.store.edit(move |path, seen| {
-                    Ok(Some((Sign::Good, crate::people::remove(path, seen, &name, &node)?)))
-                })
-            }
-            Wish::Ask(dialog) => self.dialog = Some((dialog, Progress::default())),
-            Wish::Command(command) => return Some(command.into()),
-        }
-        None
-    }
-}
-
-impl Studio {
-    /// Keeps the site in step with its file and with the design, and sends edits on their way.
-    pub(super) fn follow_site(&mut self, ctx: &Context, files_changed: bool) {
-        let hardware = &mut self.hardware;
-        let path = self.document.path.as_deref().filter(|_| self.document.editor().is_some());
-        let path = path.map(Site::path_beside);
-        if path.as_deref() != hardware.store.path() {
-            hardware.network.disconnect();
-            hardware.dialog = None;
-        }
-        let program = match self.checks.subject() {
-            Some(Subject::Design { program, .. }) => Some(program),
-            _ => None,
-        };
-        hardware.store.aim_at(path, program);
-        if files_changed {
-            hardware.store.read_again();
-        }
-        if self.screen == Screen::Hardware {
-            hardware.instances =
-                self.document.editor().map(|it| nodes::instances(&it.design)).unwrap_or_default();
-        }
-        if hardware
-            .store
-            .loaded()
-            .is_some_and(|it| (1..=hardware.focus).contains(&it.shares.len()) || it.site.nodes.is_empty())
-        {
-            hardware.focus = 0;
-        }
-        if let Some((node, _)) =
-            hardware.node_at(hardware.focus).filter(|(it, _)| it.title() != hardware.node.title())
-        {
-            hardware.node = node;
-            hardware.ports.forget();
-            hardware.network.forget();
-            hardware.bridge = Bridge::default();
-        }
-        hardware.ports.follow();
-        hardware.bridge.follow();
-        hardware.network.follow(ctx, &hardware.node);
-        let is_last = !hardware.store.has_edits();
-        if let Some(saved) = hardware.store.advance(ctx) {
-            let notice = hardware.conclude(saved, is_last);
-            // A revocation that reached no node must be read before anything takes its place.
-            self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful));
-        }
-    }
-
-    /// Says where edits go. False if they can go nowhere.
-    pub(super) fn site_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) -> bool {
-        let store = &self.hardware.store;
-        if let (Some(path), Some(_)) = (store.path(), store.loaded()) {
-            Panel::bottom("site").exact_size(26.0).show(ui, |ui| {
-                let words = format!("Each change is saved at once, in {}", path.display());
-                ui.horizontal_centered(|ui| {
-                    ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate())
-                });
-            });
-            return true;
-        }
-        egui::CentralPanel::default().show(ui, |ui| {
-            page(ui, |ui| match (store.path(), store.reading()) {
-                (None, _) => {
-                    ui.label(
-                        "Save the design first. Its devices and tags are kept in a site file beside it.",
-                    );
-                    requests.extend(widgets::command_button(ui, Command::Save, true));
-                }
-                (_, Some(Err(error))) => {
-                    Sign::Bad.line(ui, error);
-                    hint(
-                        ui,
-                        "The site file is left as it is. This screen returns once the file can be read.",
-                    );
-                }
-                _ => drop(hint(ui, "Reading the site file…")),
-            });
-        });
-        false
     }
 }
 

@@ -177,7 +177,7 @@ impl Store {
         });
     }
 
-    pub(super) fn change_records(&mut self, change: super::RecordEdit) {
+    pub(super) fn change_records(&mut self, change: super::wish::RecordEdit) {
         self.edit(|_, _| {
             let outcome = change()?;
             Ok(Some((

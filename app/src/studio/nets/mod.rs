@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 pub use editor::NetEditor;
 pub use edits::forget_layout;
-use egui::{PointerButton, Ui};
+use egui::Ui;
 use netwright_model::design::Element;
 use netwright_model::id::TransitionId;
 use netwright_model::net::{Marking, Net};
@@ -85,9 +85,7 @@ impl NetViews {
             self.camera.start_reading(scene.bounds(), ui.available_size());
         }
         let canvas = self.camera.show(ui, scene);
-        if canvas.response.dragged_by(PointerButton::Primary) {
-            self.camera.pan(canvas.response.drag_delta());
-        }
+        self.camera.follow_drag(&canvas);
         let is_selected = |item: &Item| {
             selected.is_some_and(|it| {
                 !matches!(it, Element::Agent(_) | Element::Design) && origins(program, item).contains(&it)

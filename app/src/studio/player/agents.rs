@@ -1,6 +1,6 @@
 //! All the agents' diagrams, with their active states lit.
 
-use egui::{PointerButton, Ui, Vec2};
+use egui::{Ui, Vec2};
 use netwright_model::design::{Design, Element};
 
 use super::{Player, reasoning};
@@ -114,9 +114,7 @@ impl Player {
             }
         };
         let canvas = self.camera.show(ui, scene);
-        if canvas.response.dragged_by(PointerButton::Primary) {
-            self.camera.pan(canvas.response.drag_delta());
-        }
+        self.camera.follow_drag(&canvas);
         canvas.paint(ui, scene, |item| overlay.emphasis(ui, &canvas, design, item, false));
         let pointer = canvas.response.interact_pointer_pos().filter(|_| canvas.is_double_clicked());
         requests

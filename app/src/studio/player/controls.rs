@@ -11,7 +11,6 @@ use netwright_runtime::simulator::World;
 
 use super::{Player, Source};
 use crate::analysis::Subject;
-use crate::diagram::shown_name;
 use crate::studio::checks::Checks;
 use crate::studio::live::{Cards, picked};
 use crate::studio::theme;
@@ -91,7 +90,7 @@ impl Player {
             self.marking().into_iter().flat_map(|it| net.enabled(it)).take(MOST_ENABLED_LISTED).collect();
         section(ui, if enabled.is_empty() { "No transition is enabled" } else { "Enabled" });
         for id in enabled {
-            let name = shown_name(&net.transition(id).name, &net.transition(id).id);
+            let name = net.transition(id).shown_name();
             let button = ui.add(egui::Button::new(name).wrap());
             widgets::name(&button, &format!("Fire {name}"));
             if button.clicked() {

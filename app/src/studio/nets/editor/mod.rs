@@ -138,9 +138,7 @@ impl NetEditor {
 
     pub fn game(&mut self, ui: &mut Ui, marking: Option<&Marking>) -> Option<Clicked> {
         let canvas = self.paint(ui, marking, true)?;
-        if canvas.response.dragged_by(PointerButton::Primary) {
-            self.camera.pan(canvas.response.drag_delta());
-        }
+        self.camera.follow_drag(&canvas);
         let (net, scene) = self.picture.as_ref()?;
         let pointer = canvas.response.interact_pointer_pos().filter(|_| canvas.response.clicked())?;
         let Subject::Transition(id) = canvas.hit(scene, pointer)?.subject? else { return None };
