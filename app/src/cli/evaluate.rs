@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::status::plain;
 use super::verify::LimitOptions;
-use super::{Ending, say};
+use super::{Ending, progress, say};
 use crate::analysis::Subject;
 use crate::evaluation::sheets::Sheet;
 use crate::evaluation::{self, Options};
@@ -45,13 +45,15 @@ impl DayOptions {
 
 impl Evaluate {
     pub fn run(self) -> Ending {
-        let Subject::Design { design, program } = Subject::open(&self.file)? else {
+        let subject = progress::doing("Reading", || Subject::open(&self.file))?;
+        let Subject::Design { design, program } = subject else {
             return Err("only a design can be evaluated: a plain net has no behaviours".into());
         };
         let options = self.days.options(&self.limits);
-        let evaluated =
+        let evaluated = progress::evaluating(&options, || {
             evaluation::on_site(&design, &program, Some(&self.file), self.site.as_deref(), &options)
-                .map_err(|error| format!("{}: {error}", self.file.display()))?;
+                .map_err(|error| format!("{}: {error}", self.file.display()))
+        })?;
         if self.json {
             say(evaluation::json(&evaluated));
         } else {

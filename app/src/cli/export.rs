@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use netwright_verifier::matrix::Matrix;
 
-use super::Ending;
 use super::verify::LimitOptions;
+use super::{Ending, progress};
 use crate::analysis::{Standing, Subject};
 use crate::export::{self, Diagram, Part};
 use crate::output;
@@ -35,14 +35,15 @@ fn matrix(name: &str) -> Result<Matrix, &'static str> {
 impl Export {
     pub fn run(self) -> Ending {
         output::choose(&self.output, &self.file, export::FORMATS)?;
-        let subject = Subject::open_on_site(&self.file, None)?;
+        let subject = progress::doing("Reading", || Subject::open_on_site(&self.file, None))?;
         let part = self
             .matrix
             .map_or_else(|| self.diagram(&subject).map(Part::Diagram), |it| Ok(Part::Matrix(it)))?;
         let format = output::choose(&self.output, &self.file, part.formats())?;
         let analysis = match &part {
             Part::Diagram(Diagram::Chart(id)) => {
-                Some(subject.analyse_only(std::slice::from_ref(id), &[], &self.limits.limits())?)
+                let (ids, limits) = (std::slice::from_ref(id), self.limits.limits());
+                Some(progress::searching("Verifying", &limits, || subject.analyse_only(ids, &[], &limits))?)
             }
             _ => None,
         };
@@ -52,7 +53,8 @@ impl Export {
             eprintln!("{}: {}", open.id, open.explanation);
             return Ok(Standing::Unknown);
         }
-        let warning = part.render(format, &subject, analysis.as_ref())?.write(&self.output)?;
+        let write = || part.render(format, &subject, analysis.as_ref())?.write(&self.output);
+        let warning = progress::doing("Writing", write)?;
         warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(Standing::Holds)
     }

@@ -9,7 +9,7 @@ use netwright_runtime::control::{
 };
 
 use super::verify::LimitOptions;
-use super::{Ending, say, status};
+use super::{Ending, progress, say, status};
 use crate::analysis::{Standing, Subject};
 use crate::deploy::{self, DeployError, Deployed};
 use crate::report;
@@ -129,17 +129,19 @@ impl Named {
     }
 
     pub fn rollback(self) -> Ending {
-        let (status, unconfirmed) = deploy::roll_back(&self.client()?, |changes| {
+        let node = self.client()?;
+        let confirm = |changes: &Changes| {
             tell(changes);
             true
-        })?;
+        };
+        let (status, unconfirmed) = progress::doing("Rolling back", || deploy::roll_back(&node, confirm))?;
         Ok(announce(&status, &unconfirmed))
     }
 
     pub fn stop(self) -> Ending {
         let node = self.client()?;
         let place = node.host().map(|host| format!(" on {host}")).unwrap_or_default();
-        let stopped = node.stop()?;
+        let stopped = progress::doing("Stopping", || node.stop())?;
         let status = stopped.as_ref().and_then(|_| node.status().ok().flatten());
         let waiting: usize = status.iter().flat_map(|it| &it.nodes).map(|node| node.waiting).sum();
         if waiting > 0 {
@@ -169,7 +171,7 @@ fn warn(unconfirmed: &[Unconfirmed], advice: &str) {
 
 impl Deploy {
     pub fn run(self) -> Ending {
-        let subject = Subject::open_on_site(&self.file, self.site.as_deref())?;
+        let subject = progress::doing("Reading", || Subject::open_on_site(&self.file, self.site.as_deref()))?;
         let Self { file, site: site_path, emulate, allow_unknown, allow_silent, limits, named } = self;
         let options = deploy::Options {
             design_path: Some(file),
@@ -190,13 +192,14 @@ impl Deploy {
             None => named.name.on(deploy::host(&options)?.as_ref())?,
         };
         let earlier = node.as_last_deployed().ok().filter(|it| it.host() != node.host());
-        let outcome = deploy::deploy(&subject, &options, &node, |changes| {
+        let confirm = |changes: &Changes| {
             if !changes.leaves_real_devices {
                 tell(changes);
             }
             !changes.leaves_real_devices
-        });
-        match outcome {
+        };
+        let work = || deploy::deploy(&subject, &options, &node, confirm);
+        match progress::searching("Deploying", &options.limits, work) {
             Ok(Deployed { analysis, status, unconfirmed }) => {
                 say(analysis.headline());
                 earlier.as_ref().and_then(left_behind).into_iter().for_each(say);
@@ -235,7 +238,7 @@ fn left_behind(node: &Client) -> Option<String> {
 }
 
 fn tell(changes: &Changes) {
-    changes.lines().iter().map(|line| status::plain(line)).for_each(say);
+    progress::aside(|| changes.lines().iter().map(|line| status::plain(line)).for_each(say));
 }
 
 fn announce(status: &control::Status, unconfirmed: &[Unconfirmed]) -> Standing {

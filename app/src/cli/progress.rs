@@ -1,32 +1,67 @@
-//! One line on a terminal that shows how far a verification has come.
+//! One line on a terminal that says what a command is busy with, once it has kept its user waiting.
 
 use std::io::{IsTerminal, Write};
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use netwright_verifier::Limits;
 
-const PAUSE: Duration = Duration::from_millis(500);
+use crate::evaluation::Options;
+
+/// A command that ends sooner shows nothing.
+const PATIENCE: Duration = Duration::from_millis(50);
+const PULSE: Duration = Duration::from_millis(250);
 const ERASE_LINE: &str = "\r\x1b[K";
 
-pub fn showing_progress<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
+/// The waits for a command's several stages add up.
+static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+pub fn doing<T>(what: &str, work: impl FnOnce() -> T) -> T {
+    showing(what, String::new, work)
+}
+
+pub fn searching<T>(what: &str, limits: &Limits, work: impl FnOnce() -> T) -> T {
+    let counts = || {
+        format!(
+            ", {} markings visited, {} diagram nodes, {} MB",
+            limits.progress.markings.load(Relaxed),
+            limits.progress.diagram_nodes.load(Relaxed),
+            limits.progress.bytes.load(Relaxed) >> 20,
+        )
+    };
+    showing(what, counts, work)
+}
+
+pub fn evaluating<T>(options: &Options, work: impl FnOnce() -> T) -> T {
+    let (done, total) = (&options.progress.done, &options.progress.total);
+    showing("Evaluating", || format!(", {}%", 100 * done.load(Relaxed) / total.load(Relaxed).max(1)), work)
+}
+
+/// Lets work print whole lines while its progress is shown.
+pub fn aside(print: impl FnOnce()) {
+    let mut stderr = std::io::stderr().lock();
+    if stderr.is_terminal() {
+        let _ = stderr.write_all(ERASE_LINE.as_bytes());
+    }
+    print();
+}
+
+fn showing<T>(what: &str, details: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work();
     }
-    let (started, progress, (working, done)) = (Instant::now(), &limits.progress, channel::<()>());
+    let (began, (working, done)) = (*BEGAN, channel::<()>());
     let show = move || {
-        while done.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
-            let _ = write!(
-                std::io::stderr(),
-                "{ERASE_LINE}{} s, {} markings visited, {} diagram nodes, {} MB",
-                started.elapsed().as_secs(),
-                progress.markings.load(Relaxed),
-                progress.diagram_nodes.load(Relaxed),
-                progress.bytes.load(Relaxed) >> 20,
-            );
+        let (mut pause, mut is_shown) = (PATIENCE.saturating_sub(began.elapsed()), false);
+        while done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            let line = format!("{ERASE_LINE}{what}… {} s{}", began.elapsed().as_secs(), details());
+            (pause, is_shown) = (PULSE, std::io::stderr().write_all(line.as_bytes()).is_ok());
         }
-        let _ = write!(std::io::stderr(), "{ERASE_LINE}");
+        if is_shown {
+            aside(|| ());
+        }
     };
     std::thread::scope(|scope| {
         let shower = std::thread::Builder::new().spawn_scoped(scope, show);

@@ -9,7 +9,7 @@ use netwright_runtime::simulator::{Happening, Outcome, run_scenario};
 use serde::Serialize;
 
 use super::status::plain;
-use super::{Ending, say};
+use super::{Ending, progress, say};
 use crate::analysis::{Standing, Subject};
 use crate::deploy;
 use crate::report::counted;
@@ -58,7 +58,8 @@ struct Failed {
 
 impl Simulate {
     pub fn run(self) -> Ending {
-        let Subject::Design { design, program } = Subject::open(&self.file)? else {
+        let subject = progress::doing("Reading", || Subject::open(&self.file))?;
+        let Subject::Design { design, program } = subject else {
             return Err("only a design can be simulated: a plain net has no agents or devices".into());
         };
         let options = deploy::Options {
@@ -72,7 +73,7 @@ impl Simulate {
         for path in self.paths()? {
             let mut scenario = Scenario::open(&path)?;
             scenario.seed = self.seed.or(scenario.seed);
-            let outcome = run_scenario(&design, &program, &site, &scenario)
+            let outcome = progress::doing("Simulating", || run_scenario(&design, &program, &site, &scenario))
                 .map_err(|error| format!("{}: {error}", path.display()))?;
             scenarios.push(ran(&path, scenario.seed, &program, outcome));
         }

@@ -10,8 +10,7 @@ use netwright_model::contest_formulas;
 use netwright_verifier::{Engine, Limits};
 
 use super::evaluate::DayOptions;
-use super::progress::showing_progress;
-use super::{Ending, say};
+use super::{Ending, progress, say};
 use crate::analysis::{Analysis, Invariants, Standing, Subject, UnknownCheck};
 use crate::{output, report};
 
@@ -98,11 +97,11 @@ impl LimitOptions {
 
 impl Job {
     fn run(&self, finish: impl FnOnce(&Subject, &Analysis) -> Ending) -> Ending {
-        let subject = Subject::open_on_site(&self.file, self.site.as_deref())?;
+        let subject = progress::doing("Reading", || Subject::open_on_site(&self.file, self.site.as_deref()))?;
         let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
         let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
         let formulas = files.collect::<Result<Vec<_>, _>>()?.concat();
-        let analysis = showing_progress(&limits, || {
+        let analysis = progress::searching("Verifying", &limits, || {
             let mut analysis = match self.check.is_empty() && formulas.is_empty() && !self.invariants {
                 true => subject.analyse(&limits),
                 false => subject.analyse_only(&self.check, &formulas, &limits)?,
@@ -136,14 +135,18 @@ impl Report {
         }
         self.job.run(|subject, analysis| {
             let (file, site) = (Some(&*self.job.file), self.job.site.as_deref());
-            let mut report = report::Report::new(subject, analysis).with_scenarios(file, site)?;
+            let mut report = progress::doing("Simulating", || {
+                report::Report::new(subject, analysis).with_scenarios(file, site)
+            })?;
             if !self.no_evaluation {
-                report = report.with_evaluation(file, site, &self.days.options(&self.job.limits));
+                let options = self.days.options(&self.job.limits);
+                report = progress::evaluating(&options, || report.with_evaluation(file, site, &options));
             }
             if let Some(Err(reason)) = &report.evaluation {
                 eprintln!("warning: the report has no evaluation: {reason}");
             }
-            render(&report)?.write(&self.output)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            let warning = progress::doing("Writing", || render(&report)?.write(&self.output))?;
+            warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
             say(format!("{} Wrote {}", report.headline(), self.output.display()));
             Ok(report.standing())
         })

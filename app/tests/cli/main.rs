@@ -3,6 +3,7 @@
 
 mod evaluate;
 mod outputs;
+mod progress;
 mod protocols;
 mod published;
 mod readers;
