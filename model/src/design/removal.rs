@@ -8,7 +8,8 @@ use crate::id::with_ids;
 impl Design {
     /// These elements, with the states that lie in them and the parts of those that are agents.
     pub fn with_contents(&self, elements: &[Element]) -> BTreeSet<Element> {
-        let mut all: BTreeSet<_> = elements.iter().copied().collect();
+        let chosen: BTreeSet<_> = elements.iter().copied().collect();
+        let mut all = chosen.clone();
         for (id, agent) in with_ids(&self.agents) {
             let nesting = agent.nesting();
             let is_held =
@@ -16,8 +17,7 @@ impl Design {
             let held: Vec<_> = with_ids(&agent.states).map(|(it, _)| it).filter(|&it| is_held(it)).collect();
             all.extend(held.into_iter().map(|state| Element::State(id, state)));
         }
-        let is_part =
-            |it: &Element| it.agent().is_some_and(|agent| elements.contains(&Element::Agent(agent)));
+        let is_part = |it: &Element| it.agent().is_some_and(|agent| chosen.contains(&Element::Agent(agent)));
         all.extend(self.elements().into_iter().filter(is_part));
         all
     }

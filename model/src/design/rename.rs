@@ -1,5 +1,7 @@
 //! Renaming an element everywhere.
 
+use std::collections::HashMap;
+
 use super::names::Namespace;
 use super::{Agent, Design, Element, Evaluation, NameError, Policy, Reasoner};
 use crate::label::{Mention, Role};
@@ -51,6 +53,31 @@ impl Design {
             new.clone_into(name);
         }
         Ok(())
+    }
+
+    /// As [`Self::rename`] for each, as far as the first that is refused. The states that no label
+    /// names are renamed in one pass, since there may be thousands.
+    pub fn rename_all(&mut self, wanted: &[(Element, String)]) -> Result<(), NameError> {
+        let mentions = self.texts().into_iter().flat_map(|text| text.mentions);
+        let mut names: Vec<_> = mentions.map(|it| it.name.text).collect();
+        names.extend(self.elements().into_iter().filter_map(|it| self.name_of(it)).map(str::to_owned));
+        let mut uses = HashMap::<&str, usize>::new();
+        let all = names.iter().chain(wanted.iter().map(|(_, new)| new));
+        all.for_each(|name| *uses.entry(name).or_default() += 1);
+        let (plain, others): (Vec<_>, Vec<_>) = wanted.iter().partition(|(element, new)| {
+            let is_unnamed = self.name_of(*element).is_some_and(|old| uses[old] == 1 && uses[&**new] == 1);
+            matches!(element, Element::State(..)) && is_unnamed && element.check_spelling(new).is_ok()
+        });
+        for own in plain.chunk_by(|one, other| one.0.agent() == other.0.agent()) {
+            let swap = |(state, new): &&(Element, String)| {
+                Some((std::mem::replace(self.name_mut(*state)?, new.clone()), new.clone()))
+            };
+            let new_names: HashMap<_, _> = own.iter().filter_map(swap).collect();
+            for field in self.name_fields(own[0].0) {
+                new_names.get(field).into_iter().for_each(|new| new.clone_into(field));
+            }
+        }
+        others.into_iter().try_for_each(|(element, new)| self.rename(*element, new))
     }
 
     /// A network's variable may have the policies as its values.

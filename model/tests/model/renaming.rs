@@ -87,6 +87,20 @@ fn renaming_any_element_leaves_the_same_net() {
 }
 
 #[test]
+fn renaming_many_at_once_is_renaming_each_in_turn() {
+    for mut design in [Design::parse(DOOR).unwrap().0, sketch(TANGLED), sketch(BDI)] {
+        let named = design.elements().into_iter().filter(|&it| design.name_of(it).is_some());
+        let wanted: Vec<_> = named.enumerate().map(|(at, it)| (it, format!("Name{at}"))).collect();
+        let mut in_turn = design.clone();
+        wanted.iter().for_each(|(element, name)| in_turn.rename(*element, name).unwrap());
+        design.rename_all(&wanted).unwrap();
+        assert_eq!(design, in_turn);
+    }
+    let twins = [0, 1].map(|state| (Element::State(1.into(), state.into()), "Twin".to_owned()));
+    assert!(matches!(Design::parse(DOOR).unwrap().0.rename_all(&twins), Err(NameError::Taken(_))));
+}
+
+#[test]
 fn a_name_that_would_change_a_meaning_is_refused() {
     let original = sketch(TANGLED);
     let mut design = original.clone();

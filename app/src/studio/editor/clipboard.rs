@@ -3,7 +3,7 @@
 //! Beside the chosen elements it holds the declarations that they name. Pasting gives the chosen
 //! ones new names where need be, and adds a declaration only if the design lacks it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use netwright_model::design::{Design, Element, Holder, Point, Policy, Typed};
 use netwright_model::id::{AgentId, with_ids};
@@ -130,14 +130,8 @@ pub fn paste(
     let before: BTreeSet<_> = design.elements().into_iter().collect();
     let rivals = before.iter().filter(|it| host.is_none() || it.agent().is_none() || it.agent() == host);
     let taken: HashSet<_> = rivals.filter_map(|&it| design.name_of(it)).map(str::to_owned).collect();
-    for element in copy.elements().into_iter().filter(is_primary) {
-        let Some(name) = copy.name_of(element).map(str::to_owned) else { continue };
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let mut names = [name.clone()].into_iter().chain((2..10_000).map(|number| format!("{stem}{number}")));
-        names
-            .find(|name| !taken.contains(name) && copy.rename(element, name).is_ok())
-            .ok_or("A copied name is not valid.")?;
-    }
+    let primary = copy.elements().into_iter().filter(is_primary);
+    copy.rename_all(&new_names(&copy, primary, &taken, text)).map_err(|_| "A copied name is not valid.")?;
     move_to(&mut copy, host.is_some(), corner);
     let notes: Vec<_> = copy.notes.iter().map(|(&it, note)| (it, note.clone())).collect();
     let (originals, described) = (copy.elements(), copy.clone());
@@ -162,6 +156,23 @@ pub fn paste(
         None => is_primary(it),
     };
     Ok(added.into_iter().filter(is_pasted).collect())
+}
+
+/// For the elements whose names are taken: numbered ones, which are no word of the copy's text either.
+fn new_names(
+    copy: &Design,
+    elements: impl Iterator<Item = Element>,
+    taken: &HashSet<String>,
+    text: &str,
+) -> Vec<(Element, String)> {
+    let (used, mut numbers): (HashSet<_>, _) = (text.split('"').flat_map(words).collect(), HashMap::new());
+    let rename = |element| {
+        let name = copy.name_of(element).filter(|name| taken.contains(*name))?;
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let mut names = numbers.entry(stem).or_insert(2_usize..).map(|number| format!("{stem}{number}"));
+        Some((element, names.find(|name| !taken.contains(name) && !used.contains(&**name))?))
+    };
+    elements.filter_map(rename).collect()
 }
 
 fn move_to(copy: &mut Design, are_states: bool, corner: Point) {

@@ -240,13 +240,9 @@ impl Editor {
     /// Puts what was copied to the right of everything else.
     pub fn paste(&mut self, text: &str) {
         let host = self.diagram.agent().or(self.selection.first().and_then(|it| it.agent()));
-        let scene = match host {
-            Some(id) if !text.contains(clipboard::AGENTS) => {
-                self.design.agent(id).map(|it| diagram::machine(id, it))
-            }
-            _ => Some(diagram::system(&self.design, &diagram::Captions::new())),
-        };
-        let taken = scene.map(|it| it.bounds()).filter(Rect::is_finite);
+        let onto =
+            host.filter(|_| !text.contains(clipboard::AGENTS)).map_or(Diagram::System, Diagram::States);
+        let taken = self.bounds_of(onto).filter(Rect::is_finite);
         let corner = taken.map_or(Pos2::ZERO, |it| it.right_top() + Vec2::new(160.0, 50.0));
         match clipboard::paste(&mut self.design, text, host, diagram::point(corner)) {
             Ok(added) => {

@@ -1,6 +1,6 @@
 //! The diagram in view, and the positions that it gives to what had none.
 
-use egui::Context;
+use egui::{Context, Rect};
 use netwright_model::design::{Design, Element};
 use netwright_model::id::AgentId;
 
@@ -133,6 +133,17 @@ impl Editor {
     pub(super) fn keep_positions(&mut self) {
         if self.picture.as_ref().is_some_and(|picture| picture.source.design != self.design) {
             self.pin_picture();
+        }
+    }
+
+    /// The room that a diagram takes, unless that is known only after a slow layout.
+    pub(super) fn bounds_of(&self, diagram: Diagram) -> Option<Rect> {
+        let source = Source { design: self.design.clone(), diagram, captions: Captions::new() };
+        match &self.picture {
+            Some(shown) if shown.source.diagram == diagram && shown.source.design == source.design => {
+                Some(shown.scene.bounds())
+            }
+            _ => (!source.is_slow()).then(|| source.draw().scene.bounds()),
         }
     }
 
