@@ -15,6 +15,8 @@ pub(super) const LOOP_LENGTH: f32 = 38.0;
 pub(super) const SPACING: f32 = 14.0;
 /// For all arrows together: the more there are, the less care each gets.
 const MOST_TRIES: usize = 12_000;
+/// The same for tries times the things that each is weighed against.
+const MOST_WEIGHINGS: usize = 200 * MOST_TRIES;
 /// With more arrows than this, each simply goes straight.
 const MOST_TO_WEIGH: usize = 600;
 /// An arrow that chose early chooses again once it knows of the later ones.
@@ -94,7 +96,11 @@ pub(super) fn route(ground: &Ground, requests: &[Request]) -> Vec<Route> {
     free.sort_by_key(|&at| {
         (requests[at].from == requests[at].to, axes(boxes, &requests[at]).0.length() as u32)
     });
-    let tries = if is_hasty { 1 } else { MOST_TRIES / free.len().max(1) };
+    let obstacles = boxes.len() + ground.lines.len() + requests.len();
+    let all_tries = MOST_TRIES.min(MOST_WEIGHINGS / obstacles.max(1));
+    let tries = if is_hasty { 1 } else { (all_tries / free.len().max(1)).max(1) };
+    let outlines = ground.lines.iter().map(|line| outline(line));
+    let lines: Vec<_> = outlines.map(|line| (Rect::from_points(&line), line)).collect();
     for _ in 0..ROUNDS {
         let mut has_changed = false;
         for &index in &free {
@@ -109,7 +115,7 @@ pub(super) fn route(ground: &Ground, requests: &[Request]) -> Vec<Route> {
                 let cost = if is_hasty {
                     0.0
                 } else {
-                    detour + crowding(&route, request, ground, &routes, least - detour)
+                    detour + crowding(&route, request, boxes, &lines, &routes, least - detour)
                 };
                 if best.is_none() || cost < least {
                     best = Some((cost, route));
@@ -195,21 +201,27 @@ fn candidates(boxes: &[Rect], request: &Request, fanned: f32) -> Vec<(f32, Vec2)
 
 /// How badly a route collides with the boxes and with the routes chosen so far, counted no
 /// further than `limit`.
-fn crowding(route: &Route, request: &Request, ground: &Ground, others: &[Option<Route>], limit: f32) -> f32 {
+fn crowding(
+    route: &Route,
+    request: &Request,
+    boxes: &[Rect],
+    lines: &[(Rect, [Pos2; 7])],
+    others: &[Option<Route>],
+    limit: f32,
+) -> f32 {
     let (label, reach) = (route.label.expand(4.0), route.bounds.expand(20.0));
     let cost = |collides: bool, price: f32| if collides { price } else { 0.0 };
-    let ends = [request.from, request.to].map(|end| ground.boxes[end]);
-    let with_boxes = ground.boxes.iter().filter(|rect| rect.intersects(reach)).map(|rect| {
+    let ends = [request.from, request.to].map(|end| boxes[end]);
+    let with_boxes = boxes.iter().filter(|rect| rect.intersects(reach)).map(|rect| {
         let is_entered = ends.iter().any(|end| rect.contains_rect(*end));
         // The margin leaves room for a head and a stretch of line.
         cost(rect.expand(if ends.contains(rect) { 14.0 } else { 4.0 }).intersects(label), 2000.0)
             + cost(!is_entered && route.passes(rect.expand(6.0)), 900.0)
     });
-    let with_lines = ground
-        .lines
+    let with_lines = lines
         .iter()
-        .map(|line| outline(line))
-        .map(|line| cost(crosses(&route.outline, &line), 150.0) + cost(passes(&line, label), 600.0));
+        .filter(|(bounds, _)| bounds.intersects(reach))
+        .map(|(_, line)| cost(crosses(&route.outline, line), 150.0) + cost(passes(line, label), 600.0));
     let with_routes = others.iter().flatten().filter(|other| other.bounds.intersects(reach)).map(|other| {
         let meets = |tip: Pos2| other.tips().iter().any(|it| it.distance(tip) < 11.0);
         cost(other.label.intersects(label), 2000.0)

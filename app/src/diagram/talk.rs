@@ -1,5 +1,7 @@
 //! Who sends what to whom. Unlike the compiler, a picture must make do with half-typed labels.
 
+use std::collections::{BTreeSet, HashMap};
+
 use netwright_model::design::{Agent, Design, Element};
 use netwright_model::id::{AgentId, with_ids};
 
@@ -47,15 +49,19 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Where the receiver is not named, as in a reply, it is every linked agent that takes the message.
 pub(super) fn sendings(design: &Design) -> Vec<Sending<'_>> {
-    let mut all = Vec::new();
+    let (mut all, mut agents, mut links) = (Vec::new(), HashMap::<&str, Vec<AgentId>>::new(), HashMap::new());
+    with_ids(&design.agents).for_each(|(id, agent)| agents.entry(&agent.name).or_default().push(id));
+    for link in &design.links {
+        let receivers = agents.get(link.to.as_str()).into_iter().flatten();
+        links.entry(link.from.as_str()).or_insert_with(BTreeSet::new).extend(receivers.copied());
+    }
     for (id, sender) in with_ids(&design.agents) {
+        let linked: Vec<AgentId> = links.get(sender.name.as_str()).into_iter().flatten().copied().collect();
         for (from, clause) in clauses(id, sender) {
             let Some(message) = sent(&clause) else { continue };
-            let named = clause.windows(2).rfind(|pair| pair[0] == "to").map(|pair| pair[1]);
-            let named = named.filter(|name| design.agents.iter().any(|agent| agent.name == *name));
-            for (to, receiver) in
-                with_ids(&design.agents).filter(|(_, it)| named.is_none_or(|name| it.name == name))
-            {
+            let named = clause.windows(2).rfind(|pair| pair[0] == "to").and_then(|pair| agents.get(pair[1]));
+            for &to in named.unwrap_or(&linked) {
+                let receiver = &design.agents[to.index()];
                 let takes = |label: &str| words(label).find(|word| *word != "late") == Some(message);
                 let takers = with_ids(&receiver.transitions).filter(|(_, arrow)| takes(&arrow.label));
                 let mut takers: Vec<_> = takers.map(|(arrow, _)| Element::Arrow(to, arrow)).collect();
@@ -64,9 +70,7 @@ pub(super) fn sendings(design: &Design) -> Vec<Sending<'_>> {
                         with_ids(&receiver.states).filter(|(_, it)| it.ignore.iter().any(|it| it == message));
                     takers.extend(ignoring.map(|(state, _)| Element::State(to, state)));
                 }
-                let is_linked =
-                    design.links.iter().any(|it| it.from == sender.name && it.to == receiver.name);
-                if named.is_some() || (is_linked && !takers.is_empty()) {
+                if named.is_some() || !takers.is_empty() {
                     all.push(Sending { from, message, to, takers });
                 }
             }
