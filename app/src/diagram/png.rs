@@ -1,5 +1,7 @@
 //! Paints a scene as a PNG, on a light ground.
 
+use std::io::Write;
+
 use egui::emath::Pos2;
 use skrifa::outline::OutlinePen;
 use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
@@ -13,6 +15,10 @@ const SCALES: [f32; 2] = [2.0, 0.75];
 /// Viewers and browsers refuse more.
 const LONGEST_SIDE: f32 = 32_000.0;
 const MOST_PIXELS: f32 = 128e6;
+/// So many rows are painted at a time: the whole image may take half a gigabyte.
+const BAND: u32 = 256;
+/// How far ink may lie outside a shape's bounds, as a token or a tall letter does.
+const OVERHANG: f32 = 16.0;
 
 struct Raster<'a> {
     pixmap: Pixmap,
@@ -34,11 +40,27 @@ pub fn png(mut scene: Scene, fonts: &Typefaces) -> Option<Vec<u8>> {
     }
     let (window, scale) = (scene.window(), scale(&scene)?);
     let size = (window.size() * scale).ceil();
-    let transform = Transform::from_translate(-window.left(), -window.top()).post_scale(scale, scale);
-    let mut raster = Raster { pixmap: Pixmap::new(size.x as u32, size.y as u32)?, transform, fonts };
-    raster.pixmap.fill(colour(Ink::Canvas));
-    scene.items.iter().flat_map(|item| &item.shapes).for_each(|shape| raster.shape(fonts, shape));
-    raster.pixmap.encode_png().ok()
+    let (width, height, mut bytes) = (size.x as u32, size.y as u32, Vec::new());
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_filter(png::Filter::Up);
+    let mut file = encoder.write_header().ok()?;
+    let mut rows = file.stream_writer().ok()?;
+    for top in (0..height).step_by(BAND as usize) {
+        let transform = Transform::from_translate(-window.left(), -window.top()).post_scale(scale, scale);
+        let pixmap = Pixmap::new(width, BAND.min(height - top))?;
+        let mut raster = Raster { pixmap, transform: transform.post_translate(0.0, -(top as f32)), fonts };
+        raster.pixmap.fill(colour(Ink::Canvas));
+        let [from, to] = [top, top + BAND].map(|row| window.top() + row as f32 / scale);
+        let band = window.with_min_y(from).with_max_y(to).expand(OVERHANG);
+        scene.within(band).for_each(|shape| raster.shape(fonts, shape));
+        let (pixels, _) = raster.pixmap.data().as_chunks::<4>();
+        let opaque: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        rows.write_all(opaque.as_flattened()).ok()?;
+    }
+    rows.finish().ok()?;
+    file.finish().ok()?;
+    Some(bytes)
 }
 
 fn colour(ink: Ink) -> Color {
@@ -107,5 +129,31 @@ impl OutlinePen for Glyph {
 
     fn close(&mut self) {
         self.0.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::emath::{Rect, pos2, vec2};
+
+    use super::super::{Font, Item, Shape};
+    use super::*;
+
+    #[test]
+    fn what_lies_across_two_bands_looks_as_it_does_in_one() {
+        // 60 units apart, which are 120 rows, the boxes meet the edges of the bands at many heights.
+        let boxed = |at: u8| {
+            let rect = Rect::from_min_size(pos2(0.0, 60.0 * f32::from(at)), vec2(80.0, 28.0));
+            let words = Shape::centred(rect.center(), "Ågy", Font::Title, Ink::Text);
+            let token = Shape::Tokens { centre: rect.left_center() + vec2(10.0, 0.0), count: 1 };
+            Item::decoration(vec![Shape::node(rect, 8.0), words, token])
+        };
+        let bytes = png(Scene { items: (0..32).map(boxed).collect() }, &Typefaces::load().unwrap()).unwrap();
+        let image = image::load_from_memory(&bytes).unwrap().into_luma8();
+        let boxes: Vec<_> = image.as_raw().chunks(120 * image.width() as usize).collect();
+        assert!(boxes.len() == 32 && boxes[0].iter().any(|&shade| shade < 100));
+        for other in &boxes {
+            assert!(other.iter().zip(boxes[0]).all(|(one, first)| one.abs_diff(*first) < 100));
+        }
     }
 }

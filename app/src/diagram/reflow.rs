@@ -10,6 +10,11 @@ const GAP: f32 = 20.0;
 pub fn reflow(mut scene: Scene, width: f32) -> Scene {
     let mut parts: Vec<(Rect, Vec<usize>)> = Vec::new();
     for (at, item) in scene.items.iter().enumerate().filter(|(_, item)| item.bounds().is_finite()) {
+        // What follows a frame mostly lies in it, and then can touch nothing new.
+        if let Some((_, items)) = parts.last_mut().filter(|(rect, _)| rect.contains_rect(item.bounds())) {
+            items.push(at);
+            continue;
+        }
         let mut part = (item.bounds(), vec![at]);
         while let Some(touched) = parts.iter().position(|(rect, _)| rect.expand(GAP / 4.0).intersects(part.0))
         {

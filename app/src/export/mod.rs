@@ -112,5 +112,5 @@ fn csv(net: &Net, matrix: Matrix) -> String {
         }
         let _ = csv.write_record(None::<&str>);
     }
-    String::from_utf8_lossy(&csv.into_inner().unwrap_or_default()).into_owned()
+    String::from_utf8(csv.into_inner().unwrap_or_default()).unwrap_or_default()
 }

@@ -179,8 +179,12 @@ fn step(subject: &Subject, marking: &Marking, first: TransitionId) -> Vec<Markin
     let net = subject.net();
     let (mut ends, mut under_way) = (Vec::new(), vec![(marking.clone(), first)]);
     let mut seen = std::collections::HashSet::new();
+    // A step may pass thousands of markings, each of which differs from its first in a few places.
+    let changes = |now: &Marking| -> Vec<_> {
+        now.0.iter().copied().enumerate().filter(|&(place, tokens)| marking.0[place] != tokens).collect()
+    };
     while let Some((mut marking, id)) = under_way.pop().filter(|_| ends.len() <= MOST_OUTCOMES) {
-        if marking.fire(net.transition(id)).is_err() || !seen.insert(marking.clone()) {
+        if marking.fire(net.transition(id)).is_err() || !seen.insert(changes(&marking)) {
             continue;
         }
         match program(subject) {
