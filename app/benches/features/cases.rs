@@ -115,9 +115,14 @@ impl Case {
 /// Each ending of a report's file, with something that such a file has near its start.
 pub const REPORTS: [(&str, &str); 5] =
     [("html", "<html"), ("pdf", "%PDF"), ("md", "# "), ("json", "\"net\""), ("xml", "<testsuites")];
-/// The same for a net.
-pub const EXPORTS: [(&str, &str); 5] =
-    [("pnml", "<pnml"), ("dot", "digraph"), ("svg", "<svg"), ("png", "PNG"), ("csv", "W,")];
+/// The same for a net, with the case that is exported. The largest building's matrix would fill gigabytes.
+pub const EXPORTS: [((&str, &str), Case); 5] = [
+    (("pnml", "<pnml"), BUILDING),
+    (("dot", "digraph"), BUILDING),
+    (("svg", "<svg"), BUILDING),
+    (("png", "PNG"), BUILDING),
+    (("csv", "W,"), NET),
+];
 /// Each diagram's name on the command line and its title in the studio, with `{}` for the case's element.
 pub const DIAGRAMS: [(&str, &str, Case); 7] = [
     ("system", "The system", BUILDING),

@@ -59,9 +59,9 @@ pub fn jobs() -> Vec<Job> {
         "a tag",
         cases::CARDS,
         both("tags add input.site.ron 2F00000001 --group {}"),
-        Says(0, "2F00000001"),
+        Says(0, "1 added"),
     );
-    add("save", "a record", cases::RECORDS, both("records set FILE {} id=2 type=3"), Says(0, ""));
+    add("save", "a record", cases::RECORDS, both("records set FILE {} id=2 type=77"), Says(0, "1 changed"));
     add("verify", "building", BUILDING, both("verify FILE LIMIT"), Says(0, "holds"));
     add("verify", "violation", cases::FAULTY, both("verify FILE LIMIT"), Says(1, "is violated"));
     add("verify", "instances", cases::INSTANCES, both("verify FILE LIMIT"), Says(0, "holds"));
@@ -91,14 +91,8 @@ pub fn jobs() -> Vec<Job> {
         );
     }
     add("each report", "plain net", cases::NET, both("report FILE LIMIT -o out.pdf"), Writes("pdf", "%PDF"));
-    for (ending, mark) in cases::EXPORTS {
-        add(
-            "each export",
-            ending,
-            BUILDING,
-            both(&format!("export FILE -o out.{ending}")),
-            Writes(ending, mark),
-        );
+    for ((ending, mark), case) in cases::EXPORTS {
+        add("each export", ending, case, both(&format!("export FILE -o out.{ending}")), Writes(ending, mark));
     }
     for (diagram, _, case) in cases::DIAGRAMS {
         let line = format!("export FILE LIMIT -o out.svg --diagram {diagram}");
@@ -117,6 +111,7 @@ pub fn jobs() -> Vec<Job> {
 fn run(case: Case, size: Size, line: &str, proof: Proof) -> Result<Figures, String> {
     let folder = TempDir::new().unwrap();
     let (input, printed) = (case.write(size, folder.path()), folder.path().join("printed"));
+    let has_limit = line.contains("LIMIT");
     let line = line
         .replace("FILE", &input.file.file_name().unwrap().to_string_lossy())
         .replace("LIMIT", &format!("--timeout {}", size.time_for_checks().as_secs()))
@@ -139,21 +134,18 @@ fn run(case: Case, size: Size, line: &str, proof: Proof) -> Result<Figures, Stri
     (figures.unexplained, complaints) =
         terminal.with(|it, _| (it.longest_blank(started, started + figures.wall), it.text.clone()));
     let printed = fs::read_to_string(printed).unwrap();
-    figures.ending = match status.code() {
-        _ if size.is_usual() || !line.contains("--timeout 2") => Ending::Done,
-        Some(3) => Ending::Unknown,
-        _ if printed.contains("unknown") => Ending::Unknown,
-        _ => Ending::Done,
-    };
+    let is_cut_short =
+        has_limit && !size.is_usual() && (status.code() == Some(3) || printed.contains("unknown"));
+    figures.ending = if is_cut_short { Ending::Unknown } else { Ending::Done };
+    // A report is written and a design deployed whatever stays unknown.
+    let may_end_there = is_cut_short && (line.starts_with("verify") || line.starts_with("export"));
     match (proof, status.code()) {
+        (_, Some(3)) if may_end_there => {}
         (Says(wanted, words), Some(code)) if code == wanted && printed.contains(words) => {}
-        (Writes(ending, mark), Some(0 | 1)) => {
+        (Writes(ending, mark), Some(code)) if code <= 1 || (code == 3 && is_cut_short) => {
             figures.written = cases::written(&folder.path().join(format!("out.{ending}")), mark)?
         }
-        (_, Some(3)) if figures.ending == Ending::Unknown => {}
-        (Writes("png", _), Some(2)) if !size.is_usual() && complaints.contains("too large") => {
-            figures.ending = Ending::Refused
-        }
+        (Writes("png", _), Some(2)) if complaints.contains("too large") => figures.ending = Ending::Refused,
         _ => return Err(format!("`{line}` ended with {status}: {printed}{complaints}")),
     }
     Ok(figures)

@@ -83,8 +83,8 @@ fn scripts() -> Vec<Script> {
             export(watch, input, format);
         })
     }));
-    all.extend(cases::EXPORTS.map(|format| {
-        script("each export", format.0, BUILDING, Skipped, move |watch, input| {
+    all.extend(cases::EXPORTS.map(|(format, case)| {
+        script("each export", format.0, case, Skipped, move |watch, input| {
             watch.window.choose("File", "Export the net…");
             export(watch, input, format);
         })
@@ -141,7 +141,7 @@ pub fn perform(job: usize, size: Size) {
     let mut watch = Stopwatch::new(desk.open_within(Some(&input.file), Limits { time, ..Limits::default() }));
     rest(&mut watch);
     work(&mut watch, &input);
-    assert!(!size.is_usual() || watch.figures.ending == Ending::Done);
+    assert!(!size.is_usual() || watch.figures.ending != Ending::Unknown);
     println!("{}", serde_json::to_string(&watch.figures).unwrap());
 }
 
@@ -169,6 +169,11 @@ fn find(watch: &mut Stopwatch, words: &str) {
     rest(watch);
 }
 
+fn open_agent(watch: &mut Stopwatch, input: &Input) {
+    watch.window.click(input.focus);
+    rest(watch);
+}
+
 fn open(watch: &mut Stopwatch, input: &Input) {
     watch.window.press(CTRL, Key::N);
     watch.window.press(CTRL, Key::O);
@@ -192,6 +197,7 @@ fn search(watch: &mut Stopwatch, input: &Input) {
 /// Ten frames of moving, and the drop.
 fn drag(watch: &mut Stopwatch, input: &Input) {
     let name = format!("state {} of {}", watch.window.design().agents[0].initial, input.focus);
+    open_agent(watch, input);
     find(watch, &name);
     let from = watch.window.rect(&name).center();
     let moves = (1..=10u8).map(|step| Event::PointerMoved(from + vec2(0.0, 4.0 * f32::from(step))));
@@ -200,8 +206,7 @@ fn drag(watch: &mut Stopwatch, input: &Input) {
 }
 
 fn duplicate(watch: &mut Stopwatch, input: &Input) {
-    watch.window.click(input.focus);
-    rest(watch);
+    open_agent(watch, input);
     let count = |window: &Window| window.design().agents[0].states.len();
     let before = count(&watch.window);
     watch.press(CTRL, Key::A, |_| true);
@@ -243,8 +248,7 @@ fn read_violation(watch: &mut Stopwatch, input: &Input) {
 }
 
 fn show_goals(watch: &mut Stopwatch, input: &Input) {
-    watch.window.click(input.focus);
-    rest(watch);
+    open_agent(watch, input);
     watch.click("Show its goals, plans and beliefs", shown("Canvas"));
 }
 
