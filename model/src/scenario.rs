@@ -34,6 +34,8 @@ pub struct Scenario {
 pub enum Step {
     /// A reader, and the tag shown to it.
     Show(String, TagId),
+    /// A reader, a list, and which of that list's valid tags is shown, counted from 1.
+    ShowOneOf(String, String, usize),
     /// A reader, and the tag taken away from it.
     Remove(String, TagId),
     /// A device, and the state that it now has.

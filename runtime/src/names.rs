@@ -1,7 +1,7 @@
 //! Finding a program's roles, inputs and questions by the names that people type.
 
 use netwright_model::addressee::Addressee;
-use netwright_model::id::{InputId, RoleId, with_ids};
+use netwright_model::id::{InputId, ListId, RoleId, with_ids};
 use netwright_model::problem::nearest;
 use netwright_model::program::{Program, Question, QuestionId};
 use netwright_model::words::did_you_mean;
@@ -26,6 +26,10 @@ fn find<'a, I: From<usize>>(
 
 pub fn role(program: &Program, name: &str) -> Result<RoleId, NameError> {
     find(name, "a device of the design", program.roles.iter().map(|role| role.name.as_str()))
+}
+
+pub fn list(program: &Program, name: &str) -> Result<ListId, NameError> {
+    find(name, "a list of the design", program.lists.iter().map(String::as_str))
 }
 
 pub fn input(program: &Program, name: &str) -> Result<InputId, NameError> {

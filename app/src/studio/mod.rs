@@ -309,7 +309,7 @@ impl eframe::App for Studio {
         let files_changed = self.watch.has_news(&ctx, self.document.path.as_deref());
         if files_changed {
             (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
-            self.player.forget_site();
+            self.player.read_site_again();
             self.scenarios.run_again();
         }
         self.follow_site(&ctx, files_changed);

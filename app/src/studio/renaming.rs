@@ -117,6 +117,8 @@ impl Renaming {
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
             | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
+            | (Step::ShowOneOf(name, ..), Element::Device(..))
+            | (Step::ShowOneOf(_, name, _), Element::List(_))
             | (Step::Put(name, _), Element::Table(_))
             | (Step::Send(name), Element::Input(_)) => self.in_name(name),
             (

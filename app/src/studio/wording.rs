@@ -7,7 +7,7 @@ pub fn with_code(ui: &Ui, texts: impl IntoIterator<Item = RichText>) -> LayoutJo
     let mut job = LayoutJob::default();
     for text in texts {
         let mut whole = LayoutJob::default();
-        text.append_to(&mut whole, ui.style(), FontSelection::Default, Align::Center);
+        text.append_to(&mut whole, ui.style(), FontSelection::Default, Align::BOTTOM);
         let Some(prose) = whole.sections.pop().map(|section| section.format) else { continue };
         let code = TextFormat { font_id: FontId::monospace(prose.font_id.size - 0.5), ..prose.clone() };
         // The backticks stay, unseen, for screen readers.

@@ -45,7 +45,7 @@ fn a_run_is_driven_by_hand_taken_back_and_saved_as_a_scenario() {
     window.press(Modifiers::NONE, Key::Enter);
     let steps = Scenario::open(&desk.path("door.scenarios/scenario.ron")).unwrap().steps;
     assert!(
-        matches!(&steps[..2], [Step::Show(_, card), Step::End(_, true)] if card.to_string() == "1F00644BB6"),
+        matches!(&steps[..2], [Step::ShowOneOf(_, list, 1), Step::End(_, true)] if list == "staff"),
         "{steps:?}"
     );
     assert!(steps.contains(&Step::Expect("Door.Unlocked".to_owned())));

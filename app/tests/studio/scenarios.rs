@@ -27,7 +27,7 @@ fn expectations_are_added_judged_removed_and_saved() {
     window.click("Remove step 2");
     expect(&mut window, "within", "lock.reported == unlocked");
     assert!(window.shows(r#"2. Within("1s", "lock.reported == unlocked"): met"#));
-    window.click(r#"1. Show("entrance", "1F00644BB6")"#);
+    window.click(r#"1. ShowOneOf("entrance", "staff", 1)"#);
     expect(&mut window, "now", "lock.commanded == unlocked");
     window.click("Save as a scenario…");
     window.enter("opens");
@@ -38,6 +38,29 @@ fn expectations_are_added_judged_removed_and_saved() {
         Step::Within(Lasting(1000), "lock.reported == unlocked".to_owned()),
     ];
     assert_eq!(steps[1..], expected);
+}
+
+#[test]
+fn a_scenario_that_was_written_with_made_up_cards_passes_with_the_sites() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("door.ron");
+    window.command("Scenarios");
+    window.accept("staff 1");
+    expect(&mut window, "within", "Door.Unlocked");
+    window.click("Save as a scenario…");
+    window.enter("opens");
+    window.wait_for("opens: passed");
+    let site = |second: &str| {
+        let tags = format!(r#"[(id: "1F00644BB6", revoked: true), {second}]"#);
+        let text = format!(r#"Site(version: 1, lists: [(name: "staff", tags: {tags})])"#);
+        std::fs::write(desk.path("door.site.ron"), text).unwrap();
+    };
+    site("");
+    window.wait_for("opens: not run");
+    window.wait_for(r#"1. ShowOneOf("entrance", "staff", 1): failed"#);
+    site(r#"(id: "0500207B32")"#);
+    window.wait_for("opens: passed");
+    window.wait_for(r#"2. Within("1s", "Door.Unlocked"): met"#);
 }
 
 #[test]

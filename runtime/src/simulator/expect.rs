@@ -117,7 +117,12 @@ pub fn run_scenario(
     let steps = if failure.is_none() { &scenario.steps[..] } else { &[] };
     for (at, (step, condition)) in steps.iter().zip(&conditions).enumerate() {
         let complaint = match judge(&mut world, &mut record, step, steps.get(at + 1), condition) {
-            Err(error @ (StepError::Name(_) | StepError::WrongKind(..) | StepError::TooLong)) => {
+            Err(
+                error @ (StepError::Name(_)
+                | StepError::WrongKind(..)
+                | StepError::NoSuchTag(..)
+                | StepError::TooLong),
+            ) => {
                 return Err(ScenarioError::Step { step: at, error });
             }
             Err(error) => Some(error.to_string()),

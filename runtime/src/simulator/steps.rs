@@ -5,6 +5,7 @@ use std::sync::Arc;
 use netwright_model::addressee::Addressee;
 use netwright_model::device::{DeviceEvent, DeviceKind};
 use netwright_model::scenario::{Lasting, Step};
+use netwright_model::tag::TagId;
 
 use super::{StepError, World};
 use crate::engine::{Asked, Event};
@@ -44,6 +45,12 @@ impl World {
                     self.show(role, tag);
                 }
             }
+            Step::ShowOneOf(reader, list, number) => {
+                names::list(&program, list)?;
+                let tag = number.checked_sub(1).and_then(|at| self.valid_tags(list).nth(at).cloned());
+                let tag = tag.ok_or_else(|| StepError::NoSuchTag(list.clone(), *number))?;
+                self.show(role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?, &tag);
+            }
             Step::Report(device, state) => {
                 self.report(role(device, &|kind| kind.reports().contains(state))?, *state)
             }
@@ -78,6 +85,15 @@ impl World {
             Step::Asked(..) | Step::Told(..) | Step::Tasks(..) => {}
         }
         Ok(())
+    }
+
+    /// The step that shows a tag: by its place in a list if it has one, since cards come and go.
+    pub fn showing(&self, reader: String, tag: TagId) -> Step {
+        let mut lists = self.engine.program().lists.iter();
+        match lists.find_map(|list| Some((list, self.valid_tags(list).position(|it| *it == tag)?))) {
+            Some((list, at)) => Step::ShowOneOf(reader, list.clone(), at + 1),
+            None => Step::Show(reader, tag),
+        }
     }
 
     fn answer(&self, person: &str, word: &str) -> Result<Event, StepError> {

@@ -35,6 +35,8 @@ pub enum StepError {
     NoCommand(String),
     #[error("{0} has no open question with the answer `{1}`")]
     NoQuestion(String, String),
+    #[error("the site's list `{0}` has no valid tag number {1}")]
+    NoSuchTag(String, usize),
     #[error("no agent can take the step `{0}` now")]
     NoSuchStep(String),
     #[error("the record cannot go into `{0}`: {1}")]
@@ -188,6 +190,15 @@ impl World {
         if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
             self.tell(Event::TagShown(role, tag.clone()));
         }
+    }
+
+    pub(super) fn valid_tags(&self, list: &str) -> impl Iterator<Item = &TagId> {
+        let (site, today) = (&self.site.1, self.calendar().date(self.moment()));
+        let (tags, lapsed) = (site.lists.iter().find(|it| it.name == list), site.lapsed(today));
+        tags.into_iter()
+            .flat_map(|it| &it.tags)
+            .map(|tag| &tag.id)
+            .filter(move |id| !lapsed.contains_key(*id))
     }
 
     pub(super) fn eval(&self, expr: &Expr<Seen>, local: &impl Fn(&Seen) -> Value) -> Value {

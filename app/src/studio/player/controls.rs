@@ -196,7 +196,7 @@ fn device(
         }
     });
     if role.kind == DeviceKind::TagReader {
-        step = step.or(card(ui).map(|tag| Step::Show(name(), tag)));
+        step = step.or(card(ui).map(|tag| world.showing(name(), tag)));
     }
     if role.kind.is_actuator() {
         ui.horizontal_wrapped(|ui| {

@@ -72,10 +72,11 @@ pub struct Player {
     /// The frame in view; `None` keeps up with the last.
     cursor: Option<usize>,
     simulator: Option<Simulator>,
-    /// The steps of a simulation that an edit ended, to be taken again on the edited design.
+    /// The steps of a simulation that was interrupted, to be taken again.
     interrupted: Option<Scenario>,
     script: script::Script,
     site: Option<Site>,
+    is_site_current: bool,
     is_stepping: bool,
     is_playing: bool,
     /// When the next frame is due while playing, on the window's clock.
@@ -98,9 +99,16 @@ impl Player {
         (self.interrupted, self.script.opened, self.script.chosen) = (None, None, None);
     }
 
-    /// The next simulation reads the site file again.
-    pub fn forget_site(&mut self) {
-        self.site = None;
+    pub fn read_site_again(&mut self) {
+        self.is_site_current = false;
+    }
+
+    /// Starts again. A simulation's steps are kept, to be taken on whatever has changed.
+    fn interrupt(&mut self, source: Source) {
+        let script = self.simulator.as_ref().and_then(Simulator::script);
+        let kept = (script.or(self.interrupted.take()), self.script.opened.take());
+        self.restart(source);
+        (self.interrupted, self.script.opened) = kept;
     }
 
     /// Brings the frames up to date, and returns why the last move could not be made.
@@ -109,16 +117,13 @@ impl Player {
         if subject.map(|it| std::ptr::from_ref(it.net()))
             != self.subject.as_ref().map(|it| std::ptr::from_ref(it.net()))
         {
-            (self.subject, self.site) = (subject.cloned(), None);
+            (self.subject, self.is_site_current) = (subject.cloned(), false);
             let is_net = matches!(subject, Some(Subject::Net(_)));
-            let script = self.simulator.as_ref().and_then(Simulator::script);
-            let kept = (script.or(self.interrupted.take()), self.script.opened.take());
-            self.restart(match self.source {
+            self.interrupt(match self.source {
                 _ if is_net => Source::Game,
                 Source::Counterexample => Source::Simulation,
                 source => source,
             });
-            (self.interrupted, self.script.opened) = kept;
         }
         let subject = subject?;
         self.minds.follow(stage);
@@ -131,7 +136,7 @@ impl Player {
             self.is_playing = false;
             return None;
         }
-        if let (None, Some(program)) = (&self.site, program(subject)) {
+        if let (false, Some(program)) = (self.is_site_current, program(subject)) {
             let options = deploy::Options {
                 design_path: stage.path.map(Path::to_owned),
                 emulate: true,
@@ -143,7 +148,10 @@ impl Player {
             });
             // So that the readers offer them.
             site.lists.extend(site.some_bands(program));
-            self.site = Some(site);
+            if self.simulator.is_some() && self.site.as_ref() != Some(&site) {
+                self.interrupt(self.source);
+            }
+            (self.site, self.is_site_current) = (Some(site), true);
         }
         if self.run.is_none() {
             match self.source {
