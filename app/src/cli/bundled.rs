@@ -20,6 +20,7 @@ pub struct Samples {
 
 #[derive(Args)]
 pub struct Completions {
+    /// The shell that is to read it
     shell: Shell,
 }
 

@@ -20,6 +20,7 @@ use super::{Ending, say};
 pub enum Emulate {
     /// A 125 kHz reader. Type `show ID` to show it a card, or `help`
     Em4100 {
+        /// How it frames an id
         #[arg(long, value_enum, default_value_t)]
         framing: Framing,
     },
@@ -27,6 +28,7 @@ pub enum Emulate {
     Pn532,
     /// A UHF reader. Type `show ID` to show it a tag, or `help`
     R200 {
+        /// How it frames its messages
         #[arg(long, value_enum, default_value_t)]
         dialect: Dialect,
     },

@@ -17,7 +17,7 @@ pub struct Evaluate {
     file: PathBuf,
     #[command(flatten)]
     days: DayOptions,
-    /// The site's lists and schedules [default: DESIGN.site.ron beside the design]
+    /// The site's lists, schedules and nodes [default: DESIGN.site.ron beside the design]
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
     /// Print one JSON object

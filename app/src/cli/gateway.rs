@@ -22,7 +22,10 @@ pub enum Gateway {
     /// List the gateways that were deployed to from here. A revocation goes to all of them
     List,
     /// Take a gateway off that list. Nothing on it changes
-    Forget { host: Host },
+    Forget {
+        /// As `list` prints it
+        host: Host,
+    },
 }
 
 impl Gateway {

@@ -31,7 +31,7 @@ use crate::analysis::Standing;
 #[derive(Parser)]
 #[command(name = "netwright", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "Exit status: 0 no check fails, 1 one is violated, 2 bad input or usage, 3 undecided."
+    after_help = "Exit status: 0 all is well; 1 a check, a scenario or the run has failed; 2 bad input or usage; 3 undecided or unconfirmed."
 )]
 struct Arguments {
     /// A design or a PNML net to open in the studio
@@ -46,7 +46,7 @@ enum Command {
     Verify(verify::Verify),
     /// Check a design or a net, and write a report (.html, .pdf, .md, .json, or .xml for JUnit)
     Report(verify::Report),
-    /// Write the net (.pnml, .dot or .svg) or its incidence matrix W (.csv)
+    /// Write the net (.pnml or .dot), a diagram (.svg or .png) or a matrix (.csv)
     Export(export::Export),
     /// Run a design's scenarios in virtual time
     Simulate(simulate::Simulate),

@@ -76,6 +76,7 @@ pub struct Act {
 
 #[derive(Args)]
 pub struct Send {
+    /// One of the design's `inputs`
     input: String,
     #[command(flatten)]
     named: Named,
@@ -85,6 +86,7 @@ pub struct Send {
 pub struct Answer {
     /// The question's number
     number: u64,
+    /// One of the answers that `status` lists for it
     answer: String,
     #[command(flatten)]
     named: Named,

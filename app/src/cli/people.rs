@@ -32,6 +32,7 @@ pub enum People {
     },
     /// Print a person's link, which is made if they have none. Whoever has it can answer as them
     Link {
+        /// The person's name in the site
         name: String,
         /// Also draw it as a QR code
         #[arg(long)]
@@ -41,13 +42,16 @@ pub enum People {
     },
     /// End a person's link at once, and for good
     Revoke {
+        /// The person's name in the site
         name: String,
         #[command(flatten)]
         node: Named,
     },
     /// Add a person to a site's file, or change what they are
     Add {
+        /// A site's file
         site: PathBuf,
+        /// The person's name in the site
         name: String,
         /// As the design addresses them, such as `porter` or `occupant[2]`
         #[arg(required = true)]
@@ -55,13 +59,16 @@ pub enum People {
     },
     /// Revoke a person's link, and take them out of a site's file
     Remove {
+        /// A site's file
         site: PathBuf,
+        /// The person's name in the site
         name: String,
         #[command(flatten)]
         node: Name,
     },
     /// Turn the page on in a site's file. What is not given stays as it is
     Page {
+        /// A site's file
         site: PathBuf,
         /// Anything but loopback needs a certificate and a key [at first: 127.0.0.1:8470]
         #[arg(long, value_name = "ADDRESS:PORT")]

@@ -18,10 +18,15 @@ pub enum Protocol {
     /// List the library's protocols and their roles
     List,
     /// Print a protocol as a design, to read, change or verify
-    Show { name: String },
+    Show {
+        /// The protocol's name in the library
+        name: String,
+    },
     /// Verify a design, and keep it in the library as a protocol whose roles are its agents
     Add {
+        /// The protocol's name in the library
         name: String,
+        /// A design (.ron)
         file: PathBuf,
         /// Replace one of your own that has this name
         #[arg(long)]
@@ -29,9 +34,11 @@ pub enum Protocol {
     },
     /// Give agents of a design the states and messages of a protocol's roles
     Apply {
+        /// The protocol's name in the library
         name: String,
         /// The design to change
         file: PathBuf,
+        /// An agent for each role, such as `Initiator=Door`
         #[arg(value_name = "ROLE=AGENT", required = true, value_parser = casting)]
         cast: Vec<(String, String)>,
     },

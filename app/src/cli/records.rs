@@ -35,6 +35,7 @@ pub enum Records {
     Remove {
         #[command(flatten)]
         table: Chosen,
+        /// Their cells in the table's first column
         #[arg(required = true)]
         keys: Vec<String>,
     },
@@ -42,6 +43,7 @@ pub enum Records {
     Import {
         #[command(flatten)]
         table: Chosen,
+        /// In UTF-8, with commas, semicolons or tabs
         csv: PathBuf,
     },
 }

@@ -21,7 +21,7 @@ pub struct Simulate {
     /// A scenario's file, or the name of one of the design's [default: all in DESIGN.scenarios]
     #[arg(long, value_name = "S")]
     scenario: Option<PathBuf>,
-    /// The site's lists and schedules [default: DESIGN.site.ron beside the design]
+    /// The site's lists, schedules and records [default: DESIGN.site.ron beside the design]
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
     /// Order the agents' steps by chance, from this seed

@@ -25,6 +25,7 @@ pub enum Tags {
     },
     /// Add a tag, or give one more groups or another expiry date
     Add {
+        /// A site's file
         site: PathBuf,
         /// In hex digits
         id: TagId,
@@ -33,7 +34,9 @@ pub enum Tags {
     },
     /// Revoke tags, in the file and at once on your nodes
     Revoke {
+        /// A site's file
         site: PathBuf,
+        /// In hex digits
         #[arg(required = true)]
         ids: Vec<TagId>,
         #[command(flatten)]
@@ -41,7 +44,9 @@ pub enum Tags {
     },
     /// Lift revocations, in the file and on your nodes. The tags work from the next deployment on
     Reinstate {
+        /// A site's file
         site: PathBuf,
+        /// In hex digits
         #[arg(required = true)]
         ids: Vec<TagId>,
         #[command(flatten)]
@@ -49,7 +54,9 @@ pub enum Tags {
     },
     /// Import a CSV with the headings id, holder, groups, expires and revoked; only id is needed
     Import {
+        /// A site's file
         site: PathBuf,
+        /// In UTF-8, with commas, semicolons or tabs
         csv: PathBuf,
         /// For the rows that name no group
         #[arg(long = "group", value_name = "NAME", value_delimiter = ',')]
@@ -63,6 +70,7 @@ pub enum Tags {
     /// Add the next card that is shown to a reader. That showing opens nothing
     #[command(alias = "enroll", mut_arg("groups", |groups| groups.required(true)))]
     Enrol {
+        /// A site's file
         site: PathBuf,
         /// The reader's role, if the site has several
         #[arg(long, value_name = "ROLE")]

@@ -1,5 +1,6 @@
 //! `netwright verify` and `netwright report`.
 
+use std::collections::BTreeSet;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -101,6 +102,10 @@ impl Job {
         let limits = Limits { engine: self.engine, threads: self.threads, ..self.limits.limits() };
         let files = self.formulas.iter().map(|path| contest_formulas::open(path, subject.net()));
         let formulas = files.collect::<Result<Vec<_>, _>>()?.concat();
+        let mut ids: BTreeSet<_> = self.check.iter().collect();
+        if let Some(twin) = formulas.iter().find(|formula| !ids.insert(&formula.id)) {
+            return Err(format!("two checks have the id `{}`: give the formula another", twin.id).into());
+        }
         let analysis = progress::searching("Verifying", &limits, || {
             let mut analysis = match self.check.is_empty() && formulas.is_empty() && !self.invariants {
                 true => subject.analyse(&limits),

@@ -40,6 +40,7 @@ pub struct Ports {
 
 #[derive(Args)]
 pub struct Probe {
+    /// A serial port, as `ports` lists it
     port: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -50,6 +51,7 @@ pub struct Probe {
 
 #[derive(Args)]
 pub struct Form {
+    /// A serial port, as `ports` lists it
     port: PathBuf,
     /// From 11 to 26
     #[arg(long, default_value_t = 15)]
@@ -63,6 +65,7 @@ pub struct Form {
 
 #[derive(Args)]
 pub struct Pair {
+    /// A serial port, as `ports` lists it
     port: PathBuf,
     /// How long devices may join. With 0, only those on the network are listed
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u8).range(..=i64::from(pairing::LONGEST_JOINING)))]
@@ -76,6 +79,7 @@ pub struct Pair {
 
 #[derive(Args)]
 pub struct Unpair {
+    /// A serial port, as `ports` lists it
     port: PathBuf,
     /// The device's IEEE address, as `pair` lists it
     address: Ieee,

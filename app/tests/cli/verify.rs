@@ -142,6 +142,19 @@ fn a_bad_formula_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_formula_may_not_have_the_id_of_a_check_or_of_one_in_another_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("formulas.xml");
+    let text = "<property-set><property><id>safe</id><formula><true/></formula></property></property-set>";
+    std::fs::write(&path, text).unwrap();
+    let file = ["--formulas", path.to_str().unwrap()];
+    for more in [file, ["--check", "safe"]] {
+        let ran = run("verify", &sample("nets/smart-house-2.pnml"), &[file, more].concat());
+        assert!(ran.status == 2 && ran.stderr.contains("two checks have the id `safe`"), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_contract_net_of_twenty_bidders_passes_the_standard_checks() {
     let folder = tempfile::tempdir().unwrap();
     let many = altered(&folder, "../assets/protocols/contract-net.ron", "instances: 3", "instances: 20");
