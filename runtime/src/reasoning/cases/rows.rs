@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use fnv::FnvHasher;
 use netwright_model::id::TableId;
 use netwright_model::program::cases::column;
 use netwright_model::value::Value;
@@ -50,29 +51,16 @@ pub fn distance(one: &[f64], other: &[f64]) -> Option<f64> {
     (!one.is_empty() && !other.is_empty()).then(|| one.iter().zip(other).map(|(a, b)| (a - b).abs()).sum())
 }
 
-/// FNV-1a. Cases outlive a build, which the standard hasher's results need not.
-struct Lasting(u64);
-
-impl Hasher for Lasting {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 =
-            bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
+/// By FNV-1a: cases outlive a build, which the standard hasher's results need not.
 pub fn fingerprint(text: &str) -> u32 {
-    let mut hasher = Lasting(0xcbf2_9ce4_8422_2325);
+    let mut hasher = FnvHasher::default();
     hasher.write(text.as_bytes());
     (hasher.finish() ^ hasher.finish() >> 32) as u32
 }
 
 /// Differs once any record has changed.
 pub fn edition(tables: &[Value]) -> u64 {
-    let mut hasher = Lasting(1);
+    let mut hasher = FnvHasher::with_key(1);
     tables.hash(&mut hasher);
     hasher.finish()
 }
@@ -117,4 +105,13 @@ impl<'a> Row<'a> {
 /// A record's name, or else its noun and its key.
 pub fn name(table: &Value, noun: &str, key: Key) -> String {
     find(table, key).and_then(|row| row.text(column::NAME)).unwrap_or_else(|| format!("{noun} {key}"))
+}
+
+#[cfg(test)]
+mod tests {
+    /// Stored cases hold these. The halves are those of FNV-1a's published value for the text.
+    #[test]
+    fn a_fingerprint_never_changes() {
+        assert_eq!(super::fingerprint("foobar"), 0x8594_4171 ^ 0xf739_67e8);
+    }
 }
