@@ -1,6 +1,7 @@
 //! The commands that need no node, through the real binary.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers may panic")]
 
+mod bundled;
 mod evaluate;
 mod outputs;
 mod progress;
