@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use netwright_model::words::printable;
 
-use super::status::plain;
+use super::columns::lined_up;
 use super::verify::LimitOptions;
 use super::{Ending, progress, say};
 use crate::analysis::Subject;
@@ -58,20 +59,16 @@ impl Evaluate {
             say(evaluation::json(&evaluated));
         } else {
             say(evaluated.summary());
-            evaluated.sheets().iter().flat_map(lines).for_each(|line| say(plain(&line)));
+            evaluated.sheets().iter().flat_map(lines).for_each(|line| say(printable(&line)));
         }
         Ok(evaluated.standing())
     }
 }
 
 fn lines(sheet: &Sheet) -> Vec<String> {
-    let rows = || [&sheet.head].into_iter().chain(sheet.rows.iter().map(|(_, cells)| cells));
-    let width = |column: usize| rows().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let row = |cells: &Vec<String>| {
-        let padded = cells.iter().enumerate().map(|(at, cell)| format!("  {cell:0$}", width(at)));
-        padded.collect::<String>().trim_end().to_owned()
-    };
-    let table = rows().filter(|_| !sheet.rows.is_empty()).map(row);
+    let rows = [&sheet.head].into_iter().chain(sheet.rows.iter().map(|(_, cells)| cells));
+    let rows: Vec<_> = rows.filter(|_| !sheet.rows.is_empty()).cloned().collect();
+    let table = lined_up(&rows).into_iter().map(|line| format!("  {line}"));
     let remark = (!sheet.remark.is_empty()).then(|| format!("  {}", sheet.remark));
     [String::new(), sheet.title.clone()].into_iter().chain(table).chain(remark).collect()
 }

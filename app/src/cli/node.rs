@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use netwright_model::site::Host;
+use netwright_model::words::{counted, printable};
 use netwright_runtime::control::{
     self, Changes, Client, Condition, HomeError, NodeName, Operation, ServiceAction, Stimulus, Unconfirmed,
 };
@@ -147,10 +148,7 @@ impl Named {
         let status = stopped.as_ref().and_then(|_| node.status().ok().flatten());
         let waiting: usize = status.iter().flat_map(|it| &it.nodes).map(|node| node.waiting).sum();
         if waiting > 0 {
-            eprintln!(
-                "warning: the run has ended with {} in transit",
-                report::counted(waiting as u64, "message")
-            );
+            eprintln!("warning: the run has ended with {} in transit", counted(waiting, "message"));
         }
         match stopped {
             None => say(format!("The node {} has nothing to stop.", node.title())),
@@ -240,7 +238,7 @@ fn left_behind(node: &Client) -> Option<String> {
 }
 
 fn tell(changes: &Changes) {
-    progress::aside(|| changes.lines().iter().map(|line| status::plain(line)).for_each(say));
+    progress::aside(|| changes.lines().iter().map(|line| printable(line)).for_each(say));
 }
 
 fn announce(status: &control::Status, unconfirmed: &[Unconfirmed]) -> Standing {
@@ -287,7 +285,7 @@ impl Send {
 impl Answer {
     pub fn run(self) -> Ending {
         let answer = Operation::Answer { number: self.number, answer: self.answer };
-        say(status::plain(&format!("The operator {}", self.named.client()?.operate(answer)?)));
+        say(printable(&format!("The operator {}", self.named.client()?.operate(answer)?)));
         Ok(Standing::Holds)
     }
 }

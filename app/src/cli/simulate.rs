@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use netwright_model::program::Program;
 use netwright_model::scenario::Scenario;
+use netwright_model::words::{counted, printable};
 use netwright_runtime::simulator::{Happening, Outcome, run_scenario};
 use serde::Serialize;
 
-use super::status::plain;
 use super::{Ending, progress, say};
 use crate::analysis::{Standing, Subject};
 use crate::deploy;
-use crate::report::counted;
 
 #[derive(Args)]
 pub struct Simulate {
@@ -62,13 +61,7 @@ impl Simulate {
         let Subject::Design { design, program } = subject else {
             return Err("only a design can be simulated: a plain net has no agents or devices".into());
         };
-        let options = deploy::Options {
-            design_path: Some(self.file.clone()),
-            site_path: self.site.clone(),
-            emulate: true,
-            ..Default::default()
-        };
-        let site = deploy::site_for(&program, &options)?;
+        let site = deploy::site_to_simulate(&program, Some(&self.file), self.site.as_deref())?;
         let mut scenarios = Vec::new();
         for path in self.paths()? {
             let mut scenario = Scenario::open(&path)?;
@@ -141,16 +134,13 @@ fn text(scenarios: &[Ran]) -> String {
     for Ran { name, expectations_met, virtual_millis, failure, .. } in scenarios {
         let time = seconds(*virtual_millis);
         let Some(Failed { step, message, before }) = failure else {
-            lines.push(format!(
-                "  passed  {name}: {} in {time}",
-                counted(*expectations_met as u64, "expectation")
-            ));
+            lines.push(format!("  passed  {name}: {} in {time}", counted(expectations_met, "expectation")));
             continue;
         };
         lines.push(format!("  FAILED  {name}: step {step}, at {time}: {message}"));
         lines.extend(before.iter().map(|line| format!("            {line}")));
     }
     let passed = scenarios.iter().filter(|it| it.passed).count();
-    lines.push(format!("{passed} of {} passed.", counted(scenarios.len() as u64, "scenario")));
-    lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n")
+    lines.push(format!("{passed} of {} passed.", counted(scenarios.len(), "scenario")));
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }

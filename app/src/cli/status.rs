@@ -2,7 +2,6 @@
 
 use jiff::SignedDuration;
 use netwright_model::words::printable;
-pub(super) use netwright_model::words::printable as plain;
 use netwright_runtime::bundle::Verdict;
 use netwright_runtime::control::{AgentStatus, Condition, LogLine, QuestionStatus, RoleStatus, Status};
 

@@ -13,7 +13,7 @@ mod text;
 use std::path::Path;
 
 use netwright_model::program::Digest;
-pub use netwright_model::words::counted;
+use netwright_model::words::counted;
 use netwright_verifier::StateSpace;
 
 pub use json::json;
