@@ -94,8 +94,9 @@ fn the_manual_has_every_option_and_no_other() {
     let real: BTreeSet<_> = HELP.values().flat_map(Help::options).collect();
     let named: BTreeSet<_> = code().flat_map(options).collect();
     assert_none(real.difference(&named).map(|option| format!("{option} is not in the manual")));
-    let unknown =
-        code().filter(|line| line.starts_with("--")).flat_map(options).filter(|it| !real.contains(it));
+    let of_cargo: BTreeSet<_> = code().filter(|line| line.starts_with("cargo ")).flat_map(options).collect();
+    let alone = code().filter(|line| line.starts_with("--")).flat_map(options);
+    let unknown = alone.filter(|it| !real.contains(it) && !of_cargo.contains(it));
     assert_none(unknown.map(|option| format!("no command has {option}")));
 }
 

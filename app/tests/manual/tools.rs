@@ -59,8 +59,7 @@ fn check_cargo(words: &[&str]) -> Result<(), String> {
         let source = target.ok_or(format!("there is no {kind} `{name}`"))?["src_path"].as_str().unwrap();
         // Cargo does not mind a filter that picks nothing.
         let after_name = words.iter().skip_while(|word| **word != name).skip(1);
-        let mut filters =
-            after_name.filter(|word| !word.starts_with('-') && word.starts_with(char::is_lowercase));
+        let mut filters = after_name.filter(|word| kind != "bin" && word.starts_with(char::is_lowercase));
         filters.next().map_or(Ok(()), |filter| is_in_sources(filter, Path::new(source).parent().unwrap()))?;
     }
     let files = words.iter().filter(|word| word.starts_with("samples/")).copied();
