@@ -7,6 +7,8 @@ use netwright_model::design::{Design, Typed};
 use netwright_model::net::Net;
 
 use netwright_model::pnml;
+use netwright_model::scenario::Scenario;
+use netwright_model::site::Site;
 use netwright_model::text_file::{self, Cause, FileError};
 use serde::{Deserialize, Serialize};
 
@@ -275,9 +277,16 @@ impl Document {
             (Version::Design(..), true) => return Err("a design is saved as .ron, not as a net".into()),
             (Version::Net(_), false) => return Err("a net is saved as .pnml".into()),
         }
-        (self.path, self.is_only_copy) = (Some(path.to_owned()), false);
+        let left = self.path.replace(path.to_owned()).filter(|_| !is_own);
+        self.is_only_copy = false;
         let changes = renaming::between(&self.followed, self.renamings());
         self.followed = self.renamings().to_vec();
+        // A copy of the site would go on admitting a card that is revoked in the other.
+        let has_company =
+            |it: &PathBuf| Site::path_beside(it).exists() || Scenario::folder_beside(it).exists();
+        if let Some(left) = left.filter(has_company) {
+            return Ok(Some(Err(format!("Saved. The site and the scenarios stay with {}.", left.display()))));
+        }
         let design = self.editor().filter(|_| is_own).map(|editor| &editor.design);
         Ok(design.and_then(|design| renaming::follow(path, design, &changes).transpose()))
     }

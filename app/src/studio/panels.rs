@@ -114,7 +114,7 @@ impl Studio {
             (Pane::Details, Content::Net(editor)) => page(ui, |ui| editor.inspector(ui)),
             (Pane::Checks, _) => page(ui, |ui| {
                 if checks.problems().is_empty() {
-                    requests.extend(ui.scope(|ui| self.scenarios.summary(ui)).inner);
+                    requests.extend(self.scenarios.summary(ui));
                 }
                 checks.list(ui, self.document.editor().map(|it| &it.design), requests)
             }),

@@ -23,7 +23,7 @@ struct Grounds {
 pub struct SavedScenarios {
     runs: Following<Grounds, (Grounds, Result<Scenarios, String>)>,
     file_changes: u64,
-    /// Whether the results are those of the design and the files as they are now.
+    /// Whether the results are those of the design as it is now.
     is_current: bool,
 }
 
@@ -50,7 +50,7 @@ impl SavedScenarios {
                 (grounds, ran.map_err(|error| error.to_string()))
             }
         });
-        self.is_current = ran.is_some_and(|(of, _)| *of == grounds);
+        self.is_current = ran.is_some_and(|(of, _)| of.digests == grounds.digests);
     }
 
     fn last(&self) -> Option<&Result<Scenarios, String>> {
@@ -66,8 +66,11 @@ impl SavedScenarios {
             Ok(ran) => (ran.standing().into(), ran.headline()?),
             Err(reason) => (Sign::Doubtful, reason.clone()),
         };
-        widgets::compact(ui);
-        let row = widgets::two_lines(ui, false, sign.glyph(ui), "scenarios", &[RichText::new(&words).weak()]);
+        let row = ui.scope(|ui| {
+            widgets::compact(ui);
+            widgets::two_lines(ui, false, sign.glyph(ui), "scenarios", &[RichText::new(&words).weak()])
+        });
+        let row = row.inner;
         widgets::name(&row, &format!("scenarios: {words}"));
         row.clicked().then_some(Command::ShowScenarios.into())
     }
@@ -79,7 +82,8 @@ impl SavedScenarios {
         let is_pressed = |ui: &mut Ui, run: &ScenarioRun| {
             let (sign, word) =
                 if self.is_current { (run.standing.into(), run.word()) } else { (Sign::Pending, "running") };
-            let button = egui::Button::new((sign.glyph(ui), &run.name)).selected(opened == Some(&run.path));
+            let button = egui::Button::new((sign.glyph(ui), &run.name))
+                .selected(opened.and_then(Path::file_name) == run.path.file_name());
             let (button, about) = (ui.add(button), format!("{}\n{}", run.about, run.problem));
             widgets::name(&button, &format!("{}: {word}", run.name));
             if about.trim().is_empty() { button } else { button.on_hover_text(about.trim()) }.clicked()

@@ -63,10 +63,15 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 /// A section with a button that adds to it; true if that was pressed.
 pub fn growing_section(ui: &mut Ui, title: &str, action: &str) -> bool {
+    section_with(ui, title, |ui| icon_button(ui, "+", action, true))
+}
+
+/// A section with something at the right end of its title.
+pub fn section_with<R>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.add_space(4.0);
     let row = ui.horizontal(|ui| {
         ui.label(section_title(title));
-        from_right(ui, |ui| icon_button(ui, "+", action, true))
+        from_right(ui, contents)
     });
     row.inner
 }

@@ -137,6 +137,21 @@ fn the_tutorial_leads_from_the_start_page_to_a_running_node() {
     window.click("Door");
     window.click("state Unlocked of Door");
     window.picture("studio");
+
+    window.command("Scenarios");
+    window.accept("staff 1");
+    for (kind, condition) in [("within", "lock.reported == unlocked"), ("for", "contact == closed")] {
+        window.click(&format!("Expect {kind}"));
+        window.click("Expectation");
+        window.enter(condition);
+    }
+    window.click("Save as a scenario…");
+    window.enter("opens");
+    window.wait_for("opens: passed");
+    window.click("Expect now");
+    window.click("Expectation");
+    window.enter("Door.Locked");
+    window.picture("scenario");
 }
 
 type Shoot<'a> = &'a dyn Fn(&mut Window, &str);

@@ -38,6 +38,10 @@ fn expectations_are_added_judged_removed_and_saved() {
         Step::Within(Lasting(1000), "lock.reported == unlocked".to_owned()),
     ];
     assert_eq!(steps[1..], expected);
+
+    window.command("Save as…");
+    window.enter("copy");
+    assert!(window.shows("The site and the scenarios stay with") && !desk.path("copy.site.ron").exists());
 }
 
 #[test]
@@ -61,6 +65,19 @@ fn a_scenario_that_was_written_with_made_up_cards_passes_with_the_sites() {
     site(r#"(id: "0500207B32")"#);
     window.wait_for("opens: passed");
     window.wait_for(r#"2. Within("1s", "Door.Unlocked"): met"#);
+}
+
+#[test]
+fn a_first_reading_may_be_zero() {
+    let desk = Desk::new();
+    let text = r#"Design(version: 1, agents: [(name: "Room", initial: "Mild", states: [(name: "Mild")],
+        devices: [(name: "outside", kind: Temperature)])])"#;
+    std::fs::write(desk.path("room.ron"), text).unwrap();
+    let mut window = desk.open(Some(&desk.path("room.ron")));
+    window.command("Scenarios");
+    window.accept("outside.temperature");
+    window.enter("0");
+    assert!(window.shows(r#"1. Measure("outside", Temperature, 0"#) && !window.shows("2. "));
 }
 
 #[test]

@@ -243,7 +243,7 @@ fn device(ui: &mut Ui, device: &mut Device) {
     section(ui, "In labels");
     let ways = [
         (device.triggers(), "As a trigger.", Ink::Trigger),
-        (device.ways_to_read(), "In a guard, a property or after `when`.", Ink::Guard),
+        (device.ways_to_read(), "In a guard, or after `when`.", Ink::Guard),
         (device.commands(), "As an action.", Ink::Action),
     ];
     for (words, meaning, ink) in ways.into_iter().filter(|(words, ..)| !words.is_empty()) {

@@ -1,7 +1,10 @@
 //! The controls of emulated devices.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use egui::{Button, DragValue, Key, TextEdit, Ui};
-use netwright_model::device::{DeviceKind, DeviceState, Quantity};
+use netwright_model::device::{Amount, DeviceKind, DeviceState, Quantity};
 use netwright_model::site::TagList;
 use netwright_model::tag::TagId;
 use netwright_runtime::control::{RoleStatus, Stimulus};
@@ -24,7 +27,7 @@ pub fn picked<'a, Names: Iterator<Item = &'a str>>(
     let mut picked: Vec<String> = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     picked.retain(|it| stems.len() > MOST_UNPICKED && stems.contains(it));
     if stems.len() > MOST_UNPICKED {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         stems.retain(|it| seen.insert(it.clone()));
         widgets::toggles(ui, "Show only", &mut picked, stems.iter().map(String::as_str));
         ui.data_mut(|data| data.insert_temp(id, picked.clone()));
@@ -68,26 +71,31 @@ pub fn show(ui: &mut Ui, role: &RoleStatus) -> Option<Stimulus> {
         let toggled = if role.silenced { Stimulus::Answer } else { Stimulus::Silence };
         stimulus = stimulus.take().or(silent.changed().then_some(toggled));
     });
-    role.kind.readings().iter().fold(stimulus, |found, &quantity| reading(ui, role, quantity).or(found))
+    for &quantity in role.kind.readings() {
+        let known = role.readings.iter().find(|(it, _)| *it == quantity).map(|(_, amount)| amount.get());
+        let amount = reading(ui, &role.name, quantity, known);
+        stimulus = amount.map(|amount| Stimulus::Measure { amount, quantity: Some(quantity) }).or(stimulus);
+    }
+    stimulus
 }
 
-/// A drag is one measurement, at its end.
-fn reading(ui: &mut Ui, role: &RoleStatus, quantity: Quantity) -> Option<Stimulus> {
-    let reported = role.readings.iter().find(|(it, _)| *it == quantity).map(|(_, amount)| amount.get());
-    let held = ui.id().with(quantity);
-    let mut number: f64 = ui.data_mut(|data| data.remove_temp(held)).or(reported).unwrap_or_default();
-    let row = ui.horizontal(|ui| {
-        ui.weak(quantity.word());
-        ui.add(DragValue::new(&mut number).suffix(quantity.unit()).update_while_editing(false))
-    });
-    let field = row.inner;
-    widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
+/// A field for a reading. Typing or a drag is one measurement, at its end.
+pub fn reading(ui: &mut Ui, role: &str, quantity: Quantity, known: Option<f64>) -> Option<Amount> {
+    let (id, is_typed) = (ui.id().with((role, quantity)), Cell::new(false));
+    let held = ui.data_mut(|data| data.remove_temp(id)).or(known);
+    let mut number = held.unwrap_or_default();
+    let field = DragValue::new(&mut number).prefix(format!("{} ", quantity.word())).suffix(quantity.unit());
+    let field = field
+        .update_while_editing(false)
+        .custom_parser(|text| text.trim().replace('−', "-").parse().ok().inspect(|_| is_typed.set(true)));
+    let field = ui.add(if held.is_none() { field.custom_formatter(|_, _| "?".to_owned()) } else { field });
+    widgets::name(&field, &format!("{role}.{}", quantity.word()));
     if field.dragged() {
-        ui.data_mut(|data| data.insert_temp(held, number));
+        ui.data_mut(|data| data.insert_temp(id, number));
         return None;
     }
-    let amount = number.try_into().ok().filter(|_| field.changed() || field.drag_stopped())?;
-    Some(Stimulus::Measure { amount, quantity: Some(quantity) })
+    let is_set = is_typed.get() || field.drag_stopped() || number != held.unwrap_or_default();
+    Amount::new(number).filter(|_| is_set && Some(number) != known)
 }
 
 impl Cards {

@@ -22,7 +22,7 @@ use super::player::Source;
 use super::widgets::{Sign, hint};
 pub use deployment::Target;
 use deployment::Task;
-pub use levers::{Cards, picked};
+pub use levers::{Cards, picked, reading};
 use panel::{Act, RunPanel};
 pub use panel::{clock, device_state, tasks};
 

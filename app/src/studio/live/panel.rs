@@ -84,9 +84,6 @@ impl RunPanel {
                 Sign::Doubtful.line(ui, &format!("{} is undecided: {limit}", check.id));
             }
         }
-        if !status.alerts.is_empty() {
-            lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
-        }
         let mut action = None;
         if has_process {
             for question in &status.questions {
@@ -103,6 +100,12 @@ impl RunPanel {
                     .or(widgets::one_of(ui, &status.inputs)
                         .map(|input| Act::Operate(Operation::Send { input })));
             }
+        }
+        // Below the answers, which must not move under the pointer, and above what may be many devices.
+        if !status.alerts.is_empty() {
+            lines(ui, "Latest alerts", &status.alerts[status.alerts.len().saturating_sub(ALERTS_SHOWN)..]);
+        }
+        if has_process {
             let is_picked = levers::picked(ui, status.roles.iter().map(|role| role.name.as_str()));
             for role in status.roles.iter().filter(|role| is_picked(&role.name) || role.trouble.is_some()) {
                 let stimulus = ui.push_id(&role.name, |ui| self.role(ui, role, status, lists)).inner;

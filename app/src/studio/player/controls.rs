@@ -1,7 +1,7 @@
 //! What the designer can do to a run: choose a step, or play the world around the node.
 
 use egui::{RichText, Ui};
-use netwright_model::device::{Amount, DeviceKind};
+use netwright_model::device::DeviceKind;
 use netwright_model::id::{RoleId, with_ids};
 use netwright_model::label::duration_text;
 use netwright_model::program::{self, Role};
@@ -12,7 +12,7 @@ use netwright_runtime::simulator::World;
 use super::{Player, Source};
 use crate::analysis::Subject;
 use crate::studio::checks::Checks;
-use crate::studio::live::{Cards, picked};
+use crate::studio::live::{Cards, picked, reading};
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, one_of, section};
 
@@ -181,11 +181,7 @@ fn device(
         }
         for &quantity in role.kind.readings() {
             let known = world.engine().read(&program::Source::Reading(id, quantity)).as_number();
-            let mut number = known.unwrap_or_default();
-            let field = egui::DragValue::new(&mut number).prefix(format!("{} ", quantity.word()));
-            let field = ui.add(field.suffix(quantity.unit()).update_while_editing(false));
-            widgets::name(&field, &format!("{}.{}", role.name, quantity.word()));
-            let amount = Amount::new(number).filter(|_| field.changed());
+            let amount = reading(ui, &role.name, quantity, known);
             step = step.take().or(amount.map(|amount| Step::Measure(name(), quantity, amount)));
         }
         if !role.kind.is_actuator() {
@@ -215,13 +211,14 @@ fn device(
 
 fn time(ui: &mut Ui, world: &World) -> Option<Step> {
     let now = world.moment().to_zoned_datetime(world.calendar().zone.clone());
-    section(ui, &format!("Time: {}", now.strftime("%a %H:%M:%S")));
-    let next = world.next_event().map(|at| at.saturating_sub(world.now()));
-    let waits = next.into_iter().chain([1000, 60_000].into_iter().filter(|&it| Some(it) != next));
-    let waits = waits.map(|millis| (format!("Wait {}", duration_text(millis)), Step::Wait(Lasting(millis))));
-    let offers = waits.chain([("Power cut".to_owned(), Step::Restart(Lasting(1000)))]);
-    ui.horizontal_wrapped(|ui| {
-        offers.filter(|(words, _)| ui.button(words).clicked()).last().map(|(_, step)| step)
-    })
-    .inner
+    let wait = |millis| (format!("Wait {}", duration_text(millis)), Step::Wait(Lasting(millis)));
+    // It comes and goes, so it has a place where it moves nothing else.
+    let next = widgets::section_with(ui, &format!("Time: {}", now.strftime("%a %H:%M:%S")), |ui| {
+        let (words, step) = wait(world.next_event()?.saturating_sub(world.now()));
+        ui.button(words).on_hover_text("Until the next thing happens by itself").clicked().then_some(step)
+    });
+    let offers = [wait(1000), wait(60_000), ("Power cut".to_owned(), Step::Restart(Lasting(1000)))];
+    let row =
+        ui.horizontal_wrapped(|ui| offers.into_iter().filter(|(words, _)| ui.button(words).clicked()).last());
+    next.or(row.inner.map(|(_, step)| step))
 }
