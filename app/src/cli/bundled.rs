@@ -43,8 +43,13 @@ impl Samples {
 
 impl Completions {
     pub fn run(self) -> Ending {
+        let mut command = match self.shell {
+            // Its script would take a command's name for the optional file, and complete nothing after it.
+            Shell::Zsh => super::Command::augment_subcommands(Command::new("netwright")),
+            _ => Arguments::command(),
+        };
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "netwright", &mut script);
+        clap_complete::generate(self.shell, &mut command, "netwright", &mut script);
         say(String::from_utf8(script)?.trim_end());
         Ok(Standing::Holds)
     }

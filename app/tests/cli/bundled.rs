@@ -47,6 +47,12 @@ fn bash_completes_commands_and_their_options() {
 }
 
 #[test]
+fn zsh_takes_the_first_word_for_the_command() {
+    let script = run("completions", Path::new("zsh"), &[]).stdout;
+    assert!(script.contains("netwright-command-$line[1]:") && script.contains("--emulate"), "{script}");
+}
+
+#[test]
 fn both_programs_and_their_commands_have_man_pages() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(run("man", folder.path(), &[]).status, 0);

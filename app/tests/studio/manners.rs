@@ -30,6 +30,9 @@ fn the_start_page_offers_samples_and_what_was_open_before() {
         window.click(&format!("Open {sample}"));
         window.wait_for("safe: holds");
     }
+    for beside in ["door.site.ron", "door.scenarios/staff-card.ron"] {
+        assert!(desk.path("studio/samples").join(beside).exists(), "{beside}");
+    }
 }
 
 #[test]
