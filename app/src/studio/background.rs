@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::time::Duration;
 
 use egui::Context;
 
@@ -51,6 +52,11 @@ impl<T: Send + 'static> Background<T> {
                 }
             }
         }
+    }
+
+    /// Holds up the window until the next report, but no longer than this.
+    pub fn wait(&mut self, patience: Duration) {
+        self.latest = self.reports.recv_timeout(patience).ok().or(self.latest.take());
     }
 
     pub fn take(&mut self) -> Option<T> {

@@ -212,6 +212,11 @@ impl Studio {
         self.checks.is_busy()
     }
 
+    /// Whether the simulation in view has yet to take its scenario's steps.
+    pub fn is_simulating(&self) -> bool {
+        self.screen == Screen::Play && self.player.is_replaying()
+    }
+
     fn replace_document(&mut self, document: Document) {
         self.settings.dock.suit(document.editor().is_some());
         document.path.iter().for_each(|path| self.settings.note_recent(path));

@@ -1,4 +1,5 @@
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 use netwright_model::scenario::{Scenario, Step};
 
 use crate::window::Desk;
@@ -80,4 +81,24 @@ fn among_many_devices_some_can_be_shown_alone() {
     assert!(window.shows("switch[4].toggle") && window.shows("Make guard[4] open"));
     window.click("Show only guard");
     assert!(!window.shows("switch[4].toggle") && window.shows("Make guard[4] open"));
+}
+
+#[test]
+fn the_window_goes_on_while_a_long_scenario_is_simulated() {
+    let desk = Desk::new();
+    desk.copy_sample("door.site.ron");
+    std::fs::create_dir(desk.path("door.scenarios")).unwrap();
+    let scenario = desk.path("door.scenarios/long.ron");
+    std::fs::write(&scenario, "Scenario(version: 1, steps: [])").unwrap();
+    let mut window = desk.open_sample("door.ron");
+    window.key(Key::F6);
+    window.click("Scenarios");
+    window.wait_for("long: passed");
+    // The lock is tried again every twelve seconds.
+    let steps = r#"Silence("lock"), Show("entrance", "1F00644BB6"), Wait("5d")"#;
+    std::fs::write(&scenario, format!("Scenario(version: 1, steps: [{steps}])")).unwrap();
+    window.harness.get_by_label("long: passed").click();
+    window.harness.run_steps(2);
+    assert!(window.shows("Simulating…"));
+    window.wait_for("Step 1 of");
 }

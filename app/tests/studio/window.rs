@@ -86,7 +86,18 @@ impl Window {
     }
 
     pub fn settle(&mut self) {
-        self.harness.run_steps(4);
+        self.run(4);
+    }
+
+    /// A scenario's steps are waited for, so that no test depends on how soon they are taken.
+    fn run(&mut self, frames: usize) {
+        for _ in 0..frames {
+            self.harness.step();
+            while self.harness.state().is_simulating() {
+                std::thread::sleep(Duration::from_millis(5));
+                self.harness.step();
+            }
+        }
     }
 
     pub fn shows(&self, words: &str) -> bool {
@@ -154,7 +165,7 @@ impl Window {
         }
         self.harness.step();
         self.harness.input_mut().time = None;
-        self.harness.run_steps(3);
+        self.run(3);
     }
 
     #[track_caller]

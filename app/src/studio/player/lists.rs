@@ -11,6 +11,7 @@ use crate::diagram::Ink;
 use crate::studio::command::{Command, Request};
 use crate::studio::theme;
 use crate::studio::widgets::{self, hint, inked};
+use crate::studio::wording::with_code;
 
 /// Only this many steps on each side of the current one are listed.
 const STEPS_AROUND: usize = 100;
@@ -38,10 +39,12 @@ impl Player {
             if slider.changed() {
                 self.seek(position);
             }
-            if let Some(frame) = self.frame() {
+            if self.is_replaying() {
+                ui.weak("Simulating…");
+            } else if let Some(frame) = self.frame() {
                 let at = if frame.time.is_empty() { "" } else { ", at " };
                 ui.weak(format!("Step {} of {count}{at}{}", self.position() + 1, frame.time));
-                ui.add(egui::Label::new(&frame.step.title).truncate());
+                ui.add(egui::Label::new(with_code(ui, [frame.step.title.as_str().into()])).truncate());
             }
         });
     }

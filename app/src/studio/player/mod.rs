@@ -8,18 +8,16 @@ mod excerpt;
 mod frames;
 mod lists;
 mod reasoning;
+mod replay;
 mod script;
 
 use std::path::Path;
-use std::sync::Arc;
 
 pub use browser::Browser;
 use egui::Context;
 use frames::Run;
-use netwright_model::design::Design;
 use netwright_model::id::TransitionId;
 use netwright_model::net::Marking;
-use netwright_model::program::Program;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
 use netwright_runtime::control::{Client, Status};
@@ -74,6 +72,7 @@ pub struct Player {
     simulator: Option<Simulator>,
     /// The steps of a simulation that was interrupted, to be taken again.
     interrupted: Option<Scenario>,
+    replay: replay::Replay,
     script: script::Script,
     site: Option<Site>,
     is_site_current: bool,
@@ -97,6 +96,7 @@ impl Player {
         (self.source, self.run, self.simulator, self.is_playing) = (source, None, None, false);
         self.cursor = (source == Source::Counterexample).then_some(0);
         (self.interrupted, self.script.opened, self.script.chosen) = (None, None, None);
+        self.replay = Default::default();
     }
 
     pub fn read_site_again(&mut self) {
@@ -148,7 +148,7 @@ impl Player {
             });
             // So that the readers offer them.
             site.lists.extend(site.some_bands(program));
-            if self.simulator.is_some() && self.site.as_ref() != Some(&site) {
+            if (self.simulator.is_some() || self.is_replaying()) && self.site.as_ref() != Some(&site) {
                 self.interrupt(self.source);
             }
             (self.site, self.is_site_current) = (Some(site), true);
@@ -159,15 +159,12 @@ impl Player {
                     let story = stage.checks.reading().and_then(|finding| finding.story.clone());
                     self.run = story.map(|story| Run::of_story(subject, story));
                 }
-                Source::Simulation => {
-                    let (scenario, opened) = (self.interrupted.take(), self.script.opened.take());
-                    self.simulate(&scenario.unwrap_or_default());
-                    self.script.opened = opened;
-                }
+                Source::Simulation => self.start_replay(ctx),
                 Source::Game => self.run = Some(Run::of_trace(subject, Vec::new())),
                 Source::Node | Source::Record => {}
             }
         }
+        self.follow_replay();
         self.tick(ctx);
         self.complaint.take()
     }
@@ -261,28 +258,18 @@ impl Player {
             (Some(Run::of_simulation(subject, simulator)), None, None);
     }
 
-    fn begin(&mut self, start: impl FnOnce(&Design, Arc<Program>, &Site) -> Result<Simulator, StepError>) {
-        let (Some(Subject::Design { design, program }), Some(site)) = (&self.subject, &self.site) else {
-            return;
-        };
-        let started = start(design, program.clone(), site);
-        self.restart(Source::Simulation);
-        self.run = Some(Run::default());
-        self.simulator =
-            started.map_err(|error| self.complaint = Some(format!("Not simulated: {error}."))).ok();
-        self.drive(|_| Ok(()));
-    }
-
-    fn simulate(&mut self, scenario: &Scenario) {
-        self.begin(|design, program, site| Simulator::playing(design, program, site, scenario));
-    }
-
     /// Goes on from the frame in view as a simulation, forgetting what came after it.
     fn branch(&mut self) {
         let moment = self.frame().map_or(0, |frame| frame.moment);
-        if self.simulator.is_none() {
-            let trace = self.trace().unwrap_or_default();
-            return self.begin(|_, program, site| Simulator::following(program, site, &trace));
+        if let (None, Some(Subject::Design { program, .. }), Some(site)) =
+            (&self.simulator, &self.subject, &self.site)
+        {
+            let started = Simulator::following(program.clone(), site, &self.trace().unwrap_or_default());
+            self.restart(Source::Simulation);
+            self.run = Some(Run::default());
+            self.simulator =
+                started.map_err(|error| self.complaint = Some(format!("Not simulated: {error}."))).ok();
+            return self.drive(|_| Ok(()));
         }
         self.drive(|simulator| {
             while simulator.moments().count() > moment + 1 && simulator.back() {}

@@ -13,6 +13,7 @@ use netwright_model::program::Program;
 use netwright_model::scenario::{Lasting, Scenario, Step};
 use netwright_runtime::simulator::Simulator;
 
+use super::replay::Landing;
 use super::{Player, Source};
 use crate::analysis::Subject;
 use crate::diagram::Ink;
@@ -165,32 +166,23 @@ impl Player {
                 chosen.map(|at| at + 1)
             }
         };
-        let opened = self.script.opened.take();
-        self.simulate(&scenario);
-        self.script.opened = opened;
-        self.choose_step(chosen);
+        self.simulate(scenario, chosen.map_or(Landing::End, Landing::Step));
     }
 
     /// Shows the agents as a step left them, or as the last one did.
-    fn choose_step(&mut self, step: Option<usize>) {
+    pub(super) fn choose_step(&mut self, step: Option<usize>) {
         self.script.chosen = step;
         let frames = self.run.as_ref().map_or(&[][..], |run| &run.frames);
         let after = frames.partition_point(|frame| step.is_none_or(|at| frame.moment <= at + 1));
         self.seek(after.saturating_sub(1));
     }
 
-    /// At the step that fails, or else at its start.
     fn open_scenario(&mut self, path: PathBuf) {
         match Scenario::open(&path) {
-            Ok(scenario) => self.simulate(&scenario),
+            Ok(scenario) => self.simulate(scenario, Landing::Failure),
             Err(error) => return self.complaint = Some(error.to_string()),
         }
         self.script.opened = Some(path);
-        let moves = self.simulator.as_ref().and_then(Simulator::moves).unwrap_or_default();
-        match moves.iter().position(|(_, complaint)| complaint.is_some()) {
-            Some(failed) => self.choose_step(Some(failed)),
-            None => self.seek(0),
-        }
     }
 
     /// The file that the simulation came from, or was saved in.
@@ -203,7 +195,7 @@ impl Player {
         let scenario =
             scenario.ok_or("this run went on from a counterexample, which inputs alone may not repeat")?;
         scenario.save(path)?;
-        self.simulate(&scenario);
+        self.simulate(scenario, Landing::End);
         self.script.opened = Some(path.to_owned());
         Ok(())
     }
