@@ -255,6 +255,9 @@ fn show_goals(watch: &mut Stopwatch, input: &Input) {
 fn show_invariants(watch: &mut Stopwatch, _: &Input) {
     watch.window.click("Matrices");
     watch.click("Invariants", shown("invariant"));
+    if watch.window.shows("were not found") {
+        watch.figures.ending = Ending::Unknown;
+    }
 }
 
 fn simulate(watch: &mut Stopwatch, input: &Input) {
