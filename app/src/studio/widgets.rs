@@ -37,7 +37,7 @@ impl Sign {
     pub fn line(self, ui: &mut Ui, words: &str) -> Response {
         let row = ui.horizontal_top(|ui| {
             ui.label(self.glyph(ui));
-            ui.add(egui::Label::new(with_code(ui, [words.into()])).wrap())
+            sentence(ui, words)
         });
         row.inner
     }
@@ -50,6 +50,10 @@ pub fn inked(ui: &Ui, text: impl Into<String>, ink: Ink) -> RichText {
 /// Marks a device as emulated or as real.
 pub fn reality(ui: &mut Ui, is_emulated: bool) {
     ui.label(if is_emulated { inked(ui, "emulated", Ink::Warning) } else { inked(ui, "real", Ink::Good) });
+}
+
+pub fn sentence(ui: &mut Ui, words: &str) -> Response {
+    ui.add(egui::Label::new(with_code(ui, [words.into()])).wrap())
 }
 
 pub fn hint(ui: &mut Ui, text: &str) -> Response {

@@ -139,6 +139,8 @@ fn an_unbound_door_is_paired_bound_and_deployed_and_opens_for_an_enrolled_card_u
     door.window.wait_for("A new tag");
     door.fill("Holder", "Card 1");
     door.submit("Enrol");
+    door.window.harness.ctx.set_theme(egui::Theme::Light);
+    door.window.picture("hardware");
 
     assert!(stick.with(|stick, _| stick.is_open_for_joining()));
     door.window.click("Deploy");

@@ -12,7 +12,7 @@ use netwright_model::scenario::Scenario;
 use crate::window::{Desk, Window};
 
 impl Window {
-    fn picture(&mut self, name: &str) {
+    pub fn picture(&mut self, name: &str) {
         let Some(folder) = std::env::var_os("NETWRIGHT_PICTURES").map(PathBuf::from) else { return };
         self.harness.remove_cursor();
         self.wait_until("the layout", |window| {

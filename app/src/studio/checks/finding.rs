@@ -56,7 +56,7 @@ impl Checks {
             ui.weak(finding.standing().word());
         });
         hint(ui, &finding.claim);
-        ui.label(&finding.explanation);
+        widgets::sentence(ui, &finding.explanation);
         Some(finding)
     }
 }

@@ -232,7 +232,7 @@ fn ask(ctx: &Context, title: &str, lines: &[String], yes: Option<&str>) -> Answe
     widgets::dialog(ctx, title, |ui| {
         egui::ScrollArea::vertical()
             .max_height(320.0)
-            .show(ui, |ui| lines.iter().for_each(|line| drop(ui.label(line))));
+            .show(ui, |ui| lines.iter().for_each(|line| drop(widgets::sentence(ui, line))));
         widgets::buttons(ui, |ui| ui.add(widgets::primary(ui, yes?)).clicked().then_some(()))
     })
 }

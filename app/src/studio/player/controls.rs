@@ -125,11 +125,7 @@ fn agents_steps(ui: &mut Ui, world: &World) -> Option<Step> {
         return None;
     }
     section(ui, "The agents can");
-    causes
-        .into_iter()
-        .filter(|cause| ui.add(egui::Button::new(cause).wrap()).clicked())
-        .last()
-        .map(Step::Take)
+    causes.into_iter().filter(|cause| widgets::wide_button(ui, cause)).last().map(Step::Take)
 }
 
 fn inputs(ui: &mut Ui, world: &World, lists: &[TagList], cards: &mut Cards) -> Option<Step> {
