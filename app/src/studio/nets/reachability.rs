@@ -10,7 +10,7 @@ use egui::{Rect, ScrollArea, Sense, Ui};
 use egui_graphs::{GraphView, SettingsInteraction, SettingsNavigation};
 use netwright_model::id::{PlaceId, TransitionId, with_ids};
 use netwright_model::net::Marking;
-use netwright_model::program::PlaceKind;
+use netwright_model::program::{PlaceKind, Program};
 use petgraph::stable_graph::{NodeIndex, StableGraph};
 use petgraph::visit::EdgeRef;
 use rows::Spot;
@@ -156,8 +156,9 @@ impl Explored {
     fn expand(&mut self, subject: &Subject, from: NodeIndex) {
         self.frontier.remove(&from);
         let (marking, depth) = self.graph[from].clone();
+        let onward = program(subject).map(onward).unwrap_or_default();
         for first in subject.net().enabled(&marking) {
-            let reached = step(subject, &marking, first);
+            let reached = step(subject, &onward, &marking, first);
             self.is_cut |= reached.is_empty() || reached.len() > MOST_OUTCOMES;
             if self.graph.edge_count() >= MOST_EDGES {
                 return self.is_cut = true;
@@ -174,8 +175,21 @@ impl Explored {
     }
 }
 
+/// For each point within a step, the transitions that go on from it.
+type Onward = HashMap<PlaceId, Vec<TransitionId>>;
+
+fn onward(program: &Program) -> Onward {
+    let mut onward = Onward::new();
+    for (id, transition) in with_ids(&program.net.transitions) {
+        let points =
+            transition.inputs.iter().filter(|arc| program.places[arc.place.index()].kind == PlaceKind::Chain);
+        points.for_each(|arc| onward.entry(arc.place).or_default().push(id));
+    }
+    onward
+}
+
 /// Where firing `first` leads: for a design, to the end of its step, by each open choice.
-fn step(subject: &Subject, marking: &Marking, first: TransitionId) -> Vec<Marking> {
+fn step(subject: &Subject, onward: &Onward, marking: &Marking, first: TransitionId) -> Vec<Marking> {
     let net = subject.net();
     let (mut ends, mut under_way) = (Vec::new(), vec![(marking.clone(), first)]);
     let mut seen = std::collections::HashSet::new();
@@ -189,7 +203,10 @@ fn step(subject: &Subject, marking: &Marking, first: TransitionId) -> Vec<Markin
         }
         match program(subject) {
             Some(program) if !marking.is_marked(program.ready) && program.fault(&marking).is_none() => {
-                under_way.extend(net.enabled(&marking).map(|next| (marking.clone(), next)));
+                let next =
+                    net.transition(id).outputs.iter().filter_map(|arc| onward.get(&arc.place)).flatten();
+                let enabled = next.filter(|&&next| marking.enables(net.transition(next)));
+                under_way.extend(enabled.map(|&next| (marking.clone(), next)));
             }
             _ => ends.push(marking),
         }
