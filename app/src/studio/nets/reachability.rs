@@ -242,3 +242,35 @@ impl Explored {
         widgets::hint(ui, &ways.collect::<Vec<_>>().join("   ·   "));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use netwright_model::design::Design;
+
+    use super::*;
+
+    #[test]
+    fn steps_lead_to_every_marking_between_steps_and_to_no_other() {
+        let (design, _) = Design::parse(include_str!("../../../../samples/turnstiles.ron")).unwrap();
+        let subject = Subject::compile(design).unwrap();
+        let (net, program) = (subject.net(), program(&subject).unwrap());
+        let reach = |next: &dyn Fn(&Marking, TransitionId) -> Vec<Marking>| {
+            let (mut seen, mut waiting) = (HashSet::new(), vec![net.initial_marking()]);
+            while let Some(marking) = waiting.pop() {
+                let reached = net.enabled(&marking).flat_map(|id| next(&marking, id));
+                waiting.extend(reached.filter(|it| seen.insert(it.clone())));
+            }
+            seen
+        };
+        let mut between = reach(&|marking, id| {
+            let mut marking = marking.clone();
+            marking.fire(net.transition(id)).unwrap();
+            vec![marking]
+        });
+        let (all, onward) = (between.len(), onward(program));
+        between.retain(|it| it.is_marked(program.ready));
+        assert!(between.len() < all && between == reach(&|marking, id| step(&subject, &onward, marking, id)));
+    }
+}
