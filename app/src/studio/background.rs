@@ -41,6 +41,12 @@ impl<T: Send + 'static> Background<T> {
         Self::start(ctx, |reporter| reporter.report(job()))
     }
 
+    /// What an earlier job last reported stays until this one reports.
+    pub fn after(mut self, mut earlier: Self) -> Self {
+        self.latest = earlier.take();
+        self
+    }
+
     /// Takes in what was reported since the last call.
     pub fn poll(&mut self) -> Option<&mut T> {
         loop {

@@ -149,7 +149,10 @@ impl Studio {
                     }
                     return;
                 }
-                (_, Some(Stage::Ended(notice))) => self.notice = notice.take(),
+                (_, Some(Stage::Ended(notice))) => {
+                    self.notice = notice.take();
+                    self.live.look_again(ctx);
+                }
                 (true, _) => self.notice = Some((Sign::Bad, "The request to the node crashed.".to_owned())),
                 _ => return,
             },

@@ -66,6 +66,16 @@ impl Live {
         }
     }
 
+    /// A node that does not run is looked for only now and then, so one that has just started would be seen late.
+    fn look_again(&mut self, ctx: &Context) {
+        if let Some(Ok(seen)) = self.sighting()
+            && seen.as_ref().is_none_or(|status| status.pid.is_none())
+        {
+            self.watcher =
+                self.watcher.take().map(|earlier| watcher(ctx, self.client.clone()).after(earlier));
+        }
+    }
+
     /// A site with a gateway has two nodes to watch, since emulators run on this machine.
     fn places(&mut self, ui: &mut Ui) {
         let Some(host) = self.host() else { return };
@@ -239,11 +249,7 @@ impl Studio {
         }
         self.record.read_from(&live.client);
         let is_first = live.sighting().is_none();
-        let watcher = live.watcher.get_or_insert_with(|| {
-            let client = live.client.clone();
-            Background::start(ctx, move |reporter| watch(&client, reporter))
-        });
-        watcher.poll();
+        live.watcher.get_or_insert_with(|| watcher(ctx, live.client.clone())).poll();
         if let Some(Err(error)) = live.stimulus.as_mut().and_then(Background::poll) {
             self.notice = Some((Sign::Bad, error.to_string()));
             live.stimulus = None;
@@ -255,6 +261,10 @@ impl Studio {
             self.player.restart(Source::Node);
         }
     }
+}
+
+fn watcher(ctx: &Context, client: Client) -> Background<Sighting> {
+    Background::start(ctx, move |reporter| watch(&client, reporter))
 }
 
 /// Reports each change, and nothing else, so that an idle node leaves the window idle.
