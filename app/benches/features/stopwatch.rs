@@ -70,7 +70,7 @@ impl Stopwatch {
             }
             while drawn.elapsed() < REFRESH || self.due.lock().unwrap().is_none_or(|due| due > Instant::now())
             {
-                assert!(started.elapsed() < DEADLINE, "it did not end: {:?}", self.window.harness);
+                assert!(started.elapsed() < DEADLINE, "it did not end within {DEADLINE:?}");
                 std::thread::sleep(Duration::from_millis(1));
             }
             self.frame(Vec::new());

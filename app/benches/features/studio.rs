@@ -140,6 +140,10 @@ pub fn perform(job: usize, size: Size) {
     let time = Some(if checks == Run { size.time_for_checks() } else { Duration::ZERO });
     let mut watch = Stopwatch::new(desk.open_within(Some(&input.file), Limits { time, ..Limits::default() }));
     rest(&mut watch);
+    // Their line comes late, and moves the checks' lines down.
+    if desk.path("input.scenarios").exists() {
+        watch.window.wait_for("scenarios: ");
+    }
     work(&mut watch, &input);
     assert!(!size.is_usual() || watch.figures.ending != Ending::Unknown);
     println!("{}", serde_json::to_string(&watch.figures).unwrap());
