@@ -26,13 +26,15 @@ enum Checks {
 }
 use Checks::{Run, Skipped};
 
+/// It begins with the case open.
+type Work = dyn Fn(&mut Stopwatch, &Input);
+
 struct Script {
     group: &'static str,
     name: String,
     case: Case,
     checks: Checks,
-    /// It begins with the case open.
-    work: Box<dyn Fn(&mut Stopwatch, &Input)>,
+    work: Box<Work>,
 }
 
 fn script(
