@@ -226,7 +226,8 @@ pub fn site_to_simulate(
 
 fn read_site(path: &Path, program: &Program, emulate: bool) -> Result<Site, DeployError> {
     let site = Site::open(path)?;
-    let problems = site_problems(&site, program, emulate);
+    let mut problems = site_problems(&site, program, emulate);
+    problems.extend(site.undecided_schedules(program).into_iter().filter(|_| !emulate));
     if problems.is_empty() { Ok(site) } else { Err(DeployError::Site { path: path.to_owned(), problems }) }
 }
 

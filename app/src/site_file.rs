@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use netwright_model::ron_file;
 use netwright_model::site::{
-    Binding, Broker, Device, Holiday, Host, Hours, Node, PageSettings, Person, PortSettings, Schedule, Site,
-    Tag, TagList,
+    Binding, Broker, Device, Holiday, Host, Hours, InDoubt, Node, PageSettings, Person, PortSettings,
+    Schedule, Site, Tag, TagList,
 };
 use netwright_model::text_file::{self, Cause, FileError};
 use netwright_runtime::os::lock_folder;
@@ -22,6 +22,7 @@ pub enum Change {
     Role(String, Option<Device>),
     List(String, Option<Vec<Tag>>),
     Schedule(String, Option<Vec<Hours>>),
+    InDoubt(String, Option<InDoubt>),
     TimeZone(Option<String>),
     Holidays(Vec<Holiday>),
     Page(Option<PageSettings>),
@@ -55,6 +56,7 @@ impl Change {
                 Self::List(name.clone(), list.map(|it| it.tags.clone()))
             }
             Self::Schedule(name, _) => Self::Schedule(name.clone(), hours(site, name).map(<[_]>::to_vec)),
+            Self::InDoubt(name, _) => Self::InDoubt(name.clone(), site.in_doubt(name)),
             Self::TimeZone(_) => Self::TimeZone(site.time_zone.clone()),
             Self::Holidays(_) => Self::Holidays(site.holidays.clone()),
             Self::Page(_) => Self::Page(site.page.clone()),
@@ -77,8 +79,12 @@ impl Change {
                 put(&mut site.lists, |it| it.name == name, new);
             }
             Self::Schedule(name, hours) => {
-                let new = hours.map(|hours| Schedule { name: name.clone(), hours });
+                let new =
+                    hours.map(|hours| Schedule { name: name.clone(), hours, in_doubt: site.in_doubt(&name) });
                 put(&mut site.schedules, |it| it.name == name, new);
+            }
+            Self::InDoubt(name, state) => {
+                site.schedules.iter_mut().filter(|it| it.name == name).for_each(|it| it.in_doubt = state)
             }
             Self::TimeZone(zone) => site.time_zone = zone,
             Self::Holidays(holidays) => site.holidays = holidays,

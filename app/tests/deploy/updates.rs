@@ -155,3 +155,29 @@ fn what_another_design_had_no_beliefs_for_is_there_again_after_a_rollback() {
     rig.run("rollback").ends(0, &[]);
     assert_eq!(belief(&rig.status(), "Decision", "checked"), Some("0500207B32"));
 }
+
+#[test]
+fn a_value_that_names_a_removed_instance_is_there_again_after_a_rollback() {
+    let rig = Rig::deployed("1h");
+    let counter = r#"(name: "Spare", instances: 3, initial: "S", states: [(name: "S")]),
+        (name: "Counter", beliefs: [(name: "last", type: "list of Spare")], initial: "S", states: [(name: "S")],
+            transitions: [(from: "S", label: "operator.count / last = [Spare[size(Spare)]]")]),"#;
+    rig.edit("door.ron", "    agents: [", &format!(r#"inputs: ["count"], agents: [{counter}"#));
+    rig.run("deploy door.ron").ends(0, &[]);
+    rig.run("send count").ends(0, &[]);
+    rig.edit("door.ron", "instances: 3", "instances: 2");
+    rig.run("deploy door.ron").ends(0, &["Counter.last"]);
+    assert_eq!(belief(&rig.status(), "Counter", "last"), Some("[]"));
+    rig.run("rollback").ends(0, &[]);
+    assert_eq!(belief(&rig.status(), "Counter", "last"), Some("[Spare[3]]"));
+}
+
+#[test]
+fn a_schedule_moves_a_real_lock_only_once_the_site_says_what_it_is_in_doubt() {
+    let rig = Rig::deployed("1h");
+    rig.edit("door.ron", "lists:", r#"schedules: ["night"], lists:"#);
+    rig.edit("door.site.ron", "lists:", r#"time_zone: "UTC", schedules: [(name: "night")], lists:"#);
+    rig.run("deploy door.ron").ends(2, &["`night` needs `in_doubt: Off` or `in_doubt: On`"]);
+    rig.edit("door.site.ron", r#"(name: "night")"#, r#"(name: "night", in_doubt: On)"#);
+    rig.run("deploy door.ron").ends(0, &[]);
+}

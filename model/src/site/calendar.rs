@@ -23,6 +23,16 @@ pub struct Schedule {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub hours: Vec<Hours>,
+    /// It has no default: "office hours" is safe when off, and "night" when on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_doubt: Option<InDoubt>,
+}
+
+/// What a schedule counts as while the time of day cannot be believed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum InDoubt {
+    Off,
+    On,
 }
 
 /// `Mon-Fri 08:00-18:00`. On a holiday only the hours for `Holiday` begin.

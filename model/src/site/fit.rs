@@ -8,8 +8,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use super::{
-    Address, BadBroker, BadMapping, Broker, Calendar, Device, Function, Mapping, PeopleProblem, Reader, Site,
-    TagList, Unreadable,
+    Address, BadBroker, BadMapping, Broker, Calendar, Device, Function, InDoubt, Mapping, PeopleProblem,
+    Reader, Site, TagList, Unreadable,
 };
 use crate::device::{DeviceKind, DeviceState};
 use crate::problem::nearest;
@@ -38,6 +38,10 @@ pub enum SiteProblem {
     MissingList { name: String, near: Option<String> },
     #[error("the schedule `{name}` is not in `schedules`{}", hint(near))]
     MissingSchedule { name: String, near: Option<String> },
+    #[error(
+        "the schedule `{0}` needs `in_doubt: Off` or `in_doubt: On`: what it safely counts as while the clock may be wrong, as after a power cut"
+    )]
+    NoStateInDoubt(String),
     #[error("the table `{name}` is not in `tables`{}", hint(near))]
     MissingTable { name: String, near: Option<String> },
     #[error("the table {0}: {1}")]
@@ -217,6 +221,20 @@ impl Site {
             return Err(SiteProblem::BadEndpoint(name, function.address.endpoint));
         }
         Ok(Location::Zigbee { port: self.coordinator.clone().ok_or(SiteProblem::NoCoordinator)?, function })
+    }
+
+    pub fn in_doubt(&self, schedule: &str) -> Option<InDoubt> {
+        self.schedules.iter().find(|it| it.name == schedule)?.in_doubt
+    }
+
+    /// The schedules by which a wrong clock could move a real actuator.
+    pub fn undecided_schedules(&self, program: &Program) -> Vec<SiteProblem> {
+        let moves_any =
+            program.roles.iter().any(|role| role.kind.is_actuator() && !self.emulates(&role.name));
+        let used = self.schedules.iter().filter(|it| moves_any && program.schedules.contains(&it.name));
+        used.filter(|it| it.in_doubt.is_none())
+            .map(|it| SiteProblem::NoStateInDoubt(it.name.clone()))
+            .collect()
     }
 
     /// The program's schedules, or every problem with them.

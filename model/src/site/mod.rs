@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use address::{Address, BadIeee, Function, Ieee};
 pub use broker::{BadBroker, Broker};
-pub use calendar::{BadCalendar, Calendar, Holiday, Hours, Schedule};
+pub use calendar::{BadCalendar, Calendar, Holiday, Hours, InDoubt, Schedule};
 pub use fit::{BAUDS, ENDPOINTS, Location, SiteProblem, UHF_POWERS};
 pub use host::{BadHost, Host};
 pub use mqtt::{BRIDGE_BASE, BadMapping, Mapping, NUMBER, Payloads, Reading, directory_topic};
@@ -231,7 +231,8 @@ impl Site {
                 tags: vec![Tag { holder: format!("Card {number}"), ..Tag::new(id) }],
             }
         };
-        let schedule = |name: &String| Schedule { name: name.clone(), hours: Hours::of_an_office() };
+        let schedule =
+            |name: &String| Schedule { name: name.clone(), hours: Hours::of_an_office(), in_doubt: None };
         Self {
             lists: program.lists.iter().zip(1..).map(list).collect(),
             time_zone: Some("UTC".to_owned()),

@@ -1,5 +1,4 @@
-//! What a run had learned and the next program has no beliefs for. Going back gets it again, so
-//! deploying the wrong design, or renaming an agent, loses nothing for good.
+//! What a run had learned and the next program cannot take. Going straight back gets it again.
 
 use netwright_model::program::Digest;
 use serde::{Deserialize, Serialize};
@@ -19,7 +18,8 @@ impl SetAside {
     pub fn between(run: &Run, next: &Run) -> Option<Self> {
         (run.bundle.digest != next.bundle.digest).then(|| {
             let (mut learned, taken) = (run.snapshot().learned, next.snapshot().learned);
-            learned.retain(|key, _| !taken.contains_key(key));
+            let is_lost = run.loses_to(&next.bundle);
+            learned.retain(|key, value| !taken.contains_key(key) || is_lost(value));
             Self { digest: run.bundle.digest.clone(), is_all_real: run.bundle.is_all_real(), learned }
         })
     }

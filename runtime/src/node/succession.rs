@@ -7,7 +7,7 @@ use netwright_model::{
     device::DeviceKind,
     id::{PlaceId, RoleId, TransitionId, with_ids},
     program::{Firing, Input, Program, Role, Start},
-    site::Device,
+    site::{Device, InDoubt},
     value::Value,
 };
 
@@ -22,7 +22,7 @@ use crate::{
     engine::{Engine, Learned, SiteData, Snapshot, Unfit},
 };
 
-const CLOCK_DOUBTED: &str = "the clock may be wrong since the reboot, so schedules are off and tags with a last day are refused: set it, or deploy again if it is right";
+const CLOCK_DOUBTED: &str = "the clock may be wrong since the reboot, so schedules stand still and tags with a last day are refused: set it, or deploy again if it is right";
 
 /// What a run that ends leaves to the next.
 #[derive(Default)]
@@ -40,7 +40,9 @@ fn site_data(bundle: &Bundle, time_of_day: &TimeOfDay) -> Result<SiteData, BadBu
     let at = |time| SiteData::of(&bundle.site, &bundle.program, time).map_err(BadBundle::Site);
     let mut data = SiteData { lists: at(time_of_day.for_tags())?.lists, ..at(Timestamp::now())? };
     if time_of_day.is_doubted() {
-        data.schedules.fill(false);
+        for (is_on, name) in data.schedules.iter_mut().zip(&bundle.program.schedules) {
+            *is_on = bundle.site.in_doubt(name).map_or(*is_on, |state| state == InDoubt::On);
+        }
     }
     Ok(data)
 }
@@ -154,20 +156,24 @@ impl Run {
     /// Values that name an instance which the next program lacks are left out: it was verified
     /// without any such value.
     pub fn bequest(&self, next: &Bundle, set_aside: Learned) -> Bequest {
-        let names = |program: &Program| -> HashSet<Value> {
-            program.agents.iter().map(|agent| Value::symbol(&agent.name)).collect()
-        };
-        let (gone, snapshot) = (&names(&self.bundle.program) - &names(&next.program), self.snapshot());
+        let (is_lost, snapshot) = (self.loses_to(next), self.snapshot());
         let issued = snapshot.issued;
         let [own, other] = [snapshot.learned, self.learned_elsewhere.clone()].map(|mut learned| {
-            learned.retain(|_, value| {
-                !value.parts().any(|(part, _)| matches!(part, Value::Symbol(_)) && gone.contains(part))
-            });
+            learned.retain(|_, value| !is_lost(value));
             learned
         });
         let is_own = self.bundle.is_all_real() == next.is_all_real();
         let (learned, elsewhere) = if is_own { (own, other) } else { (other, own) };
-        Bequest { learned: set_aside.into_iter().chain(learned).collect(), elsewhere, issued, is_own }
+        Bequest { learned: learned.into_iter().chain(set_aside).collect(), elsewhere, issued, is_own }
+    }
+
+    /// Tells whether a value names an instance that the next program lacks.
+    pub(super) fn loses_to(&self, next: &Bundle) -> impl Fn(&Value) -> bool + use<> {
+        let names = |program: &Program| -> HashSet<Value> {
+            program.agents.iter().map(|agent| Value::symbol(&agent.name)).collect()
+        };
+        let gone = &names(&self.bundle.program) - &names(&next.program);
+        move |value| value.parts().any(|(part, _)| matches!(part, Value::Symbol(_)) && gone.contains(part))
     }
 }
 

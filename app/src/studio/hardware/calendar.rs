@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 use jiff::tz::TimeZone;
-use netwright_model::site::{Site, SiteProblem};
+use netwright_model::site::{InDoubt, Site, SiteProblem};
 
 use super::new_name;
 use crate::site_file::{self, Change};
@@ -61,9 +61,18 @@ fn schedule(ui: &mut Ui, site: &Site, name: &str, is_wanted: bool) -> Option<Cha
         Some([]) => drop(hint(ui, "It has no hours, so it is never on.")),
         Some(_) => {}
     }
-    let hours =
+    let typed =
         field::list(ui, &format!("{name} hours"), "add Mon-Fri 08:00-18:00", hours.unwrap_or_default());
-    change.or(hours.map(Some)).map(|hours| Change::Schedule(name.to_owned(), hours))
+    let chosen = hours.and_then(|_| in_doubt(ui, site, name));
+    change.or(typed.map(Some)).map(|hours| Change::Schedule(name.to_owned(), hours)).or(chosen)
+}
+
+fn in_doubt(ui: &mut Ui, site: &Site, name: &str) -> Option<Change> {
+    let mut state = site.in_doubt(name);
+    hint(ui, "While the clock may be wrong, as after a power cut, it safely counts as:");
+    let states = [(InDoubt::Off, "off"), (InDoubt::On, "on")].map(|(it, word)| (Some(it), word.to_owned()));
+    widgets::pick(ui, &format!("{name} in doubt"), &mut state, states);
+    (state != site.in_doubt(name)).then(|| Change::InDoubt(name.to_owned(), state))
 }
 
 fn read_zone(text: &str) -> Result<Option<String>, SiteProblem> {

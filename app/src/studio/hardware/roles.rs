@@ -217,6 +217,9 @@ pub fn advice(problem: &SiteProblem) -> String {
         SiteProblem::MissingSchedule { name, .. } => {
             format!("The schedule {name} needs hours: see Calendar.")
         }
+        SiteProblem::NoStateInDoubt(name) => {
+            format!("Choose what the schedule {name} counts as while the clock may be wrong: see Calendar.")
+        }
         SiteProblem::NoTimeZone => "The site needs a time zone: see Calendar.".to_owned(),
         SiteProblem::Broker(BadBroker::Missing) => {
             "The site needs a broker: set it under Nodes, or under ZigBee network.".to_owned()

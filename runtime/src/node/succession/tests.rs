@@ -30,7 +30,7 @@ fn started(drawing: String) -> (Run, TagId) {
     let program = Arc::new(netwright_model::compile(&Design::parse(&drawing).unwrap().0).unwrap());
     let mut site = Site::invented_for(&program);
     let always = || vec!["Mon-Sun 00:00-24:00".to_owned().try_into().unwrap()];
-    site.schedules.iter_mut().for_each(|schedule| schedule.hours = always());
+    site.schedules.iter_mut().for_each(|it| (it.hours, it.in_doubt) = (always(), Some(InDoubt::Off)));
     site.lists[0].tags.push(Tag::new(lasting_card()));
     let tag = &mut site.lists[0].tags[0];
     tag.expires = Some(jiff::tz::TimeZone::UTC.to_datetime(Timestamp::now() + DAY * 2).date());
@@ -150,6 +150,15 @@ fn after_a_reboot_with_no_battery_only_a_card_without_a_last_day_opens_the_door(
         assert_eq!((schedules(&run), show(&mut run, &card)), (vec![false], Some(Locked)));
         assert_eq!(show(&mut run, &lasting_card()), Some(Unlocked));
     }
+}
+
+#[test]
+fn while_the_clock_is_in_doubt_a_schedule_is_what_the_site_says_whatever_its_hours() {
+    let (mut run, _) = office();
+    (run.bundle.site.schedules[0].hours, run.bundle.site.schedules[0].in_doubt) =
+        (Vec::new(), Some(InDoubt::On));
+    assert_eq!(schedules(&resumed_unsynchronised(&run, false, rebooted)), [true]);
+    assert_eq!(schedules(&resumed_unsynchronised(&run, false, |_| {})), [false]);
 }
 
 #[test]
