@@ -35,7 +35,9 @@ impl Samples {
         let kept = samples::copy_all(&self.folder)?;
         say(format!("The samples are in {}, and README.md there lists them.", self.folder.display()));
         if kept > 0 {
-            say(format!("Files that were there already, and stay as they were: {kept}."));
+            say(format!(
+                "Files that were there already, or go with a design that differs, stay as they were: {kept}."
+            ));
         }
         Ok(Standing::Holds)
     }

@@ -15,10 +15,10 @@ fn the_samples_come_out_whole_and_a_changed_one_is_kept() {
     assert!(difference.status.success(), "{}", String::from_utf8_lossy(&difference.stdout));
 
     fs::write(copy.join("door.ron"), "mine").unwrap();
-    fs::remove_file(copy.join("door.site.ron")).unwrap();
+    ["door.site.ron", "airlock.site.ron"].into_iter().for_each(|it| fs::remove_file(copy.join(it)).unwrap());
     assert!(run("samples", &copy, &[]).stdout.contains("stay as they were"));
     assert_eq!(fs::read_to_string(copy.join("door.ron")).unwrap(), "mine");
-    assert!(copy.join("door.site.ron").exists());
+    assert!(!copy.join("door.site.ron").exists() && copy.join("airlock.site.ron").exists());
 }
 
 #[test]
