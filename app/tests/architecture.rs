@@ -1,4 +1,5 @@
 //! The rules in docs/architecture.md that the compiler does not keep by itself.
+#![cfg(test)]
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

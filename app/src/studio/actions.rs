@@ -139,10 +139,7 @@ impl Studio {
             Command::ExportNet => self.ask_for_path(ctx, Purpose::Export),
             Command::ExportDiagram => self.file_dialog = Some(FileDialog::Part),
             Command::ExportRecord => self.ask_for_path(ctx, Purpose::Record),
-            Command::ShowScenarios => {
-                self.screen = Screen::Play;
-                self.settings.dock.bring_forward(Screen::Play, Pane::Scenarios);
-            }
+            Command::ShowScenarios => self.show_scenarios(),
             Command::SaveScenario if self.document.path.is_none() => {
                 self.notice =
                     Some((Sign::Bad, "Save the design first. Its scenarios are kept beside it.".to_owned()))
@@ -199,6 +196,11 @@ impl Studio {
             self.evaluating.start(ctx, &editor.design, self.document.path.as_deref(), self.checks.limits());
             self.screen = Screen::Evaluate;
         }
+    }
+
+    pub(super) fn show_scenarios(&mut self) {
+        (self.screen, self.is_at_start) = (Screen::Play, false);
+        self.settings.dock.bring_forward(Screen::Play, Pane::Scenarios);
     }
 
     pub(super) fn play(&mut self, source: Source) {

@@ -10,7 +10,6 @@ use netwright_model::scenario::Scenario;
 
 use self::exporting::Exporting;
 use super::Studio;
-use super::dock::{Pane, Screen};
 use super::document::Document;
 use super::editor::TurtlePlace;
 use super::memory::Orphan;
@@ -50,6 +49,7 @@ impl Purpose {
 
 pub enum FileDialog {
     Unsaved(Leaving),
+    UnsavedRun(Leaving),
     Recover(Orphan),
     /// Asks what to export.
     Part,
@@ -76,7 +76,9 @@ impl Studio {
     }
 
     pub(super) fn leave(&mut self, ctx: &Context, leaving: Leaving) {
-        if self.document.has_unsaved_work() {
+        if self.player.has_unsaved_runs() {
+            self.file_dialog = Some(FileDialog::UnsavedRun(leaving));
+        } else if self.document.has_unsaved_work() {
             self.file_dialog = Some(FileDialog::Unsaved(leaving));
         } else {
             self.leave_regardless(ctx, leaving);
@@ -128,7 +130,14 @@ impl Studio {
         may_replace: bool,
     ) {
         let is_own = matches!(purpose, Purpose::Save(_)) && self.document.is_at(&path);
-        let reason = if is_own { self.document.reason_to_ask() } else { Some("already exists") };
+        let is_opened = || self.player.scenario_path().and_then(Path::file_name) == path.file_name();
+        let reason = match purpose {
+            _ if is_own => self.document.reason_to_ask(),
+            Purpose::Scenario if is_opened() && self.player.has_scenario_changed() => {
+                Some("has changed since it was opened, and those changes would be lost")
+            }
+            _ => Some("already exists"),
+        };
         if let Some(reason) = reason.filter(|_| !purpose.only_reads() && path.is_file() && !may_replace) {
             self.file_dialog = Some(FileDialog::Replace { purpose, part, path, reason });
             return;
@@ -155,7 +164,7 @@ impl Studio {
             Purpose::Scenario if self.document.is_at(&path) => Err("that is the design's own file".into()),
             Purpose::Scenario => self.player.save_scenario(&path).map(|()| {
                 self.scenarios.run_again();
-                self.settings.dock.bring_forward(Screen::Play, Pane::Scenarios);
+                self.show_scenarios();
             }),
         };
         match (outcome, purpose) {
@@ -217,6 +226,18 @@ impl Studio {
                     Answer::Cancelled => {}
                     Answer::Chose(0) => self.save(ctx, Some(leaving)),
                     Answer::Chose(_) => self.leave_regardless(ctx, leaving),
+                }
+            }
+            Some(FileDialog::UnsavedRun(leaving)) => {
+                let words = "A simulation has expectations that are in no scenario's file.";
+                match ask(ctx, "Discard the expectations?", words, &["Show them", "Discard them"]) {
+                    Answer::Waiting => self.file_dialog = Some(FileDialog::UnsavedRun(leaving)),
+                    Answer::Cancelled => {}
+                    Answer::Chose(0) => self.show_scenarios(),
+                    Answer::Chose(_) => {
+                        self.player.discard_runs();
+                        self.leave(ctx, leaving);
+                    }
                 }
             }
             Some(FileDialog::Replace { purpose, part, path, reason }) => {

@@ -301,9 +301,9 @@ impl eframe::App for Studio {
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
             self.finish_typing();
-            if self.document.has_unsaved_work() {
+            if self.document.has_unsaved_work() || self.player.has_unsaved_runs() {
                 ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-                self.file_dialog = Some(FileDialog::Unsaved(Leaving::Quit));
+                self.leave(ctx, Leaving::Quit);
             }
         }
     }
@@ -314,7 +314,7 @@ impl eframe::App for Studio {
         let files_changed = self.watch.has_news(&ctx, self.document.path.as_deref());
         if files_changed {
             (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
-            self.player.read_site_again();
+            self.player.read_files_again();
             self.scenarios.run_again();
         }
         self.follow_site(&ctx, files_changed);

@@ -113,10 +113,15 @@ impl Studio {
             }),
             (Pane::Details, Content::Net(editor)) => page(ui, |ui| editor.inspector(ui)),
             (Pane::Checks, _) => page(ui, |ui| {
-                if checks.problems().is_empty() {
+                // It comes late, so it pushes the checks down only if it has bad news.
+                let is_last = checks.problems().is_empty().then(|| self.scenarios.have_passed());
+                if is_last == Some(false) {
                     requests.extend(self.scenarios.summary(ui));
                 }
-                checks.list(ui, self.document.editor().map(|it| &it.design), requests)
+                checks.list(ui, self.document.editor().map(|it| &it.design), requests);
+                if is_last == Some(true) {
+                    requests.extend(self.scenarios.summary(ui));
+                }
             }),
             (Pane::Finding, _) => page(ui, |ui| checks.finding(ui, requests)),
             _ if self.screen == Screen::Hardware => {

@@ -9,7 +9,7 @@ use super::background::Following;
 use super::checks::Checks;
 use super::command::{Command, Request};
 use super::widgets::{self, Sign};
-use crate::analysis::{ScenarioRun, Scenarios, Subject};
+use crate::analysis::{ScenarioRun, Scenarios, Standing, Subject};
 
 /// What the results depend on.
 #[derive(Clone, PartialEq)]
@@ -55,6 +55,10 @@ impl SavedScenarios {
 
     fn last(&self) -> Option<&Result<Scenarios, String>> {
         self.runs.last().map(|(_, ran)| ran)
+    }
+
+    pub fn have_passed(&self) -> bool {
+        self.last().is_some_and(|ran| ran.as_ref().is_ok_and(|it| it.standing() == Standing::Holds))
     }
 
     /// One line among the checks, if there are any scenarios.

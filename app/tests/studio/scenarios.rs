@@ -68,6 +68,37 @@ fn a_scenario_that_was_written_with_made_up_cards_passes_with_the_sites() {
 }
 
 #[test]
+fn neither_an_unsaved_expectation_nor_a_change_to_the_file_is_lost() {
+    let desk = Desk::new();
+    let mut window = door(&desk);
+    window.command("Scenarios");
+    window.wait_for("Expect next");
+    expect(&mut window, "now", "Door.Locked");
+    window.key(Key::F6);
+    window.wait_for("Each thing that you do");
+    window.press(Modifiers::COMMAND, Key::N);
+    window.click("Show them");
+    window.click("run 1");
+    window.wait_for(r#"1. Expect("Door.Locked"): met"#);
+    window.click("Save as a scenario…");
+    window.enter("shut");
+    window.wait_for("shut: passed");
+
+    let rewrite = |condition: &str| {
+        let text = format!(r#"Scenario(version: 1, steps: [Expect("{condition}")])"#);
+        std::fs::write(desk.path("door.scenarios/shut.ron"), text).unwrap();
+    };
+    rewrite("Reader.Listening");
+    window.wait_for(r#"1. Expect("Reader.Listening"): met"#);
+    expect(&mut window, "now", "Door.Locked");
+    rewrite("Door.Alarm");
+    window.wait_for("shut: failed");
+    window.click("Save as a scenario…");
+    window.key(Key::Enter);
+    assert!(window.shows("has changed since it was opened") && window.shows(r#"2. Expect("Door.Locked")"#));
+}
+
+#[test]
 fn a_first_reading_may_be_zero() {
     let desk = Desk::new();
     let text = r#"Design(version: 1, agents: [(name: "Room", initial: "Mild", states: [(name: "Mild")],

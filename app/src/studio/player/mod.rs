@@ -9,6 +9,7 @@ mod frames;
 mod lists;
 mod reasoning;
 mod replay;
+mod saving;
 mod script;
 
 use std::path::Path;
@@ -93,22 +94,29 @@ impl Player {
     }
 
     pub fn restart(&mut self, source: Source) {
+        self.shelve_run();
+        self.script.opened = None;
+        self.clear(source);
+    }
+
+    fn clear(&mut self, source: Source) {
         (self.source, self.run, self.simulator, self.is_playing) = (source, None, None, false);
         self.cursor = (source == Source::Counterexample).then_some(0);
-        (self.interrupted, self.script.opened, self.script.chosen) = (None, None, None);
+        (self.interrupted, self.script.chosen) = (None, None);
         self.replay = Default::default();
     }
 
-    pub fn read_site_again(&mut self) {
+    /// The site or a scenario may have changed.
+    pub fn read_files_again(&mut self) {
         self.is_site_current = false;
+        self.follow_scenarios_file();
     }
 
     /// Starts again. A simulation's steps are kept, to be taken on whatever has changed.
     fn interrupt(&mut self, source: Source) {
-        let script = self.simulator.as_ref().and_then(Simulator::script);
-        let kept = (script.or(self.interrupted.take()), self.script.opened.take());
-        self.restart(source);
-        (self.interrupted, self.script.opened) = kept;
+        let steps = self.steps_in_hand();
+        self.clear(source);
+        self.interrupted = steps;
     }
 
     /// Brings the frames up to date, and returns why the last move could not be made.

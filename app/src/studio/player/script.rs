@@ -1,7 +1,6 @@
 //! The simulation as a scenario: its steps, how each went, and a form that adds expectations.
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use egui::{Button, Id, Key, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
@@ -13,8 +12,8 @@ use netwright_model::program::Program;
 use netwright_model::scenario::{Lasting, Scenario, Step};
 use netwright_runtime::simulator::Simulator;
 
+use super::Player;
 use super::replay::Landing;
-use super::{Player, Source};
 use crate::analysis::Subject;
 use crate::diagram::Ink;
 use crate::studio::code::Code;
@@ -27,8 +26,10 @@ const STEPS_AROUND: usize = 100;
 
 #[derive(Default)]
 pub struct Script {
-    /// The file that the run came from, or was saved in.
-    pub opened: Option<PathBuf>,
+    /// The file that the run came from or was saved in, and what that held then.
+    pub opened: Option<(PathBuf, Scenario)>,
+    /// Runs with unsaved expectations, whose place another has taken.
+    pub shelved: Vec<Scenario>,
     /// The step after which an expectation goes, if that is not the last.
     pub chosen: Option<usize>,
     form: Form,
@@ -118,11 +119,11 @@ enum Edit {
 
 impl Player {
     pub fn scenarios(&mut self, ui: &mut Ui, saved: &SavedScenarios, requests: &mut Vec<Request>) {
-        let is_simulating = self.source == Source::Simulation;
-        if let Some(path) = saved.buttons(ui, self.script.opened.as_deref().filter(|_| is_simulating)) {
+        if let Some(path) = saved.buttons(ui, self.scenario_path()) {
             self.open_scenario(path);
             ui.ctx().request_repaint();
         }
+        self.shelved_runs(ui);
         let (Some(Subject::Design { design, program }), Some(moves)) =
             (&self.subject, self.simulator.as_ref().and_then(Simulator::moves))
         else {
@@ -175,29 +176,6 @@ impl Player {
         let frames = self.run.as_ref().map_or(&[][..], |run| &run.frames);
         let after = frames.partition_point(|frame| step.is_none_or(|at| frame.moment <= at + 1));
         self.seek(after.saturating_sub(1));
-    }
-
-    fn open_scenario(&mut self, path: PathBuf) {
-        match Scenario::open(&path) {
-            Ok(scenario) => self.simulate(scenario, Landing::Failure),
-            Err(error) => return self.complaint = Some(error.to_string()),
-        }
-        self.script.opened = Some(path);
-    }
-
-    /// The file that the simulation came from, or was saved in.
-    pub fn scenario_path(&self) -> Option<&Path> {
-        self.script.opened.as_deref()
-    }
-
-    pub fn save_scenario(&mut self, path: &Path) -> Result<(), Box<dyn Error>> {
-        let scenario = self.simulator.as_ref().and_then(Simulator::scenario);
-        let scenario =
-            scenario.ok_or("this run went on from a counterexample, which inputs alone may not repeat")?;
-        scenario.save(path)?;
-        self.simulate(scenario, Landing::End);
-        self.script.opened = Some(path.to_owned());
-        Ok(())
     }
 }
 
