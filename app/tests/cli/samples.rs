@@ -84,7 +84,7 @@ fn a_planted_fault_violates_the_never_and_the_possible_of_each_other_sample() {
         ("care-home.ron", "broadcast fire to Door", "send fire to Door[1]", "fire-unlocks-every-exit"),
         ("care-home.ron", "safe: Unlocked", "safe: Locked", "fire-unlocks-every-exit"),
         ("care-home.ron", "[lock.commanded == unlocked]", "[lock.commanded == locked]", "locked-otherwise"),
-        ("care-home.ron", "[turn < size(ScheduleUser)]", "[turn < 7]", "everyone-can-work"),
+        ("care-home.ron", "[turn < handsets]", "[turn < 7]", "everyone-can-work"),
     ] {
         let (status, report) = verify(&altered(&folder, file, old, new), &["--check", property]);
         assert_eq!((status, errors(&report)), (1, vec![property]));
