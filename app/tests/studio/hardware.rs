@@ -366,11 +366,14 @@ fn the_calendar_is_edited_and_what_cannot_be_read_is_not_saved() {
         door.await_text(then);
     }
     door.window.wait_for("office hours 2");
+    door.window.choose("office in doubt", "on");
+    door.await_text("in_doubt: On");
     door.window.click("office hours 1");
     door.window.press(Modifiers::COMMAND, Key::A);
     door.window.key(Key::Backspace);
     door.window.key(Key::Enter);
     door.window.wait_for("so it is never on");
+    assert!(door.text().contains("in_doubt: On"));
     door.window.click("Remove the schedule office, once it has no hours");
     door.window.wait_until("it to go", |window| !window.shows("office hours"));
     assert_eq!(Site::open(&door.site).unwrap().schedules, []);
