@@ -141,7 +141,6 @@ SECTIONS { .text.hot : { *(
 .text*._RINvMsh_NtNt*4redb10tree_store10btree_baseINt*14BranchAccessorNtNtNt*10page_store4base8PageImplE13child_for_keyyE*17netwright_runtime*
 .text*._RINvMsi_Nt*9hashbrown3rawINt*12RawIterRangeTNtNtNtNt*4redb10tree_store10page_store4base10PageNumberuEE9fold_implNCINvXsG_Nt*3mapINt*4Iter*u*
 .text*._RINvMsi_Nt*9hashbrown3rawINt*12RawIterRangeTyTINtNt*4core6option6OptionINtNt*5alloc4sync3ArcShEENtNtNt*4sync6atomic10AtomicBoolmEEE9fold_im*
-.text*._RINvMsi_Nt*9hashbrown3rawINt*12RawIterRangeTyTINtNt*5alloc4sync3ArcShENtNtNt*4core4sync6atomic10AtomicBoolmEEE9next_implKb0_E*4redb*
 .text*._RINvMsi_NtNt*4redb10tree_store10btree_baseNt*13BranchBuilder8push_keyRINtNt*5alloc3vec3VechEE*
 .text*._RINvMsi_NtNt*4redb10tree_store10btree_baseNt*13BranchBuilder8push_keyRINtNt*5alloc3vec3VechEE*17netwright_runtime*
 .text*._RINvMsi_NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*4redb19transaction_tracker11SavepointIdNt*13TransactionIdE3get*E*
@@ -182,12 +181,8 @@ SECTIONS { .text.hot : { *(
 .text*._RINvMso_Nt*5alloc4syncINt*3ArcShE19allocate_for_layoutNCNvMsq_*18allocate_for_slice0NC*s_0E*4redb*
 .text*._RINvNt*10serde_json3ser27format_escaped_str_contentsINtNtNtNt*3std2io8buffered9bufwriter9BufWriterQNtNt*15netwright_model7program7HashingEN*
 .text*._RINvNt*10serde_json3ser27format_escaped_str_contentsQINtNt*5alloc3vec3VechENt*16CompactFormatterE*17netwright_runtime*
-.text*._RINvNt*10serde_json3ser6to_vecINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*3std4path7PathBufNtNtNt*17netwright_runtime4node4port8Oc*
-.text*._RINvNt*10serde_json3ser6to_vecINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNt*17netwright_runtime4page5token5Toke*
-.text*._RINvNt*10serde_json3ser6to_vecINtNtNtNt*5alloc11collections5btree3set8BTreeSetNtNt*15netwright_model3tag5TagIdEE*17netwright_runtime*
 .text*._RINvNt*10serde_json3ser6to_vecNtNtNt*17netwright_runtime4node5store8ProgressE*
 .text*._RINvNt*10serde_json3ser6to_vecNtNtNt*17netwright_runtime7control6status7LogLineE*
-.text*._RINvNt*10serde_json3ser9to_writerQINtNt*5alloc3vec3VechENtNtNt*17netwright_runtime4node5store8ProgressE*
 .text*._RINvNt*10serde_json4read12parse_escapeNt*9SliceReadE*
 .text*._RINvNt*15netwright_model9text_file5writeINtNt*5alloc3vec3VechEE*17netwright_runtime*
 .text*._RINvNt*17netwright_runtime6driver12push_boundedNtNt*11coordinator5FrameE*
@@ -240,8 +235,8 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine4mail7MailbagEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine6tables8CompiledEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime6engine6tables9PlaceRoleEE*
-.text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status12BeliefStatusEE*
+.text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEE*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*3std3ffi6os_str8OsStringEE*12clap_builder*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNt*4redb10tree_store12btree_cursor6BranchEE*17netwright_runtime*
 .text*._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VecNtNtNtNt*12clap_builder6parser7matches11matched_arg10MatchedArgEE*
@@ -379,7 +374,6 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*17netwright_runtime4node4NodeE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*17netwright_runtime6bundle6BundleE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*17netwright_runtime6driver5EventE*
-.text*._RINvNt*4core3ptr13drop_in_placeNtNt*17netwright_runtime6engine8SiteDataE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*4redb12transactions14TableNamespaceE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*4redb12transactions15ReadTransactionE*17netwright_runtime*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNt*4redb12transactions15SystemNamespaceE*
@@ -425,7 +419,6 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6engine3run3RunE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6engine6agenda6AgendaE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6engine6tables6TablesE*
-.text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6engine8snapshot6MissedE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6engine8snapshot8SnapshotE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6record4page4HeadE*
 .text*._RINvNt*4core3ptr13drop_in_placeNtNtNt*17netwright_runtime6record4page5EntryE*
@@ -485,6 +478,12 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNt*5alloc3vec9from_elemhE*4redb*
 .text*._RINvNt*5alloc3vec9from_elemyE*4redb*
 .text*._RINvNtNt*10serde_json7lexical5parse19parse_concise_floatdE*17netwright_runtime*
+.text*._RINvNtNt*17netwright_runtime4node5store3putINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*3std4path7PathBufNtNt*4port8OccupantEE*
+.text*._RINvNtNt*17netwright_runtime4node5store3putINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNt*4page5token5TokenEE*
+.text*._RINvNtNt*17netwright_runtime4node5store3putINtNtNtNt*5alloc11collections5btree3set8BTreeSetNtNt*15netwright_model3tag5TagIdEE*
+.text*._RINvNtNt*17netwright_runtime4node5store3putNt*8ProgressE*
+.text*._RINvNtNt*17netwright_runtime4node5store3putNtNt*6bundle6BundleE*
+.text*._RINvNtNt*17netwright_runtime4node5store3putNtNt*9set_aside8SetAsideE*
 .text*._RINvNtNt*17netwright_runtime6record4page6appendNt*4HeadE*
 .text*._RINvNtNt*17netwright_runtime7control4wire4sendNt*8ResponseE*
 .text*._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*9test_node*
@@ -567,7 +566,6 @@ SECTIONS { .text.hot : { *(
 .text*._RINvNvMs2_Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*3std*
 .text*._RINvNvMs2_Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*9addr2line*
 .text*._RINvNvNt*3std2io19default_read_to_end16small_probe_readNtNt*2fs4FileE*
-.text*._RINvNvXs0_NtNtNt*5alloc11collections5btree3mapINt*8BTreeMappppENtNt*4core5clone5Clone5clone13clone_subtreeNtNt*15netwright_model2id6RoleIdN*
 .text*._RINvNvXs0_NtNtNt*5alloc11collections5btree3mapINt*8BTreeMappppENtNt*4core5clone5Clone5clone13clone_subtreeNtNt*3std4path7PathBufNtNtNt*17ne*
 .text*._RINvNvXs0_NtNtNt*5alloc11collections5btree3mapINt*8BTreeMappppENtNt*4core5clone5Clone5clone13clone_subtreeNtNt*6string6StringNtNt*15netwrig*
 .text*._RINvNvXs7_Nt*10serde_json2deINt*9SeqAccesspENtNt*10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNt*4read7StrReadE*17netwri*
@@ -599,6 +597,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXNvNtNt*15netwright_model7program6firings4_1__Nt*6SourceNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerINt*
 .text*._RINvXNvNtNt*15netwright_model7program6firings4_1__Nt*6SourceNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQIN*
 .text*._RINvXNvNtNt*15netwright_model7program6firings6_1__Nt*4WorkNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtN*
+.text*._RINvXNvNtNt*17netwright_runtime4node5clock1__Nt*5StampNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5a*
 .text*._RINvXNvNtNt*17netwright_runtime6record4pages0_1__Nt*4HeadNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*
 .text*._RINvXNvNtNt*17netwright_runtime6record4pages1_1__Nt*4HeadNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12Deserializer*
 .text*._RINvXNvNtNt*17netwright_runtime6record4pages2_1__Nt*5EntryNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtN*
@@ -622,9 +621,11 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXNvXNvNtNt*15netwright_model7program6firings5_1__Nt*6SourceNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visito*
 .text*._RINvXNvXNvNtNt*15netwright_model7program6firings7_1__Nt*4WorkNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9*
 .text*._RINvXNvXNvNtNt*15netwright_model7program6firingsl_1__Nt*8NoteKindNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visi*
+.text*._RINvXNvXNvNtNt*17netwright_runtime4node5clocks_1__Nt*5StampNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9vi*
 .text*._RINvXNvXNvNtNt*17netwright_runtime6record4pages1_1__Nt*4HeadNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9v*
 .text*._RINvXNvXNvNtNt*17netwright_runtime7control4wires1_1__Nt*4KeptNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9*
 .text*._RINvXNvXNvNtNt*17netwright_runtime7control4wires_1__Nt*7RequestNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visito*
+.text*._RINvXNvXss_Nt*4jiff9timestampNt*9TimestampNtNt*10serde_core2de11Deserialize11deserializeNt*16TimestampVisitorNt*7Visitor11visit_bytesNtNt*1*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*3ops5range5RangeyENCNvMs8_NtNtNt*4redb10tree_store10page_store11cached_fileNt*15Paged*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter11ChunksExacthENCNvMs_NtNtNt*4redb10tree_store10page_store6bitmapNt*16U64G*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNt*12clap_builder7builder6os_str5OsStrENCNvMs_NtNt*6parser6parser*
@@ -634,12 +635,11 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*4redb10tree_store10page_store6bitmap11BtreeBitmapENvM*6to_v*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*4redb10tree_store10page_store6bitmap16U64GroupedBitmapENCNvM*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterjENCNvNtNt*4redb10tree_store10btree_base23retained_after_removals0ENt*
-.text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*3std11collections4hash3map4IteryTINtNt*5alloc4sync3ArcShENtNtNt*4sync6atomic10Atomi*
-.text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*3std11collections4hash3map4IteryTINtNt*6option6OptionINtNt*5alloc4sync3ArcShEENtNtN*
 .text*._RINvXs0_NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*5alloc11collections5btree3map6ValuesNtNtNt*15netwright_model4site7address4IeeeNtNtN*
 .text*._RINvXs0_NvXNvNt*15netwright_model4sites3_1__Nt*6DeviceNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor10visit_enumIN*
 .text*._RINvXs0_NvXNvNt*15netwright_model7programsh_1__Nt*7ProgramNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor9visit_map*
 .text*._RINvXs0_NvXNvNtNt*15netwright_model7program6firings7_1__Nt*4WorkNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor10vi*
+.text*._RINvXs0_NvXNvNtNt*17netwright_runtime4node5stores_1__Nt*8ProgressNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor9vi*
 .text*._RINvXs0_NvXNvNtNt*17netwright_runtime7control4wires_1__Nt*7RequestNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor10*
 .text*._RINvXs19_NtNt*10serde_core2de5implsyNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*17netwright_runti*
 .text*._RINvXs1J_NtNt*10serde_core3ser5implsRNtNtNt*15netwright_model7program6firing4WorkNt*9Serialize9serializeQINtNt*10serde_json3ser10Serializer*
@@ -660,8 +660,8 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*15netwright_model7formula3WayENt*9Serialize9serializeQINtNt*10serde_json3ser10*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerINtNt*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQI*hE*
-.text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENt*9Serialize9serializeQINtN*
 .text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status7LogLineENt*9Serialize9serializeQINtNt*10s*
+.text*._RINvXs1q_NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENt*9Serialize9serializeQINt*
 .text*._RINvXs2J_NtNt*4core5slice4iterINt*4IterNtNt*15netwright_model5value5ValueENtNtNtNt*4iter6traits8iterator8Iterator4folduQNCINvNtNt*8adapters*
 .text*._RINvXs2J_NtNt*4core5slice4iterINt*4IterNtNtNt*15netwright_model7program6firing6ChoiceENtNtNtNt*4iter6traits8iterator8Iterator3allNCNvMNt*11*
 .text*._RINvXs2J_NtNt*4core5slice4iterINt*4IterNtNtNt*15netwright_model7program6firing6FiringENtNtNtNt*4iter6traits8iterator8Iterator3allNCNvMNt*11*
@@ -702,7 +702,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing4WorkEENt*15Deserialize*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing6ChoiceEENt*15Deseriali*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*15netwright_model7program6firing6FiringEENt*15Deseriali*
-.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEENt*15D*
+.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedEENt*15*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNt*15netwright_model5value5ValueNtNt*2id7PlaceIdEEENt*15Des*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNt*15netwright_model7program6OpenIdNtNt*6string6StringEEENt*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecTNtNtNt*15netwright_model6design7element7ElementNtNt*6string6S*
@@ -726,15 +726,12 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNt*15netwright_model6device11DeviceEventENt*15DeserializeSeed11deserializeQINtNt*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNt*15netwright_model7formula7FormulaENt*15DeserializeSeed11deserializeQINtNt*10s*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNt*15netwright_model7program9PlaceKindENt*15DeserializeSeed11deserializeQINtNt*1*
-.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNt*4jiff9timestamp9TimestampENt*15DeserializeSeed11deserializeQINtNt*10serde_jso*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNt*4time8DurationENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12Deser*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*15netwright_model6design7element7ElementENt*15DeserializeSeed11deserializeQ*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*15netwright_model7program5check9CheckKindENt*15DeserializeSeed11deserialize*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*15netwright_model7program6firing6SourceENt*15DeserializeSeed11deserializeQI*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*15netwright_model7program6firing8NoteKindENt*15DeserializeSeed11deserialize*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*15netwright_model7program6firing8OutcomesENt*15DeserializeSeed11deserialize*
-.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*17netwright_runtime4node5clock5StampENt*15DeserializeSeed11deserializeQINtN*
-.text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*17netwright_runtime6engine8snapshot8SnapshotENt*15DeserializeSeed11deserial*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDataNtNtNt*17netwright_runtime7control6status5LevelENt*15DeserializeSeed11deserializeQ*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDatahENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9*
 .text*._RINvXs3_Nt*10serde_core2deINtNt*4core6marker11PhantomDatajENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9*
@@ -756,6 +753,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXs6_Nt*10serde_json3serINt*8CompoundINtNtNtNt*3std2io8buffered9bufwriter9BufWriterQNtNt*15netwright_model7program7HashingENt*16CompactF*
 .text*._RINvXs6_Nt*10serde_json3serINt*8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap13serialize_keyRNtN*
 .text*._RINvXs6_Nt*10serde_json3serINt*8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap13serialize_keyeE*1*
+.text*._RINvXs6_Nt*10serde_json3serINt*8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_valueNt*
 .text*._RINvXs7_Nt*10serde_json3serINt*8CompoundINtNtNtNt*3std2io8buffered9bufwriter9BufWriterQNtNt*15netwright_model7program7HashingENt*16CompactF*
 .text*._RINvXs7_Nt*10serde_json3serINt*8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser15SerializeStruct15serialize_fiel*
 .text*._RINvXs8_Nt*10serde_json3serINt*8CompoundINtNtNtNt*3std2io8buffered9bufwriter9BufWriterQNtNt*15netwright_model7program7HashingENt*16CompactF*
@@ -765,6 +763,7 @@ SECTIONS { .text.hot : { *(
 .text*._RINvXsg_Nt*4redb5tableINt*13ReadOnlyTableReRShEINt*13ReadableTable*E3get*E*17netwright_runtime*
 .text*._RINvXsh_Nt*10serde_json2deINt*6MapKeyNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_stringNtNt*5impls13StringVisitorE*
 .text*._RINvXsh_NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecINtNt*15netwright_model4expr4ExprNtNtNt*7program6firing6SourceEENt*11Deserialize11des*
+.text*._RINvXsh_NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNt*17netwright_runtime7control6status7LogLineENt*11Deserialize11deserializeQINtNt*
 .text*._RINvXsk_Nt*5alloc3vecINt*3VechEINtNtNtNt*4core4iter6traits7collect6ExtendRhE6extendR*E*4redb*
 .text*._RINvXsk_NtNtNt*5serde7private2de7contentNt*19TagOrContentVisitorNtNt*10serde_core2de15DeserializeSeed11deserializeINt*22ContentRefDeseriali*
 .text*._RINvXsr_NtNt*10serde_core2de5implsNtNt*3std4path7PathBufNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceRe*
@@ -853,6 +852,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNt*15netwright_model7programNt*7Program16knowledge_digest*
 .text*._RNvMNt*15netwright_model7programNt*7Program6digest*
 .text*._RNvMNt*17netwright_runtime4nodeNt*4Node11take_up_run*
+.text*._RNvMNt*17netwright_runtime4nodeNt*4Node4hear*
 .text*._RNvMNt*17netwright_runtime4nodeNt*4Node4tell*
 .text*._RNvMNt*17netwright_runtime4nodeNt*4Node5serve*
 .text*._RNvMNt*17netwright_runtime6engineNt*8SiteData2of*
@@ -905,12 +905,16 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNt*15netwright_model4site5nodesNt*4Node7is_name*
 .text*._RNvMNtNt*15netwright_model4site7addressNt*8Function12clashes_with*
 .text*._RNvMNtNt*15netwright_model7program11consistencyNt*7Program13is_consistent*
+.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node16begin_deployment*
+.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node9switch_to*
 .text*._RNvMNtNt*17netwright_runtime4node10successionNtNt*3run3Run5after*
 .text*._RNvMNtNt*17netwright_runtime4node10successionNtNt*3run3Run6afresh*
 .text*._RNvMNtNt*17netwright_runtime4node10successionNtNt*3run3Run6resume*
 .text*._RNvMNtNt*17netwright_runtime4node10successionNtNt*3run3Run8carry_on*
+.text*._RNvMNtNt*17netwright_runtime4node11time_of_dayNt*9TimeOfDay7resumed*
 .text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run11follow_tags*
 .text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run15follow_calendar*
+.text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run3new*
 .text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run4halt*
 .text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run4live*
 .text*._RNvMNtNt*17netwright_runtime4node3runNt*3Run4take*
@@ -923,10 +927,12 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNt*17netwright_runtime4node4portNt*8Protocol6driver*
 .text*._RNvMNtNt*17netwright_runtime4node4slotNt*4Slot3new*
 .text*._RNvMNtNt*17netwright_runtime4node4slotNt*4Slot4send*
+.text*._RNvMNtNt*17netwright_runtime4node4taskNt*4Node10begin_exit*
+.text*._RNvMNtNt*17netwright_runtime4node4taskNt*4Node11pursue_task*
+.text*._RNvMNtNt*17netwright_runtime4node4taskNt*4Node5alert*
 .text*._RNvMNtNt*17netwright_runtime4node5cardsNt*4Node13still_revoked*
 .text*._RNvMNtNt*17netwright_runtime4node5clockNt*5Clock5stamp*
 .text*._RNvMNtNt*17netwright_runtime4node5linesNt*4Open5start*
-.text*._RNvMNtNt*17netwright_runtime4node5mindsNtNt*3run3Run10revised_by*
 .text*._RNvMNtNt*17netwright_runtime4node5stepsNtNt*3run3Run4card*
 .text*._RNvMNtNt*17netwright_runtime4node5stepsNtNt*3run3Run4head*
 .text*._RNvMNtNt*17netwright_runtime4node5stepsNtNt*3run3Run5drain*
@@ -948,12 +954,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware5watch*
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware7release*
 .text*._RNvMNtNt*17netwright_runtime4node8hardwareNt*8Hardware9locations*
-.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node10begin_exit*
-.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node11pursue_task*
-.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node16begin_deployment*
-.text*._RNvM*NtNt*17netwright_runtime4node4taskNt*4Node5alert*
 .text*._RNvMNtNt*17netwright_runtime4node8requestsNt*4Node6answer*
-.text*._RNvMNtNt*17netwright_runtime4node10deploymentNt*4Node9switch_to*
 .text*._RNvMNtNt*17netwright_runtime4node9freshnessNt*6Moment3now*
 .text*._RNvMNtNt*17netwright_runtime6driver3znpNt*3Znp4take*
 .text*._RNvMNtNt*17netwright_runtime6driver6em4100Nt*7Framing6encode*
@@ -978,8 +979,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNt*17netwright_runtime6engine6timersNt*6Timers3due*
 .text*._RNvMNtNt*17netwright_runtime6engine6timersNt*6Timers5start*
 .text*._RNvMNtNt*17netwright_runtime6engine6timersNt*6Timers6cancel*
-.text*._RNvMNtNt*17netwright_runtime6engine8snapshotNt*6Engine10fire_as_of*
-.text*._RNvMNtNt*17netwright_runtime6engine8snapshotNt*6Engine11take_missed*
 .text*._RNvMNtNt*17netwright_runtime6engine8snapshotNt*6Engine6resume*
 .text*._RNvMNtNt*17netwright_runtime6engine8snapshotNt*6Engine8snapshot*
 .text*._RNvMNtNt*17netwright_runtime6engine8steppingNt*6Engine14settle_if_idle*
@@ -1053,7 +1052,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator10free_inner*
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator11alloc_inner*
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator18highest_free_order*
-.text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator18record_alloc_inner*
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator3new*
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator6resize*
 .text*._RNvMNtNtNt*4redb10tree_store10page_store15buddy_allocatorNt*14BuddyAllocator6to_vec*
@@ -1161,11 +1159,10 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs0_NtNtNtNt*3std2os4unix3net8datagramNt*12UnixDatagram17set_write_timeout*
 .text*._RNvMs0_NtNtNtNt*3std3sys4sync4once5futexNt*4Once4call*
 .text*._RNvMs16_Nt*3std4pathNt*4Path10components*
-.text*._RNvMs16_Nt*3std4pathNt*4Path11is_absolute*
 .text*._RNvMs16_Nt*3std4pathNt*4Path11to_path_buf*
-.text*._RNvMs16_Nt*3std4pathNt*4Path12__starts_with*
 .text*._RNvMs16_Nt*3std4pathNt*4Path13__strip_prefix*
 .text*._RNvMs16_Nt*3std4pathNt*4Path5__join*
+.text*._RNvMs16_Nt*3std4pathNt*4Path6is_dir*
 .text*._RNvMs16_Nt*3std4pathNt*4Path6parent*
 .text*._RNvMs16_Nt*3std4pathNt*4Path9file_name*
 .text*._RNvMs1_Nt*15netwright_model4siteNt*4Site6digest*
@@ -1445,12 +1442,12 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control4home8NodeNameE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6people12PersonStatusE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status11AgentStatusE8grow_one*
-.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes11UnconfirmedE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status12BeliefStatusE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status14QuestionStatusE8grow_one*
-.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes4MoveE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status4SentE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control6status7LogLineE8grow_one*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes11UnconfirmedE8grow_one*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime7control7changes4MoveE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime8emulator4mesh4NewsE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime8emulator4mesh8ReceivedE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecNtNtNt*17netwright_runtime9reasoning5graph11ObservationE8grow_one*
@@ -1492,6 +1489,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecRNtNtNt*15netwright_model7compile6levels5LevelE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecRNtNtNt*15netwright_model7resolve8resolved5ArrowE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecRShE8grow_one*17netwright_runtime*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecRTNtNtNt*15netwright_model6design7element7ElementNtNt*6string6StringEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecReE8grow_one*12clap_builder*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTINtNt*15netwright_model4expr4ExprNtNtNt*7resolve8resolved3RefET*NtNt*5types4TypeEEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTINtNt*3vec3VecjENtNt*6string6StringEE8grow_one*17netwright_runtime*
@@ -1531,6 +1529,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNt*15netwright_model7program6firing7OutcomeNtNt*6string6StringNtNt*2id7PlaceIdEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNt*17netwright_runtime6driver11coordinator6PacketINtNt*3vec3VechENtNt*3std4time7InstantEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNt*17netwright_runtime6driver11coordinator6PacketNtNt*3std4time7InstantEE8grow_one*
+.text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNt*17netwright_runtime7control6status5LevelNtNt*6string6StringEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNtNt*17netwright_runtime6driver6zigbee6chores5ChorehEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTNtNtNtNt*4redb10tree_store10page_store4base10PageNumberINtNt*3vec3VechEEE8grow_one*
 .text*._RNvMs3_Nt*5alloc7raw_vecINt*6RawVecTQNtNt*6string6StringFG_RL0_eEINtNt*3vec3VecNtNtNt*15netwright_model5label7mention7MentionEEE8grow_one*
@@ -1800,6 +1799,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMs_NtNt*17netwright_runtime4node6peopleNt*4Node9keep_page*
 .text*._RNvMs_NtNt*17netwright_runtime4node6serverNt*9Responder3new*
 .text*._RNvMs_NtNt*17netwright_runtime4node6serverNt*9Responder7respond*
+.text*._RNvMs_NtNt*17netwright_runtime4node9set_asideNt*4Node13set_aside_for*
 .text*._RNvMs_NtNt*17netwright_runtime6driver6em4100Nt*7Decoder4push*
 .text*._RNvMs_NtNt*17netwright_runtime6driver6readerNt*6Reader3new*
 .text*._RNvMs_NtNt*17netwright_runtime6record7archiveNt*5Label5parse*
@@ -2064,7 +2064,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*4core6option6OptionNtNtNt*15netwright_model7program9placement5OwnerEINtNt*3ve*
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model2id12TransitionIdNtNt*7set_val9SetValZSTE10dying_next*17netwr*
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model2id6RoleIdNtNt*17netwright_runtime6engine6EffectE10dying_next*
-.text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model2id6RoleIdjE10dying_next*17netwright_runtime*
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model3tag5TagIdNtNtNt*4site4tags5LapseE10dying_next*17netwright_ru*
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model3tag5TagIdNtNtNt*4site4tags8EnrolledE10dying_next*17netwright*
 .text*._RNvMsz_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*15netwright_model7program10VariableIdINt*8BTreeMapmINtNt*3vec3VecNtNt*2id12Tra*
@@ -2112,6 +2111,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvNt*3std3env4__var*
 .text*._RNvNt*3std3env7__var_os*
 .text*._RNvNt*3std3env7args_os*
+.text*._RNvNt*3std3env8home_dir*
 .text*._RNvNt*3std4path18compare_components*
 .text*._RNvNt*3std7process2id*
 .text*._RNvNt*4core3fmt5write*
@@ -2131,6 +2131,8 @@ SECTIONS { .text.hot : { *(
 .text*._RNvNtNt*11miniz_oxide7deflate4core11flush_block*
 .text*._RNvNtNt*11miniz_oxide7deflate4core14compress_inner*
 .text*._RNvNtNt*11miniz_oxide7deflate6stream7deflate*
+.text*._RNvNtNt*17netwright_runtime2os4unix11user_folder*
+.text*._RNvNtNt*17netwright_runtime2os4unix18is_pseudo_terminal*
 .text*._RNvNtNt*17netwright_runtime4node10succession9site_data*
 .text*._RNvNtNt*17netwright_runtime4node5steps5shown*
 .text*._RNvNtNt*17netwright_runtime4node6server16forward_requests*
@@ -2159,6 +2161,7 @@ SECTIONS { .text.hot : { *(
 .text*._RNvNtNt*4redb10tree_store10btree_base23retained_after_removals*
 .text*._RNvNtNt*4redb10tree_store10btree_base26leaf_below_merge_threshold*
 .text*._RNvNtNt*4redb10tree_store5btree17merge_freed_pages*
+.text*._RNvNtNt*5serde7private2de19flat_map_take_entry*
 .text*._RNvNtNt*6rustix7backend13vdso_wrappers18init_clock_gettime*
 .text*._RNvNtNt*6rustix7backend13vdso_wrappers25clock_gettime_via_syscall*
 .text*._RNvNtNt*6rustix7backend4vdso22init_from_sysinfo_ehdr*
@@ -2220,7 +2223,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*15netwright_model3net3ArcEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map*
 .text*._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*4redb19transaction_tracker11SavepointIdEINt*18SpecFromIterNested*INtNtNtNt*4core4ite*
 .text*._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*4redb10tree_store10page_store4base10PageNumberEINt*18SpecFromIterNested*INtNtNtN*
-.text*._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecyEINt*18SpecFromIterNestedyINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*3map3*
 .text*._RNvXNtNtNt*3mio3sys4unix8sourcefdNt*8SourceFdNtNtNt*5event6source6Source8register*
 .text*._RNvXNtNtNt*3std2os4unix2fsNtNt*2fs4FileNt*7FileExt7read_at*
 .text*._RNvXNtNtNt*3std2os4unix2fsNtNt*2fs4FileNt*7FileExt8write_at*
@@ -2363,7 +2365,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXs5_NtNt*10serialport5posix3ttyNt*7TTYPortNtNt*3std2io4Read4read*
 .text*._RNvXs5_NtNt*15netwright_model6design7elementNt*7ElementNtNt*4core3cmp9PartialEq2eq*
 .text*._RNvXs5_NtNt*3std4sync4mpmcINt*6SenderNtNt*17netwright_runtime4node5InputENtNt*4core5clone5Clone5clone*
-.text*._RNvXs5_NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*4redb10tree_store10page_store15buddy_allocator14BuddyAllocatorENtNtNt*4core3ops4drop4Drop4dr*
 .text*._RNvXs5_NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*4redb10tree_store10page_store4base10PageNumberENtNtNt*4core3ops4drop4Drop4drop*
 .text*._RNvXs5_NtNt*5alloc3vec5drainINt*5DrainTNtNt*4redb19transaction_tracker11SavepointIdNt*13TransactionIdEENtNtNt*4core3ops4drop4Drop4drop*
 .text*._RNvXs5_NtNt*6flate23ffi11miniz_oxideNt*7DeflateNt*14DeflateBackend4make*
@@ -2492,8 +2493,8 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*15netwright_model4site4tags7TagListENtNt*4core5clone5Clone5clone*17netwright_runtime*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime6engine4mail7MailbagENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime6record4page6RemarkENtNt*4core5clone5Clone5clone*
-.text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control6status7LogLineENtNt*4core5clone5Clone5clone*
+.text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*17netwright_runtime7control7changes11UnconfirmedENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNt*3std3ffi6os_str8OsStringENtNt*4core5clone5Clone5clone*12clap_builder*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecNtNtNtNt*4redb10tree_store10page_store4base10PageNumberENtNt*4core5clone5Clone5clone*
 .text*._RNvXsa_Nt*5alloc3vecINt*3VecTNtNtNt*12clap_builder4util2id2IdNtNtNt*7builder13arg_predicate12ArgPredicateINtNt*4core6option6OptionI*NtNt*6o*
@@ -2579,7 +2580,6 @@ SECTIONS { .text.hot : { *(
 .text*._RNvXst_NtNt*4core3str7patternReNt*7Pattern15is_contained_in*
 .text*._RNvXsu_*4itoayNt*8Unsigned3fmt*
 .text*._RNvXsw_NtNt*5alloc3ffi5c_strNtNtNt*4core3ffi5c_str4CStrNtNt*6borrow7ToOwned8to_owned*
-.text*._RNvXsx_Nt*17netwright_runtime6engineNt*6EngineNtNt*4core5clone5Clone5clone*
 .text*._RNvXsx_NtNt*5alloc3ffi5c_strNt*7CStringINtNt*4core7convert4FromRNtNtNt*3ffi5c_str4CStrE4from*
 .text*._RNvXsy_Nt*4redb5typesyNt*3Key7compare*
 .text*._RNvXsy_NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*4redb19transaction_tracker11SavepointIdNt*13TransactionIdENtNtNt*4core3ops4dro*
