@@ -63,6 +63,29 @@ fn tasks_are_shared_evenly_at_first_and_then_go_to_whoever_did_them_well_even_af
 }
 
 #[test]
+fn a_run_of_assignments_ends_as_if_stock_were_taken_before_each() {
+    let mut rng = Rng::with_seed(5);
+    let mut row =
+        |id| format!(r#"["{id}", "{}", "{}", "20"],"#, ["bath", "meal"][rng.usize(..2)], rng.u8(1..20));
+    let site = SITE.replace(
+        r#"[["1", "bath""#,
+        &format!(r#"[{}["1", "bath""#, (5..40).rev().map(&mut row).collect::<String>()),
+    );
+    let site: Site = ron_file::parse(&site.replace(r#""30"]"#, r#""200"]"#)).unwrap();
+    // Handing back nothing changes nothing, but is another call.
+    let ends = ["/ rota.assign", "/ rota.hand_back(1, []); rota.assign"].map(|actions| {
+        let design = Design::parse(&HOME.replace("/ rota.assign", actions)).unwrap().0;
+        let steps = r#"[Wait("1s"), Expect("size(M.rota.left) > 2 and size(M.rota.of[2]) > 5")]"#;
+        let scenario = ron_file::parse(&format!("Scenario(version: 1, steps: {steps})")).unwrap();
+        let program = Arc::new(compile(&design).unwrap());
+        let outcome = run_scenario(&design, &program, &site, &scenario).unwrap();
+        assert_eq!(outcome.failure, None);
+        outcome.world.engine().read(&program.agents[0].beliefs[0].source).to_string()
+    });
+    assert_eq!(ends[0], ends[1]);
+}
+
+#[test]
 fn a_persons_revision_moves_a_task_and_is_learned() {
     passes(
         r#"Send("revise"); Logged("task 1 goes to worker 2 by a person's revision"), Logged("who has no shift"),

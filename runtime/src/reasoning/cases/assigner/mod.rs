@@ -1,5 +1,6 @@
 //! Gives tasks to workers by case-based reasoning: retrieve, reuse, revise and retain.
 
+mod stock;
 mod urgency;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,7 @@ use netwright_model::value::Value;
 use netwright_model::words::counted;
 use serde::{Deserialize, Serialize};
 
+use self::stock::Stock;
 use super::book::Book;
 use super::rows::{self, Key, Row, Seconds};
 use super::{percent, publish};
@@ -31,6 +33,8 @@ pub struct Assigner {
     drawn: Arc<Drawn>,
     pub book: Book<Case>,
     pub rota: Rota,
+    /// As of the last call.
+    stock: Option<Stock>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -115,7 +119,7 @@ impl Site<'_> {
 
 impl Assigner {
     pub fn new(drawn: &Arc<Drawn>, rota: Rota, cases: &Value) -> Self {
-        Self { drawn: Arc::clone(drawn), book: Book::new(cases), rota }
+        Self { drawn: Arc::clone(drawn), book: Book::new(cases), rota, stock: None }
     }
 
     pub fn call(
@@ -130,13 +134,19 @@ impl Assigner {
             workers: rows::table(tables, self.drawn.workers),
         };
         let key = |at: usize| arguments.get(at).and_then(rows::key);
-        let mut reasons = Vec::new();
+        let (mut reasons, mut kept) = (Vec::new(), None);
         match (call, key(0), key(1)) {
             (Call::Begin, ..) => {
                 self.rota = Rota { edition: self.rota.edition, is_due: true, ..Rota::default() }
             }
             (Call::Assign, ..) => {
-                reasons.extend(self.next(&site).map(|(task, row)| self.assign(&site, task, row)));
+                let stock = self.stock.take().filter(|it| it.is_of(&site));
+                let stock = kept.insert(stock.unwrap_or_else(|| Stock::take(&site, &mut self.rota)));
+                if let Some((task, row)) = stock.next().and_then(|it| Some((it, rows::find(site.tasks, it)?)))
+                {
+                    reasons.push(self.assign(&site, task, row));
+                    stock.advance(&site, &mut self.rota, task);
+                }
                 self.rota.is_due = false;
             }
             (Call::Insist, ..) => reasons = self.insist(&site),
@@ -156,48 +166,18 @@ impl Assigner {
             }
             _ => {}
         }
-        self.rota.is_due |= self.next(&site).is_some();
-        self.take_stock(&site);
-        let Rota { given, finished, left, urgent, loads, is_due, .. } = &self.rota;
-        let own =
-            |worker| given.iter().filter(move |(task, it)| **it == worker && !finished.contains_key(task));
-        let of = loads
-            .iter()
-            .map(|it| (rows::value(it.worker), rows::list(own(it.worker).map(|(task, _)| *task))));
+        let stock = kept.unwrap_or_else(|| Stock::take(&site, &mut self.rota));
+        self.rota.is_due |= stock.next().is_some();
+        self.rota.cases = self.book.count(&self.drawn.memory);
         let fields = [
-            (field::DUE, Value::Bool(*is_due)),
-            (field::OF, Value::table(of)),
-            (field::LEFT, rows::list(left.iter().copied())),
-            (field::URGENT, rows::list(urgent.iter().copied())),
+            (field::DUE, Value::Bool(self.rota.is_due)),
+            (field::OF, stock.of()),
+            (field::LEFT, stock.left.clone()),
+            (field::URGENT, rows::list(self.rota.urgent.iter().copied())),
         ];
+        self.stock = Some(stock);
         publish(belief, fields, &reasons);
         reasons
-    }
-
-    fn take_stock(&mut self, site: &Site) {
-        let idle = |(worker, _)| Load {
-            worker,
-            name: site.worker(worker),
-            tasks: 0,
-            taken: 0,
-            length: site.length(worker),
-        };
-        let mut loads: Vec<_> = rows::all(site.workers).map(idle).filter(|it| it.length > 0).collect();
-        for (&task, worker) in &self.rota.given {
-            if let Ok(at) = loads.binary_search_by_key(worker, |it| it.worker) {
-                loads[at].tasks += 1;
-                loads[at].taken += rows::find(site.tasks, task).and_then(expected).unwrap_or(0);
-            }
-        }
-        (self.rota.loads, self.rota.cases) = (loads, self.book.count(&self.drawn.memory));
-    }
-
-    /// The most important task that waits.
-    fn next<'a>(&self, site: &Site<'a>) -> Option<(Key, Row<'a>)> {
-        let Rota { given, left, .. } = &self.rota;
-        let waiting =
-            rows::all(site.tasks).filter(|(task, _)| !given.contains_key(task) && !left.contains(task));
-        waiting.min_by_key(|(task, row)| (-row.priority(), *task))
     }
 
     fn features(&self, task: Row) -> Box<[Option<f64>]> {
