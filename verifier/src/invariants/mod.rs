@@ -1,6 +1,8 @@
 //! Place invariants (y with yW = 0: a weighted sum of tokens that no firing changes) and transition
 //! invariants (x with Wx = 0: firings that together change nothing), in exact arithmetic.
 
+mod basis;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -10,6 +12,7 @@ pub use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
+use self::basis::Basis;
 use crate::matrix::{effect, merge};
 use crate::race::{MILLISECOND, Meter, Race, Step};
 use crate::{Engine, Limits, Undecided};
@@ -52,12 +55,12 @@ pub fn total(net: &Net, invariant: &Vector<PlaceId>) -> BigInt {
 /// that hold one token come first, since they say most.
 pub(crate) fn some_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<Vector<PlaceId>>> {
     let mut table = Table::new(&place_rows(net), net.transitions.len());
-    let is_complete = meter.within(budget / 4, || table.eliminate(Kind::Minimal, meter))?.is_some();
+    let is_complete = meter.within(budget / 4, || table.eliminate(meter))?.is_some();
     let mut found = table.solutions();
     if !is_complete {
         let mut table = Table::new(&place_rows(net), net.transitions.len());
         table.tokens = net.initial_marking().0;
-        meter.within(budget, || table.eliminate(Kind::Minimal, meter))?;
+        meter.within(budget, || table.eliminate(meter))?;
         found.extend(table.solutions());
         found.sort();
         found.dedup();
@@ -67,9 +70,9 @@ pub(crate) fn some_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<
 
 /// Place invariants whose weights may be negative, or as many as turn up within the budget.
 pub(crate) fn basis_of_places(net: &Net, budget: u64, meter: &Meter) -> Step<Vec<Vector<PlaceId>>> {
-    let mut table = Table::new(&place_rows(net), net.transitions.len());
-    meter.within(budget, || table.eliminate(Kind::Basis, meter))?;
-    Ok(table.solutions())
+    let mut basis = Basis::new(&place_rows(net), net.transitions.len());
+    meter.within(budget, || basis.eliminate(meter))?;
+    Ok(in_order(basis.solutions()))
 }
 
 fn place_rows(net: &Net) -> Vec<Vector> {
@@ -88,13 +91,22 @@ fn solve<Id: From<usize>>(
     limits: &Limits,
 ) -> Result<Invariants<Id>, Undecided> {
     let race = Race::new(&[], limits, &drop);
-    let attempt = |kind, budget| {
+    let minimal = || {
         let mut table = Table::new(rows, columns);
-        race.alone(Engine::Structural, |meter| meter.within(budget, || table.eliminate(kind, meter)))??;
-        Some(Invariants { kind, vectors: table.solutions() })
+        race.alone(Engine::Structural, |meter| meter.within(WORK_FOR_MINIMAL, || table.eliminate(meter)))??;
+        Some(Invariants { kind: Kind::Minimal, vectors: table.solutions() })
     };
-    let found = attempt(Kind::Minimal, WORK_FOR_MINIMAL).or_else(|| attempt(Kind::Basis, u64::MAX));
-    found.ok_or_else(|| race.results().reason)
+    let basis = || {
+        let mut basis = Basis::new(rows, columns);
+        race.alone(Engine::Structural, |meter| basis.eliminate(meter))?;
+        Some(Invariants { kind: Kind::Basis, vectors: in_order(basis.solutions()) })
+    };
+    minimal().or_else(basis).ok_or_else(|| race.results().reason)
+}
+
+fn in_order<Id: From<usize>>(mut vectors: Vec<Vector>) -> Vec<Vector<Id>> {
+    vectors.sort();
+    vectors.into_iter().map(|it| it.into_iter().map(|(at, weight)| (at.into(), weight)).collect()).collect()
 }
 
 /// A combination of the matrix's rows, and what is left of their sum.
@@ -104,7 +116,7 @@ struct Row {
     rest: Vector,
 }
 
-/// Rows are combined until nothing is left, one column at a time.
+/// Finds the minimal invariants. Rows are combined until nothing is left, one column at a time.
 struct Table {
     /// A row that has been used up is empty.
     rows: Vec<Row>,
@@ -199,7 +211,7 @@ impl Table {
         negative * positive - negative - positive
     }
 
-    fn eliminate(&mut self, kind: Kind, meter: &Meter) -> Step {
+    fn eliminate(&mut self, meter: &Meter) -> Step {
         let mut queue = BinaryHeap::new();
         let size = |table: &Self, column: usize| (table.growth(column), table.by_column[column].len());
         loop {
@@ -210,25 +222,20 @@ impl Table {
             let Some(Reverse((queued, column))) = queue.pop() else { return Ok(()) };
             meter.spend(100)?;
             if queued == size(self, column) {
-                self.clear(column, kind, meter)?;
+                self.clear(column, meter)?;
             }
         }
     }
 
-    fn clear(&mut self, column: usize, kind: Kind, meter: &Meter) -> Step {
+    fn clear(&mut self, column: usize, meter: &Meter) -> Step {
         let mut used = std::mem::take(&mut self.by_column[column]);
         used.retain(|&at| !self.rows[at].weights.is_empty());
-        let (mut firsts, mut seconds): (Vec<usize>, Vec<usize>) =
+        let (firsts, seconds): (Vec<usize>, Vec<usize>) =
             used.iter().partition(|&&at| self.rows[at].entry(column).is_some_and(Signed::is_positive));
-        if kind == Kind::Basis {
-            firsts = used.clone();
-            firsts.sort_by_key(|&at| Reverse(self.rows[at].rest.len() + self.rows[at].weights.len()));
-            seconds = Vec::from_iter(firsts.pop());
-        }
         let (mut fresh, mut bytes) = (Vec::new(), self.bytes);
         for &first in &firsts {
             for &second in &seconds {
-                if kind == Kind::Basis || self.is_minimal([first, second], meter)? {
+                if self.is_minimal([first, second], meter)? {
                     fresh.extend(self.rows[first].cancel(&self.rows[second], column));
                     let size = fresh.last().map_or(0, Row::bytes);
                     bytes += size;
@@ -261,11 +268,6 @@ impl Table {
 
     fn solutions<Id: From<usize>>(self) -> Vec<Vector<Id>> {
         let solved = self.rows.into_iter().filter(|row| row.rest.is_empty() && !row.weights.is_empty());
-        let mut vectors: Vec<_> = solved.map(|row| row.weights).collect();
-        vectors.sort();
-        vectors
-            .into_iter()
-            .map(|it| it.into_iter().map(|(at, weight)| (at.into(), weight)).collect())
-            .collect()
+        in_order(solved.map(|row| row.weights).collect())
     }
 }
