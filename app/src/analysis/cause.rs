@@ -1,8 +1,7 @@
 //! The lost message behind a finding.
 
-use netwright_model::design::Design;
 use netwright_model::id::TransitionId;
-use netwright_model::program::{Note, NoteKind, Program, Start};
+use netwright_model::program::{Note, NoteKind, Program, Start, Topic};
 
 /// A node that has not settled after this many transitions is in a busy loop.
 const LONGEST_SETTLING: usize = 2000;
@@ -28,7 +27,6 @@ pub fn last_loss<'a>(program: &'a Program, trace: &[TransitionId]) -> Option<&'a
 }
 
 /// The name of the message, if this is a note that one was discarded.
-pub fn discarded<'a>(design: &Design, note: &'a Note) -> Option<&'a str> {
-    let mut words = note.text.split(' ').skip_while(|word| *word != "discards");
-    words.find(|word| note.kind == NoteKind::Discard && design.messages.iter().any(|it| it.name == *word))
+pub fn discarded(note: &Note) -> Option<&str> {
+    if let Some(Topic::Message(name)) = &note.topic { Some(name) } else { None }
 }

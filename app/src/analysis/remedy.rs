@@ -110,7 +110,7 @@ impl Cure {
         let discarded = || {
             let note = last_loss(program, &found.trace)?;
             let Element::State(agent, state) = note.element else { return None };
-            Some((agent, state, discarded(design, note)?.to_owned()))
+            Some((agent, state, discarded(note)?.to_owned()))
         };
         match (self, kind, *finding.elements.first()?) {
             (Self::MoreSlots, CheckKind::Safe, Element::Link(id)) => {

@@ -6,7 +6,9 @@ use crate::design::Element;
 use crate::id::{InstanceId, PlaceId};
 use crate::net::{Arc, Tokens};
 use crate::program::placement::Owner;
-use crate::program::{NodeId, Note, NoteId, NoteKind, Origin, PlaceKind, Start, Variable, VariableId, Work};
+use crate::program::{
+    NodeId, Note, NoteId, NoteKind, Origin, PlaceKind, Start, Topic, Variable, VariableId, Work,
+};
 use crate::value::Value;
 
 /// The most places or edges that a design may unfold to.
@@ -229,7 +231,11 @@ impl Graph {
     }
 
     pub fn note(&mut self, kind: NoteKind, text: String) -> NoteId {
-        let note = Note { kind, element: self.element, instance: self.instance, text };
+        self.note_on(None, kind, text)
+    }
+
+    pub fn note_on(&mut self, topic: Option<Topic>, kind: NoteKind, text: String) -> NoteId {
+        let note = Note { kind, element: self.element, instance: self.instance, text, topic };
         *self.note_ids.entry(note).or_insert_with_key(|note| {
             self.notes.push(note.clone());
             NoteId::from(self.notes.len() - 1)

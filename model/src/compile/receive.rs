@@ -10,7 +10,7 @@ use super::send::{open_count, tracked};
 use super::states::Otherwise;
 use crate::design::Element;
 use crate::id::{AgentId, MessageId, StateId};
-use crate::program::{NoteKind, PlaceKind, Work};
+use crate::program::{NoteKind, PlaceKind, Topic, Work};
 use crate::resolve::Trigger;
 use crate::value::Value;
 
@@ -97,7 +97,10 @@ impl Compiler<'_> {
             self.message_name(arrival.kind)
         );
         let discard = |this: &mut Self, within: &str| {
-            this.graph.say(NoteKind::Discard, format!("{} discards {message}{within}", this.name()), end)
+            let text = format!("{} discards {message}{within}", this.name());
+            let topic = Topic::Message(this.message_name(arrival.kind).to_string());
+            let note = this.graph.note_on(Some(topic), NoteKind::Discard, text);
+            this.graph.before(end).says(note).from
         };
         // The innermost state of the first machine says best where the message is lost.
         let (shape, nowhere) = (self.shape(), discard(self, ""));

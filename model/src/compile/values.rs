@@ -7,7 +7,7 @@ use super::Compiler;
 use super::graph::Point;
 use crate::expr::{Expr, Op};
 use crate::program::{
-    CheckKind, Choice, ChoiceId, NoteKind, Outcome, Outcomes, PlaceKind, Source, Start, VariableId,
+    CheckKind, Choice, ChoiceId, NoteKind, Outcome, Outcomes, PlaceKind, Source, Start, Topic, VariableId,
 };
 use crate::resolve::{Ref, Type};
 use crate::value::Value;
@@ -58,7 +58,7 @@ impl<'a> Compiler<'a> {
             _ if is_open(condition) => {
                 let says = |verdict: &str| format!("The data decides {verdict} `{text}`");
                 let outcomes = vec![(Outcome::Yes, says("for"), yes), (Outcome::No, says("against"), no)];
-                self.choose(condition, Outcomes::Is(wanted), outcomes)
+                self.choose(condition, Topic::Condition(text.to_owned()), Outcomes::Is(wanted), outcomes)
             }
             _ => self.unfold(condition, &mut |_, value| if *value == Value::Bool(wanted) { yes } else { no }),
         }
@@ -81,12 +81,13 @@ impl<'a> Compiler<'a> {
     fn choose(
         &mut self,
         expr: &Expr<Source>,
+        topic: Topic,
         all: Outcomes,
         outcomes: Vec<(Outcome, String, Point)>,
     ) -> Point {
         let (choice, from) = (self.choice(expr, all), self.graph.point());
         for (outcome, text, next) in outcomes {
-            let note = self.graph.note(NoteKind::OpenChoice, text);
+            let note = self.graph.note_on(Some(topic.clone()), NoteKind::OpenChoice, text);
             self.graph.edge(from, next).starts(Start::Chosen(choice, outcome)).says(note);
         }
         from
@@ -198,7 +199,7 @@ impl<'a> Compiler<'a> {
             let text = format!("The data gives {} a value that is missing or out of range", target.name);
             outcomes.push((Outcome::No, text, self.out_of_range(target)));
         }
-        self.choose(expr, Outcomes::Among(values), outcomes)
+        self.choose(expr, Topic::ValueOf(target.name.to_string()), Outcomes::Among(values), outcomes)
     }
 
     /// What is certain of a value, whatever the data. The ends mean something only for a number.

@@ -233,6 +233,16 @@ pub struct Note {
     pub instance: Option<InstanceId>,
     /// Empty where another note says it already.
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Topic>,
+}
+
+/// What is discarded, or what an open choice is about, as it was written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Topic {
+    Message(String),
+    Condition(String),
+    ValueOf(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

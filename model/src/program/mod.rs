@@ -25,7 +25,8 @@ use sha2::{Digest as _, Sha256};
 
 pub use check::{Check, CheckKind, Severity};
 pub use firing::{
-    Addressing, Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outcomes, Source, Start, Work,
+    Addressing, Choice, Firing, Input, LogLevel, Note, NoteKind, Outcome, Outcomes, Source, Start, Topic,
+    Work,
 };
 pub use view::Step;
 

@@ -158,12 +158,9 @@ impl Crew {
             Operation::Answer { number, answer } => (number, answer),
         };
         let (own, at) = (number / Node::MOST as u64, number as usize % Node::MOST);
-        let closed = || ClientError::Refused(format!("question {number} is not open"));
+        let closed = || ClientError::Refused(Operation::CLOSED.to_owned());
         let (_, client) = self.members.get(at).ok_or_else(closed)?;
-        client.operate(Operation::Answer { number: own, answer }).map_err(|error| match error {
-            ClientError::Refused(reason) if reason == format!("question {own} is not open") => closed(),
-            other => other,
-        })
+        client.operate(Operation::Answer { number: own, answer })
     }
 
     /// As they were before they were shared out.

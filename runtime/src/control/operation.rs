@@ -49,3 +49,8 @@ pub enum Stimulus {
     /// Make it answer again
     Answer,
 }
+
+impl Operation {
+    /// With no number, since a node of a split site knows a question by another than its user does.
+    pub(crate) const CLOSED: &str = "that question is not open";
+}

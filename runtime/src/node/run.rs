@@ -214,10 +214,8 @@ impl Run {
                 Ok((Event::Operator(id), format!("sends {input}")))
             }
             Operation::Answer { number, answer } => {
-                let asked = engine
-                    .questions()
-                    .find(|asked| asked.number == *number)
-                    .ok_or(format!("question {number} is not open"))?;
+                let asked =
+                    engine.questions().find(|asked| asked.number == *number).ok_or(Operation::CLOSED)?;
                 let answers = self
                     .bundle
                     .program

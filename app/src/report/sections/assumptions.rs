@@ -1,7 +1,7 @@
 //! What the proof assumes.
 
 use netwright_model::design::{Design, Element};
-use netwright_model::program::{Note, NoteKind, Program};
+use netwright_model::program::{Note, NoteKind, Program, Topic};
 
 use super::{heading, paragraph};
 use crate::analysis::{Subject, UNTIMED, listed};
@@ -58,13 +58,10 @@ fn here(mut items: Vec<String>) -> String {
 
 /// A timer by what its firing means, and a choice by what is open and where that is written.
 fn which(design: &Design, note: &Note) -> String {
-    if note.kind == NoteKind::Timer {
-        return format!("“{}”", note.text);
-    }
-    // The words are "The data decides for `condition`", or "The data makes belief …".
-    let open = match note.text.split('`').nth(1) {
-        Some(condition) => format!("“{condition}”"),
-        None => format!("the value of {}", note.text.split(' ').nth(3).unwrap_or_default()),
+    let open = match &note.topic {
+        Some(Topic::Condition(condition)) => format!("“{condition}”"),
+        Some(Topic::ValueOf(belief)) => format!("the value of {belief}"),
+        Some(Topic::Message(_)) | None => return format!("“{}”", note.text),
     };
     match note.element {
         Element::Design => open,
