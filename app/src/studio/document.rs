@@ -47,6 +47,7 @@ pub struct Snapshot {
     saved: Version,
     now: Version,
     renamings: Vec<Renaming>,
+    runs: Vec<Scenario>,
 }
 
 /// A [`Snapshot`] as text.
@@ -57,8 +58,9 @@ pub struct Rescue {
     saved: String,
     now: String,
     /// Those that the files beside the design have yet to follow.
-    #[serde(default)]
     renamings: Vec<Renaming>,
+    /// Simulations with expectations that no file has.
+    pub runs: Vec<Scenario>,
 }
 
 impl Version {
@@ -88,7 +90,7 @@ impl Snapshot {
     pub fn rescue(self) -> Option<Rescue> {
         let is_net = matches!(self.now, Version::Net(_));
         let (saved, now) = (self.saved.text().ok()?, self.now.text().ok()?);
-        Some(Rescue { path: self.path, is_net, saved, now, renamings: self.renamings })
+        Some(Rescue { path: self.path, is_net, saved, now, renamings: self.renamings, runs: self.runs })
     }
 }
 
@@ -163,8 +165,9 @@ impl Document {
         self.editor().map_or(&[], Editor::renamings)
     }
 
-    pub fn snapshot(&self) -> Option<Snapshot> {
-        self.has_unsaved_work().then(|| Snapshot {
+    pub fn snapshot(&self, runs: Vec<Scenario>) -> Option<Snapshot> {
+        (self.has_unsaved_work() || !runs.is_empty()).then(|| Snapshot {
+            runs,
             path: self.path.as_deref().and_then(|path| std::path::absolute(path).ok()),
             saved: self.saved.clone(),
             now: self.now(),

@@ -91,7 +91,7 @@ impl Studio {
             Leaving::Open => self.ask_for_path(ctx, Purpose::Open),
             Leaving::Quit => {
                 self.may_close = true;
-                self.recovery.keep(None);
+                self.keep_unsaved_work();
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
         }
@@ -184,8 +184,12 @@ impl Studio {
             .map(|site| site.map_or_else(|words| (Sign::Doubtful, words), |words| (Sign::Good, words)));
         self.disk_news = None;
         self.settings.note_recent(path);
-        self.recovery.keep(None);
+        self.keep_unsaved_work();
         Ok(())
+    }
+
+    pub(super) fn keep_unsaved_work(&self) {
+        self.recovery.keep(self.document.snapshot(self.player.unsaved_runs()).filter(|_| !self.may_close));
     }
 
     fn offer_recovery(&mut self, ctx: &Context, orphan: Orphan) {
@@ -203,8 +207,12 @@ impl Studio {
             Answer::Chose(0) => match Document::recover(&orphan.rescue) {
                 Ok(document) => {
                     self.replace_document(document);
+                    if !orphan.rescue.runs.is_empty() {
+                        self.player.shelve(orphan.rescue.runs.clone());
+                        self.show_scenarios();
+                    }
                     self.recovery.adopt(orphan);
-                    self.recovery.keep(self.document.snapshot());
+                    self.keep_unsaved_work();
                 }
                 Err(error) => self.notice = Some((Sign::Bad, format!("Not recovered: {error}"))),
             },

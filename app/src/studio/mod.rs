@@ -245,7 +245,7 @@ impl Studio {
             }
             Some(_) => {
                 self.keeping_due = None;
-                self.recovery.keep(self.document.snapshot().filter(|_| !self.may_close));
+                self.keep_unsaved_work();
                 if self.stored.as_ref() != Some(&self.settings) {
                     self.settings.store(&self.folders.own);
                     self.stored = Some(self.settings.clone());
@@ -346,7 +346,7 @@ impl eframe::App for Studio {
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         self.settings.store(&self.folders.own);
-        self.recovery.keep(self.document.snapshot().filter(|_| !self.may_close));
+        self.keep_unsaved_work();
         self.hardware.part();
     }
 }

@@ -99,6 +99,22 @@ fn neither_an_unsaved_expectation_nor_a_change_to_the_file_is_lost() {
 }
 
 #[test]
+fn an_unsaved_expectation_outlasts_a_crash() {
+    let desk = Desk::new();
+    let mut window = door(&desk);
+    window.command("Scenarios");
+    window.wait_for("Expect next");
+    expect(&mut window, "within", "Door.Locked");
+    window.wait_for(r#"1. Within("1s", "Door.Locked"): met"#);
+    eframe::App::on_exit(window.harness.state_mut(), None);
+    drop(window);
+    let mut window = desk.open_within(None, Default::default());
+    window.click("Recover");
+    window.accept("run 1");
+    window.wait_for(r#"1. Within("1s", "Door.Locked"): met"#);
+}
+
+#[test]
 fn a_first_reading_may_be_zero() {
     let desk = Desk::new();
     let text = r#"Design(version: 1, agents: [(name: "Room", initial: "Mild", states: [(name: "Mild")],

@@ -24,8 +24,16 @@ impl Player {
         self.steps_in_hand().filter(|run| expected(run).iter().any(|it| !saved.contains(it)))
     }
 
+    pub fn unsaved_runs(&self) -> Vec<Scenario> {
+        self.script.shelved.iter().cloned().chain(self.unsaved_run()).collect()
+    }
+
     pub fn has_unsaved_runs(&self) -> bool {
-        !self.script.shelved.is_empty() || self.unsaved_run().is_some()
+        !self.unsaved_runs().is_empty()
+    }
+
+    pub fn shelve(&mut self, runs: Vec<Scenario>) {
+        self.script.shelved.extend(runs);
     }
 
     pub fn discard_runs(&mut self) {
