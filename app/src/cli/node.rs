@@ -243,6 +243,7 @@ fn tell(changes: &Changes) {
 
 fn announce(status: &control::Status, unconfirmed: &[Unconfirmed]) -> Standing {
     say(status::headline(status));
+    status.boot_advice().into_iter().for_each(say);
     warn(unconfirmed, "the node no longer drives it, so go and see to it");
     for role in status.roles.iter().filter(|role| !role.has_answered()) {
         let device = role.device.as_deref().unwrap_or_default();

@@ -174,7 +174,8 @@ test("a page says that its node has gone, and carries on when that is back", asy
   const page = await open(t, ward.link("Nurse 1"));
   ["call", "plan"].forEach((input) => ward.run("send", input));
   await sees(page, "Breakfast");
-  process.kill(ward.status().pid, "SIGKILL");
+  // Its group, which has its standby too.
+  process.kill(-ward.status().pid, "SIGKILL");
   await sees(page, "The connection is lost");
   assert.ok(await page.getByRole("button", { name: "yes" }).isDisabled());
   await look(page, "lost");

@@ -16,6 +16,8 @@ mod page;
 mod pairing;
 mod people;
 mod ports;
+#[path = "../support/power.rs"]
+mod power;
 mod record;
 mod records;
 mod remote;

@@ -34,6 +34,49 @@ fn a_killed_node_resumes_when_the_same_design_is_deployed_and_stop_starts_it_to_
     assert_eq!(rig.bolt(), Locked);
 }
 
+fn standby_of(node: u32) -> Option<u32> {
+    fs::read_to_string(format!("/proc/{node}/task/{node}/children")).ok()?.trim().parse().ok()
+}
+
+fn has_ended(process: u32) -> bool {
+    fs::read_to_string(format!("/proc/{process}/stat")).map_or(true, |stat| stat.contains(") Z "))
+}
+
+#[test]
+fn a_node_that_dies_with_the_door_unlocked_comes_back_by_itself_each_time_and_locks() {
+    let rig = Rig::deployed("2s");
+    for _ in 0..2 {
+        rig.present(STAFF_FRAME);
+        assert_eq!(rig.next_lock_command(), Unlocked);
+        let dead = rig.status().pid.unwrap();
+        assert!(send_signal("KILL", dead));
+        poll("the door to lock", || rig.bolt() == Locked);
+        rig.await_status(|status| status.pid.is_some_and(|pid| pid != dead));
+        rig.await_door("Locked");
+        rig.lock_commands();
+    }
+    let alerts = rig.status().alerts;
+    assert_eq!(alerts.iter().filter(|line| line.text.contains("its standby has taken over")).count(), 2);
+}
+
+#[test]
+fn a_standby_does_not_outlast_a_shutdown_or_bring_back_a_run_that_was_stopped() {
+    let rig = Rig::deployed("1h");
+    let standby = standby_of(rig.status().pid.unwrap()).unwrap();
+    rig.signal_node("TERM");
+    assert!(has_ended(standby));
+
+    rig.run("deploy door.ron").ends(0, &["until you run `netwright service install`"]);
+    let node = rig.status().pid.unwrap();
+    let standby = standby_of(node).unwrap();
+    assert!(send_signal("STOP", standby) && send_signal("KILL", node));
+    rig.await_status(|status| status.pid.is_none());
+    rig.run("stop").ends(0, &["safe state"]);
+    send_signal("CONT", standby);
+    poll("the standby to end", || has_ended(standby));
+    assert_eq!(rig.status().condition, Condition::Stopped);
+}
+
 #[test]
 fn a_node_restarted_after_the_time_ran_out_locks_and_heeds_no_card_from_meanwhile() {
     let rig = Rig::deployed("2s");

@@ -9,6 +9,7 @@ use std::process::Command;
 
 use netwright_runtime::control::Status;
 
+use crate::power::cut_power;
 pub use crate::wiring::*;
 
 pub const NETWRIGHT: &str = env!("CARGO_BIN_EXE_netwright");
@@ -96,9 +97,10 @@ impl Rig {
         self.start(&mut self.command(node_program()))
     }
 
+    /// `KILL` also ends its standby.
     pub fn signal_node(&self, signal: &str) {
         let pid = self.status().pid.unwrap();
-        assert!(send_signal(signal, pid));
+        assert!(if signal == "KILL" { cut_power(pid) } else { send_signal(signal, pid) });
         self.await_status(|status| status.pid.is_none());
     }
 
@@ -116,7 +118,7 @@ impl Rig {
 impl Drop for Rig {
     fn drop(&mut self) {
         if let Ok(Some(Status { pid: Some(pid), .. })) = self.client.status() {
-            send_signal("KILL", pid);
+            cut_power(pid);
         }
     }
 }

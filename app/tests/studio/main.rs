@@ -23,6 +23,8 @@ mod nodes;
 mod people;
 mod pictures;
 mod playing;
+#[path = "../support/power.rs"]
+mod power;
 mod random;
 mod reasoners;
 mod remote;

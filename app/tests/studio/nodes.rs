@@ -108,15 +108,7 @@ fn one_deploy_starts_a_local_and_a_remote_node_and_the_live_view_shows_both() {
     window.wait_for("Rushed of Sink, active");
 
     let west = sshd.on_the_spot().member("west", None).unwrap();
-    west.status().unwrap().unwrap().pid.into_iter().for_each(|pid| {
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &format!("kill -KILL {pid}")])
-                .status()
-                .unwrap()
-                .success()
-        )
-    });
+    assert!(crate::power::cut_power(west.status().unwrap().unwrap().pid.unwrap()));
     window.wait_for("west: on cupboard, not running");
     assert!(window.shows("On of Source, active") && !window.shows("of Sink, active"));
     window.click("Stop");

@@ -194,7 +194,7 @@ impl Drop for Sshd {
         let _ = (self.process.kill(), self.process.wait());
         for node in self.on_the_spot().with_siblings().unwrap_or_default() {
             if let Ok(Some(Status { pid: Some(pid), .. })) = node.status() {
-                let _ = Command::new("sh").arg("-c").arg(format!("kill -KILL {pid}")).status();
+                crate::power::cut_power(pid);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io::{self, ErrorKind},
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -18,7 +18,7 @@ use super::{
     wire::{self, Request, Response},
 };
 use crate::{
-    node,
+    node::{self, Errand},
     os::{self, UnixStream},
     threads,
 };
@@ -144,7 +144,7 @@ impl Local {
             ServiceAction::Install.perform(self, &self.launcher()?)?;
         } else {
             self.shut_down()?;
-            self.await_start(self.command().and_then(|mut node| os::in_own_group(&mut node).spawn()))?;
+            self.start(Errand::Renewal)?;
         }
         Ok(true)
     }
@@ -181,10 +181,11 @@ impl Local {
             service::start(&self.home)?;
             return self.home.connect().ok_or_else(|| ClientError::NotRunning(self.home.name().clone()));
         }
-        self.await_start(self.command().and_then(|mut node| node.arg("--detached").spawn()))
+        self.start(Errand::Request)
     }
 
-    fn await_start(&self, child: io::Result<Child>) -> Result<UnixStream, ClientError> {
+    fn start(&self, errand: Errand) -> Result<UnixStream, ClientError> {
+        let child = self.command().and_then(|mut node| node.args(errand.arguments()).spawn());
         let mut child = child.map_err(|error| ClientError::Start(error.to_string()))?;
         let deadline = Instant::now() + START_WITHIN;
         let connection = loop {

@@ -100,6 +100,7 @@ fn take_in(whole: &mut Status, mut own: Status, at: usize) -> NodeStatus {
         |it: QuestionStatus| QuestionStatus { number: it.number * Node::MOST as u64 + at as u64, ..it };
     whole.questions.extend(own.questions.into_iter().map(renumber));
     whole.tasks.extend(own.tasks);
+    whole.starts_at_boot &= own.starts_at_boot;
     whole.persons.iter_mut().zip(own.persons).for_each(|(all, own)| all.has_link |= own.has_link);
     let (page, trouble) = own.page.map(|page| (page.address, page.trouble)).unzip();
     let node = NodeStatus { page, trouble: node.trouble.or(trouble.flatten()), ..node };

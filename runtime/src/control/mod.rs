@@ -33,6 +33,7 @@ pub(crate) use people::LinkRequest;
 pub use people::{Link, PageStatus, PersonStatus};
 pub use records::{Amended, Amendment};
 pub use remote::{GatewayError, relay};
+pub(crate) use service::is_installed as is_service;
 pub use service::{ServiceAction, ServiceError};
 pub use status::{
     AgentStatus, BeliefStatus, Condition, Level, LogLine, NodeStatus, QuestionStatus, RoleStatus, Sent,

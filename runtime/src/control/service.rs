@@ -81,7 +81,7 @@ fn unit_path(home: &Home) -> PathBuf {
     home.folder().join(unit_name(home))
 }
 
-pub(super) fn is_installed(home: &Home) -> bool {
+pub(crate) fn is_installed(home: &Home) -> bool {
     unit_path(home).exists()
 }
 

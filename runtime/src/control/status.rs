@@ -28,6 +28,8 @@ pub struct Status {
     /// Differs after every change. It is 0 while no process runs.
     pub revision: u64,
     pub pid: Option<u32>,
+    /// Whether it is installed as a service; for a split site, all of its nodes.
+    pub starts_at_boot: bool,
     #[serde(flatten)]
     pub condition: Condition,
     pub design: String,
@@ -228,6 +230,13 @@ impl Status {
             count if count == self.roles.len() => "emulated hardware".to_owned(),
             _ => format!("real devices and emulated ones ({})", emulated.join(", ")),
         }
+    }
+
+    /// What to tell somebody whose real actuators nothing would drive after a power cut.
+    pub fn boot_advice(&self) -> Option<&'static str> {
+        let drives_any = self.roles.iter().any(|role| !role.emulated && role.commanded.is_some());
+        (drives_any && !self.starts_at_boot && self.condition == Condition::Running)
+            .then_some("It will not start again after a reboot until you run `netwright service install`.")
     }
 
     pub fn agent(&self, name: &str) -> Option<&AgentStatus> {

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     control::{
         AgentStatus, BeliefStatus, Condition, Home, LogLine, NodeStatus, PageStatus, PersonStatus,
-        QuestionStatus, RoleStatus, Status,
+        QuestionStatus, RoleStatus, Status, is_service,
         wire::{Kept, Request, Response},
     },
     engine::{Asked, Snapshot},
@@ -107,6 +107,7 @@ fn describe(home: &Home, run: &Run, links: &Links, log: Vec<LogLine>, alerts: Ve
         host: None,
         revision: 0,
         pid: None,
+        starts_at_boot: is_service(home),
         condition: if run.stopped { Condition::Stopped } else { Condition::NotRunning },
         design: program.name.clone(),
         digest: bundle.digest.clone(),

@@ -34,6 +34,7 @@ mod server;
 mod set_aside;
 mod shelves;
 mod slot;
+mod standby;
 mod steps;
 mod store;
 mod subscribers;
@@ -61,6 +62,8 @@ use netwright_model::id::RoleId;
 use requests::Watcher;
 use run::Run;
 use server::{Caller, Responder};
+pub(crate) use standby::Errand;
+use standby::Standby;
 use store::Store;
 pub use store::StoreError;
 use task::Task;
@@ -84,9 +87,9 @@ pub struct Options {
     /// The node's name
     #[arg(long, value_name = "NAME", default_value_t, global = true)]
     pub node: NodeName,
-    /// Leave the terminal's session, resume nothing unasked, and exit when there is nothing to run
+    /// Leave the terminal's session, and keep a standby
     #[arg(long, hide = true)]
-    pub detached: bool,
+    started_for: Option<Errand>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -115,7 +118,9 @@ enum Input {
 
 struct Node {
     home: Home,
+    /// Whether it was started for a request.
     detached: bool,
+    standby: Standby,
     store: Store,
     journal: Journal,
     hardware: Hardware,
@@ -142,18 +147,27 @@ struct Node {
 /// Returns when the node is stopped or told to terminate.
 pub fn run(options: Options) -> Result<(), NodeError> {
     os::require_unix()?;
-    if options.detached {
+    let (home, is_standby) = (Home::of(options.node)?, options.started_for == Some(Errand::Standby));
+    if is_standby {
+        standby::await_death();
+        if !home.store().exists() {
+            return Ok(());
+        }
+    }
+    if options.started_for.is_some() {
         os::leave_session()?;
     }
-    let home = Home::of(options.node)?;
     home.create()?;
     let Access::Vacant(_lock) = home.access()? else {
-        return Err(NodeError::AlreadyRunning(home.name().clone()));
+        return if is_standby { Ok(()) } else { Err(NodeError::AlreadyRunning(home.name().clone())) };
     };
     let (sender, inputs) = mpsc::channel();
     server::forward_signals(sender.clone())?;
     let store = Store::open(&home)?;
     let run = store.run()?.map(|(bundle, progress)| Run::dormant(bundle, progress));
+    if is_standby && run.as_ref().is_none_or(|run| run.stopped) {
+        return Ok(());
+    }
     let mut occupants = store.occupants()?;
     if run.as_ref().is_some_and(|run| run.stopped) {
         // The next run may have another stick. Its readers must still not change places unasked.
@@ -161,7 +175,8 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     }
     let claims = run.as_ref().map(|run| Claims::new(&run.bundle.site, occupants)).unwrap_or_default();
     let mut node = Node {
-        detached: options.detached,
+        detached: options.started_for == Some(Errand::Request),
+        standby: options.started_for.map_or(Standby::Unwanted, |_| Standby::Wanted),
         journal: Journal::new(store.log()?, store.alerts()?),
         hardware: Hardware::new(sender.clone(), claims),
         cards: cards::Cards::default(),
@@ -183,6 +198,13 @@ pub fn run(options: Options) -> Result<(), NodeError> {
         home,
     };
     server::forward_requests(node.home.listen()?, sender)?;
+    if is_standby {
+        node.journal.note(
+            Level::Alert,
+            NODE,
+            "the node crashed or was killed, and its standby has taken over",
+        );
+    }
     node.take_up_run();
     if let Some(bundle) = node.store.prepared()? {
         node.await_others(bundle).map_err(io::Error::other)?;
@@ -190,6 +212,7 @@ pub fn run(options: Options) -> Result<(), NodeError> {
     node.keep_page(Instant::now());
     node.update_page();
     let unconfirmed = node.serve(&inputs);
+    node.dismiss_standby();
     if unconfirmed.is_empty() { Ok(()) } else { Err(NodeError::Unconfirmed(unconfirmed)) }
 }
 
@@ -237,6 +260,7 @@ impl Node {
         let mut watchdog = Watchdog::announce();
         self.send_mail(true, Instant::now());
         loop {
+            self.keep_standby();
             let deadline = earliest([self.deadline(), watchdog.as_ref().map(|watchdog| watchdog.due)]);
             let wait = deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
             let input = inputs.recv_timeout(wait).ok();

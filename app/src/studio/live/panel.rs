@@ -79,6 +79,9 @@ impl RunPanel {
         if has_process && !is_on_screen {
             Sign::Doubtful.line(ui, "That is not the design on screen, so no states are lit.");
         }
+        if let Some(advice) = status.boot_advice() {
+            Sign::Doubtful.line(ui, advice);
+        }
         for check in &status.verdicts {
             if let Verdict::Unknown { limit } = &check.verdict {
                 Sign::Doubtful.line(ui, &format!("{} is undecided: {limit}", check.id));
