@@ -40,18 +40,24 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name) && !KEYWORDS.contains(&text)
 }
 
+/// The tokens of a text that may be half typed, less its mistakes and [`Token::End`].
+pub fn scan(source: &str) -> impl Iterator<Item = (Token, Span)> {
+    let mut lexer = Lexer { source, at: 0 };
+    std::iter::from_fn(move || {
+        loop {
+            match lexer.next() {
+                Ok((Token::End, _)) => return None,
+                Ok(token) => return Some(token),
+                Err(mistake) => lexer.at = mistake.span.end,
+            }
+        }
+    })
+}
+
 /// Every name outside quotes, even in a text that does not parse.
 pub fn names(source: &str) -> Vec<Name> {
-    let mut lexer = Lexer { source, at: 0 };
-    let mut names = Vec::new();
-    loop {
-        match lexer.next() {
-            Ok((Token::End, _)) => return names,
-            Ok((Token::Name(text), span)) => names.push(Name { text, span }),
-            Ok(_) => {}
-            Err(mistake) => lexer.at = mistake.span.end,
-        }
-    }
+    let name = |(token, span)| if let Token::Name(text) = token { Some(Name { text, span }) } else { None };
+    scan(source).filter_map(name).collect()
 }
 
 /// Always ends with [`Token::End`].

@@ -8,7 +8,7 @@ mod mention;
 pub mod syntax;
 mod transition;
 
-pub use lexer::{KEYWORDS, is_name};
+pub use lexer::{KEYWORDS, Token, is_name, scan};
 pub use mention::{Mention, Role};
 
 use cursor::{Parsed, Parser};
