@@ -10,7 +10,7 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use system::lock_folder;
+pub use system::{create_private_folder, lock_folder};
 pub(crate) use system::*;
 
 #[derive(Debug, thiserror::Error)]
