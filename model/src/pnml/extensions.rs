@@ -16,6 +16,8 @@ const ORDINARY_PLACES: [&str; 7] = ["", "normal", "regular", "standard", "defaul
 const NAMING: [&str; 9] = ["id", "name", "label", "key", "ref", "idref", "source", "target", "tool"];
 /// The values with which a tool says that a feature is not used.
 const UNUSED: [&str; 9] = ["0", "0.0", "-1", "false", "none", "inf", "infinity", "< inf", "unbounded"];
+/// A guard that is false or 0 is in use: it forbids the transition.
+const NO_GUARD: [&str; 3] = ["", "none", "true"];
 
 #[derive(Default)]
 pub struct Extensions {
@@ -118,7 +120,7 @@ impl Extensions {
                 _ if name.contains("priorit") && is_used && is(node, "toolspecific") => {
                     "transition priorities".to_owned()
                 }
-                "guard" | "enablingfunction" | "enabling-function" if is_set && value != "true" => {
+                "guard" | "enablingfunction" | "enabling-function" if !NO_GUARD.contains(&&**value) => {
                     "guards".to_owned()
                 }
                 "tagged" if is_set => "tagged arcs".to_owned(),

@@ -156,7 +156,14 @@ impl<'a> Reader<'a> {
             let is_age = arc.attribute("type") == Some("timed")
                 && stated(arc, "inscription").is_some_and(|it| it.starts_with(['[', '(', ']']));
             let inscribed = if is_age { None } else { count(arc, "inscription")? };
-            let weight = inscribed.or(first_count(arc, &WEIGHTS)?).unwrap_or(1);
+            let weight = match (inscribed, first_count(arc, &WEIGHTS)?) {
+                // TAPAAL gives every arc out of a transition this inscription, whatever its weight.
+                (_, Some(weight)) if arc.attribute("inscription") == Some("1") => weight,
+                (Some(one), Some(other)) if one != other => {
+                    return Err(refuse(arc, &format!("this arc has two weights, {one} and {other}")));
+                }
+                (one, other) => one.or(other).unwrap_or(1),
+            };
             let (transition, is_input, place) = key;
             let transition = &mut self.net.transitions[transition.index()];
             if weight > 0 && transition.bends_from(place).next().is_none() {

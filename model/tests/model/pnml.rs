@@ -164,6 +164,19 @@ fn a_tools_block_hides_no_special_arc_and_no_capacity() {
 }
 
 #[test]
+fn a_guard_that_is_false_and_an_arc_with_two_weights_are_refused() {
+    for (body, says) in [
+        ("<transition id='u' guard='false'/>", "guards"),
+        ("<transition id='u'><guard>0</guard></transition>", "guards"),
+        ("<arc source='p' target='t' weight='3'><inscription>2</inscription></arc>", "two weights, 2 and 3"),
+    ] {
+        let error = pnml::parse(&file(body)).unwrap_err().to_string();
+        assert!(error.contains(says), "{body}: {error}");
+    }
+    assert!(pnml::parse(&file("<transition id='u' guard='true'/>")).is_ok());
+}
+
+#[test]
 fn a_name_is_no_feature() {
     let net = pnml::parse(&file(
         "<place id='inhibitor'><name><text>inhibitor</text></name></place>
@@ -181,6 +194,7 @@ fn a_number_is_read_whole_wherever_it_is_written() {
     for (marking, arc) in [
         ("<initialMarking><text>1<!-- c -->0</text></initialMarking>", "type='timed' inscription='2'>"),
         ("<marking><value>10</value></marking>", "type='timed'><inscription><text>2</text></inscription>"),
+        ("<marking>10</marking>", "type='normal' inscription='1' weight='2'>"),
         ("<initialmarking>10</initialmarking>", "><multiplicity><text>2</text></multiplicity>"),
     ] {
         let body = format!("<place id='q'>{marking}</place><arc source='q' target='t' {arc}</arc>");
