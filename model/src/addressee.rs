@@ -48,8 +48,8 @@ impl FromStr for Addressee {
             Some((kind, rest)) => (kind, Some(rest.strip_suffix(']').ok_or_else(bad)?)),
             None => (text, None),
         };
-        let is_name = !kind.is_empty() && kind.chars().all(|c| c.is_alphanumeric() || c == '_');
-        is_name.then(|| Self { kind: kind.to_owned(), selector: selector.map(str::to_owned) }).ok_or_else(bad)
+        let addressee = || Self { kind: kind.to_owned(), selector: selector.map(str::to_owned) };
+        crate::label::is_name(kind).then(addressee).ok_or_else(bad)
     }
 }
 

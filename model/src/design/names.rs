@@ -4,6 +4,7 @@ use super::Element;
 use crate::id::AgentId;
 use crate::label::{self, KEYWORDS};
 use crate::program::CheckKind;
+use crate::resolve::BUILT_IN_TYPES;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum NameError {
@@ -82,9 +83,15 @@ impl Element {
         }
     }
 
+    /// Whether a bare name in a condition could be the truth of either.
+    pub(crate) fn is_mistakable_for(self, other: Self) -> bool {
+        let is_truth = |it| matches!(it, Self::Constant(_) | Self::Schedule(_));
+        let is_activity = |it| matches!(it, Self::State(..) | Self::Plan(..));
+        is_truth(self) && is_activity(other) || is_activity(self) && is_truth(other)
+    }
+
     pub(crate) fn check_spelling(self, name: &str) -> Result<(), NameError> {
-        let is_type =
-            matches!(self, Self::Agent(_)) && ["bool", "number", "text", "tag", "iri"].contains(&name);
+        let is_type = matches!(self, Self::Agent(_)) && BUILT_IN_TYPES.iter().any(|(word, _)| *word == name);
         match self {
             Self::Design => Ok(()),
             Self::Property(_)

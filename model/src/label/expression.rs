@@ -7,8 +7,9 @@ use crate::expr::Op;
 use crate::problem::Mistake;
 use crate::value::Value;
 
-/// Keeps every walk over an expression, and its JSON form, within a small stack.
-const DEEPEST: usize = 40;
+/// Keeps every walk over an expression within a small stack. In JSON an operation takes three levels, of the
+/// 128 that a node reads.
+const DEEPEST: usize = 32;
 
 const UNITS: &[(&str, f64)] = &[("ms", 1.0), ("s", 1e3), ("min", 60e3), ("h", 3600e3), ("d", 86_400e3)];
 const LONGEST_DAYS: f64 = 3650.0;

@@ -145,12 +145,15 @@ impl<'a> Scope<'a> {
             Some(owner) => Some(self.device_state(name, self.owner_of(name, owner)?, None)?),
             None => self.value(&name.text),
         };
+        let ambiguous = || {
+            let message = format!("`{}` could mean two things here; rename one of them", name.text);
+            Err(Mistake::new(&name.span, message))
+        };
         match (found, members.contains(&name.text), self.own().and_then(|own| self.activity(own, &name.text)))
         {
-            (Some(_), true, _) => Err(Mistake::new(
-                &name.span,
-                format!("`{}` could mean two things here; rename one of them", name.text),
-            )),
+            (Some(_), true, _) => ambiguous(),
+            // A value of another type cannot be taken for the state of the same name.
+            (Some((_, Type::Bool)), _, Some(_)) if matches!(self.place, Place::Condition(_)) => ambiguous(),
             (Some((Expr::Read(Ref::Draw(chance, _)), ty)), ..) => {
                 Ok((Expr::Read(Ref::Draw(chance, name.span.start)), ty))
             }
@@ -159,7 +162,10 @@ impl<'a> Scope<'a> {
                 Ok(constant(Value::symbol(&name.text), Type::Symbols(vec![name.text.clone()])))
             }
             (None, _, Some(activity)) => self.visible(name, activity),
-            _ if hint == Some(&Type::Any) => Ok(constant(Value::Missing, Type::Any)),
+            // It may be a member of a type that is itself mistaken.
+            _ if hint == Some(&Type::Any) && !self.resolver.problems.is_empty() => {
+                Ok(constant(Value::Missing, Type::Any))
+            }
             _ => Err(self.unknown(name, members)),
         }
     }
@@ -312,10 +318,10 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// `whole.part`, where that is not a record's field.
-    pub fn member(&self, term: &Term, whole: &Term, part: &Name) -> Result<Option<Typed>, Mistake> {
+    /// `whole.part`.
+    pub fn member(&self, term: &Term, whole: &Term, part: &Name) -> Result<Typed, Mistake> {
         if let Some((name, device)) = self.as_device(whole)? {
-            return self.visible(part, self.device_state(name, device, Some(part))?).map(Some);
+            return self.visible(part, self.device_state(name, device, Some(part))?);
         }
         let (expr, ty) = self.term(whole, None)?;
         let Some(instance) = self.instance_in(&expr).filter(|_| matches!(ty, Type::Agents(_))) else {
@@ -327,11 +333,11 @@ impl<'a> Scope<'a> {
                     &whole.span,
                     "say which instance, as in `Door[2]`, or use `every d in Door:` or `some d in Door:`",
                 )),
-                _ => Ok(None),
+                _ => self.field(whole, (expr, ty), part),
             };
         };
         if let Some(behaviour) = self.behaviour(instance, &part.text) {
-            return Ok(Some(behaviour));
+            return Ok(behaviour);
         }
         let (drawn, sees_all) =
             (self.drawn(instance), self.place == Place::Property || self.own() == Some(instance));
@@ -358,11 +364,11 @@ impl<'a> Scope<'a> {
                     .chain(drawn.goals.iter().map(|it| &it.name))
                     .filter(|_| sees_all);
                 let what = if sees_all { "a state, goal or belief" } else { "a shared belief" };
-                return find::<usize>(part, &format!("{what} of {}", drawn.name), beliefs.chain(others))
-                    .map(|_| None);
+                find::<usize>(part, &format!("{what} of {}", drawn.name), beliefs.chain(others))?;
+                return self.field(whole, (expr, ty), part);
             }
         };
-        self.visible(part, found).map(Some)
+        self.visible(part, found)
     }
 
     fn device_state(&self, name: &Name, role: Role, part: Option<&Name>) -> Result<Typed, Mistake> {

@@ -25,7 +25,7 @@ use std::collections::HashSet;
 pub use reasoners::calls;
 pub use resolved::*;
 pub use shape::{Body, RegionId, Shape};
-pub use types::Type;
+pub use types::{BUILT_IN_TYPES, Type};
 
 use crate::design::{Design, Element};
 use crate::experiment::Experiment;

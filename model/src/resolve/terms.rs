@@ -126,9 +126,7 @@ impl Scope<'_> {
                         .and(Err(Mistake::new(&whole.span, "only a knowledge graph answers queries")))
                 })
             }
-            TermKind::Member(whole, part) => {
-                self.member(term, whole, part)?.map_or_else(|| self.field(whole, part), Ok)
-            }
+            TermKind::Member(whole, part) => self.member(term, whole, part),
             TermKind::Record(fields) => self.record(fields, hint),
             TermKind::Apply(op, operands) => {
                 self.numbered_sensor(term)?.map_or_else(|| self.apply(*op, operands, hint), Ok)
@@ -141,10 +139,13 @@ impl Scope<'_> {
         }
     }
 
-    fn field(&self, whole: &Term, part: &Name) -> Result<Typed, Mistake> {
-        match self.term(whole, None)? {
+    pub(super) fn field(&self, whole: &Term, resolved: Typed, part: &Name) -> Result<Typed, Mistake> {
+        match resolved {
             (record, Type::Record(fields)) => {
-                if let Some(answer) = self.consult(whole, part, &[]).filter(|_| part.text != field::WHY) {
+                if matches!(record, Expr::Read(Ref::Belief(..)))
+                    && part.text != field::WHY
+                    && let Some(answer) = self.consult(whole, part, &[])
+                {
                     return answer;
                 }
                 let at: usize = find(part, "a field of this record", fields.iter().map(|(name, _)| name))?;

@@ -11,7 +11,7 @@ use crate::value::Value;
 /// Each value of a tracked type is a place.
 const MOST_VALUES: f64 = 1001.0;
 const LARGEST_BOUND: f64 = 1e9;
-const BUILT_IN: [(&str, Type); 5] = [
+pub const BUILT_IN_TYPES: [(&str, Type); 5] = [
     ("bool", Type::Bool),
     ("number", Type::Number),
     ("text", Type::Text),
@@ -98,9 +98,11 @@ impl Resolver<'_> {
             let lacking = || Mistake::new(&name.span, "the design has no policy yet");
             return Some(self.policy_type()).filter(|_| !design.policies.is_empty()).ok_or_else(lacking);
         }
-        BUILT_IN.into_iter().find(|(word, _)| *word == name.text).map(|(_, ty)| ty).ok_or_else(|| {
-            let known =
-                BUILT_IN.map(|(word, _)| word).into_iter().chain(design.agents.iter().map(|it| &*it.name));
+        BUILT_IN_TYPES.into_iter().find(|(word, _)| *word == name.text).map(|(_, ty)| ty).ok_or_else(|| {
+            let known = BUILT_IN_TYPES
+                .map(|(word, _)| word)
+                .into_iter()
+                .chain(design.agents.iter().map(|it| &*it.name));
             let synonym = match name.text.to_lowercase().as_str() {
                 "boolean" => Some("bool"),
                 "string" => Some("text"),

@@ -71,6 +71,30 @@ fn slips_in_labels_get_the_near_name() {
 }
 
 #[test]
+fn a_name_is_never_taken_for_something_else() {
+    check(
+        &[
+            ("schedule Locked\nLocked: after 1s [Locked]", "Locked", "could mean two things"),
+            ("constant Locked = true\nLocked: after 1s [Locked]", "Locked", "could mean two things"),
+            ("constant none = []\nLocked: after 1s [treis in none]", "treis", "did you mean `tries`"),
+        ],
+        "",
+    );
+}
+
+#[test]
+fn the_deepest_label_is_resolved_at_once_and_its_program_can_be_read_back() {
+    let compiled = |label: String| compile(&sketch(&format!("{SETTING}\nLocked: after 1s / {label}")));
+    let sum = |depth| compiled(format!("reading = reading{}", " + reading".repeat(depth)));
+    let deepest = (1..).map_while(|depth| sum(depth).ok()).last().unwrap();
+    let wrapped = format!("[[[[{}]]]]", serde_json::to_string(&deepest).unwrap());
+    assert!(serde_json::from_str::<serde_json::Value>(&wrapped).is_ok());
+
+    let mistaken = sketch(&format!("{SETTING}\nbelief odd: nothing..\nLocked: when odd{}", ".a".repeat(30)));
+    assert_eq!(compile(&mistaken).unwrap_err().len(), 1);
+}
+
+#[test]
 fn wrong_labels_say_what_is_wrong() {
     check(
         &[
