@@ -121,9 +121,7 @@ impl Checks<'_> {
         for (instance, own) in resolved.instances.iter().zip(&places.instances) {
             let (drawn, shape) =
                 (&design.agents[instance.agent.index()], &resolved.agents[instance.agent.index()].shape);
-            let machines = shape.regions.iter().filter(|region| region.plan.is_none());
-            let initial: BTreeSet<StateId> =
-                machines.flat_map(|region| shape.initial_states(&region.body)).collect();
+            let initial: BTreeSet<StateId> = shape.starting_states().collect();
             let mut restful_inside = vec![Vec::new(); drawn.states.len()];
             for (id, _) in
                 with_ids::<StateId, _>(&drawn.states).filter(|(_, state)| state.kind != StateKind::Ordinary)
@@ -138,9 +136,14 @@ impl Checks<'_> {
                     let from = Predicate::All(vec![
                         active.clone(),
                         self.settled(),
-                        Predicate::Any(restful).negated(),
+                        Predicate::Any(restful.clone()).negated(),
                     ]);
-                    ways.push(Way { from, to: self.between_steps().and(active.negated()) });
+                    let out = if restful.is_empty() {
+                        active.negated()
+                    } else {
+                        Predicate::Any(restful.into_iter().chain([active.negated()]).collect())
+                    };
+                    ways.push(Way { from, to: self.between_steps().and(out) });
                     subjects.push((Element::State(instance.agent, id), instance.name.to_string()));
                 }
             }

@@ -201,8 +201,7 @@ impl<'a> Compiler<'a> {
 
     /// The machines' initial states are marked from the start, so only their effects remain.
     pub(super) fn start_machines(&mut self, next: Point) -> Point {
-        let machines = self.shape().regions.iter().filter(|region| region.plan.is_none());
-        let states: Vec<_> = machines.flat_map(|region| self.shape().initial_states(&region.body)).collect();
+        let states: Vec<_> = self.shape().starting_states().collect();
         states.into_iter().rev().fold(next, |next, state| self.on_entry(state, false, next))
     }
 

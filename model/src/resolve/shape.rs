@@ -62,6 +62,12 @@ impl Shape {
     pub fn initial_states(&self, body: &Body) -> impl Iterator<Item = StateId> {
         std::iter::successors(body.initial, |&state| self.state(state).inner.initial)
     }
+
+    /// The states that are active from the start: those of the machines, and none of a plan.
+    pub fn starting_states(&self) -> impl Iterator<Item = StateId> {
+        let machines = self.regions.iter().filter(|region| region.plan.is_none());
+        machines.flat_map(|region| self.initial_states(&region.body))
+    }
 }
 
 impl Resolver<'_> {

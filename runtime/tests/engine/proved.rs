@@ -198,6 +198,11 @@ fn being_stuck_is_found_while_others_carry_on_and_finishing_is_not() {
     violates(&["never-stuck"], &design("End -> End: after 1s"));
     violates(&[], &design("final End"));
     violates(&[], &design("idle End"));
+
+    let nested =
+        |mark| format!("agent A\nS -> Job: after 1s\ninside Job: One End\nOne -> End: after 1s\n{mark}");
+    violates(&["never-stuck"], &nested(""));
+    violates(&[], &nested("final End"));
 }
 
 #[test]

@@ -174,9 +174,7 @@ impl Allocator<'_> {
     }
 
     fn states(&mut self, it: Subject, own: &mut InstancePlaces) {
-        let machines = it.shape.regions.iter().filter(|region| region.plan.is_none());
-        let initial: BTreeSet<StateId> =
-            machines.flat_map(|region| it.shape.initial_states(&region.body)).collect();
+        let initial: BTreeSet<StateId> = it.shape.starting_states().collect();
         own.regions = it
             .shape
             .regions
