@@ -27,10 +27,7 @@ impl Compiler<'_> {
         let note = self
             .graph
             .note(NoteKind::Action, format!("{} asks {}", self.name(), self.design.people[person.index()]));
-        let work = match selector {
-            Some(selector) => Work::AskOne(places.id, Box::new(selector), parts),
-            None => Work::Ask(places.id, parts),
-        };
+        let work = Work::Ask(places.id, selector.map(Box::new), parts);
         let edge = self.graph.before(next).shift(none, places.open).does(work);
         let next = edge.does(Work::StartTimer(places.timer)).says(note).from;
         self.withdraw_questions(|question| question.person == person, next)

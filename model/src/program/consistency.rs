@@ -87,9 +87,7 @@ impl Program {
             Work::Collect(id) | Work::CountRequest(id) | Work::CountReceipt(id) => {
                 id.index() < self.crossings().len()
             }
-            Work::Ask(question, _) | Work::AskOne(question, ..) | Work::Withdraw(question) => {
-                question.index() < self.questions.len()
-            }
+            Work::Ask(question, ..) | Work::Withdraw(question) => question.index() < self.questions.len(),
             Work::Command(role, _) | Work::Dial(role, _) | Work::DialBack(role) => {
                 role.index() < self.roles.len()
             }

@@ -110,9 +110,8 @@ pub enum Work {
     DialBack(RoleId),
     StartTimer(TimerId),
     CancelTimer(TimerId),
-    Ask(QuestionId, Vec<Expr<Source>>),
-    /// With the selector that picks whom.
-    AskOne(QuestionId, Box<Expr<Source>>, Vec<Expr<Source>>),
+    /// With the selector that picks whom, if any.
+    Ask(QuestionId, Option<Box<Expr<Source>>>, Vec<Expr<Source>>),
     Withdraw(QuestionId),
     Tell(Box<Addressing>, Vec<Expr<Source>>),
     /// Replaces a person's list of tasks.
@@ -169,7 +168,7 @@ impl Source {
 impl Work {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr<Source>> {
         let selector = match self {
-            Self::AskOne(_, selector, _) => Some(&**selector),
+            Self::Ask(_, selector, _) => selector.as_deref(),
             Self::Tell(whom, _) | Self::Assign(whom, _) => whom.selector.as_ref(),
             _ => None,
         };
@@ -180,8 +179,7 @@ impl Work {
             Self::Reason(_, _, values)
             | Self::Send(_, values)
             | Self::Post { fields: values, .. }
-            | Self::Ask(_, values)
-            | Self::AskOne(_, _, values)
+            | Self::Ask(_, _, values)
             | Self::Tell(_, values)
             | Self::Log(_, _, values) => values,
             _ => &[],
@@ -195,8 +193,8 @@ impl Work {
             Self::Reason(_, _, values) | Self::Send(_, values) | Self::Post { fields: values, .. } => {
                 values.iter_mut().collect()
             }
-            Self::Ask(_, values) | Self::Log(_, _, values) => values.iter_mut().collect(),
-            Self::AskOne(_, selector, values) => values.iter_mut().chain([&mut **selector]).collect(),
+            Self::Log(_, _, values) => values.iter_mut().collect(),
+            Self::Ask(_, selector, values) => values.iter_mut().chain(selector.as_deref_mut()).collect(),
             Self::Tell(whom, values) => values.iter_mut().chain(&mut whom.selector).collect(),
             Self::Assign(whom, list) => whom.selector.iter_mut().chain([list]).collect(),
             Self::Receive(..) | Self::Lose(..) | Self::Collect(_) => Vec::new(),

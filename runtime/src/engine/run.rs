@@ -164,9 +164,8 @@ impl Run {
                 self.timers.start(timer, self.now.saturating_add(tables.program.timers[timer.index()].millis))
             }
             Work::CancelTimer(timer) => self.timers.cancel(timer),
-            Work::Ask(question, ref parts) => self.ask(tables, question, None, parts),
-            Work::AskOne(question, ref selector, ref parts) => {
-                self.ask(tables, question, Some(selector), parts)
+            Work::Ask(question, ref selector, ref parts) => {
+                self.ask(tables, question, selector.as_deref(), parts)
             }
             Work::Tell(ref whom, ref parts) => self.tell(tables, whom, parts),
             Work::Assign(ref whom, ref list) => self.assign(tables, whom, list),
