@@ -215,6 +215,10 @@ fn origins<'a>(typed: &Node, base: &'a Node, wanted: &Node) -> Vec<Option<(usize
     }
 }
 
+/// How many leftovers a changed item is compared with, of those that start alike and of those near it. All
+/// the rows of a large table may have changed.
+const RIVALS: usize = 32;
+
 /// Pairs unchanged items first, then each changed one with the leftover that it most resembles.
 fn pair_list_items(base: &Node, wanted: &Node) -> Vec<Option<usize>> {
     let mut unused: HashMap<&str, VecDeque<usize>> = HashMap::new();
@@ -228,28 +232,38 @@ fn pair_list_items(base: &Node, wanted: &Node) -> Vec<Option<usize>> {
         .collect();
     let mut leftovers: Vec<usize> = unused.into_values().flatten().collect();
     leftovers.retain(|&at| id_of(&base.items[at]).is_none());
+    leftovers.sort_unstable();
+    let mut by_first: HashMap<&str, Vec<usize>> = HashMap::new();
+    leftovers.iter().for_each(|&at| by_first.entry(first_of(&base.items[at])).or_default().push(at));
     let mut candidates = Vec::new();
-    for (index, item) in wanted.items.iter().enumerate().filter(|&(index, _)| pairs[index].is_none()) {
-        for &at in &leftovers {
-            candidates.push((
-                Reverse(likeness(&base.items[at].value, &item.value)),
-                at.abs_diff(index),
-                index,
-                at,
-            ));
-        }
+    let changed = wanted.items.iter().enumerate().filter(|&(index, _)| pairs[index].is_none());
+    for (rank, (index, item)) in changed.enumerate() {
+        let namesakes = by_first.get(first_of(item)).into_iter().flatten().take(RIVALS);
+        let neighbours = leftovers.iter().skip(rank.saturating_sub(RIVALS / 2)).take(RIVALS);
+        candidates.extend(namesakes.chain(neighbours).map(|&at| {
+            (Reverse(likeness(&base.items[at].value, &item.value)), at.abs_diff(index), index, at)
+        }));
     }
     candidates.sort_unstable();
+    let mut free: HashSet<usize> = leftovers.into_iter().collect();
     for (_, _, index, at) in candidates {
-        if pairs[index].is_none() && leftovers.contains(&at) {
-            leftovers.retain(|&other| other != at);
+        if pairs[index].is_none() && free.remove(&at) {
             pairs[index] = Some(at);
         }
     }
     pairs
 }
 
+/// What an item starts with: mostly a name, or a row's key.
+fn first_of<'a>(item: &Item<'a>) -> &'a str {
+    item.value.items.first().map_or("", |first| first.value.text)
+}
+
 fn likeness(old: &Node, new: &Node) -> usize {
-    let same = |item: &&Item| find(old, item).is_some_and(|other| other.value.text == item.value.text);
-    new.items.iter().filter(same).map(|item| if item.key == Some("name") { 10 } else { 1 }).sum()
+    let points = |(at, item): (usize, &Item)| {
+        let other = if item.key.is_some() { find(old, item) } else { old.items.get(at) }?;
+        let is_name = item.key.map_or(at == 0, |key| key == "name");
+        (other.value.text == item.value.text).then_some(if is_name { 10 } else { 1 })
+    };
+    new.items.iter().enumerate().filter_map(points).sum()
 }

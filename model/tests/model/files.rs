@@ -58,6 +58,17 @@ fn comments_move_with_their_element() {
 }
 
 #[test]
+fn comments_stay_with_hundreds_of_items_that_all_change_and_move() {
+    let item = |at| format!("(name: \"c{at}\", value: \"1\"), // on c{at}\n");
+    let typed = format!("Design(version: 1, constants: [\n{}])", (0..300).map(item).collect::<String>());
+    let text = saved(&typed, |design| {
+        design.constants.reverse();
+        design.constants.iter_mut().for_each(|it| it.value = "2".to_owned());
+    });
+    assert!((0..300).all(|at| text.contains(&item(at).replace("\"1\"", "\"2\""))), "{text}");
+}
+
+#[test]
 fn a_comment_in_an_empty_list_outlives_its_first_item() {
     let typed = "Design(version: 1, lists: [\n    // \"staff\",\n])";
     let text = saved(typed, |design| design.lists.push("guests".to_owned()));
