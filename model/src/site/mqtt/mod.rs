@@ -196,10 +196,11 @@ impl Mapping {
         if state == command || asking == Some(state) {
             return Err(BadMapping::OneTopic);
         }
-        let words: Vec<_> =
-            payloads.states.iter().map(|it| &it.0).chain(payloads.events.iter().map(|it| &it.0)).collect();
-        if let Some((_, word)) = words.iter().enumerate().find(|(at, word)| words[..*at].contains(word)) {
-            return Err(BadMapping::Ambiguous((*word).clone()));
+        let heard = payloads.states.iter().map(|it| &it.0).chain(payloads.events.iter().map(|it| &it.0));
+        for words in [heard.collect::<Vec<_>>(), payloads.commands.iter().map(|it| &it.1).collect()] {
+            if let Some((_, word)) = words.iter().enumerate().find(|(at, word)| words[..*at].contains(word)) {
+                return Err(BadMapping::Ambiguous((*word).clone()));
+            }
         }
         self.foreign().map_or(Ok(()), |what| Err(BadMapping::Foreign { kind: *kind, what }))?;
         self.lack().map_or(Ok(()), |what| Err(BadMapping::Lacks(what)))

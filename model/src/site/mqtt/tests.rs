@@ -40,6 +40,7 @@ fn a_mapping_that_does_not_fit_its_role_is_refused_with_the_cause() {
         (DeviceKind::Plug, plug(topics, both), "lack the command to be on"),
         (DeviceKind::Plug, plug(topics, r#"states: [("1", On)]"#), "lack the state `off`"),
         (DeviceKind::Plug, plug(topics, r#"states: [("1", On), ("1", Off)]"#), "two meanings"),
+        (DeviceKind::Plug, plug(topics, r#"commands: [(On, "toggle"), (Off, "toggle")]"#), "two meanings"),
         (DeviceKind::Contact, plug(topics, both), "a contact has no state `on`"),
         (DeviceKind::Button, plug(topics, ""), "lack an event"),
         (
