@@ -149,9 +149,17 @@ impl Frame {
     }
 }
 
+/// Short addresses from here on are broadcasts, or stand for none.
+pub(crate) const FIRST_BROADCAST: u16 = 0xFFF8;
+
+/// Sticks fill empty rows with the other addresses.
+pub(crate) fn is_a_device(ieee: &Ieee) -> bool {
+    ![0, u64::MAX].contains(&ieee.0)
+}
+
 impl Packet {
     pub fn is_broadcast(&self) -> bool {
-        self.peer >= 0xFFF8
+        self.peer >= FIRST_BROADCAST
     }
 }
 

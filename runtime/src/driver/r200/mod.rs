@@ -17,6 +17,7 @@ pub(crate) mod command {
     pub const ONE_ROUND: u8 = 0x22;
     pub const STOP: u8 = 0x28;
     pub const SET_POWER: u8 = 0xB6;
+    pub const POWER: u8 = 0xB7;
     /// Answers any command, with a code.
     pub const ERROR: u8 = 0xFF;
 }
@@ -26,7 +27,7 @@ pub(crate) const NO_TAG: u8 = 0x15;
 const ANSWER_WITHIN: Duration = Duration::from_millis(1200);
 /// Nothing marks a round's end, so it is over when the line has been quiet for so long.
 const QUIET: Duration = Duration::from_millis(100);
-/// A module that has restarted unnoticed may be back in its factory's band.
+/// A module that has restarted unnoticed may be back in its factory's band, and at full power.
 const ROUNDS_BETWEEN_CHECKS: u8 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,7 @@ enum Stage {
     Asking,
     Hearing,
     CheckingRegion,
+    CheckingPower,
 }
 
 pub(super) struct R200 {
@@ -48,6 +50,7 @@ pub(super) struct R200 {
     dialect: Dialect,
     stage: Stage,
     rounds: u8,
+    was_too_strong: bool,
 }
 
 fn code(region: Region) -> u8 {
@@ -63,7 +66,11 @@ fn code(region: Region) -> u8 {
 impl R200 {
     pub fn new(region: Region, power: u8) -> Self {
         let (decoder, dialect, rounds) = Default::default();
-        Self { region, power, decoder, dialect, stage: Stage::Stopping, rounds }
+        Self { region, power, decoder, dialect, stage: Stage::Stopping, rounds, was_too_strong: false }
+    }
+
+    fn hundredths(&self) -> u16 {
+        u16::from(self.power) * 100
     }
 
     fn ask(&mut self, stage: Stage, link: &mut Link, now: Instant) {
@@ -73,11 +80,13 @@ impl R200 {
                 Dialect::ALL.map(|it| Frame::command(it, command::STOP, &[]).encode()).concat()
             }
             Stage::SettingRegion => frame(command::SET_REGION, &[code(self.region)]),
-            Stage::SettingPower => frame(command::SET_POWER, &(u16::from(self.power) * 100).to_be_bytes()),
+            Stage::SettingPower => frame(command::SET_POWER, &self.hundredths().to_be_bytes()),
             Stage::Asking | Stage::Hearing => frame(command::ONE_ROUND, &[]),
             Stage::CheckingRegion => frame(command::REGION, &[]),
+            Stage::CheckingPower => frame(command::POWER, &[]),
         });
-        link.wait(now, if stage == Stage::CheckingRegion { QUIET } else { ANSWER_WITHIN });
+        let is_check = matches!(stage, Stage::CheckingRegion | Stage::CheckingPower);
+        link.wait(now, if is_check { QUIET } else { ANSWER_WITHIN });
         self.stage = stage;
     }
 
@@ -105,7 +114,16 @@ impl R200 {
                 link.warn("the reader has lost its region, and is set up again");
                 self.start(link, now);
             }
-            Stage::CheckingRegion if frame.kind == Kind::Answer => self.ask(Stage::Asking, link, now),
+            Stage::CheckingRegion if frame.kind == Kind::Answer => self.ask(Stage::CheckingPower, link, now),
+            Stage::CheckingPower if frame.kind == Kind::Answer => {
+                let wanted = self.hundredths().to_be_bytes();
+                let is_too_strong = frame.answer_to(command::POWER).is_some_and(|power| *power > wanted[..]);
+                // Some modules cannot go as low as they are told to, which is said only once.
+                if !std::mem::replace(&mut self.was_too_strong, is_too_strong) && is_too_strong {
+                    link.warn("the reader has more power than the site gives it, and is set again");
+                }
+                self.ask(if is_too_strong { Stage::SettingPower } else { Stage::Asking }, link, now);
+            }
             _ if frame.kind == Kind::Notice || frame.answer_to(command::ERROR).is_some() => {
                 link.works();
                 frame
@@ -146,7 +164,7 @@ impl Protocol for R200 {
                 self.rounds = (self.rounds + 1) % ROUNDS_BETWEEN_CHECKS;
                 self.ask(if self.rounds == 0 { Stage::CheckingRegion } else { Stage::Asking }, link, now);
             }
-            Stage::CheckingRegion => self.ask(Stage::Asking, link, now),
+            Stage::CheckingRegion | Stage::CheckingPower => self.ask(Stage::Asking, link, now),
             _ if link.forgives_silence("no R200 or M100 reader answers") => self.start(link, now),
             _ => {}
         }

@@ -141,18 +141,21 @@ impl Device {
 
     fn is_repeat(&mut self, cluster: u16, frame: &Frame, now: Instant) -> bool {
         self.recent.retain(|(.., at)| now - *at < REPEATS_WITHIN);
-        let mut in_cluster = self.recent.iter().filter(|(other, ..)| *other == cluster);
-        match in_cluster.position(|(_, seen, _)| seen == frame) {
-            None => {
-                self.recent.truncate(FRAMES_REMEMBERED - 1);
-                self.recent.push_front((cluster, frame.clone(), now));
-                return false;
-            }
-            Some(0) => {}
-            // Either a late copy, or a new change from a device that does not count its frames.
-            Some(_) => self.setup.read_again(),
+        let mut seen = self.recent.iter().filter(|(other, ..)| *other == cluster).map(|(_, seen, _)| seen);
+        let latest = seen.next();
+        if latest == Some(frame) {
+            return true;
         }
-        true
+        if seen.any(|older| older == frame) {
+            self.setup.read_again();
+            // A late copy, unless the device does not count its frames. It may be asleep again, and never answer.
+            if latest.is_some_and(|latest| latest.sequence != frame.sequence) {
+                return true;
+            }
+        }
+        self.recent.truncate(FRAMES_REMEMBERED - 1);
+        self.recent.push_front((cluster, frame.clone(), now));
+        false
     }
 
     pub fn wake(&mut self, now: Instant) {

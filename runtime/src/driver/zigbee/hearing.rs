@@ -7,7 +7,7 @@ use netwright_model::site::Ieee;
 use super::{Network, chores::Speech, chores::Task, interview::Interview, profile, zcl, zdo};
 use crate::driver::{
     Event,
-    coordinator::{Packet, RadioEvent},
+    coordinator::{FIRST_BROADCAST, Packet, RadioEvent, is_a_device},
     push_bounded,
 };
 
@@ -71,8 +71,8 @@ impl Network {
 
     /// `None` until somebody has asked for a survey.
     fn interview(&mut self, ieee: Ieee) -> Option<&mut Interview> {
-        let is_a_device = Some(ieee) != self.host && ![0, u64::MAX].contains(&ieee.0);
-        if self.surveyed.is_some() && is_a_device && self.interviews.len() < MOST_INTERVIEWS {
+        let is_another = Some(ieee) != self.host && is_a_device(&ieee);
+        if self.surveyed.is_some() && is_another && self.interviews.len() < MOST_INTERVIEWS {
             self.interviews.entry(ieee).or_insert_with(|| Interview::new(ieee));
         }
         self.interviews.get_mut(&ieee)
@@ -105,6 +105,12 @@ impl Network {
     fn take_zdo(&mut self, packet: &Packet, now: Instant) {
         let Some((sequence, message)) = zdo::parse(packet) else { return };
         match message {
+            // A command to that address would go to every lock.
+            zdo::Message::Announced { short, .. } | zdo::Message::Found { short, .. }
+                if short >= FIRST_BROADCAST =>
+            {
+                return;
+            }
             zdo::Message::Announced { short, ieee } => return self.joined(short, ieee, now),
             zdo::Message::Found { short, ieee } => {
                 for device in self.functions(ieee).filter(|_| packet.peer != short) {

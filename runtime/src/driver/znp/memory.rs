@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     driver::coordinator::{
-        Backup, Coordinator, Firmware, Frame, Key, Member, NetworkId, NetworkKey, NewNetwork, RadioError,
+        Backup, Coordinator, FIRST_BROADCAST, Firmware, Frame, Key, Member, NetworkId, NetworkKey,
+        NewNetwork, RadioError, is_a_device,
     },
     fields::{Fields, pack},
 };
@@ -64,10 +65,6 @@ fn network_in(record: &[u8]) -> Option<Option<(NetworkId, u8)>> {
     Some(is_set.then_some((network, record[update_id])))
 }
 
-fn is_a_device(ieee: &Ieee) -> bool {
-    ![0, u64::MAX].contains(&ieee.0)
-}
-
 /// A device's key is the seed, turned by some bytes, mixed with its address.
 fn link_key(Key(mut seed): Key, shift: u8, ieee: Ieee) -> Key {
     seed.rotate_left(usize::from(shift) % 16);
@@ -85,12 +82,21 @@ impl Dialect<'_> {
         self.read_from(item, 0).await
     }
 
+    async fn length(&self, item: u16) -> Result<u16, RadioError> {
+        self.0.call(READING, Frame::new(id::NV_LENGTH, pack![item]), |reply| reply.u16()).await
+    }
+
+    /// `None` only if there is no such item. A stick that passes for blank is given a new network.
+    async fn read_for_certain(&self, item: u16) -> Result<Option<Vec<u8>>, RadioError> {
+        match self.read(item).await? {
+            None if self.length(item).await? > 0 => Err(RadioError::Refused(READING)),
+            found => Ok(found),
+        }
+    }
+
     /// Each is a type, a short address and an IEEE address, with a byte after the type on most chips.
     async fn address_rows(&self) -> Result<Vec<Vec<u8>>, RadioError> {
-        let length = self
-            .0
-            .call(READING, Frame::new(id::NV_LENGTH, pack![item::ADDRESSES]), |reply| reply.u16())
-            .await?;
+        let length = self.length(item::ADDRESSES).await?;
         let (mut rows, mut whole) = (self.rows(table::ADDRESSES, None).await?, Vec::new());
         while rows.is_empty() && whole.len() < length.into() {
             let part = self.read_from(item::ADDRESSES, whole.len() as u16).await?;
@@ -103,9 +109,9 @@ impl Dialect<'_> {
     }
 
     pub(super) async fn network(&self) -> Result<Option<(NetworkId, u8)>, RadioError> {
-        let Some(record) = self.read(item::NETWORK).await? else { return Ok(None) };
+        let Some(record) = self.read_for_certain(item::NETWORK).await? else { return Ok(None) };
         let network = network_in(&record).ok_or(RadioError::Refused(READING))?;
-        let is_on_it = self.read(item::ON_NETWORK).await?.is_some_and(|flag| flag == [1]);
+        let is_on_it = self.read_for_certain(item::ON_NETWORK).await?.is_some_and(|flag| flag == [1]);
         Ok(network.filter(|_| is_on_it))
     }
 
@@ -158,7 +164,7 @@ impl Dialect<'_> {
     async fn members(&self, seed: Option<Key>) -> Result<Vec<Member>, RadioError> {
         let addressed = |row: &Vec<u8>| {
             let (is_child, mut row) = (row.first()? & 1 != 0, Fields(row.last_chunk::<10>()?));
-            let short = row.u16().filter(|short| *short < 0xFFF8);
+            let short = row.u16().filter(|short| *short < FIRST_BROADCAST);
             let ieee = row.ieee().filter(is_a_device)?;
             Some((ieee, Member { ieee, short, is_child, link_key: None }))
         };

@@ -9,7 +9,6 @@ use crate::driver::{
 };
 
 const MANY_ROUNDS: u8 = 0x27;
-const POWER: u8 = 0xB7;
 const BAD_COMMAND: u8 = 0x17;
 const STRENGTH: i8 = -55;
 const FACTORY_REGION: u8 = 1;

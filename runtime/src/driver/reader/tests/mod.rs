@@ -165,6 +165,13 @@ fn a_uhf_reader_takes_the_sites_band_before_it_transmits_and_again_after_a_reset
     assert!(matches!(&rig.run(2500)[..], [Event::Warning(_)]));
     assert_eq!(rig.device.radio_settings(), Some((3, 2000)));
 
+    let in_factory_band = site::Reader::R200 { region: site::Region::China900, power: 10 };
+    let mut rig = Rig::with(Reader::new(in_factory_band), model);
+    rig.run(50);
+    rig.suffer(Glitch::Reset);
+    assert!(matches!(&rig.run(2500)[..], [Event::Warning(_)]));
+    assert_eq!(rig.device.radio_settings(), Some((1, 1000)));
+
     let mut rig = Rig::with(Reader::new(site::Reader::R200 { region: site::Region::Us, power: 30 }), model);
     assert_eq!(rig.run(50), [Event::Down("the reader refuses the power of 30 dBm".to_owned())]);
 }

@@ -178,7 +178,20 @@ fn an_opening_that_looks_like_an_old_frame_is_not_missed() {
     for status in [1, 0, 1] {
         rig.hear(CONTACT_SHORT, zcl::IAS_ZONE, &[0x19, 0, 0, status, 0, 0, 1, 0, 0]);
     }
-    assert_eq!(states_of(rig.contact, &rig.run(SECOND)), [Open, Closed, Open]);
+    // The last is the answer to a read.
+    assert_eq!(states_of(rig.contact, &rig.run(SECOND)), [Open, Closed, Open, Open]);
+}
+
+#[test]
+fn a_sensor_that_neither_counts_its_frames_nor_answers_is_believed_but_a_late_copy_is_not() {
+    for (sequences, states) in [([0, 0, 0], &[Open, Closed, Open][..]), ([1, 2, 1], &[Open, Closed])] {
+        let mut rig = Rig::running(Make::Znp);
+        rig.stick.set_answering(rig.contact.address.ieee, false).unwrap();
+        for (sequence, status) in sequences.into_iter().zip([1, 0, 1]) {
+            rig.hear(CONTACT_SHORT, zcl::IAS_ZONE, &[0x19, sequence, 0, status, 0, 0, 1, 0, 0]);
+        }
+        assert_eq!(states_of(rig.contact, &rig.run(SECOND)), states);
+    }
 }
 
 #[test]

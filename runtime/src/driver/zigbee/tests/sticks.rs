@@ -25,6 +25,32 @@ fn an_ezsp_stick_is_found_at_each_of_its_speeds_and_a_silent_port_is_given_up() 
 }
 
 #[test]
+fn a_lock_that_announces_a_broadcast_address_is_not_commanded_there() {
+    let mut rig = Rig::running(Make::Znp);
+    let announcement = pack![1u8, 0xFFFFu16, rig.lock.address.ieee, 0u8];
+    rig.stick.inject(News::Received(zdo::request(LOCK_SHORT, zdo::ANNOUNCE, announcement)));
+    rig.run(SECOND);
+    rig.command(rig.lock, Unlocked, 1);
+    assert!(rig.run(SECOND).contains(&ended(1, Ok(()))));
+}
+
+#[test]
+fn a_stick_that_fails_to_read_its_network_does_not_pass_for_blank() {
+    let frame = |id, data: &[u8]| Frame::new(id, data).encode();
+    let mut rig = Rig::unopened(Stick::new(Make::Znp, true));
+    // It is asked for an item that it lacks, and so answers with a failure.
+    let [wanted, lacking] = [[0x21, 0, 0, 0], [0x21, 9, 0, 0]].map(|it| frame(znp::frame::id::NV_READ, &it));
+    rig.cable = Box::new(move |bytes| {
+        if *bytes == wanted {
+            bytes.clone_from(&lacking);
+        }
+    });
+    let events = [rig.open(), rig.run(SECOND * 5)].concat();
+    let refusal = RadioError::Refused("describe its network");
+    assert!(events.contains(&Event::Down(refusal.to_string())), "{events:?}");
+}
+
+#[test]
 fn a_door_that_opened_while_the_stick_restarted_or_failed_is_not_missed() {
     for_each_make(|make| {
         let mut rig = Rig::running(make);
