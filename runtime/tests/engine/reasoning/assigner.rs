@@ -96,6 +96,16 @@ fn a_persons_revision_moves_a_task_and_is_learned() {
 }
 
 #[test]
+fn a_revision_outlasts_edits_of_other_records_until_its_own_names_somebody_anew() {
+    passes(
+        r#"Put("tasks", {"id": "1", "worker": "1"}); Send("revise"); Expect("1 in M.rota.of[2]"),
+        Put("tasks", {"id": "4", "max_time": "14"}); Expect("1 in M.rota.of[2]"),
+        Put("tasks", {"id": "1", "worker": "2"}); Put("tasks", {"id": "1", "worker": "1"});
+        Expect("1 in M.rota.of[1]")"#,
+    );
+}
+
+#[test]
 fn nobody_gets_more_than_their_shift_holds_and_changed_records_are_followed() {
     passes(
         r#"Send("refuse"); Expect("M.rota.of == {1: [], 2: [1, 2, 4]} and M.rota.left == [3]"),

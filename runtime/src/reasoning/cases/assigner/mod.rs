@@ -44,6 +44,8 @@ pub struct Rota {
     finished: BTreeMap<Key, Finished>,
     /// Each task with a worker who has handed it back.
     refused: BTreeSet<(Key, Key)>,
+    /// Each task with the worker whom its record named when a person chose another.
+    overruled: BTreeMap<Key, Key>,
     /// Each task with a worker who has been given it in the place of lesser ones.
     insisted: BTreeSet<(Key, Key)>,
     /// Those of which that worker has not yet said what they hand back.
@@ -110,9 +112,13 @@ impl Site<'_> {
         row.and_then(|it| rows::seconds(it.get(column::MINUTES))).unwrap_or(0)
     }
 
-    /// The worker whom the task's record names, if they can have it.
+    fn named_for(&self, task: Key) -> Option<Key> {
+        rows::key(rows::find(self.tasks, task)?.get(column::WORKER))
+    }
+
+    /// The worker whom the task's record names, if they can have it and nobody has chosen another since.
     fn wish(&self, task: Key, rota: &Rota) -> Option<Key> {
-        let worker = rows::key(rows::find(self.tasks, task)?.get(column::WORKER))?;
+        let worker = self.named_for(task).filter(|named| rota.overruled.get(&task) != Some(named))?;
         (self.length(worker) > 0 && !rota.refused.contains(&(task, worker))).then_some(worker)
     }
 }
@@ -254,6 +260,8 @@ impl Assigner {
         if let Some(other) = self.rota.given.insert(task, worker).filter(|it| *it != worker) {
             self.learn(site, task, other, false);
         }
+        self.rota.overruled.remove(&task);
+        self.rota.overruled.extend(site.named_for(task).filter(|it| *it != worker).map(|it| (task, it)));
         self.rota.left.remove(&task);
         self.rota.is_due = true;
         format!("task {task} goes to {name} by a person's revision")
@@ -285,7 +293,8 @@ impl Assigner {
     /// Takes in changed records. Whatever found no room is tried again, since there may be some now.
     fn follow(&mut self, site: &Site) -> Vec<String> {
         let mut reasons = self.follow_finished(site);
-        let Rota { given, finished, refused, insisted, urgent, left, is_due, .. } = &mut self.rota;
+        let Rota { given, finished, refused, overruled, insisted, urgent, left, is_due, .. } = &mut self.rota;
+        overruled.retain(|&task, &mut named| site.named_for(task) == Some(named));
         refused.retain(|(task, _)| given.contains_key(task));
         insisted.retain(|(task, _)| given.contains_key(task));
         given.retain(|&task, &mut worker| {
