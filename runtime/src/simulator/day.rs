@@ -259,13 +259,13 @@ fn mixed(seed: u64, number: u64) -> u64 {
 fn feed(world: &mut World, target: Target, value: &Value, is_news: bool) {
     match (target, value) {
         (Target::Reading(role, quantity), _) if is_news => {
-            world.tell(Event::Measured(role, quantity, value.as_number().and_then(Amount::new)))
+            world.sense(role, Event::Measured(role, quantity, value.as_number().and_then(Amount::new)))
         }
         (Target::State(role, states), &Value::Bool(truth)) if is_news => {
             world.report(role, states[usize::from(truth)])
         }
         (Target::Offline(role), &Value::Bool(truth)) if is_news => world.silence(role, truth),
-        (Target::Press(role, event), Value::Bool(true)) => world.tell(Event::Pressed(role, event)),
+        (Target::Press(role, event), Value::Bool(true)) => world.sense(role, Event::Pressed(role, event)),
         (Target::Input(input), Value::Bool(true)) => world.tell(Event::Operator(input)),
         (Target::Tag(role), Value::Tag(tag)) => world.show(role, tag),
         _ => {}

@@ -1,8 +1,9 @@
 //! The world's devices, which do as they are told.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use netwright_model::device::{DeviceKind, DeviceState};
+use netwright_model::device::{DeviceKind, DeviceState, Quantity};
 use netwright_model::id::{RoleId, with_ids};
 use netwright_model::program::Source;
 
@@ -18,6 +19,8 @@ pub struct Device {
     pub state: DeviceState,
     pub is_silent: bool,
     pub order: Option<Order>,
+    /// Its latest state and readings, if it was silent when they came about.
+    unheard: BTreeMap<Option<Quantity>, Event>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,7 +31,8 @@ pub struct Order {
 }
 
 impl Device {
-    pub const NEW: Self = Self { state: DeviceState::Unknown, is_silent: false, order: None };
+    pub const NEW: Self =
+        Self { state: DeviceState::Unknown, is_silent: false, order: None, unheard: BTreeMap::new() };
 }
 
 impl World {
@@ -57,12 +61,25 @@ impl World {
 
     pub(super) fn report(&mut self, role: RoleId, state: DeviceState) {
         self.devices[role.index()].state = state;
-        self.tell(Event::Reported(role, state));
+        self.sense(role, Event::Reported(role, state));
+    }
+
+    /// Cards and presses at a silent device are lost. Its state and readings are heard when it is mended.
+    pub(super) fn sense(&mut self, role: RoleId, event: Event) {
+        let device = &mut self.devices[role.index()];
+        match event {
+            _ if !device.is_silent => self.tell(event),
+            Event::Reported(..) => _ = device.unheard.insert(None, event),
+            Event::Measured(_, quantity, _) => _ = device.unheard.insert(Some(quantity), event),
+            _ => {}
+        }
     }
 
     pub(super) fn silence(&mut self, role: RoleId, is_silent: bool) {
         self.devices[role.index()].is_silent = is_silent;
         self.tell(Event::Offline(role, is_silent));
+        let unheard = std::mem::take(&mut self.devices[role.index()].unheard);
+        unheard.into_values().for_each(|event| self.sense(role, event));
     }
 
     /// Makes one of the reports that bring a device to its target; false if it is there.

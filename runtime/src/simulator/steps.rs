@@ -40,7 +40,7 @@ impl World {
             Step::Show(reader, tag) | Step::Remove(reader, tag) => {
                 let role = role(reader, &|kind| kind.events().contains(&DeviceEvent::Arrived))?;
                 if matches!(step, Step::Remove(..)) {
-                    self.tell(Event::TagLeft(role, tag.clone()));
+                    self.sense(role, Event::TagLeft(role, tag.clone()));
                 } else {
                     self.show(role, tag);
                 }
@@ -56,15 +56,13 @@ impl World {
             }
             Step::Measure(device, quantity, _) | Step::Blank(device, quantity) => {
                 let amount = if let Step::Measure(.., amount) = step { Some(*amount) } else { None };
-                self.tell(Event::Measured(
-                    role(device, &|kind| kind.readings().contains(quantity))?,
-                    *quantity,
-                    amount,
-                ))
+                let role = role(device, &|kind| kind.readings().contains(quantity))?;
+                self.sense(role, Event::Measured(role, *quantity, amount))
             }
             Step::Press(button, event) => {
                 let fits = |kind: DeviceKind| kind.events().contains(event) && !event.has_tag();
-                self.tell(Event::Pressed(role(button, &fits)?, *event))
+                let role = role(button, &fits)?;
+                self.sense(role, Event::Pressed(role, *event))
             }
             Step::Send(input) => self.tell(Event::Operator(names::input(&program, input)?)),
             Step::Answer(person, word) => self.tell(self.answer(person, word)?),

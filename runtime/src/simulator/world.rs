@@ -188,7 +188,7 @@ impl World {
     /// As on a node, the design never hears of a revoked or expired tag.
     pub(super) fn show(&mut self, role: RoleId, tag: &TagId) {
         if !self.site.1.lapsed(self.calendar().date(self.moment())).contains_key(tag) {
-            self.tell(Event::TagShown(role, tag.clone()));
+            self.sense(role, Event::TagShown(role, tag.clone()));
         }
     }
 

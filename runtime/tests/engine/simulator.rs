@@ -288,6 +288,15 @@ fn readings_presses_levels_and_lost_devices_reach_the_design() {
 }
 
 #[test]
+fn a_silent_device_is_not_heard_and_tells_its_state_once_it_is_mended() {
+    let design = "agent A\ndevice smoke Smoke\ndevice bell Button
+        Calm -> Alarmed: when smoke == detected\nCalm -> Rung: bell.pressed";
+    let steps = r#"steps: [Silence("bell"), Press("bell", Toggle), Mend("bell"), Silence("smoke"),
+        Report("smoke", Detected), For("1min", "A.Calm"), Mend("smoke"), Expect("A.Alarmed")]"#;
+    assert_eq!(failure(design, "", steps), Ok(None));
+}
+
+#[test]
 fn a_failed_command_is_carried_out_later_only_if_it_is_for_the_safe_state() {
     let design = "agent Door\ndevice lock Lock\ninput open\ninput shut
         S: operator.open / lock.unlock\nS: operator.shut / lock.lock";
