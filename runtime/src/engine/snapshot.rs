@@ -32,12 +32,10 @@ pub struct Snapshot {
     readings: Vec<BTreeMap<Quantity, Amount>>,
     dialled: Vec<Option<Amount>>,
     pub asked: Vec<Option<Asked>>,
-    #[serde(default)]
     pub board: Arc<Board>,
     pub(crate) issued: u64,
     fault: Option<String>,
     /// When the run last took an input.
-    #[serde(default)]
     time: Millis,
 }
 
@@ -99,7 +97,8 @@ impl Engine {
         for (timer, deadline) in with_ids(&snapshot.deadlines) {
             deadline.iter().for_each(|deadline| run.timers.start(timer, *deadline));
         }
-        run.epoch = snapshot.epoch;
+        // An outage may have been longer than `now` tells, and a licence that ran out in it must not count.
+        run.epoch = run.epoch.max(snapshot.epoch);
         run.values = tables.values_in(&snapshot.marking);
         for (place, _) in with_ids::<PlaceId, _>(&snapshot.marking.0).filter(|(_, tokens)| **tokens > 0) {
             run.stir(tables, place);

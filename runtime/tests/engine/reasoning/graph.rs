@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use netwright_model::compile;
 use netwright_model::design::{Design, Graph, Observation, Query, Reasoner};
-use netwright_runtime::engine::Engine;
+use netwright_runtime::engine::{Engine, SiteData};
 use netwright_runtime::reasoning::Mind;
 
 use super::send;
-use crate::run::{restart, start};
+use crate::run::{restart, site, start};
 use crate::sketch::sketch;
 
 const TURTLE: &str = r#"@prefix : <https://example.org/> .
@@ -147,6 +147,17 @@ fn a_query_cannot_overwrite_what_it_is_given() {
         let problems = compile(&design("n: text", "", sparql, "log kg.q(\"first\")")).unwrap_err();
         assert!(problems[0].message.contains("`AS` cannot give it a value"), "{problems:?}");
     }
+}
+
+#[test]
+fn the_time_in_a_query_catches_up_after_an_outage_that_could_not_be_measured() {
+    let is_valid =
+        "ASK { FILTER(?now < '2100-01-01T00:00:00Z'^^<http://www.w3.org/2001/XMLSchema#dateTime>) }";
+    let mut engine = start(&design("", "", is_valid, "log kg.q"));
+    assert_eq!(answer(&mut engine), "true");
+    let later = SiteData { unix_millis: 5_000_000_000_000, ..site(engine.program()) };
+    let mut resumed = Engine::resume(Arc::clone(engine.program()), later, engine.snapshot(), 1000).unwrap();
+    assert_eq!(answer(&mut resumed), "false");
 }
 
 #[test]
