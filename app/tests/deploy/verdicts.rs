@@ -31,8 +31,8 @@ fn a_warning_does_not_block_deployment() {
     rig.run("deploy warned.ron --emulate").ends(0, &["1 gives a warning", "is running"]);
 }
 
-#[test]
-fn an_undecided_design_needs_the_word_and_its_fault_locks_the_door() {
+/// The design faults when the door opens.
+fn faulty() -> Rig {
     let rig = Rig::new();
     rig.edit(
         "door.ron",
@@ -40,6 +40,32 @@ fn an_undecided_design_needs_the_word_and_its_fault_locks_the_door() {
         "when contact == open / tries = tries + 3",
     );
     rig.edit("door.ron", "after 5s", "after 1h");
+    rig
+}
+
+#[test]
+fn a_lock_is_tried_again_after_a_refused_deployment_has_borrowed_its_sticks_port() {
+    let (rig, deploy) = (faulty(), "deploy door.ron --timeout 1e-9 --allow-unknown");
+    rig.run(deploy).ends(0, &[]);
+    rig.await_ready();
+    rig.unlock();
+    rig.set_lock_answering(false);
+    rig.set_door(true);
+    rig.await_log("fault: ");
+    rig.edit("door.site.ron", "/stick\"", "/absent\"");
+    rig.edit("door.site.ron", "/reader\"", "/stick\"");
+    rig.run(deploy).ends(2, &["no such port", "unchanged"]);
+    rig.set_lock_answering(true);
+    poll("the door to lock", || rig.bolt() == Locked);
+
+    rig.run(&format!("tags revoke door.site.ron {STAFF}"));
+    let status = rig.await_log("revokes");
+    assert_eq!(status.alerts.iter().filter(|line| line.text.starts_with("fault: ")).count(), 1);
+}
+
+#[test]
+fn an_undecided_design_needs_the_word_and_its_fault_locks_the_door() {
+    let rig = faulty();
     rig.run("deploy door.ron --timeout 1e-9").ends(3, &["--allow-unknown"]);
     assert!(!rig.has_node());
     rig.run("deploy door.ron --timeout 1e-9 --allow-unknown").ends(0, &[]);

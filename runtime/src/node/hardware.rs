@@ -200,6 +200,11 @@ impl Hardware {
     pub fn release(&mut self) -> Vec<Unconfirmed> {
         let unconfirmed = self.retired.drain(..).filter_map(|slot| slot.unconfirmed()).collect();
         self.newcomers.clear();
+        // An order went down with the line that was lent. It fails now, so that it can be tried again.
+        self.slots
+            .iter()
+            .filter(|slot| self.lines.is_lent(slot.line))
+            .for_each(|slot| slot.send(&self.lines));
         self.lines.close_unless(|id| self.slots.iter().any(|slot| slot.line == id));
         self.spare_emulation = None;
         self.watch();

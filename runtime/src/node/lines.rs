@@ -12,13 +12,14 @@ use netwright_model::site::{Broker, Ieee, Mapping, Reader, Site};
 use super::{
     Input,
     claims::Claims,
+    freshness::Moment,
     line::Line,
     port::{Occupant, Occupants, Port, Protocol, target},
     slot::Slot,
     subscribers::Subscribers,
 };
 use crate::{
-    driver::{Event, Order},
+    driver::{Event, Failure, Order},
     pairing::{Keeper, Roster, Step},
 };
 
@@ -202,9 +203,19 @@ impl Lines {
     }
 
     pub fn order(&self, id: LineId, order: Order) {
-        if let Some(line) = self.open.get(&id).and_then(|open| open.line.as_ref()) {
-            line.order(order);
+        match (self.open.get(&id).map(|open| &open.line), order) {
+            (Some(Some(line)), order) => line.order(order),
+            (Some(None), Order::Command { ticket, .. }) => {
+                let end = (Event::Ended(ticket, Err(Failure::Unreachable)), Moment::now());
+                let _ = self.inputs.send(Input::Device(id, vec![end]));
+            }
+            _ => {}
         }
+    }
+
+    /// Whether a deployment on its way has the line's device as another kind.
+    pub fn is_lent(&self, id: LineId) -> bool {
+        self.open.get(&id).is_some_and(|open| open.line.is_none())
     }
 
     /// Gives the device that has joined, if the event tells of one.

@@ -131,7 +131,7 @@ impl Run {
         matches!(self.state, State::Live(_))
     }
 
-    /// Whether its schedules are off, and its tags with a last day refused, for want of the time.
+    /// Whether its schedules are in doubt, and its tags with a last day refused, for want of the time.
     pub fn awaits_clock(&self) -> bool {
         self.calendar.is_some() && self.time_of_day.is_doubted()
     }

@@ -30,7 +30,8 @@ impl Node {
 
     pub(super) fn enact(&mut self, orders: Orders) {
         self.revision += 1;
-        if let Some(reason) = self.run.as_ref().and_then(|run| run.fault.clone()) {
+        if let Some(reason) = self.run.as_ref().filter(|run| run.is_live()).and_then(|run| run.fault.clone())
+        {
             return self.fault(reason);
         }
         if orders.is_empty() {

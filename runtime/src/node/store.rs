@@ -65,6 +65,8 @@ pub struct Update<'a> {
     pub bundle: Option<&'a Bundle>,
     /// The bundle to roll back to.
     pub previous: Option<&'a Bundle>,
+    /// If so, a bundle that was kept for later is dropped.
+    pub is_deployment: bool,
     pub set_aside: Option<SetAside>,
     /// In place of all the revoked tags.
     pub revoked: Option<BTreeSet<TagId>>,
@@ -285,7 +287,8 @@ impl Store {
         // A later person of the same name must not come into an earlier one's link.
         let mut links = self.links.clone();
         links.retain(|name, _| bundle.site.person(name).is_some());
-        self.write(Update { bundle: Some(bundle), revoked: Some(revoked), links: Some(links), ..update })
+        let (bundle, revoked, links) = (Some(bundle), Some(revoked), Some(links));
+        self.write(Update { bundle, revoked, links, is_deployment: true, ..update })
     }
 
     /// Writes all that is given, or nothing.
@@ -293,6 +296,7 @@ impl Store {
         let Update {
             bundle,
             previous,
+            is_deployment,
             set_aside,
             revoked,
             links,
@@ -316,7 +320,7 @@ impl Store {
                 put(&mut run, LINKS, links.as_ref())?;
                 put(&mut run, OCCUPANTS, occupants.as_ref())?;
                 put(&mut run, PROGRESS, progress.as_ref())?;
-                if bundle.is_some() {
+                if is_deployment {
                     run.remove(PREPARED)?;
                 }
                 if let Some(head) = head {

@@ -22,7 +22,7 @@ use crate::{
     engine::{Engine, Learned, SiteData, Snapshot, Unfit},
 };
 
-const CLOCK_DOUBTED: &str = "the clock may be wrong since the reboot, so schedules stand still and tags with a last day are refused: set it, or deploy again if it is right";
+const CLOCK_DOUBTED: &str = "the clock may be wrong since the reboot, so schedules are as their `in_doubt` says and tags with a last day are refused: set it, or deploy again if it is right";
 
 /// What a run that ends leaves to the next.
 #[derive(Default)]

@@ -43,7 +43,12 @@ impl Node {
                 self.task = Some(Task::Exiting { callers, deadline });
                 return;
             }
-            Some(Task::Opening { caller, .. } | Task::Retiring { caller, .. }) => Some(caller),
+            Some(Task::Opening { caller, .. }) => {
+                // The deployment may have borrowed a port that an actuator is behind.
+                self.hardware.release();
+                Some(caller)
+            }
+            Some(Task::Retiring { caller, .. }) => Some(caller),
             Some(Task::AwaitingRequest(_) | Task::GivingUp) | None => None,
         };
         if let Some(caller) = interrupted {

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
+use netwright_model::site::{Tag, TagList};
 use netwright_runtime::bundle::{Bundle, JointId};
 use netwright_runtime::control::Operation;
 use serde_json::json;
@@ -12,7 +13,7 @@ use crate::campus::{Campus, member, number, site_for};
 use crate::door::{NODE, bundle};
 use crate::wiring::{Wiring, poll};
 
-const DESIGN: &str = r#"Design(version: 1, inputs: ["go"], messages: [(name: "tick")],
+const DESIGN: &str = r#"Design(version: 1, lists: ["staff"], inputs: ["go"], messages: [(name: "tick")],
     agents: [
         (name: "A", initial: "On", states: [(name: "On")], transitions: [(from: "On", label: "operator.go / send tick to B")]),
         (name: "B", beliefs: [(name: "n", type: "0..99")], initial: "On", states: [(name: "On")],
@@ -20,8 +21,12 @@ const DESIGN: &str = r#"Design(version: 1, inputs: ["go"], messages: [(name: "ti
     ],
     links: [(from: "A", to: "B", when_full: Drop)])"#;
 
+const CARD: &str = "0102030405";
+
 fn version(campus: &Campus, step: &str) -> Bundle {
-    bundle(&DESIGN.replace("STEP", step), campus.site.clone())
+    let mut site = campus.site.clone();
+    site.lists.push(TagList { name: "staff".to_owned(), tags: vec![Tag::new(CARD.parse().unwrap())] });
+    bundle(&DESIGN.replace("STEP", step), site)
 }
 
 fn tell(rig: &Wiring, node: &str, request: serde_json::Value) {
@@ -76,6 +81,8 @@ fn a_deployment_that_fails_does_not_leave_a_node_that_missed_the_last_one_behind
 #[ignore = "needs Mosquitto"]
 fn a_node_that_misses_the_word_hears_nothing_of_the_new_version_until_it_has_switched_too() {
     let (rig, mut campus, new, id) = prepared();
+    // This rewrites the running version, and must leave the next.
+    member(&rig, "n2").revoke(&[CARD.parse().unwrap()].into()).unwrap();
     campus.nodes.remove("n2");
     tell(&rig, "n1", json!({"Commit": id}));
     member(&rig, "n1").operate(Operation::Send { input: "go".to_owned() }).unwrap();
