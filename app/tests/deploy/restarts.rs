@@ -1,6 +1,8 @@
 //! Crashes, signals and a damaged store.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
 use std::time::{Duration, SystemTime};
 
 use netwright_model::device::DeviceState::{Locked, Unlocked};
@@ -151,4 +153,32 @@ fn a_deployment_starts_the_small_program_unless_that_is_of_other_sources() {
     let netwright = folder.path().join("netwright").canonicalize().unwrap();
     assert!(rig.command(&netwright).args(["deploy", "door.ron"]).output().unwrap().status.success());
     assert_eq!(program(), netwright);
+}
+
+#[test]
+fn a_node_of_another_version_is_replaced_before_it_is_given_a_program() {
+    let rig = Rig::new();
+    fs::create_dir_all(rig.in_home("")).unwrap();
+    let lock = fs::File::create(rig.in_home("lock")).unwrap();
+    lock.lock().unwrap();
+    let listener = UnixListener::bind(rig.in_home("socket")).unwrap();
+    let other_version = std::thread::spawn(move || {
+        loop {
+            let (mut stream, mut request) = (listener.accept().unwrap().0, String::new());
+            BufReader::new(&stream).read_line(&mut request).unwrap();
+            let answer = match request.trim() {
+                "\"ShutDown\"" => {
+                    drop((listener, lock));
+                    return writeln!(stream, r#"{{"Done": []}}"#).unwrap();
+                }
+                "\"Version\"" => r#"{"Version": "0.0.0"}"#,
+                it if it.starts_with("{\"Deploy") => r#"{"Refused": "it has the program"}"#,
+                _ => r#"{"Status": null}"#,
+            };
+            let _ = writeln!(stream, "{answer}");
+        }
+    });
+    rig.deploy();
+    other_version.join().unwrap();
+    rig.unlock();
 }

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use netwright_model::site::Host;
+use netwright_model::{site::Host, words::bullets};
 
 use super::{
     Home, HomeError, Launcher, NodeName, ServiceAction, Unconfirmed,
@@ -45,6 +45,14 @@ pub enum ClientError {
 }
 
 impl ClientError {
+    /// With the actuators that other nodes left unconfirmed meanwhile, or with their failure.
+    pub(super) fn beside(self, others: &Result<Vec<Unconfirmed>, Self>) -> Self {
+        Self::Refused(match others {
+            Ok(unconfirmed) => format!("{self}{}", bullets(unconfirmed)),
+            Err(error) => format!("{self}\n{error}"),
+        })
+    }
+
     /// Whether trying again unasked could get the user locked out of a gateway.
     pub fn is_denial(&self) -> bool {
         matches!(self, Self::Gateway(error) if error.is_refusal())

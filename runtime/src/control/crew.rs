@@ -37,6 +37,19 @@ pub(super) fn all<T>(outcomes: Vec<(&str, Result<T, ClientError>)>) -> Result<Ve
     }
 }
 
+/// As [`all`], with the actuators that the nodes left unconfirmed, after those that are `known`. One node's
+/// failure must not hide another's open door.
+pub(super) fn all_unconfirmed(
+    mut known: Vec<Unconfirmed>,
+    outcomes: Vec<(&str, Result<Vec<Unconfirmed>, ClientError>)>,
+) -> Result<Vec<Unconfirmed>, String> {
+    known.extend(outcomes.iter().filter_map(|(_, it)| it.as_ref().ok()).flatten().cloned());
+    match all(outcomes) {
+        Ok(_) => Ok(known),
+        Err(failures) => Err(failures + &bullets(&known)),
+    }
+}
+
 impl Crew {
     pub fn of(client: &Client, members: Vec<Member>) -> Result<Self, ClientError> {
         let reach = |it: Member| client.member(&it.name, it.host.as_ref()).map(|client| (it, client));
@@ -109,9 +122,13 @@ impl Crew {
     }
 
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
-        let stopped =
-            self.everywhere("these nodes were not stopped, though any others were", Client::stop)?;
-        Ok(stopped.into_iter().flatten().reduce(|all, next| [all, next].concat()))
+        let stopped = self.each(|_, client| client.stop());
+        let had_run = stopped.iter().any(|(_, it)| matches!(it, Ok(Some(_))));
+        let stopped = stopped.into_iter().map(|(name, it)| (name, it.map(Option::unwrap_or_default)));
+        let what = "these nodes were not stopped, though any others were";
+        let unconfirmed = all_unconfirmed(Vec::new(), stopped.collect())
+            .map_err(|failures| ClientError::Refused(format!("{what}:{failures}")))?;
+        Ok(had_run.then_some(unconfirmed))
     }
 
     /// Each node has all the tables. One that cannot be reached does not keep the change from the others.
@@ -194,5 +211,20 @@ impl Crew {
         let (earlier, later) = (read()?, read()?);
         let needed: Vec<_> = earlier.iter().map(|page| page.entries.len()).collect();
         Ok(Some(Record::braided(Recorded { program, drawing }, later, &needed)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use netwright_model::device::DeviceState;
+
+    use super::*;
+
+    #[test]
+    fn a_node_that_fails_hides_no_open_door_of_another() {
+        let open = |role: &str| vec![Unconfirmed { role: role.to_owned(), safe: DeviceState::Locked }];
+        let outcomes = vec![("east", Err(ClientError::Misunderstood)), ("west", Ok(open("gate")))];
+        let said = all_unconfirmed(open("hatch"), outcomes).unwrap_err();
+        assert!(["east: ", "gate did not", "hatch did not"].iter().all(|it| said.contains(it)), "{said}");
     }
 }

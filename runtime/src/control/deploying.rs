@@ -35,7 +35,7 @@ impl Client {
             return Rollout::plan(self, &bundle)?.carry_out(self);
         }
         self.refuse_if_split()?;
-        let (mut unconfirmed, mut leaving) = (self.stop_stragglers()?, self.present_nodes()?);
+        let (mut unconfirmed, mut leaving) = (self.stop_stragglers(Vec::new())?, self.present_nodes()?);
         leaving.retain(|node| !node.is_same_node(self));
         self.note_leaving(&leaving, false)?;
         unconfirmed.extend(self.hand(Request::Deploy(Box::new(bundle)))?);
@@ -73,10 +73,10 @@ impl Client {
     /// was killed is started for this, since its actuators may be in any state.
     pub fn stop(&self) -> Result<Option<Vec<Unconfirmed>>, ClientError> {
         if let Some(crew) = self.crew()? {
-            let (stopped, stragglers) = (crew.stop(), self.stop_stragglers());
-            let (mut stopped, stragglers) = (stopped?, stragglers?);
-            stopped.iter_mut().for_each(|all| all.extend_from_slice(&stragglers));
-            return Ok(stopped);
+            let stopped = crew.stop();
+            let known = stopped.iter().flatten().flatten().cloned().collect();
+            let all = self.stop_stragglers(known);
+            return Ok(stopped.map_err(|error| error.beside(&all))?.and(Some(all?)));
         }
         self.exchange(Reach::Started, Request::Stop)?.map(done).transpose()
     }

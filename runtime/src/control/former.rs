@@ -1,6 +1,6 @@
 //! The nodes that a name stood for, and no longer does. Stops and revocations still have to reach them.
 
-use super::{Client, ClientError, NodeStatus, Unconfirmed, crew::all, whereabouts::Former};
+use super::{Client, ClientError, NodeStatus, Unconfirmed, crew::all_unconfirmed, whereabouts::Former};
 
 impl Client {
     fn as_former(&self, may_run: bool) -> Former {
@@ -59,7 +59,7 @@ impl Client {
         Ok(self.stragglers()?.iter().map(status).collect())
     }
 
-    pub(super) fn stop_stragglers(&self) -> Result<Vec<Unconfirmed>, ClientError> {
+    pub(super) fn stop_stragglers(&self, known: Vec<Unconfirmed>) -> Result<Vec<Unconfirmed>, ClientError> {
         let nodes = self.stragglers()?;
         let stop = |node: &Self| {
             // It may have been given a design of its own since.
@@ -67,9 +67,10 @@ impl Client {
             self.note_leaving(std::slice::from_ref(node), false).map(|()| unconfirmed.unwrap_or_default())
         };
         let titles: Vec<_> = nodes.iter().map(Self::title).collect();
-        let stopped = all(titles.iter().map(String::as_str).zip(nodes.iter().map(stop)).collect());
+        let stopped =
+            all_unconfirmed(known, titles.iter().map(String::as_str).zip(nodes.iter().map(stop)).collect());
         let what = "these nodes, which the site no longer uses, were not stopped";
         let advice = "If a gateway is gone for good, run `netwright gateway forget HOST`.";
-        Ok(stopped.map_err(|failures| ClientError::Refused(format!("{what}:{failures}\n{advice}")))?.concat())
+        stopped.map_err(|failures| ClientError::Refused(format!("{what}:{failures}\n{advice}")))
     }
 }

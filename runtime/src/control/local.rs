@@ -55,7 +55,13 @@ impl Local {
             (Request::Preview(_), _) if !self.home.store().exists() => Ok(None),
             (_, Reach::Kept) => self.read(request),
             (_, Reach::Running) => self.home.connect().map(|stream| self.ask(&stream, request)).transpose(),
-            (_, Reach::Started) => self.ask(&self.connect_or_start()?, request).map(Some),
+            (_, Reach::Started) => {
+                // An older engine may not be the one that the program was verified for.
+                if request.brings_program() {
+                    self.renew()?;
+                }
+                self.ask(&self.connect_or_start()?, request).map(Some)
+            }
         }
     }
 
@@ -185,6 +191,7 @@ impl Local {
     }
 
     fn start(&self, errand: Errand) -> Result<UnixStream, ClientError> {
+        let said_before = fs::metadata(self.home.errors()).map_or(0, |file| file.len() as usize);
         let child = self.command().and_then(|mut node| node.args(errand.arguments()).spawn());
         let mut child = child.map_err(|error| ClientError::Start(error.to_string()))?;
         let deadline = Instant::now() + START_WITHIN;
@@ -199,7 +206,8 @@ impl Local {
         // Without this a studio that outlives the node would keep it as a zombie.
         let _ = threads::spawn("reaper", move || drop(child.wait()));
         connection.ok_or_else(|| {
-            let said = fs::read_to_string(self.home.errors()).unwrap_or_default();
+            let said = fs::read(self.home.errors()).unwrap_or_default();
+            let said = String::from_utf8_lossy(said.get(said_before..).unwrap_or_default());
             ClientError::Start(said.trim().trim_start_matches("error: ").to_owned())
         })
     }
@@ -219,7 +227,8 @@ impl Local {
             .current_dir("/")
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(File::create(self.home.errors())?);
+            // Why the last node crashed is still wanted after the next has started.
+            .stderr(File::options().append(true).create(true).open(self.home.errors())?);
         Ok(command)
     }
 }

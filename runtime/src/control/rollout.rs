@@ -6,7 +6,7 @@ use netwright_model::program::{Input, NodeId, Program, Start};
 
 use super::{
     Changes, Client, ClientError, Condition, Status, Unconfirmed,
-    crew::{Crew, all},
+    crew::{Crew, all, all_unconfirmed},
     merging,
     whereabouts::Member,
     wire::Request,
@@ -139,7 +139,7 @@ impl Rollout {
         client.home().set_last_host(None)?;
         let commit = |client: &Client| client.hand(Request::Commit(deployment));
         let Some((first, leader)) = crew.members.first() else { return Ok(Vec::new()) };
-        let mut unconfirmed = match commit(leader) {
+        let unconfirmed = match commit(leader) {
             Ok(unconfirmed) => unconfirmed,
             Err(error @ ClientError::Refused(_)) if !leader.has(deployment) => {
                 client.home().set_members(&earlier)?;
@@ -155,12 +155,12 @@ impl Rollout {
                 )));
             }
         };
-        let switched = all(crew.each(|at, client| if at == 0 { Ok(Vec::new()) } else { commit(client) }));
-        let stopped = client.stop_stragglers();
+        let switched = crew.each(|at, client| if at == 0 { Ok(Vec::new()) } else { commit(client) });
+        let switched = all_unconfirmed(unconfirmed, switched);
+        let stopped = client.stop_stragglers(switched.clone().unwrap_or_default());
         let behind = "the design runs, but these nodes have yet to switch to it. They have it, and do so once they hear the others";
-        unconfirmed.extend(switched.map_err(|it| ClientError::Refused(format!("{behind}:{it}")))?.concat());
-        unconfirmed.extend(stopped.map_err(|it| ClientError::Refused(format!("the design runs, but {it}")))?);
-        Ok(unconfirmed)
+        switched.map_err(|it| ClientError::Refused(format!("{behind}:{it}")).beside(&stopped))?;
+        stopped.map_err(|it| ClientError::Refused(format!("the design runs, but {it}")))
     }
 }
 

@@ -236,7 +236,7 @@ impl Status {
     pub fn boot_advice(&self) -> Option<&'static str> {
         let drives_any = self.roles.iter().any(|role| !role.emulated && role.commanded.is_some());
         (drives_any && !self.starts_at_boot && self.condition == Condition::Running)
-            .then_some("It will not start again after a reboot until you run `netwright service install`.")
+            .then_some("Nothing starts it after a reboot until you run `netwright service install`.")
     }
 
     pub fn agent(&self, name: &str) -> Option<&AgentStatus> {

@@ -24,10 +24,8 @@ pub(super) struct Member {
     pub host: Option<Host>,
     pub roles: Vec<String>,
     /// The operator's inputs that its agents take.
-    #[serde(default)]
     pub inputs: Vec<String>,
     /// The program with which it joined the others, while that is the present one. What it ran before is not what they did.
-    #[serde(default)]
     pub joined_with: Option<Digest>,
 }
 
