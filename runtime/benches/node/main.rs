@@ -26,6 +26,7 @@ const DEVICES: usize = 200;
 const SECONDS_OF_REPORTS: usize = 30;
 const EVENTS: u32 = 1_000_000;
 const STARTS: usize = 21;
+const MOST_MEGABYTES: f64 = 10.0;
 
 const SENSORS: &str = r#"Design(version: 1, name: "Sensors", agents: [(
     name: "Window", instances: COUNT, initial: "Shut",
@@ -145,6 +146,7 @@ fn memory_and_start() {
     let archive: f64 = rig.in_home("record").read_dir().unwrap().map(|file| size(file.unwrap().path())).sum();
     let (peak, store) = (megabytes(&node, "VmHWM"), size(rig.in_home("state.redb")));
     println!("At most {peak:.1} MB resident. On disk: the store {store:.1} MB, the archive {archive:.1} MB");
+    assert!(peak < MOST_MEGABYTES, "the node has outgrown {MOST_MEGABYTES} MB: run runtime/hot_code/list");
 
     for (signal, after) in [("TERM", "a shutdown"), ("KILL", "a kill")] {
         let (mut times, mut own) = (Vec::new(), Vec::new());
