@@ -103,7 +103,10 @@ impl Design {
 
     fn namesake(&self, element: Element, name: &str) -> Option<Element> {
         let space = element.namespace()?;
-        self.named(name, |other| other.clashes_with(space)).find(|&other| other != element)
+        let clashes = |other: &Element| {
+            other.namespace().is_some_and(|it| it.clashes_with(space)) || element.is_mistakable_for(*other)
+        };
+        self.named(name, |_| true).filter(clashes).find(|&other| other != element)
     }
 
     fn named(&self, name: &str, within: impl Fn(Namespace) -> bool) -> impl Iterator<Item = Element> {

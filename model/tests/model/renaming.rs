@@ -101,6 +101,13 @@ fn renaming_many_at_once_is_renaming_each_in_turn() {
 }
 
 #[test]
+fn a_schedule_and_a_state_cannot_be_given_one_name() {
+    let mut design = sketch("schedule open\nagent A\nShut -> Wide: after 1s [open and Shut]");
+    assert!(matches!(design.rename(Element::Schedule(0.into()), "Shut"), Err(NameError::Taken(_))));
+    assert!(matches!(design.rename(Element::State(0.into(), 0.into()), "open"), Err(NameError::Taken(_))));
+}
+
+#[test]
 fn a_name_that_would_change_a_meaning_is_refused() {
     let original = sketch(TANGLED);
     let mut design = original.clone();
