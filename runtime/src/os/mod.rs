@@ -10,8 +10,8 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use system::{create_private_folder, lock_folder};
 pub(crate) use system::*;
+pub use system::{create_private_folder, lock_folder};
 
 #[derive(Debug, thiserror::Error)]
 #[error("nodes, their ports and emulators need a Unix system: give the site a gateway as its `host`")]
