@@ -1,4 +1,4 @@
-//! Renaming what a reasoner or the evaluation declares: such a part has a name, but is no element.
+//! Renaming what a reasoner, a table or the evaluation declares: such a part has a name, but is no element.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,11 +24,12 @@ pub enum PartKind {
     Rule,
     Situation,
     WorldVariable,
+    Column,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
-    /// A belief, or the evaluation.
+    /// A belief, a table, or the evaluation.
     pub owner: Element,
     pub kind: PartKind,
     /// Among those of its kind.
@@ -51,7 +52,12 @@ macro_rules! names {
                 .and_then(|it| it.beliefs.$iter().nth(belief.index())?.reasoner.$iter().next()),
             _ => None,
         };
+        let table = match $owner {
+            Element::Table(id) => $design.tables.$iter().nth(id.index()),
+            _ => None,
+        };
         match ($kind, reasoner, $($borrow)+ $design.evaluation) {
+            (PartKind::Column, ..) => table.into_iter().flat_map(|it| it.columns.$iter()).map(|it| $($borrow)+ it.name).collect(),
             (PartKind::Variable, Some(Reasoner::Network(it)), _) => it.variables.$iter().map(|it| $($borrow)+ it.name).collect(),
             (PartKind::Fact, Some(Reasoner::Planner(it)), _) => it.facts.$iter().map(|it| $($borrow)+ it.name).collect(),
             (PartKind::Move, Some(Reasoner::Planner(it)), _) => it.moves.$iter().map(|it| $($borrow)+ it.name).collect(),
@@ -91,6 +97,7 @@ impl PartKind {
             (Self::Observation | Self::Event, Role::Call(path)) | (Self::Query, Role::PartOf(path)) => {
                 is_belief(path)
             }
+            (Self::Column, Role::PartOf(table) | Role::Filter(table)) => table == belief,
             (Self::Move | Self::Aim, Role::Value) => true,
             _ => false,
         }
@@ -189,6 +196,7 @@ impl Design {
                 role => kind.may_be(role, [&agent, &belief], is_own),
             });
         }
+        let table = (kind == PartKind::Column).then_some(belief);
         for (at, drawn) in self.agents.iter_mut().enumerate() {
             for (id, belief) in drawn.beliefs.iter_mut().enumerate() {
                 let is_owner = owner == Element::Belief(at.into(), id.into());
@@ -196,6 +204,10 @@ impl Design {
                     Some(Reasoner::Network(network)) if in_types => network.rename_in_rows(old, new),
                     Some(Reasoner::Network(network)) if is_owner => network.rename_parent(old, new),
                     Some(Reasoner::Recogniser(recogniser)) if is_owner => recogniser.follow(kind, old, new),
+                    Some(Reasoner::Assigner(assigner)) if Some(&assigner.tasks) == table.as_ref() => {
+                        let features = assigner.features.iter_mut().filter(|it| it.column == old);
+                        features.for_each(|it| new.clone_into(&mut it.column))
+                    }
                     _ => {}
                 }
             }

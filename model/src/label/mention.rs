@@ -5,6 +5,9 @@ use super::{lexer, parse_actions, parse_claim, parse_fields, parse_label, parse_
 use crate::expr::Op;
 use crate::problem::Mistake;
 
+/// The function that picks some of a table's rows.
+const ONLY: &str = "only";
+
 pub struct Mention {
     pub name: Name,
     pub role: Role,
@@ -20,6 +23,8 @@ pub enum Role {
     PartOf(String),
     /// Before a colon, in a call on the belief with this name.
     Argument(String),
+    /// Before a colon, in `only` on the table with this name.
+    Filter(String),
     /// What an action calls on the belief or the device with this name.
     Call(String),
     /// A name that the label itself gives to a field or an instance.
@@ -195,6 +200,9 @@ impl Mentions {
             TermKind::Apply(Op::Item, operands) => {
                 operands.first().map(|list| self.whole(list)).unwrap_or_default()
             }
+            TermKind::Call(name, operands) if name.text == ONLY => {
+                operands.first().map(|table| self.whole(table)).unwrap_or_default()
+            }
             TermKind::Member(whole, part) => format!("{}.{}", self.whole(whole), part.text),
             _ => String::new(),
         }
@@ -205,6 +213,12 @@ impl Mentions {
             match &term.kind {
                 TermKind::Literal(_) | TermKind::Millis(_) => {}
                 TermKind::Name(name) => self.add(name, Role::Value),
+                TermKind::Call(name, operands) if name.text == ONLY => {
+                    self.terms(operands);
+                    if let [table, Term { kind: TermKind::Record(pairs), .. }] = &operands[..] {
+                        pairs.iter().for_each(|(name, _)| self.add(name, Role::Filter(self.whole(table))));
+                    }
+                }
                 TermKind::Apply(_, operands) | TermKind::Call(_, operands) => self.terms(operands),
                 TermKind::Record(fields) => {
                     fields.iter().for_each(|(_, value)| self.terms(std::slice::from_ref(value)))
