@@ -124,23 +124,22 @@ pub fn connect(net: &mut Net, from: Subject, to: Subject, between: Point) {
     set_weight(arcs, place, heavier);
 }
 
-pub fn remove(net: &mut Net, doomed: &[Subject]) {
-    let gone: Vec<PlaceId> =
-        doomed.iter().filter_map(|it| if let Subject::Place(id) = it { Some(*id) } else { None }).collect();
+pub fn remove(net: &mut Net, doomed: impl IntoIterator<Item = Subject>) {
+    let doomed: HashSet<_> = doomed.into_iter().collect();
+    let is_gone = |place| doomed.contains(&Subject::Place(place));
+    let gone: Vec<_> = (0..net.places.len()).map(PlaceId::from).filter(|&it| is_gone(it)).collect();
     for (at, transition) in net.transitions.iter_mut().enumerate() {
         for arcs in [&mut transition.inputs, &mut transition.outputs] {
-            arcs.retain(|arc| {
-                !gone.contains(&arc.place) && !doomed.contains(&Subject::Arc(arc.place, at.into()))
-            });
+            arcs.retain(|arc| !is_gone(arc.place) && !doomed.contains(&Subject::Arc(arc.place, at.into())));
         }
         tidy_bends(transition);
         let arcs = transition.inputs.iter_mut().chain(&mut transition.outputs).map(|arc| &mut arc.place);
         for place in arcs.chain(transition.bends.iter_mut().map(|bend| &mut bend.place)) {
-            place.0 -= gone.iter().filter(|&it| it < place).count() as u32;
+            place.0 -= gone.partition_point(|it| it < place) as u32;
         }
     }
     let (mut places, mut transitions) = ((0..).map(PlaceId), (0..).map(TransitionId));
-    net.places.retain(|_| places.next().is_some_and(|id| !gone.contains(&id)));
+    net.places.retain(|_| places.next().is_some_and(|id| !is_gone(id)));
     net.transitions
         .retain(|_| transitions.next().is_some_and(|id| !doomed.contains(&Subject::Transition(id))));
 }
@@ -156,4 +155,28 @@ pub fn position_of(net: &mut Net, subject: Subject) -> Option<&mut Option<Point>
 pub fn forget_layout(net: &mut Net) {
     net.places.iter_mut().for_each(|place| place.at = None);
     net.transitions.iter_mut().for_each(|transition| (transition.at, transition.bends) = (None, Vec::new()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearly_all_of_a_large_net_is_removed() {
+        const SIZE: usize = 200_000;
+        let place = |at: usize| Place { id: at.to_string(), name: String::new(), initial: 0, at: None };
+        let transition = |at: usize| Transition {
+            inputs: vec![Arc { place: at.into(), weight: 1 }],
+            ..Transition::default()
+        };
+        let mut net = Net {
+            places: (0..SIZE).map(place).collect(),
+            transitions: (0..SIZE).map(transition).collect(),
+            ..Net::default()
+        };
+        let others = (0..SIZE).filter(|at| ![7, 90_000].contains(at));
+        remove(&mut net, others.flat_map(|at| [Subject::Place(at.into()), Subject::Transition(at.into())]));
+        let inputs = net.transitions.iter().flat_map(|it| &it.inputs);
+        assert_eq!(inputs.map(|arc| &net.place(arc.place).id).collect::<Vec<_>>(), ["7", "90000"]);
+    }
 }

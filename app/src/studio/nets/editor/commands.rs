@@ -1,5 +1,7 @@
 //! The commands of the Edit and Draw menus on a plain net, which also make it usable by keyboard.
 
+use std::collections::HashSet;
+
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
 use netwright_model::id::with_ids;
 use netwright_model::net::{Place, Transition};
@@ -73,7 +75,7 @@ impl NetEditor {
             }
             _ => {
                 self.pin();
-                edits::remove(&mut self.net, &self.selection);
+                edits::remove(&mut self.net, self.selection.iter().copied());
             }
         }
         (self.selection, self.picture, self.drag) = (Vec::new(), None, None);
@@ -151,8 +153,11 @@ impl NetEditor {
                 .into_iter()
                 .for_each(|at| *at = Some(diagram::point(item.rect.center())));
         }
-        let others = self.named_nodes().map(|(node, _)| node).filter(|node| !self.selection.contains(node));
-        edits::remove(&mut copy, &others.collect::<Vec<_>>());
+        let chosen: HashSet<_> = self.selection.iter().collect();
+        edits::remove(
+            &mut copy,
+            self.named_nodes().map(|(node, _)| node).filter(|node| !chosen.contains(node)),
+        );
         pnml::to_text(&copy)
     }
 
