@@ -34,6 +34,9 @@ pub enum ClientError {
     NeedsUnix(#[from] NeedsUnix),
     #[error("the node `{0}` is not running")]
     NotRunning(NodeName),
+    /// With the node's title.
+    #[error("nothing has been deployed to the node {0}")]
+    NothingDeployed(String),
     #[error("the node could not start: {0}")]
     Start(String),
     #[error("the node did not answer: {0}")]

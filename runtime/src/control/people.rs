@@ -73,7 +73,7 @@ impl Client {
     fn refusal(&self, response: Option<Response>) -> ClientError {
         match response {
             Some(Response::Refused(reason)) => ClientError::Refused(reason),
-            None => ClientError::Refused(format!("nothing has been deployed to the node {}", self.title())),
+            None => ClientError::NothingDeployed(self.title()),
             Some(_) => ClientError::Misunderstood,
         }
     }
