@@ -5,6 +5,8 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use netwright_model::words::printable;
+
 use crate::{
     control::{Level, LogLine},
     record::{self, Entry, Remark},
@@ -37,7 +39,7 @@ pub struct Unsaved {
 
 /// One entry stays one line, on a terminal too.
 pub fn plain(text: &str) -> String {
-    text.chars().take(LONGEST_TEXT).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    printable(&text[..text.char_indices().nth(LONGEST_TEXT).map_or(text.len(), |(end, _)| end)])
 }
 
 pub fn unix_millis() -> u64 {

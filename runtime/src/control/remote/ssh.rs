@@ -12,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use netwright_model::site::Host;
+use netwright_model::{site::Host, words};
 
 use super::GatewayError;
 use crate::{os, threads};
@@ -91,7 +91,7 @@ impl Ssh {
 
 /// What a gateway says must not steer the terminal.
 pub fn printable(line: &[u8]) -> String {
-    String::from_utf8_lossy(line).replace(char::is_control, " ").trim().chars().take(300).collect()
+    words::printable(&String::from_utf8_lossy(line)).trim().chars().take(300).collect()
 }
 
 impl Running {
