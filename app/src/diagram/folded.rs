@@ -9,6 +9,8 @@ use netwright_model::net::{Arc, Net, Place, Transition};
 use netwright_model::program::{Firing, NoteKind, PlaceKind, Program};
 use netwright_verifier::matrix::Matrix;
 
+use super::parts::before_actions;
+
 /// Of the agent's first instance. The places that it shares with others' instances are merged.
 pub fn folded(design: &Design, program: &Program, agent: AgentId) -> Net {
     let mut net = Net::default();
@@ -77,7 +79,7 @@ pub fn folded(design: &Design, program: &Program, agent: AgentId) -> Net {
             let side: BTreeSet<_> = side.into_iter().map(|id| number(&mut net.places, id)).collect();
             side.into_iter().map(|place| Arc { place, weight: 1 }).collect()
         });
-        let name = arrow.label.split(" /").next().unwrap_or_default().trim().to_owned();
+        let name = before_actions(&arrow.label).to_owned();
         net.transitions.push(Transition { name, inputs, outputs, ..Transition::default() });
     }
     net

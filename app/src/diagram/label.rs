@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::emath::{Align, Pos2, Vec2, vec2};
 
-use super::{Font, Ink, Shape, Text};
+use super::{Font, Ink, Shape, Text, parts};
 
 pub(super) const COLUMNS: usize = 26;
 /// A label of no more characters than this stays on one line.
@@ -24,15 +24,16 @@ impl Block {
         if label.trim().is_empty() {
             return Self::plain(PLACEHOLDER, Ink::Faint);
         }
-        Self::set(label, &parts(label), columns)
+        Self::set(label, &parts::of_label(label), columns)
     }
 
     /// A keyword, and beside it a text that wraps.
     pub fn keyed(keyword: &str, text: &str, columns: usize) -> Self {
         let font = Font::Code;
-        let actions = text
-            .split_inclusive(';')
-            .flat_map(|it| wrap(it, 0..it.len(), columns).into_iter().map(|line| &it[line]));
+        let actions = parts::of_actions(text)
+            .into_iter()
+            .flat_map(|(part, _)| wrap(text, part, columns))
+            .map(|line| &text[line]);
         let (indent, mut size) =
             (font.width(keyword) + font.width(" "), vec2(font.width(keyword), font.line_height()));
         let run = |x, row: usize, text: &str, ink| {
@@ -50,7 +51,7 @@ impl Block {
     /// A label cut down to its trigger, the messages that it sends, and as much of its guard as
     /// fits in `columns`.
     pub fn brief(label: &str, sends: &str, columns: usize) -> Self {
-        let parts = parts(label);
+        let parts = parts::of_label(label);
         let part = |ink| parts.iter().find(|it| it.1 == ink).map_or("", |it| label[it.0.clone()].trim());
         let (trigger, guard) = (part(Ink::Trigger), part(Ink::Guard));
         // A message's fields matter only to the guard and the actions.
@@ -139,39 +140,6 @@ impl Block {
     }
 }
 
-/// The trigger, the guard and each action. The label need not be well formed.
-fn parts(label: &str) -> Vec<(Range<usize>, Ink)> {
-    let mut parts = Vec::new();
-    let (mut start, mut ink) = (0, Ink::Trigger);
-    let (mut quoted, mut depth) = (false, 0_usize);
-    for (at, c) in label.char_indices() {
-        let cut = match c {
-            '"' => {
-                quoted = !quoted;
-                None
-            }
-            _ if quoted => None,
-            '[' | '(' => {
-                depth += 1;
-                (c == '[' && ink == Ink::Trigger).then_some((at, Ink::Guard))
-            }
-            ']' | ')' => {
-                depth = depth.saturating_sub(1);
-                None
-            }
-            '/' if depth == 0 && ink != Ink::Action => Some((at, Ink::Action)),
-            ';' if ink == Ink::Action => Some((at + 1, Ink::Action)),
-            _ => None,
-        };
-        if let Some((end, next)) = cut {
-            parts.push((start..end, ink));
-            (start, ink) = (end, next);
-        }
-    }
-    parts.push((start..label.len(), ink));
-    parts
-}
-
 pub fn shortened(text: &str, columns: usize) -> String {
     match text.chars().count() <= columns {
         true => text.to_owned(),
@@ -184,7 +152,8 @@ pub fn shortened(text: &str, columns: usize) -> String {
 fn line_end(text: &str, limit: usize, columns: usize) -> usize {
     let space = text[..limit].rfind(char::is_whitespace);
     let start = space.unwrap_or(0);
-    let is_long = text[start..].split_whitespace().next().is_some_and(|word| word.chars().count() > columns);
+    let is_long =
+        text[start..].trim_start().chars().take_while(|c| !c.is_whitespace()).nth(columns).is_some();
     let sign = |signs: &[char]| text[start..limit].rfind(signs).map(|at| start + at + 1).filter(|_| is_long);
     sign(&['(', '[']).or(space).or(sign(&['.'])).or(sign(&['_'])).unwrap_or(limit)
 }
@@ -192,16 +161,31 @@ fn line_end(text: &str, limit: usize, columns: usize) -> usize {
 /// Lines of at most `columns` characters, broken at spaces, or inside a word that is too long.
 pub(super) fn wrap(source: &str, part: Range<usize>, columns: usize) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
-    let mut rest = source[part.clone()].trim_start();
+    let text = source[part.clone()].trim_end();
+    let (mut rest, columns) = (text.trim_start(), columns.max(1));
     while !rest.is_empty() {
-        let end = match rest.trim_end().char_indices().nth(columns) {
+        let end = match rest.char_indices().nth(columns) {
             Some((limit, c)) if c.is_whitespace() => limit,
             Some((limit, _)) => line_end(rest, limit, columns),
             None => rest.len(),
         };
-        let start = part.end - rest.len();
+        let start = part.start + text.len() - rest.len();
         lines.push(start..start + rest[..end].trim_end().len());
         rest = rest[end..].trim_start();
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With a look at all the rest for each line, this would not end for hours.
+    #[test]
+    fn a_huge_word_wraps_and_so_does_one_before_many_spaces() {
+        let text = "x".repeat(2_000_000) + &" ".repeat(2_000_000);
+        let lines = wrap(&text, 0..text.len(), 20);
+        assert_eq!((lines.len(), lines.last()), (100_000, Some(&(1_999_980..2_000_000))));
+        assert_eq!(wrap("ab", 0..2, 0), [0..1, 1..2]);
+    }
 }

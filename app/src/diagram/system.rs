@@ -11,9 +11,10 @@ use super::arrange::{Edge, Node};
 use super::geometry::rim;
 use super::label::Block;
 use super::machine::arrows;
+use super::parts::words;
 use super::route::{Ground, Request, route};
 use super::settle::{Body, Tie, settle};
-use super::talk::{clauses, sendings, words};
+use super::talk::{clauses, sendings};
 use super::{Figure, Font, Ink, Item, Scene, Shape, position};
 
 /// Words to show under names instead of the usual ones, such as an agent's active state.

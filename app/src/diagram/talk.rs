@@ -1,9 +1,11 @@
-//! Who sends what to whom. Unlike the compiler, a picture must make do with half-typed labels.
+//! Who sends what to whom.
 
 use std::collections::{BTreeSet, HashMap};
 
 use netwright_model::design::{Agent, Design, Element};
 use netwright_model::id::{AgentId, with_ids};
+
+use super::parts::{self, words};
 
 /// One way for a message to go from where it is sent to an agent.
 pub(super) struct Sending<'a> {
@@ -15,7 +17,7 @@ pub(super) struct Sending<'a> {
     pub takers: Vec<Element>,
 }
 
-/// The words of each trigger and action, with where they are written.
+/// The words of each trigger, guard and action, with where they are written.
 pub(super) fn clauses(id: AgentId, agent: &Agent) -> impl Iterator<Item = (Element, Vec<&str>)> {
     let labels = with_ids(&agent.transitions).map(move |(at, it)| (Element::Arrow(id, at), &it.label));
     let actions = with_ids(&agent.states)
@@ -24,12 +26,7 @@ pub(super) fn clauses(id: AgentId, agent: &Agent) -> impl Iterator<Item = (Eleme
 }
 
 fn clauses_of(text: &str) -> impl Iterator<Item = Vec<&str>> {
-    let mut is_quoted = false;
-    let cuts = move |c: char| {
-        is_quoted ^= c == '"';
-        !is_quoted && matches!(c, '/' | ';')
-    };
-    text.split(cuts).map(|clause| words(clause).collect())
+    parts::of_label(text).into_iter().map(|(part, _)| words(&text[part]).collect())
 }
 
 fn sent<'a>(clause: &[&'a str]) -> Option<&'a str> {
@@ -39,12 +36,6 @@ fn sent<'a>(clause: &[&'a str]) -> Option<&'a str> {
 /// The messages that a label or some actions send, as a list.
 pub(super) fn sent_by(text: &str) -> String {
     clauses_of(text).filter_map(|clause| sent(&clause)).collect::<Vec<_>>().join(", ")
-}
-
-/// Quoted text is left out.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let code = text.split('"').step_by(2);
-    code.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_')).filter(|word| !word.is_empty())
 }
 
 /// Where the receiver is not named, as in a reply, it is every linked agent that takes the message.

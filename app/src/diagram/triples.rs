@@ -4,11 +4,11 @@ use egui::emath::{Align, Rect, Vec2, vec2};
 
 use super::arrange::{Arrangement, Edge, Flow, Node, arrange};
 use super::geometry::rim;
-use super::{Font, Ink, Item, Scene, Shape, Text};
+use super::{Font, Ink, Item, Scene, Shape, Text, shortened};
 
 const MOST_TRIPLES: usize = 80;
 const MOST_THINGS: usize = 24;
-const LONGEST_LINE: usize = 44;
+const LONGEST_LINE: usize = 45;
 const PADDING: Vec2 = vec2(8.0, 5.0);
 /// Any wider, and a panel would show it too small to read.
 const WIDEST: f32 = 900.0;
@@ -19,13 +19,6 @@ fn is_thing(term: &str) -> bool {
         || term.contains(':') && term.starts_with(|c: char| c.is_alphabetic() || ":_".contains(c))
 }
 
-fn clipped(line: &str) -> String {
-    match line.char_indices().nth(LONGEST_LINE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.to_owned(),
-    }
-}
-
 /// `None` if the picture would be too crowded to read.
 pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
     (triples.len() <= MOST_TRIPLES).then_some(())?;
@@ -34,18 +27,19 @@ pub fn triples(triples: &[Vec<String>]) -> Option<Scene> {
         let [subject, predicate, object] = &triple[..] else { continue };
         let mut position = |name| {
             things.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
-                things.push((name, vec![clipped(name)]));
+                things.push((name, vec![shortened(name, LONGEST_LINE)]));
                 things.len() - 1
             })
         };
         let (from, is_class) = (position(subject.as_str()), predicate == "rdf:type");
         if is_thing(object) && !is_class && object != subject {
-            let words = clipped(predicate);
+            let words = shortened(predicate, LONGEST_LINE);
             let label = vec2(Font::Code.width(&words) + 6.0, Font::Code.line_height());
             edges.push(Edge { from, to: position(object.as_str()), label });
             labels.push(words);
         } else {
-            things[from].1.push(clipped(&format!("{} {object}", if is_class { "a" } else { predicate })));
+            let line = format!("{} {object}", if is_class { "a" } else { predicate });
+            things[from].1.push(shortened(&line, LONGEST_LINE));
         }
     }
     (things.len() <= MOST_THINGS).then_some(())?;

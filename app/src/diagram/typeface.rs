@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use netwright_model::words::joined;
 use skrifa::charmap::Charmap;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::metrics::GlyphMetrics;
@@ -12,6 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 
 /// What a picture shows for a character that the fonts lack. Its code would not fit there.
 pub const STAND_IN: char = '□';
+/// A text in another script lacks hundreds.
+const MOST_CODES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Face {
@@ -86,7 +89,7 @@ impl Typefaces {
     /// The codes of the characters that had to be replaced so far, if any.
     pub fn lacking(&self) -> Option<String> {
         let codes: Vec<_> = self.lacking.borrow().iter().copied().map(code).collect();
-        (!codes.is_empty()).then(|| crate::analysis::listed(codes))
+        (!codes.is_empty()).then(|| joined(codes, MOST_CODES, "and"))
     }
 
     /// In ems.
