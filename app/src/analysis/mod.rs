@@ -6,7 +6,7 @@ mod chart;
 mod explain;
 mod grounds;
 mod invariants;
-mod names;
+pub mod names;
 mod paraphrase;
 mod placement;
 mod plain;
@@ -41,6 +41,8 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Present if it was asked for.
     pub state_space: Option<Result<StateSpace, Undecided>>,
+    /// The count comes unasked with a full run, and then it need not finish.
+    pub is_count_needed: bool,
     pub markings_visited: u64,
     /// Those whose answers these are.
     pub methods: Vec<Engine>,
@@ -118,8 +120,25 @@ impl Finding {
 }
 
 impl Analysis {
+    /// The worst of all that was asked for.
     pub fn standing(&self) -> Standing {
+        self.of_checks().max(if self.unfinished().is_empty() { Standing::Holds } else { Standing::Unknown })
+    }
+
+    fn of_checks(&self) -> Standing {
         self.findings.iter().map(Finding::standing).max().unwrap_or(Standing::Holds)
+    }
+
+    /// What was asked for beside the checks and was not found, each with its id.
+    pub fn unfinished(&self) -> Vec<(&'static str, Undecided)> {
+        let count = self.state_space.as_ref().filter(|_| self.is_count_needed);
+        let invariants = self.invariants.as_ref();
+        let all = [
+            (CheckKind::STATE_SPACE, count.and_then(|it| it.as_ref().err())),
+            ("place-invariants", invariants.and_then(|it| it.places.as_ref().err())),
+            ("transition-invariants", invariants.and_then(|it| it.transitions.as_ref().err())),
+        ];
+        all.into_iter().filter_map(|(id, reason)| Some((id, *reason?))).collect()
     }
 
     pub fn worst_first(&self) -> Vec<&Finding> {
@@ -132,10 +151,16 @@ impl Analysis {
         self.findings.iter().find(|finding| finding.id == id)?.story.as_ref()
     }
 
-    /// One sentence on all the checks.
+    /// One sentence on all the checks, and one on anything else that is undecided.
     pub fn headline(&self) -> String {
+        let unfinished =
+            self.unfinished().into_iter().map(|(id, reason)| format!(" {id} is undecided: {reason}."));
+        [self.headline_of_checks()].into_iter().chain(unfinished).collect()
+    }
+
+    fn headline_of_checks(&self) -> String {
         let count = |standing| self.findings.iter().filter(|finding| finding.standing() == standing).count();
-        let (total, standing) = (self.findings.len(), self.standing());
+        let (total, standing) = (self.findings.len(), self.of_checks());
         match (standing, count(standing)) {
             (Standing::Holds, 0) => "No check was asked for.".to_owned(),
             (Standing::Holds, 1) => "The check holds.".to_owned(),
@@ -178,7 +203,8 @@ impl Subject {
         }
         questions.retain(|question| ids.contains(&question.id));
         questions.extend(formulas.iter().map(Question::from));
-        Ok(self.run(&questions, ids.iter().any(|id| id == CheckKind::STATE_SPACE), limits, None))
+        let is_count_needed = ids.iter().any(|id| id == CheckKind::STATE_SPACE);
+        Ok(Analysis { is_count_needed, ..self.run(&questions, is_count_needed, limits, None) })
     }
 
     fn run(
@@ -201,6 +227,7 @@ impl Subject {
                     .map(|((question, verdict), bound)| self.finding(question, verdict, bound))
                     .collect(),
                 state_space: outcome.state_space,
+                is_count_needed: false,
                 markings_visited: outcome.markings_visited,
                 methods: outcome.methods,
                 invariants: None,

@@ -12,6 +12,11 @@ pub fn of_transitions(net: &Net) -> Vec<String> {
     distinct(net.transitions.iter().map(|it| (it.shown_name(), it.id.as_str())))
 }
 
+/// A node's id with its name, unless the name says no more.
+pub fn after_id(id: &str, separator: &str, name: &str) -> String {
+    if name.is_empty() || name == id { id.to_owned() } else { format!("{id}{separator}{name}") }
+}
+
 /// A name that is shared gets the node's id after it.
 fn distinct<'a>(nodes: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> Vec<String> {
     let mut uses = HashMap::<_, usize>::new();

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use netwright_model::design::{Design, Element};
 use netwright_model::program::{NoteKind, Program};
-use netwright_model::scenario::Scenario;
+use netwright_model::scenario::{Scenario, Step};
 use netwright_model::site::Site;
 
-use netwright_runtime::simulator::run_scenario;
+use netwright_runtime::simulator::{Failure, run_scenario};
 
 use super::Standing;
 use super::explain::told_apart;
@@ -29,7 +29,7 @@ pub struct ScenarioRun {
     pub about: String,
     /// `Unknown` if it could not be run.
     pub standing: Standing,
-    /// Why it did not pass.
+    /// Why it did not pass, with none of the site's data.
     pub problem: String,
     pub expectations_met: usize,
     pub virtual_millis: u64,
@@ -53,6 +53,10 @@ impl Scenarios {
         file: &Path,
         site: Option<&Path>,
     ) -> Result<Self, Box<dyn Error>> {
+        // They run on one node, wherever the site places the agents.
+        let unsplit =
+            program.placement.as_ref().and_then(|_| netwright_model::compile(design).ok()).map(Arc::new);
+        let program = unsplit.as_ref().unwrap_or(program);
         // A site that was asked for by name is bad input if it does not fit.
         let site = match deploy::site_to_simulate(program, Some(file), site) {
             Err(error) if site.is_some() => return Err(error.into()),
@@ -129,6 +133,18 @@ impl Scenarios {
     }
 }
 
+/// A report is passed on, and what people were told or why a record does not fit may quote names and cards.
+fn without_site_data(failure: &Failure, scenario: &Scenario) -> String {
+    let what = match scenario.steps.get(failure.step) {
+        Some(Step::Asked(person, _)) => format!("the open questions of {person} are not as expected"),
+        Some(Step::Told(person, _)) => format!("the new alerts of {person} are not as expected"),
+        Some(Step::Tasks(person, _)) => format!("the tasks of {person} are not as expected"),
+        Some(Step::Put(table, _)) => format!("the record cannot go into `{table}`"),
+        _ => return failure.message.clone(),
+    };
+    format!("{what}; “netwright simulate” says more")
+}
+
 impl ScenarioRun {
     fn take(
         &mut self,
@@ -143,7 +159,10 @@ impl ScenarioRun {
         let outcome = run_scenario(design, program, site, &scenario)?;
         (self.expectations_met, self.virtual_millis) = (outcome.expectations_met, outcome.world.now());
         if let Some(failure) = outcome.failure {
-            self.problem = format!("Step {}: {}.", failure.step + 1, failure.message);
+            let is_fault = outcome.world.engine().fault().is_some();
+            let message =
+                if is_fault { failure.message.clone() } else { without_site_data(&failure, &scenario) };
+            self.problem = format!("Step {}: {message}.", failure.step + 1);
             self.standing = Standing::Violated;
             return Ok(());
         }

@@ -69,9 +69,12 @@ fn of_program(program: &Program, limits: &Limits) -> Result<(Kind, Vec<Vector<Pl
     let mut pools =
         program.places.iter().enumerate().filter(|(_, it)| it.kind == PlaceKind::Resource).peekable();
     if pools.peek().is_some() {
+        // Of an agent's own places, only those for the units that it holds stand for no value.
+        let values: HashSet<_> =
+            program.variables.iter().flat_map(|it| &it.values).map(|(_, id)| *id).collect();
         let may_have_units = |id| match origin(id).kind {
             PlaceKind::Resource | PlaceKind::Chain | PlaceKind::Fault => true,
-            PlaceKind::Belief => program.net.place(id).name.contains(" holds "),
+            PlaceKind::Belief => !values.contains(&id),
             _ => false,
         };
         let sums = invariants::of_places(&weighing_only(&program.net, may_have_units), limits)?.vectors;

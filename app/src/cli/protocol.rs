@@ -7,9 +7,9 @@ use netwright_model::design::Design;
 use netwright_model::protocol::{self, Library};
 use netwright_model::words::printable;
 use netwright_runtime::control::protocol_library;
-use netwright_verifier::Limits;
 
-use super::{Ending, say};
+use super::verify::LimitOptions;
+use super::{Ending, progress, say};
 use crate::analysis::{Standing, Subject};
 use crate::report;
 
@@ -31,6 +31,8 @@ pub enum Protocol {
         /// Replace one of your own that has this name
         #[arg(long)]
         replace: bool,
+        #[command(flatten)]
+        limits: LimitOptions,
     },
     /// Give agents of a design the states and messages of a protocol's roles
     Apply {
@@ -67,9 +69,10 @@ impl Protocol {
                 let (protocol, typed) = library.open(&name)?;
                 say(protocol.to_text(&typed)?.trim_end());
             }
-            Self::Add { name, file, replace } => {
+            Self::Add { name, file, replace, limits } => {
                 let ((design, typed), subject) = (Design::open(&file)?, Subject::open(&file)?);
-                let analysis = subject.analyse(&Limits::default());
+                let limits = limits.limits();
+                let analysis = progress::searching("Verifying", &limits, || subject.analyse(&limits));
                 if analysis.standing() > Standing::Warning {
                     say(format!("{}\nNot added.", report::text(&subject, &analysis)));
                     return Ok(analysis.standing());

@@ -12,7 +12,7 @@ use netwright_verifier::{Engine, Limits};
 
 use super::evaluate::DayOptions;
 use super::{Ending, progress, say};
-use crate::analysis::{Analysis, Invariants, Standing, Subject, UnknownCheck};
+use crate::analysis::{Analysis, Invariants, Subject, UnknownCheck};
 use crate::{output, report};
 
 #[derive(Args)]
@@ -114,12 +114,7 @@ impl Job {
             analysis.invariants = self.invariants.then(|| Invariants::of(subject.net(), &limits));
             Ok::<_, UnknownCheck>(analysis)
         })?;
-        let standing = finish(&subject, &analysis)?;
-        // The count comes unasked with a full run, and then only the checks decide the status.
-        let uncounted = !self.check.is_empty() && matches!(analysis.state_space, Some(Err(_)));
-        let unlisted =
-            analysis.invariants.as_ref().is_some_and(|it| it.places.is_err() || it.transitions.is_err());
-        Ok(standing.max(if uncounted || unlisted { Standing::Unknown } else { Standing::Holds }))
+        finish(&subject, &analysis)
     }
 }
 

@@ -20,7 +20,8 @@ fn sample(x: f64, Estimate { mean, low, high }: Estimate, scale: f64) -> Sample 
 
 impl Evaluated {
     fn plot(&self, style: Style, x: Axis, y: String, series: Vec<(usize, Vec<Sample>)>) -> Scene {
-        let heights = series.iter().flat_map(|(_, samples)| samples).map(|it| it.high).chain([0.0]);
+        let heights =
+            series.iter().flat_map(|(_, samples)| samples).flat_map(|it| [it.low, it.high]).chain([0.0]);
         let y = axis(y, Bins::spanning(heights, MOST_TICKS));
         let series = series
             .into_iter()

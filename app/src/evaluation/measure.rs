@@ -130,7 +130,10 @@ impl Days {
     /// `None` if there was nothing to measure, such as no task.
     pub fn estimate(&self, metric: Metric, case: Option<usize>, hour: Option<usize>) -> Option<Estimate> {
         let estimate = Estimate::ratio(&self.sample(case, hour, |tally| metric.parts(tally)))?;
-        Some(estimate.within(0.0, if metric.is_share() { 1.0 } else { f64::INFINITY }))
+        // A load may be negative, as when a house sells power.
+        let can_be_negative = self.hours.iter().flatten().any(|&tally| metric.parts(tally).0 < 0.0);
+        let least = if can_be_negative { f64::NEG_INFINITY } else { 0.0 };
+        Some(estimate.within(least, if metric.is_share() { 1.0 } else { f64::INFINITY }))
     }
 
     /// Each day's figure.
@@ -139,7 +142,7 @@ impl Days {
         days.filter(|(_, below)| *below > 0.0).map(|(above, below)| above / below).collect()
     }
 
-    /// From 0 to 1, with its ratio to a day's cost if there is any.
+    /// From 0 to 1, with its ratio to a day's cost if that is above 0.
     pub fn performance(&self, priority: Priority) -> Option<(Estimate, Option<Estimate>)> {
         let is_judged = self.hours.iter().flatten().any(|tally| tally.judged > 0.0);
         let sample = self.sample(None, None, |tally| match priority {
@@ -153,10 +156,12 @@ impl Days {
         let share =
             |(above, below): (f64, f64)| performance.mean + (above - performance.mean * below) / usual;
         let costs = self.sample(None, None, |tally| Metric::Cost.parts(tally));
+        let has_cost = Estimate::ratio(&costs).is_some_and(|cost| cost.mean > 0.0);
         let pair = |(days, costs): (Vec<_>, Vec<(f64, f64)>)| {
             days.into_iter().zip(costs).map(|(day, (cost, _))| (share(day), cost)).collect()
         };
-        Some((performance, Estimate::ratio(&sample.into_iter().zip(costs).map(pair).collect())))
+        let score = Estimate::ratio(&sample.into_iter().zip(costs).map(pair).collect());
+        Some((performance, score.filter(|_| has_cost)))
     }
 }
 
@@ -217,6 +222,12 @@ mod tests {
         assert!(cost.mean == 3.0 && (cost.high - 4.9632).abs() < 1e-3, "{cost:?}");
         let share = Estimate::share(8, 10);
         assert!((share.low - 0.4902).abs() < 1e-3 && (share.high - 0.9433).abs() < 1e-3, "{share:?}");
+    }
+
+    #[test]
+    fn a_negative_cost_has_its_whole_interval() {
+        let cost = days(&[-1.0, -2.0, -3.0, -4.0, -5.0], 1).estimate(Metric::Cost, None, None).unwrap();
+        assert!((cost.low + 4.9632).abs() < 1e-3 && (cost.high + 1.0368).abs() < 1e-3, "{cost:?}");
     }
 
     #[test]

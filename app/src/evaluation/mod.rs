@@ -119,7 +119,7 @@ pub struct Ranking {
 pub struct Place {
     pub candidate: usize,
     pub performance: Option<Estimate>,
-    /// Performance to cost; absent if nothing costs anything.
+    /// Performance to cost; absent unless the cost is above 0.
     pub score: Option<Estimate>,
 }
 
@@ -310,12 +310,16 @@ fn rank(design: &Design, policy: &Policy, candidates: &[Candidate]) -> Ranking {
     }
     let merit = |place: &Place| {
         let performance = place.performance.map_or(0.0, |it| it.mean);
-        (place.score.map_or(if performance > 0.0 { f64::INFINITY } else { 0.0 }, |it| it.mean), performance)
+        let score = place.score.map_or(if performance > 0.0 { f64::INFINITY } else { 0.0 }, |it| it.mean);
+        let days = candidates[place.candidate].outcome.as_ref().ok();
+        let cost = days.and_then(|days| days.estimate(Metric::Cost, None, None)).map_or(0.0, |it| it.mean);
+        (score, performance, -cost)
     };
-    places.sort_by(|one, other| merit(other).partial_cmp(&merit(one)).unwrap_or(std::cmp::Ordering::Equal));
+    let mut places: Vec<_> = places.into_iter().map(|place| (merit(&place), place)).collect();
+    places.sort_by(|(one, _), (other, _)| other.partial_cmp(one).unwrap_or(std::cmp::Ordering::Equal));
     Ranking {
         policy: policy.clone(),
-        places,
+        places: places.into_iter().map(|(_, place)| place).collect(),
         discarded,
         misfit: design.misfit(policy, &adopted),
         adopted: candidates.iter().position(|it| it.combination.as_ref() == Some(&adopted)).unwrap_or(0),

@@ -74,10 +74,13 @@ impl Evaluated {
         };
         let none =
             if ranking.places.is_empty() { "No candidate without conflicts fits this policy. " } else { "" };
+        let has_free = ranking.places.iter().any(|it| it.performance.is_some() && it.score.is_none());
+        let free =
+            if has_free { " A cost of 0 or less gives no ratio, and ranks above any other." } else { "" };
         Sheet {
             title: format!("Policy {}, for {}", policy.name, policy.priority.words()),
             remark: format!(
-                "{none}Performance is {performance}, and the ranking is by its ratio to cost. The design adopts {}, which {standing}.",
+                "{none}Performance is {performance}, and the ranking is by its ratio to cost.{free} The design adopts {}, which {standing}.",
                 name(ranking.adopted)
             ),
             head: ["Candidate", "Performance, %", "Cost a day", "Performance to cost"]

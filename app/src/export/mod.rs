@@ -9,7 +9,7 @@ use netwright_verifier::matrix::Matrix;
 
 pub use diagrams::Diagram;
 
-use crate::analysis::{Analysis, Subject};
+use crate::analysis::{Analysis, Subject, names};
 use crate::diagram;
 use crate::diagram::typeface::Typefaces;
 use crate::output::{OutputError, Rendered};
@@ -74,18 +74,13 @@ impl Part {
     }
 }
 
-/// An element's id with its name, unless the name says no more.
-fn caption(id: &str, name: &str) -> String {
-    if id == name || name.is_empty() { id.to_owned() } else { format!("{id} {name}") }
-}
-
 /// A spreadsheet would run a cell that starts like a formula.
 pub fn text_cell(text: String) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 fn csv(net: &Net, matrix: Matrix) -> String {
-    let cell = |id: &str, name: &str| text_cell(caption(id, name));
+    let cell = |id: &str, name: &str| text_cell(names::after_id(id, " ", name));
     // A spreadsheet may split at semicolons or tabs instead, and so find a formula inside a name.
     let has_separator = |text: &str| text.contains([';', '\t']);
     let names = net

@@ -15,6 +15,10 @@ use crate::analysis::{Analysis, Caveat, Finding, Invariant, InvariantList, Stand
 struct Full<'a> {
     name: &'a str,
     verdict: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    checks_left_out: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    unfinished: BTreeMap<&'static str, String>,
     #[serde(flatten)]
     verdicts: Verdicts<'a>,
     methods: Vec<&'static str>,
@@ -23,6 +27,8 @@ struct Full<'a> {
     coverage: Option<Coverage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evaluation: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evaluation_problem: Option<&'a str>,
     assumptions: BTreeMap<&'static str, &'static str>,
 }
 
@@ -133,12 +139,15 @@ pub fn full(report: &Report) -> String {
     let design = subject.design().filter(|_| !scenarios.runs.is_empty());
     let full = Full {
         name: &subject.net().name,
-        verdict: report.standing().word(),
+        verdict: if report.is_partial() { "partial" } else { report.standing().word() },
+        checks_left_out: subject.checks_left_out(analysis),
+        unfinished: analysis.unfinished().into_iter().map(|(id, reason)| (id, reason.to_string())).collect(),
         verdicts: verdicts(report),
         methods: analysis.methods.iter().map(|it| it.name()).collect(),
         scenarios: runs.collect(),
         coverage: design.map(|it| Coverage { parts: scenarios.parts.len(), missed: scenarios.missed(it) }),
         evaluation: report.evaluation.iter().flatten().map(crate::evaluation::json).next(),
+        evaluation_problem: report.evaluation.as_ref().and_then(|it| it.as_ref().err()).map(String::as_str),
         assumptions: assumptions(subject).into_iter().map(|it| (it.topic, it.statement)).collect(),
     };
     pretty(&full) + "\n"

@@ -1,5 +1,5 @@
 //! The report for a CI server: a test case for each check, and one for each scenario. What is undecided
-//! is an error, and a warning passes.
+//! is an error, a warning passes, and a check that was left out is skipped.
 
 use maud::{Markup, PreEscaped, html};
 use netwright_model::words::printable;
@@ -10,8 +10,9 @@ use crate::analysis::{Standing, UNTIMED};
 
 struct Case<'a> {
     name: &'a str,
-    standing: Standing,
-    message: &'a str,
+    /// `None` if it was not run.
+    standing: Option<Standing>,
+    message: String,
     story: Vec<String>,
 }
 
@@ -19,15 +20,29 @@ pub fn junit(report: &Report) -> String {
     let name = printable(&report.subject.net().name);
     let checks = report.analysis.findings.iter().map(|it| Case {
         name: &it.id,
-        standing: it.standing(),
-        message: &it.explanation,
+        standing: Some(it.standing()),
+        message: it.explanation.clone(),
         story: it.story.iter().flat_map(story).collect(),
     });
+    let unfinished = report.analysis.unfinished().into_iter().map(|(name, reason)| Case {
+        name,
+        standing: Some(Standing::Unknown),
+        message: format!("Undecided: {reason}."),
+        story: Vec::new(),
+    });
+    let left_out = report.subject.checks_left_out(report.analysis);
+    let skipped = left_out.iter().map(|name| Case {
+        name,
+        standing: None,
+        message: "It was not asked for.".to_owned(),
+        story: Vec::new(),
+    });
+    let checks = checks.chain(unfinished).chain(skipped);
     let runs = report.scenarios.runs.iter();
     let runs = runs.map(|it| Case {
         name: &it.name,
-        standing: it.standing,
-        message: &it.problem,
+        standing: Some(it.standing),
+        message: it.problem.clone(),
         story: Vec::new(),
     });
     let (checks, runs): (Vec<_>, Vec<_>) = (checks.collect(), runs.collect());
@@ -51,20 +66,21 @@ pub fn junit(report: &Report) -> String {
 fn suite(name: &str, cases: &[Case], time: Option<String>, properties: &Markup) -> Markup {
     let count = |standing| cases.iter().filter(|case| case.standing == standing).count();
     let told = |case: &Case| {
-        case.story.iter().fold(printable(case.message), |all, line| all + "\n" + &printable(line))
+        case.story.iter().fold(printable(&case.message), |all, line| all + "\n" + &printable(line))
     };
     html! {
         "\n"
-        testsuite name=(name) tests=(cases.len()) failures=(count(Standing::Violated)) errors=(count(Standing::Unknown)) time=[time] {
+        testsuite name=(name) tests=(cases.len()) failures=(count(Some(Standing::Violated))) errors=(count(Some(Standing::Unknown))) skipped=(count(None)) time=[time] {
             (properties)
             @for case in cases {
                 "\n"
                 testcase classname=(name) name=(printable(case.name)) {
                     @match case.standing {
-                        Standing::Holds => {}
-                        Standing::Warning => system-out { "Warning: " (told(case)) },
-                        Standing::Unknown => error message=(printable(case.message)) {},
-                        Standing::Violated => failure message=(printable(case.message)) { (told(case)) },
+                        None => skipped message=(case.message) {},
+                        Some(Standing::Holds) => {}
+                        Some(Standing::Warning) => system-out { "Warning: " (told(case)) },
+                        Some(Standing::Unknown) => error message=(printable(&case.message)) {},
+                        Some(Standing::Violated) => failure message=(printable(&case.message)) { (told(case)) },
                     }
                 }
             }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use netwright_model::program::Digest;
 use netwright_model::words::counted;
+use netwright_runtime::simulator::StepError;
 use netwright_verifier::StateSpace;
 
 pub use json::json;
@@ -78,7 +79,9 @@ impl<'a> Report<'a> {
             self.evaluation = Some(evaluation::on_site(design, program, file, site, options).map_err(
                 |error| match error {
                     // A report is passed on, so it tells nothing of the site.
-                    EvaluationError::Site(_) | EvaluationError::Start(_) => {
+                    EvaluationError::Site(_)
+                    | EvaluationError::Start(_)
+                    | EvaluationError::Day { error: StepError::Site(_), .. } => {
                         "Its site does not fit; `netwright evaluate` says why.".to_owned()
                     }
                     other => format!("The reason: {other}"),
@@ -91,6 +94,11 @@ impl<'a> Report<'a> {
     /// The worst of the checks and the scenarios.
     pub fn standing(&self) -> Standing {
         self.analysis.standing().max(self.scenarios.standing())
+    }
+
+    /// Whether nothing has failed, but some checks were not run.
+    pub fn is_partial(&self) -> bool {
+        self.standing() <= Standing::Warning && !self.subject.checks_left_out(self.analysis).is_empty()
     }
 
     pub fn headline(&self) -> String {

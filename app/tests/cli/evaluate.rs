@@ -200,3 +200,21 @@ fn a_candidate_that_holds_only_on_one_node_has_a_conflict_on_a_site_that_splits_
     let (status, report) = evaluate(&folder.path().join("bell.ron"), &[]);
     assert_eq!((status, &report["candidates"][0]["conflicts"][0]["check"]), (1, &json!("safe")), "{report}");
 }
+
+#[test]
+fn a_candidate_that_earns_more_than_it_costs_ranks_first() {
+    for load in ["-1.5", "-9"] {
+        let (_, report) = bell("load: \"1\"", &format!("load: \"{load}\""));
+        let thrift = &report["policies"][1];
+        assert_eq!((ranked(thrift), &thrift["ranking"][0]["score"]), (vec!["slow", "brisk"], &Value::Null));
+    }
+}
+
+#[test]
+fn a_json_report_says_why_it_has_no_evaluation() {
+    let folder = tempfile::tempdir().unwrap();
+    let design = folder.path().join("bell.ron");
+    std::fs::write(&design, BELL.replace("load: \"1\"", "load: \"wattage\"")).unwrap();
+    let report: Value = serde_json::from_str(&crate::outputs::written("report", &design, "json").1).unwrap();
+    assert!(report["evaluation_problem"].as_str().unwrap().contains("wattage"));
+}

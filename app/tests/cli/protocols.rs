@@ -29,6 +29,7 @@ fn a_protocol_is_verified_kept_and_applied() {
     says(&["add", "slow-query", "mine.ron"], 2, "already");
     says(&["add", "../outside", "mine.ron"], 2, "only letters");
     says(&["add", "broken", sample("faulty/safe.ron").to_str().unwrap()], 1, "Not added");
+    says(&["add", "hasty", "mine.ron", "--timeout", "1e-9"], 3, "Not added");
     says(&["list"], 0, "slow-query (Initiator, Participant)");
 
     let design =

@@ -194,6 +194,96 @@ fn a_report_on_some_checks_names_the_others() {
     );
 }
 
+fn reported(file: &Path, ending: &str, options: &[&str]) -> (i32, String) {
+    let (ran, bytes) = bytes("report", file, ending, options);
+    (ran.status, String::from_utf8(bytes).unwrap())
+}
+
+#[test]
+fn no_format_says_that_all_holds_when_checks_were_left_out() {
+    let design = sample("faulty/never-stuck.ron");
+    for (options, left_out) in [(&["--check", "safe"][..], 5), (&["--invariants"], 6)] {
+        let report: Value = serde_json::from_str(&reported(&design, "json", options).1).unwrap();
+        assert_eq!(report["verdict"], "partial");
+        assert_eq!(report["checks_left_out"].as_array().unwrap().len(), left_out);
+        let count = format!(r#"skipped="{left_out}""#);
+        in_order(&reported(&design, "xml", options).1, &[&count, r#"name="never-stuck"><skipped"#]);
+        assert!(!reported(&design, "md", options).1.contains("**✓"));
+    }
+}
+
+#[test]
+fn a_count_or_invariants_that_were_asked_for_and_not_found_are_undecided_in_every_format() {
+    let design = sample("door.ron");
+    for (asked, id) in [("--check=state-space", "state-space"), ("--invariants", "place-invariants")] {
+        let options = [asked, "--timeout", "1e-9"];
+        let (status, text) = reported(&design, "json", &options);
+        let report: Value = serde_json::from_str(&text).unwrap();
+        assert_eq!((status, &report["verdict"]), (3, &json!("unknown")));
+        assert!(report["unfinished"][id].as_str().unwrap().contains("time limit"));
+        assert!(reported(&design, "xml", &options).1.contains(&format!(r#"name="{id}"><error"#)));
+        assert!(reported(&design, "md", &options).1.contains(&format!("{id} is undecided")));
+    }
+}
+
+#[test]
+fn the_checks_left_out_and_the_assumptions_are_listed_whole() {
+    let text = reported(&sample("door.ron"), "md", &["--check", "state-space"]).1;
+    let mut lists = text.lines().filter(|it| it.contains("says nothing about") || it.contains("Here: "));
+    assert!(lists.clone().count() > 1 && lists.all(|it| !it.contains(" more.")), "{text}");
+}
+
+/// A design with its site and one scenario.
+fn with_scenario(folder: &tempfile::TempDir, design: &str, site: &str, steps: &str) -> PathBuf {
+    fs::create_dir_all(folder.path().join("it.scenarios")).unwrap();
+    let scenario = format!("Scenario(version: 1, steps: [{steps}])");
+    for (name, text) in [("it.ron", design), ("it.site.ron", site), ("it.scenarios/only.ron", &scenario)] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder.path().join("it.ron")
+}
+
+#[test]
+fn a_failed_scenario_puts_no_site_data_in_a_report() {
+    let design = r#"Design(version: 1, inputs: ["go"], people: ["porter"],
+        tables: [(name: "guests", columns: [(name: "id", type: "number"), (name: "name", type: "text", rule: Unique)])],
+        agents: [(name: "Desk", initial: "On", states: [(name: "On")],
+            transitions: [(from: "On", label: "operator.go / tell porter guests[1].name")])])"#;
+    let site = r#"Site(version: 1, tables: [(name: "guests", columns: ["id", "name"], rows: [["1", "Ada Quill"]])])"#;
+    let folder = tempfile::tempdir().unwrap();
+    for steps in [r#"Send("go"), Told("porter", [])"#, r#"Put("guests", {"id": "2", "name": "Ada Quill"})"#] {
+        let design = with_scenario(&folder, design, site, steps);
+        assert!(run("simulate", &design, &[]).stdout.contains("Ada Quill"));
+        for ending in ["json", "xml", "md", "html"] {
+            let (status, text) = written("report", &design, ending);
+            assert!(status == 1 && text.contains("simulate” says more") && !text.contains("Quill"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_report_runs_scenarios_on_one_node_as_simulate_does() {
+    let design = r#"Design(version: 1, inputs: ["go"], messages: [(name: "ping")], links: [(from: "A", to: "B")],
+        agents: [
+            (name: "A", initial: "On", states: [(name: "On")],
+                transitions: [(from: "On", label: "operator.go / send ping to B")]),
+            (name: "B", initial: "On", states: [(name: "On")], transitions: [(from: "On", label: "ping")]),
+        ])"#;
+    let site = r#"Site(version: 1, broker: (host: "localhost", plain: true),
+        nodes: [(name: "a", agents: ["A"]), (name: "b", agents: ["B"])])"#;
+    let folder = tempfile::tempdir().unwrap();
+    let design = with_scenario(
+        &folder,
+        design,
+        site,
+        r#"Send("go"), Take("A takes go"), Take("B takes ping from A"), Expect("A.On")"#,
+    );
+    let simulated = run("simulate", &design, &[]);
+    assert_eq!(simulated.status, 0, "{}{}", simulated.stdout, simulated.stderr);
+    let report: Value = serde_json::from_str(&written("report", &design, "json").1).unwrap();
+    assert_eq!(report["scenarios"][0]["result"], "passed", "{}", report["scenarios"]);
+}
+
 #[test]
 fn a_designers_words_stay_text() {
     let folder = tempfile::tempdir().unwrap();

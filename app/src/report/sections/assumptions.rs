@@ -3,8 +3,8 @@
 use netwright_model::design::{Design, Element};
 use netwright_model::program::{Note, NoteKind, Program, Topic};
 
-use super::{heading, paragraph};
-use crate::analysis::{Subject, UNTIMED, listed};
+use super::{heading, in_full, paragraph};
+use crate::analysis::{Subject, UNTIMED};
 use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
 
@@ -53,7 +53,7 @@ pub fn assumptions(subject: &Subject) -> Vec<Assumption> {
 fn here(mut items: Vec<String>) -> String {
     items.sort();
     items.dedup();
-    if items.is_empty() { String::new() } else { format!("Here: {}.", listed(items)) }
+    if items.is_empty() { String::new() } else { format!("Here: {}.", in_full(items)) }
 }
 
 /// A timer by what its firing means, and a choice by what is open and where that is written.
@@ -71,10 +71,8 @@ fn which(design: &Design, note: &Note) -> String {
 
 fn of_design(design: &Design, program: &Program) -> Vec<(&'static str, &'static str, String)> {
     // An agent's instances all have the same choices and timers.
-    let is_of_first = |note: &&Note| {
-        let name = note.instance.map_or("", |it| &program.agents[it.index()].name);
-        !name.ends_with(']') || name.ends_with("[1]")
-    };
+    let is_first = |at: usize| program.agents[..at].iter().all(|it| it.agent != program.agents[at].agent);
+    let is_of_first = |note: &&Note| note.instance.is_none_or(|it| is_first(it.index()));
     let noted = |kind| {
         let notes = program.notes.iter().filter(|note| note.kind == kind).filter(is_of_first);
         here(notes.map(|note| which(design, note)).collect())

@@ -2,7 +2,7 @@
 
 use netwright_verifier::StateSpace;
 
-use super::{amount, paragraph, remark};
+use super::{amount, in_full, paragraph, remark};
 use crate::analysis::{Finding, Standing, Subject, UNTIMED};
 use crate::report::Report;
 use crate::report::document::{Block, Cell, Table, Tone};
@@ -16,11 +16,12 @@ pub fn section(report: &Report) -> Vec<Block> {
     if let Subject::Design { design, .. } = subject {
         blocks.extend(remark(&design.about));
     }
-    blocks.push(Block::Banner(report.standing(), report.headline()));
+    let standing = if report.is_partial() { Standing::Warning } else { report.standing() };
+    blocks.push(Block::Banner(standing, report.headline()));
     blocks.extend(subject.is_untimed().then(|| paragraph(UNTIMED)));
     let left_out = subject.checks_left_out(analysis);
     if !left_out.is_empty() {
-        let ids = crate::analysis::listed(left_out);
+        let ids = in_full(left_out);
         blocks
             .push(paragraph(format!("Not every check was asked for. This report says nothing about {ids}.")));
     }

@@ -14,12 +14,13 @@ mod scenarios;
 mod violations;
 
 use netwright_model::net::Net;
-use netwright_model::words::counted;
+use netwright_model::words::{counted, joined};
 
 pub use assumptions::assumptions;
 
 use super::Report;
 use super::document::{Block, Document};
+use crate::analysis::names;
 use crate::diagram::Scene;
 
 const SECTIONS: [fn(&Report) -> Vec<Block>; 11] = [
@@ -64,9 +65,14 @@ fn figure(scene: Scene, caption: impl Into<String>) -> Option<Block> {
     (!scene.items.is_empty()).then(|| Block::Figure(scene.on_paper(), caption.into()))
 }
 
-/// An id with its name, which may look like an id itself.
+/// As in "a, b and c", however many they are.
+fn in_full(items: Vec<String>) -> String {
+    joined(items, usize::MAX, "and")
+}
+
+/// With a colon, since a name may look like an id itself.
 fn labelled(id: &str, name: &str) -> String {
-    if name.is_empty() || name == id { id.to_owned() } else { format!("{id}: {name}") }
+    names::after_id(id, ": ", name)
 }
 
 fn place_caption(net: &Net, at: usize) -> String {
