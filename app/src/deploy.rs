@@ -83,9 +83,9 @@ pub fn deploy(
     node: &Client,
     confirm: impl FnOnce(&Changes) -> bool,
 ) -> Result<Deployed, DeployError> {
-    if matches!(subject, Subject::Net(_)) {
-        return Err(DeployError::NotADesign);
-    }
+    let Subject::Design { program, .. } = subject else { return Err(DeployError::NotADesign) };
+    // Verifying may take long, so the site is tried first. It is read again afterwards, for what was revoked meanwhile.
+    site_for(program, options)?;
     deploy_checked(subject, subject.analyse(&options.limits), options, node, confirm)
 }
 

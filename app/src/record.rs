@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use netwright_model::design::Element;
 use netwright_model::program::{BeliefMap, Note, NoteKind, Program, Source, Start};
+use netwright_model::tag::TagId;
 use netwright_model::text_file;
 use netwright_runtime::control::Level;
 use netwright_runtime::record::{Entry, Head, Record, RecordError, Remark};
@@ -137,8 +138,13 @@ impl Told<'_> {
 
     pub fn holds(self, words: &str) -> bool {
         let words = words.trim().to_lowercase();
-        words.is_empty()
-            || [self.sentences(), self.states()].concat().join("\n").to_lowercase().contains(&words)
+        if words.is_empty() {
+            return true;
+        }
+        let text = [self.sentences(), self.states()].concat().join("\n").to_lowercase();
+        // The record has ids without separators, and its CSV puts `#` before them.
+        let id = words.trim_start_matches('#').parse::<TagId>();
+        text.contains(&words) || id.is_ok_and(|id| text.contains(&id.to_string().to_lowercase()))
     }
 
     fn row(self) -> [String; COLUMNS.len()] {

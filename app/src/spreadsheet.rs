@@ -11,6 +11,9 @@ use unicode_normalization::UnicodeNormalization;
 const LIMIT_MB: u64 = 8;
 const HEADINGS_WITHIN_ROWS: usize = 30;
 const LINES_NAMED: usize = 20;
+const DELIMITERS: [u8; 3] = *b"\t;,";
+/// A row that is put after the file's own. A quotation mark that is still open swallows it.
+const LAST_ROW: &str = "end";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BadLine {
@@ -62,6 +65,12 @@ pub(crate) fn split_remark(heading: &str) -> (&str, &str) {
     heading.split_at(heading.find(['(', '[']).unwrap_or(heading.len()))
 }
 
+/// A heading from its first bracket on, without case, spaces and brackets.
+pub(crate) fn remark(heading: &str) -> String {
+    let (_, rest) = split_remark(heading);
+    rest.chars().filter(|c| !c.is_whitespace() && !"()[]".contains(*c)).flat_map(char::to_lowercase).collect()
+}
+
 /// A heading without its case, spaces, signs and remark.
 pub(crate) fn bare(heading: &str) -> String {
     split_remark(heading).0.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -90,10 +99,29 @@ impl Record {
         BadLine { line: self.line, problem: problem.into() }
     }
 
+    /// Refuses a row of which a cell would be lost unseen.
     pub fn fits_under(&self, headings: &StringRecord) -> Result<(), String> {
-        let fits = self.cells.iter().skip(headings.len()).all(str::is_empty);
-        let problem = "it has more cells than there are headings: put a cell with a comma in quotes";
-        fits.then_some(()).ok_or_else(|| problem.to_owned())
+        let has_swallowed = |cell: &str| {
+            cell.matches('"').count() % 2 == 1 && cell.bytes().any(|byte| DELIMITERS.contains(&byte))
+        };
+        if self.cells.len() < headings.len() && self.cells.iter().any(has_swallowed) {
+            return Err("a quotation mark is never closed, and joins two cells".to_owned());
+        }
+        if self.cells.iter().skip(headings.len()).any(|cell| !cell.is_empty()) {
+            return Err(
+                "it has more cells than there are headings: put a cell with a comma in quotes".to_owned()
+            );
+        }
+        let mut columns = self.cells.iter().zip(headings).zip(1..);
+        columns.find(|((cell, heading), _)| heading.is_empty() && !cell.is_empty()).map_or(
+            Ok(()),
+            |((cell, _), at)| {
+                Err(format!(
+                    "`{}` is in column {at}, which has no heading: give it one, or remove it",
+                    cell.escape_debug()
+                ))
+            },
+        )
     }
 }
 
@@ -108,7 +136,7 @@ impl Sheet {
         // An accent may be a character of its own, and two names that look alike must be one.
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
         let (text, known) = (&text, &known);
-        let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
             let rows = records(text, delimiter).take(HEADINGS_WITHIN_ROWS).enumerate();
             rows.filter_map(move |(at, row)| {
                 Some(((known(&row.cells)?, at, row.cells.len()), delimiter, row))
@@ -119,14 +147,16 @@ impl Sheet {
         let (_, delimiter, best) = candidates.max_by_key(|(rank, ..)| *rank).ok_or_else(no_headings)?;
         // A sheet that was laid out for printing repeats its headings.
         let is_headings = |record: &Record| record.cells.iter().eq(&best.cells);
-        let mut all = records(text, delimiter).peekable();
+        let mut all: Vec<_> = records(&format!("{text}\n{LAST_ROW}"), delimiter).collect();
+        if let Some(open) = all.pop().filter(|last| last.cells != [LAST_ROW][..]) {
+            return Err(open.refused("a quotation mark is never closed"));
+        }
+        let mut all = all.into_iter().peekable();
         let titles = std::iter::from_fn(|| all.next_if(|it| !is_headings(it))).collect();
         let headings = all.next().ok_or_else(no_headings)?;
         let rows: Vec<_> = all.filter(|it| !is_headings(it)).collect();
-        let last =
-            rows.last().ok_or_else(|| headings.refused(format!("there are no {noun} below the headings")))?;
-        if text.matches('"').count() % 2 == 1 && last.cells.as_slice().contains('\n') {
-            return Err(last.refused("a quotation mark is never closed"));
+        if rows.is_empty() {
+            return Err(headings.refused(format!("there are no {noun} below the headings")));
         }
         Ok(Self { delimiter: delimiter.into(), titles, headings, rows })
     }

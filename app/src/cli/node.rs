@@ -6,7 +6,8 @@ use clap::Args;
 use netwright_model::site::Host;
 use netwright_model::words::{counted, printable};
 use netwright_runtime::control::{
-    self, Changes, Client, Condition, HomeError, NodeName, Operation, ServiceAction, Stimulus, Unconfirmed,
+    self, Changes, Client, ClientError, Condition, HomeError, NodeName, Operation, ServiceAction, Stimulus,
+    Unconfirmed,
 };
 
 use super::verify::LimitOptions;
@@ -26,7 +27,7 @@ pub struct Name {
 pub struct Named {
     #[command(flatten)]
     name: Name,
-    /// The node's gateway, as ssh names it [default: the site's, or else where the node was last deployed]
+    /// The node's gateway, as ssh names it [default: where the node was last deployed]
     #[arg(long, global = true)]
     host: Option<Host>,
     /// Act on this machine's node, and not on a gateway's
@@ -35,6 +36,9 @@ pub struct Named {
 }
 
 #[derive(Args)]
+#[command(mut_arg("host", |host| {
+    host.help("The node's gateway, as ssh names it [default: the site's; this machine if it has none, or with --emulate]")
+}))]
 pub struct Deploy {
     /// A design (.ron)
     file: PathBuf,
@@ -107,10 +111,6 @@ impl Name {
     }
 }
 
-pub fn nothing_deployed(node: &Client) -> String {
-    format!("nothing has been deployed to the node {}", node.title())
-}
-
 impl Named {
     /// `None` unless the options say where the node is.
     pub fn placed(&self) -> Result<Option<Client>, HomeError> {
@@ -125,7 +125,7 @@ impl Named {
         let node = self.client()?;
         let lines = node.log()?;
         if lines.is_empty() {
-            return Err(nothing_deployed(&node).into());
+            return Err(ClientError::NothingDeployed(node.title()).into());
         }
         lines.iter().map(status::log_line).for_each(say);
         Ok(Standing::Holds)
@@ -263,7 +263,7 @@ fn standing(condition: &Condition) -> Standing {
 impl Status {
     pub fn run(self) -> Ending {
         let node = self.named.client()?;
-        let status = node.status()?.ok_or_else(|| nothing_deployed(&node))?;
+        let status = node.status()?.ok_or_else(|| ClientError::NothingDeployed(node.title()))?;
         say(if self.json { serde_json::to_string(&status)? } else { status::text(&status) });
         Ok(standing(&status.condition))
     }

@@ -7,10 +7,10 @@ use clap::Subcommand;
 use netwright_model::addressee::Addressee;
 use netwright_model::site::{PageSettings, Person, Site};
 use netwright_model::words::bullets;
-use netwright_runtime::control::Status;
+use netwright_runtime::control::{ClientError, Status};
 
 use super::columns::lined_up;
-use super::node::{Name, Named, nothing_deployed};
+use super::node::{Name, Named};
 use super::{Ending, say};
 use crate::analysis::Standing;
 use crate::people;
@@ -96,7 +96,7 @@ impl People {
         match self {
             Self::List { json, node } => {
                 let node = node.client()?;
-                let status = node.status()?.ok_or_else(|| nothing_deployed(&node))?;
+                let status = node.status()?.ok_or_else(|| ClientError::NothingDeployed(node.title()))?;
                 say(if json { serde_json::to_string(&status.persons)? } else { list(&status) });
             }
             Self::Link { name, qr, node } => {

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use netwright_model::words::printable;
+use netwright_runtime::control::ClientError;
 use netwright_runtime::record::{self as kept, KEPT_MB, RecordError};
 
-use super::node::{Named, nothing_deployed};
+use super::node::Named;
 use super::{Ending, say};
 use crate::analysis::Standing;
 use crate::record::{BadTime, Filter, local, span};
@@ -44,7 +45,7 @@ fn time(text: &str) -> Result<[u64; 2], BadTime> {
 impl Record {
     pub fn run(self) -> Ending {
         let client = self.named.client()?;
-        let mut record = client.record()?.ok_or_else(|| nothing_deployed(&client))?;
+        let mut record = client.record()?.ok_or_else(|| ClientError::NothingDeployed(client.title()))?;
         if let Some(megabytes) = self.keep {
             client.cap_record(megabytes)?;
             say(format!("From its next page on, the record keeps its latest {megabytes} MB."));

@@ -10,8 +10,7 @@ use super::columns::lined_up;
 use super::node::Named;
 use super::{Ending, say};
 use crate::analysis::{Standing, Subject};
-use crate::records::{self, Keeper, Outcome};
-use crate::site_file;
+use crate::records::{Keeper, Outcome};
 
 #[derive(Subcommand)]
 pub enum Records {
@@ -77,10 +76,7 @@ impl Chosen {
             return Err("only a design has tables: a plain net has none".into());
         };
         let keeper = Keeper::new(&program, &self.table, &self.site(), &self.node.client()?)?;
-        if creates && self.site.is_none() {
-            site_file::create(&self.site(), &records::blank_site(&program))?;
-        }
-        Ok(keeper)
+        Ok(if creates && self.site.is_none() { keeper.creating_site() } else { keeper })
     }
 }
 

@@ -14,6 +14,7 @@ use netwright_model::program::table::Table;
 use netwright_model::site::{BadRow, Cells, Put, Records, Site, TagList};
 use netwright_model::text_file::FileError;
 use netwright_runtime::control::{Amended, Amendment, Client};
+use netwright_runtime::os::{create_private_folder, lock_folder};
 
 use crate::site_file;
 use crate::spreadsheet::{self, BadLine, BadSheet, quoted, some_of};
@@ -38,6 +39,8 @@ pub struct Keeper {
     program: Arc<Program>,
     table: Table,
     site: PathBuf,
+    /// Whether a site's file that is missing is made by the first edit that is not refused.
+    creates_site: bool,
     node: Client,
 }
 
@@ -76,7 +79,17 @@ impl Keeper {
         let known = || program.tables.iter().map(|it| it.name.clone()).collect();
         let found = program.tables.iter().find(|it| it.name == table).cloned();
         let table = found.ok_or_else(|| RecordError::NoTable(table.to_owned(), known()))?;
-        Ok(Self { program: Arc::clone(program), table, site: site.to_owned(), node: node.clone() })
+        Ok(Self {
+            program: Arc::clone(program),
+            table,
+            site: site.to_owned(),
+            creates_site: false,
+            node: node.clone(),
+        })
+    }
+
+    pub fn creating_site(self) -> Self {
+        Self { creates_site: true, ..self }
     }
 
     /// With the node on whichever machine it was last deployed to.
@@ -195,13 +208,8 @@ impl Keeper {
         if told.is_empty() { Ok(()) } else { Err(RecordError::Unfit(told)) }
     }
 
-    fn edit(
-        &self,
-        change: impl FnOnce(&mut Edit) -> Result<(), RecordError>,
-    ) -> Result<Outcome, RecordError> {
-        // Held until the node has been told, so that two edits reach it in the order in which they were saved.
-        let lock = site_file::Lock::take(&self.site)?;
-        let (amendment, mut outcome) = lock.edit(|site| {
+    fn edit(&self, change: impl Fn(&mut Edit) -> Result<(), RecordError>) -> Result<Outcome, RecordError> {
+        let changed = |site: &Site| {
             let before =
                 site.records(&self.table.name).cloned().unwrap_or_else(|| Records::empty(&self.table));
             let mut edit =
@@ -212,7 +220,17 @@ impl Keeper {
             site.set_records(edit.records.clone());
             let amendment = Amendment { design: self.program.name.clone(), before, after: edit.records };
             Ok::<_, RecordError>((site, (amendment, edit.outcome)))
-        })?;
+        };
+        if self.creates_site && !self.site.exists() {
+            let blank = blank_site(&self.program);
+            changed(&blank)?;
+            site_file::create(&self.site, &blank)?;
+        }
+        // Two edits must reach the node in the order in which they were saved, or it refuses one. The site's
+        // own lock would see to that, but then a revocation would wait for a node that does not answer.
+        let folder = self.node.home().folder();
+        let _turn = create_private_folder(&folder).and_then(|()| lock_folder(&folder));
+        let (amendment, mut outcome) = site_file::edit(&self.site, changed)?;
         let name = self.node.title();
         match self.node.amend(amendment).unwrap_or_else(|error| Amended::Refused(error.to_string())) {
             Amended::Taken => outcome.told = Some(name),

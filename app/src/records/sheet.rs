@@ -5,7 +5,7 @@ use netwright_model::problem::nearest;
 use netwright_model::program::table::{CellKind, Column, Table};
 use netwright_model::site::{Cells, ReaderKind};
 
-use crate::spreadsheet::{BadLine, Record, Sheet, bare, split_remark};
+use crate::spreadsheet::{BadLine, Record, Sheet, bare, remark};
 use crate::tags::id_in;
 
 pub struct Rows {
@@ -13,12 +13,6 @@ pub struct Rows {
     pub rows: Vec<(u64, Cells)>,
     pub ignored: Vec<String>,
     pub problems: Vec<BadLine>,
-}
-
-/// All from its first bracket on, without case, spaces and brackets.
-fn remark(heading: &str) -> String {
-    let (_, rest) = split_remark(heading);
-    rest.chars().filter(|c| !c.is_whitespace() && !"()[]".contains(*c)).flat_map(char::to_lowercase).collect()
 }
 
 /// Any other remark than the design's own may change what the cells mean, as `(h)` or `(not allowed)` does.
@@ -88,7 +82,7 @@ pub fn read(text: &str, table: &Table, readers: &[ReaderKind]) -> Result<Rows, B
                 id if column.kind == CellKind::Tag && !id.is_empty() => id_in(id, readers)?.to_string(),
                 text => text.to_owned(),
             };
-            if sheet.delimiter == ';' && is_grouped(&text) && !matches!(column.kind, CellKind::Text) {
+            if sheet.delimiter == ';' && has_numbers(&column.kind) && is_grouped(&text) {
                 return Err(format!(
                     "`{text}` under `{}` could be two numbers: save it without separators",
                     column.name
@@ -129,8 +123,16 @@ fn may_have_decimal_commas(list: &str) -> bool {
     list.as_bytes().windows(3).any(is_decimal) && list.contains([' ', ';', '|', '\n'])
 }
 
-/// Where semicolons part the cells, `1.200` is likely to be twelve hundred.
+fn has_numbers(kind: &CellKind) -> bool {
+    match kind {
+        CellKind::Number | CellKind::Whole | CellKind::Range(..) => true,
+        CellKind::List(item) => has_numbers(item),
+        CellKind::Truth | CellKind::Text | CellKind::Tag | CellKind::Among(_) => false,
+    }
+}
+
+/// Where semicolons part the cells, `1.200` is likely to be twelve hundred, also with a sign or a unit, or in a list.
 fn is_grouped(text: &str) -> bool {
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    text.split_once('.').is_some_and(|(head, tail)| is_digits(head) && is_digits(tail) && tail.len() == 3)
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
+    numbers.any(|number| number.split_once('.').is_some_and(|(_, tail)| tail.len() == 3))
 }

@@ -1,6 +1,8 @@
 //! What a column of a sheet of tags holds, by its heading.
 
-use crate::spreadsheet::{bare, split_remark};
+use std::collections::BTreeSet;
+
+use crate::spreadsheet::{bare, remark, split_remark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Column {
@@ -16,6 +18,8 @@ pub enum Column {
     Revoked,
     /// `no` revokes.
     Active,
+    /// Only a word such as `lost` is read, since `1` could mean either.
+    Status,
     /// A first day, which a site cannot keep, so it must have come.
     Starts,
 }
@@ -23,7 +27,7 @@ pub enum Column {
 const TAGS: [&str; 7] = ["tag", "card", "badge", "fob", "keyfob", "rfid", "nfc"];
 const TAG_ENDINGS: [&str; 9] = ["", "s", "id", "uid", "number", "no", "code", "tag", "card"];
 /// Parts of headings under which `yes` means that a tag must not work.
-const REVOKING: [&str; 21] = [
+const REVOKING: [&str; 22] = [
     "revok",
     "revoc",
     "blocked",
@@ -45,7 +49,27 @@ const REVOKING: [&str; 21] = [
     "missing",
     "invalid",
     "archived",
+    "noaccess",
 ];
+/// Words that turn no heading into its opposite.
+const NEUTRAL: &str = "card tag badge fob key pass permit access account user holder employee employment staff \
+                       member membership contract is or and of on at by date day time flag \
+                       current currently status state reason";
+/// Remarks that say only how the cells are written.
+const FORMATS: &str = "s optional required text hex hexadecimal uid id commaseparated comma-separated yes/no y/n \
+                       true/false date yyyy-mm-dd dd/mm/yyyy mm/dd/yyyy dd.mm.yyyy";
+
+/// Whether a text without spaces is just some of these words, one after the other.
+fn is_made_of<'a>(text: &str, words: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let mut ends = BTreeSet::from([0]);
+    while let Some(at) = ends.pop_first() {
+        if at == text.len() {
+            return true;
+        }
+        ends.extend(words.clone().filter(|word| text[at..].starts_with(word)).map(|word| at + word.len()));
+    }
+    false
+}
 
 impl Column {
     pub fn of(heading: &str) -> Option<Self> {
@@ -80,20 +104,73 @@ impl Column {
                 Self::Starts
             }
             "from" | "datefrom" | "fromdate" => Self::Starts,
-            "state" | "cardstate" | "isactive" | "isenabled" | "isvalid" => Self::Active,
-            _ if has(&["status"]) || says(&["active", "activated", "enabled", "valid"]) => Self::Active,
+            _ if has(&["active", "enabled", "allowed", "permitted", "authoris", "authoriz"]) => Self::Active,
+            _ if says(&["activated", "valid", "isvalid", "notvalid"]) => Self::Active,
+            _ if has(&["status"]) || matches!(&name[..], "state" | "cardstate") => Self::Status,
             _ => return None,
         })
     }
 
-    /// Whether a cell of `Revoked` or `Active` revokes its tag. `None` if that is unclear.
+    /// Whether it says if a tag is revoked.
+    pub fn is_standing(self) -> bool {
+        matches!(self, Self::Revoked | Self::Active | Self::Status)
+    }
+
+    /// For a column that limits a tag, the words that are known to mean it.
+    fn own_words(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Revoked => {
+                "revoked revoke revocation blocked disabled disable inactive deactivated deactivation suspended \
+                 suspension stolen cancelled canceled terminated termination barred banned withdrawn blacklist \
+                 blacklisted denied deleted removed returned missing invalid archived lost locked void left noaccess has been was"
+            }
+            Self::Active => "active activated enabled valid allowed permitted authorised authorized",
+            Self::Status => "",
+            Self::Expires => {
+                "expires expire expiry expiration until till to thru through valid validity active end ends \
+                 ending last working notafter finish leaving"
+            }
+            Self::Starts => {
+                "start starts starting begin begins effective from valid active first working notbefore activation"
+            }
+            Self::Tag | Self::Id | Self::Holder | Self::FirstName | Self::LastName | Self::Groups => {
+                return None;
+            }
+        })
+    }
+
+    /// Refuses a heading that may mean the opposite of what it is taken for, or that hides a limit in its remark.
+    pub fn check(heading: &str) -> Result<(), String> {
+        let (column, remark) = (Self::of(heading), remark(heading));
+        let is_plain_remark = match column {
+            None | Some(Self::Holder | Self::FirstName | Self::LastName) => {
+                let words = heading.replace(['(', '['], " ");
+                remark.is_empty() || Self::of(&words).and_then(Self::own_words).is_none()
+            }
+            Some(_) => remark.is_empty() || FORMATS.split(' ').any(|format| format == remark),
+        };
+        let is_plain_name = column.and_then(Self::own_words).is_none_or(|own| {
+            let words = own.split_whitespace().chain(NEUTRAL.split(' '));
+            !heading.contains(['!', '¬', '~']) && is_made_of(&bare(heading), words)
+        });
+        (is_plain_remark && is_plain_name).then_some(()).ok_or_else(|| {
+            format!(
+                "the meaning of `{}` is not certain. Head the column `id`, `groups`, `expires`, `start date`, \
+                 `revoked` or `active`, with cells to match, or remove it",
+                heading.escape_debug()
+            )
+        })
+    }
+
+    /// Whether a cell of a standing revokes its tag. `None` if that is unclear.
     pub fn revokes(self, cell: &str) -> Option<bool> {
         match &cell.to_lowercase()[..] {
-            "yes" | "y" | "true" | "1" | "x" => Some(self == Self::Revoked),
-            "no" | "n" | "false" | "0" => Some(self == Self::Active),
+            "yes" | "y" | "true" | "1" | "x" if self != Self::Status => Some(self == Self::Revoked),
+            "no" | "n" | "false" | "0" if self != Self::Status => Some(self == Self::Active),
             "revoked" | "lost" | "stolen" | "blocked" | "disabled" | "inactive" => Some(true),
             "suspended" | "deactivated" | "cancelled" | "canceled" | "terminated" => Some(true),
-            "active" | "valid" | "enabled" | "ok" => Some(false),
+            // Under `Suspension`, it is the suspension that is active.
+            "active" | "valid" | "enabled" | "ok" if self != Self::Revoked => Some(false),
             "" if self == Self::Revoked => Some(false),
             _ => None,
         }

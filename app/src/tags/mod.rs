@@ -55,6 +55,9 @@ pub enum TagError {
     WhichNode(String),
     #[error(transparent)]
     Sheet(#[from] BadSheet),
+    /// With what the nodes made of the revocation all the same.
+    #[error("{0}\nThe site's file does not have the revocation: do this again once it is mended.{nodes}", nodes = .1.on_nodes())]
+    NotInFile(Box<TagError>, Box<Outcome>),
 }
 
 fn choice(names: &[String]) -> String {
@@ -85,7 +88,7 @@ pub struct Outcome {
     pub told: Vec<String>,
     /// The site's gateways, which are told even if nothing was deployed to them from this machine.
     pub hosts: Vec<Host>,
-    /// Why a node could not be told, so that a tag is there as it was. The file was saved.
+    /// Why a node could not be told, so that a tag is there as it was.
     pub untold: Vec<String>,
     /// Whether something has changed that only a deployment takes to a node.
     pub needs_deploying: bool,
@@ -127,19 +130,23 @@ fn replace_seen(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<O
 }
 
 /// The tags stay in the site, marked. `node` and the user's other nodes refuse them from now on,
-/// whether they are running or resume later, and whether or not the site has them.
+/// whether they are running or resume later, and even if the site lacks them or cannot be edited.
 pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
-    set_revoked(site, ids, true, node)
+    set_revoked(site, ids, true).map(|outcome| outcome.tell(node)).map_err(|error| {
+        let hosts = Site::open(site).as_ref().map(hosts_of).unwrap_or_default();
+        let outcome = Outcome { revoked: ids.iter().cloned().collect(), hosts, ..Outcome::default() };
+        TagError::NotInFile(Box::new(error), Box::new(outcome.tell(node)))
+    })
 }
 
 /// Lifts revocations in the site and on the user's nodes. The tags work from the next deployment on.
 pub fn reinstate(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
-    set_revoked(site, ids, false, node)
+    Ok(set_revoked(site, ids, false)?.tell(node))
 }
 
-fn set_revoked(site: &Path, ids: &[TagId], revoked: bool, node: &Client) -> Result<Outcome, TagError> {
+fn set_revoked(site: &Path, ids: &[TagId], revoked: bool) -> Result<Outcome, TagError> {
     let ids = BTreeSet::from_iter(ids);
-    Ok(edit(site, |editor| ids.iter().try_for_each(|id| editor.set_revoked(id, revoked)))?.tell(node))
+    edit(site, |editor| ids.iter().try_for_each(|id| editor.set_revoked(id, revoked)))
 }
 
 /// Merges a spreadsheet's CSV into the site, or if any line is bad, nothing of it. It removes no
@@ -220,10 +227,26 @@ fn edit(
     site_file::edit(path, |site| {
         let mut editor = edit::Editor::new(site);
         change(&mut editor)?;
-        editor.outcome.hosts =
-            site.nodes.iter().map(|it| &it.host).chain([&site.host]).flatten().cloned().collect();
+        editor.outcome.hosts = hosts_of(site);
         Ok(editor.finish())
     })
+}
+
+fn hosts_of(site: &Site) -> Vec<Host> {
+    site.nodes.iter().map(|it| &it.host).chain([&site.host]).flatten().cloned().collect()
+}
+
+impl Outcome {
+    /// The nodes that were told and those that could not be, each on a new line.
+    fn on_nodes(&self) -> String {
+        let (done, undone) = match self.reinstated.is_empty() {
+            true => ("refuses what is revoked from now on", "A revoked tag may still work"),
+            false => ("has lifted the revocation", "A reinstated tag may stay revoked"),
+        };
+        let told = self.told.iter().map(|name| format!("\nThe node {name} {done}."));
+        let untold = format!("\n{undone}, since a node could not be told:{}", bullets(&self.untold));
+        told.chain((!self.untold.is_empty()).then_some(untold)).collect()
+    }
 }
 
 impl fmt::Display for Outcome {
@@ -235,15 +258,8 @@ impl fmt::Display for Outcome {
         if !self.reinstated.is_empty() {
             write!(f, " {} reinstated.", self.reinstated.len())?;
         }
-        let (done, undone, lacking) = if self.reinstated.is_empty() {
-            (
-                "refuses what is revoked from now on",
-                "A revoked tag may still work",
-                "neither in the site nor on a node",
-            )
-        } else {
-            ("has lifted the revocation", "A reinstated tag may stay revoked", "not in the site")
-        };
+        let lacking =
+            if self.reinstated.is_empty() { "neither in the site nor on a node" } else { "not in the site" };
         self.unknown.iter().try_for_each(|id| write!(f, "\n{id} is {lacking}: check the id."))?;
         if !self.new_groups.is_empty() {
             write!(
@@ -258,9 +274,8 @@ impl fmt::Display for Outcome {
         if let Some(zone) = &self.time_zone {
             write!(f, "\nTags expire at midnight in {zone}, which is now the site's `time_zone`.")?;
         }
-        self.told.iter().try_for_each(|name| write!(f, "\nThe node {name} {done}."))?;
+        f.write_str(&self.on_nodes())?;
         if !self.untold.is_empty() {
-            write!(f, "\n{undone}, since a node could not be told:{}", bullets(&self.untold))?;
             write!(f, "\nThe site's file is saved. Do this again once the node can be reached.")?;
         }
         if self.needs_deploying {

@@ -96,11 +96,6 @@ fn read_rows(
     }
     let column =
         |column| records.iter().map(move |record| (record, column)).map(|(it, at)| layout.cell(it, at));
-    if column(Column::Tag).all(|id| id.len() == 10 && id.starts_with("00") && is_decimal(id)) {
-        let problem = "these look like the decimal numbers printed on cards, which are not their ids. Enrol \
-                       the cards by showing them; or if these are hex ids, write them with colons";
-        return Err(records[0].refused(problem));
-    }
     let dates = dates.or_else(|| DateOrder::of(column(Column::Expires).chain(column(Column::Starts))));
     let (mut sheet, mut seen) = (Sheet { ignored: layout.ignored(), ..Sheet::default() }, BTreeMap::new());
     for record in &records {
@@ -134,7 +129,7 @@ impl<'a> Layout<'a> {
         let (mut columns, mut standings) = (BTreeMap::new(), Vec::new());
         for (at, heading) in headings.iter().enumerate() {
             let Some(column) = Column::of(heading) else { continue };
-            if matches!(column, Column::Revoked | Column::Active) {
+            if column.is_standing() {
                 standings.push((column, at));
             } else if let Some(earlier) = columns.insert(column, at) {
                 let [earlier, heading] = [&headings[earlier], heading].map(str::escape_debug);
@@ -143,9 +138,10 @@ impl<'a> Layout<'a> {
                 ));
             }
         }
-        if let Some(at) = columns.remove(&Column::Id) {
-            columns.entry(Column::Tag).or_insert(at);
-        }
+        let staff_number =
+            columns.remove(&Column::Id).filter(|&at| *columns.entry(Column::Tag).or_insert(at) != at);
+        let mut others = headings.iter().enumerate().filter(|(at, _)| Some(*at) != staff_number);
+        others.try_for_each(|(_, heading)| Column::check(heading))?;
         Ok(Self { columns, standings, headings, today })
     }
 
@@ -182,8 +178,12 @@ impl<'a> Layout<'a> {
         for &(column, at) in &self.standings {
             let cell = record.cells.get(at).unwrap_or_default();
             let [text, heading] = [cell, &self.headings[at]].map(str::escape_debug);
-            revoked |=
-                column.revokes(cell).ok_or(format!("`{text}` under `{heading}` is neither yes nor no"))?;
+            revoked |= column.revokes(cell).ok_or_else(|| match column {
+                Column::Status => {
+                    format!("`{text}` under `{heading}` is not clear: write `active` or `revoked`")
+                }
+                _ => format!("`{text}` under `{heading}` is neither yes nor no"),
+            })?;
         }
         let details = Details { holder, groups: groups.map(str::to_owned).collect(), expires };
         Ok(Row { line: record.line, id, details, revoked })
@@ -200,6 +200,12 @@ pub(crate) fn id_in(cell: &str, readers: &[ReaderKind]) -> Result<TagId, String>
     let (text, shown) = (guarded.unwrap_or(cell), cell.escape_debug());
     if text.is_empty() {
         return Err("it has no id".to_owned());
+    }
+    if text.len() == 10 && text.starts_with("00") && is_decimal(text) {
+        return Err(format!(
+            "`{shown}` looks like the decimal numbers printed on cards, which are not their ids. Enrol the card \
+             by showing it; or if this is a hex id, write it with colons"
+        ));
     }
     match (mangling(text, readers).filter(|_| guarded.is_none()), text.parse()) {
         (Some(how), _) => Err(format!("`{shown}` {how}. {KEEP_AS_TEXT}")),

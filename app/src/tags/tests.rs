@@ -299,3 +299,74 @@ fn an_accent_reads_the_same_however_it_is_encoded() {
     });
     assert!(composed.contains("José") && composed == mixed, "{mixed}");
 }
+
+#[track_caller]
+fn assert_refused(csv: &str, phrase: &str) {
+    let desk = Desk::with(SITE);
+    let said = desk.import(csv).map_or_else(|error| error.to_string(), |outcome| outcome.to_string());
+    assert!(said.contains(phrase) && desk.text() == SITE, "{csv}: {said}");
+}
+
+#[test]
+fn a_heading_that_may_mean_its_opposite_is_refused() {
+    for (heading, cell) in [
+        ("Not active", "yes"),
+        ("NotActive", "yes"),
+        ("Non-active", "yes"),
+        ("No longer valid", "yes"),
+        ("(not) active", "yes"),
+        ("!active", "yes"),
+        ("Not allowed", "yes"),
+        ("Unauthorised", "yes"),
+        ("Unblocked", "no"),
+        ("Isn't revoked", "no"),
+        ("Active/Inactive", "0"),
+        ("Status (1 = blocked)", "1"),
+        ("Status 1=blocked", "0"),
+        ("Active [0 = yes]", "1"),
+        ("Flag (1 = blocked)", "1"),
+        ("Groups (denied)", "cleaners"),
+        ("Not valid until", "2999-01-01"),
+        ("Ban ends", "2999-01-01"),
+        ("Not valid from", "2020-01-01"),
+    ] {
+        assert_refused(&format!("id,{heading}\nAB00000001,{cell}"), "line 1: the meaning of");
+    }
+    assert_refused("Card (lost)\nAB00000001", "line 1: the meaning of");
+    assert_refused("id,Status\nAB00000001,1", "write `active` or `revoked`");
+    assert_refused("id,Suspension\nAB00000001,active", "neither yes nor no");
+
+    let desk = Desk::with(SITE);
+    let headings =
+        "ID (payroll),Card (hex),Name (in full),Group(s),IsActive (Y/N),Lost or stolen,Phone (work)";
+    desk.import(format!("{headings}\n7,AB00000001,Ana,staff,n,,1")).unwrap();
+    assert_eq!(desk.tags()[2], "AB00000001 Ana [staff] revoked");
+}
+
+#[test]
+fn an_open_quotation_mark_swallows_no_cell_of_the_last_row() {
+    for rows in [
+        "AB00000001,\"Ana,yes",
+        "AB00000001,\"Ana,yes\n",
+        "AB00000002,6\" Bo,no\nAB00000001,\"Ana,yes\n",
+        "\"AB00000001\",\"Ana,\"yes\"\n",
+    ] {
+        assert_refused(&format!("id,holder,revoked\n{rows}"), "never closed");
+    }
+    assert_eq!(Desk::with(SITE).import("id,holder\nAB00000001,6\" Bo").unwrap().added, 1);
+}
+
+#[test]
+fn a_cell_under_no_heading_is_refused() {
+    assert_refused("id,,holder\nAB00000001,lost,Ana", "line 2: `lost` is in column 2, which has no heading");
+    assert_refused("id,holder,,\nAB00000001,Ana,,lost", "line 2: `lost` is in column 4");
+    assert_eq!(Desk::with(SITE).import(",id,,holder,\n,AB00000001,,Ana,").unwrap().added, 1);
+}
+
+#[test]
+fn one_printed_number_among_ids_is_refused() {
+    for number in ["0006572982", "'0006572982"] {
+        assert_refused(&format!("card\nAB00000001\n{number}"), "printed on cards");
+    }
+    assert_eq!(Desk::with(SITE).import("card\n00:06:57:29:82").unwrap().added, 1);
+}

@@ -8,6 +8,7 @@ mod progress;
 mod protocols;
 mod published;
 mod readers;
+mod records;
 mod reports;
 mod samples;
 mod simulate;

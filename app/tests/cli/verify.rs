@@ -203,3 +203,17 @@ fn the_process_keeps_to_its_memory_limit() {
     assert!(String::from_utf8(ended.stdout).unwrap().contains("memory limit of 100 MB"));
     assert!((30 * 1024..=110 * 1024).contains(&peak_kb), "{peak_kb} kB");
 }
+
+#[test]
+fn deploy_misses_the_site_file_before_it_verifies() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run("deploy", &altered(&folder, "door.ron", "", ""), &["--timeout", "1e-9"]);
+    assert!(ran.status == 2 && ran.stderr.contains("there is no site file"), "{}", ran.stdout);
+}
+
+#[test]
+fn the_help_gives_each_commands_own_default_for_the_host() {
+    let help = |command: &str| run("help", std::path::Path::new(command), &[]).stdout;
+    assert!(help("deploy").contains("[default: the site's; this machine"));
+    assert!(help("status").contains("[default: where the node was last deployed]"));
+}

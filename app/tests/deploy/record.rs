@@ -23,6 +23,9 @@ fn the_record_says_which_card_opened_the_door_also_after_an_update_and_a_stop() 
     rig.run(&format!("record --from {} --to {}", time(opened), time(opened + 1000)))
         .ends(0, &[&why, "told to be unlocked"]);
     assert!(!rig.run("record --find 1f00644").ends(0, &[&why]).text.contains("stopped"));
+    for id in ["1f:00:64:4b:b6", "1F-00-64", "#1F00644BB6"] {
+        assert!(!rig.run(&format!("record --find {id}")).ends(0, &[&why]).text.contains("stopped"));
+    }
     assert_eq!(rig.run("record --at 2001-01-01").ends(0, &[]).text, "");
     rig.run("record --at noon").ends(2, &["not a time such as 03:12"]);
     rig.run("record --keep 0").ends(2, &["1..=1024"]);

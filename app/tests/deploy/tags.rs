@@ -280,3 +280,13 @@ fn a_tag_stops_working_at_midnight_on_a_running_node() {
     });
     assert!(passed);
 }
+
+#[test]
+fn a_revocation_reaches_the_node_though_the_site_cannot_be_read() {
+    let rig = Rig::deployed("1h");
+    fs::write(rig.path("door.site.ron"), "Site(version: 1, lists: [").unwrap();
+    rig.run(&format!("tags revoke door.site.ron {STAFF}"))
+        .ends(2, &["does not have the revocation", "refuses what is revoked"]);
+    present_until(&rig, STAFF_FRAME, "is refused: revoked");
+    assert!(!rig.lock_commands().contains(&Unlocked));
+}
