@@ -7,13 +7,14 @@ use super::canvas::Camera;
 use super::command::{Command, Menu, Request};
 use super::dock::{Dock, Pane, Screen};
 use super::document::{Content, Document};
-use super::files::{FileDialog, Leaving, Purpose};
+use super::files::{FileDialog, Leaving, Next, Purpose};
+use super::hardware::Way;
 use super::live::Target;
 use super::palette::Palette;
 use super::player::Source;
 use super::protocols::ProtocolDialog;
 use super::widgets::Sign;
-use super::{Studio, start};
+use super::{Studio, field, start};
 
 const ZOOM_STEP: f32 = 1.25;
 
@@ -41,6 +42,8 @@ impl Studio {
                 self.hardware.can_edit()
                     && self.hardware.store.program().is_some_and(|it| !it.tables.is_empty())
             }
+            Command::Undo if self.screen == Screen::Hardware => self.hardware.store.can_step(Way::Back),
+            Command::Redo if self.screen == Screen::Hardware => self.hardware.store.can_step(Way::Forward),
             _ if matches!(command.menu(), Menu::Edit | Menu::Draw) => {
                 let is_seen = |pane| {
                     matches!(self.screen, Screen::Design | Screen::Evaluate)
@@ -83,10 +86,14 @@ impl Studio {
                     self.bring_forward(Pane::Net);
                 }
             }
-            Request::OpenRecorded(text) => {
-                self.switch_to(ctx, Document::of_text(&text, false));
-                self.play(Source::Record);
+            Request::Open(path) => {
+                self.finish_typing();
+                self.switch_to(ctx, Next::File(path));
             }
+            Request::OpenRecorded(recorded) => match Document::of_record(&recorded) {
+                Ok(document) => self.switch_to(ctx, Next::Recorded(document)),
+                Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
+            },
             Request::Complain(words) => self.notice = Some((Sign::Bad, words)),
             Request::Mend(remedy) => {
                 self.document
@@ -112,7 +119,7 @@ impl Studio {
     }
 
     fn perform(&mut self, ctx: &Context, command: Command) {
-        if command != Command::ShowCrib {
+        if command.ends_typing() {
             self.finish_typing();
             self.follow_edits(ctx);
         }
@@ -121,14 +128,13 @@ impl Studio {
         }
         // Good news needs no dismissing.
         self.notice.take_if(|(sign, _)| *sign == Sign::Good);
-        let fresh = |document| Ok::<_, String>(document);
         match command {
             Command::Start => self.is_at_start = true,
-            Command::New => self.switch_to(ctx, fresh(Document::empty())),
-            Command::NewNet => self.switch_to(ctx, fresh(Document::empty_net())),
-            Command::NewProtocol => self.switch_to(ctx, fresh(start::as_protocol(Document::empty()))),
+            Command::New => self.switch_to(ctx, Next::New(Document::empty())),
+            Command::NewNet => self.switch_to(ctx, Next::New(Document::empty_net())),
+            Command::NewProtocol => self.switch_to(ctx, Next::New(start::as_protocol(Document::empty()))),
             Command::Open => self.leave(ctx, Leaving::Open),
-            Command::Quit => self.leave(ctx, Leaving::Quit),
+            Command::Quit => self.quit(ctx),
             Command::Reload => {
                 self.notice = self.document.reload().err().map(|error| (Sign::Bad, error.to_string()));
                 self.disk_news = None;
@@ -184,6 +190,8 @@ impl Studio {
             }
             Command::RollBack => self.live.roll_back(ctx),
             Command::Stop => self.live.stop(ctx),
+            Command::Undo if self.screen == Screen::Hardware => self.hardware.store.step(Way::Back),
+            Command::Redo if self.screen == Screen::Hardware => self.hardware.store.step(Way::Forward),
             _ => match &mut self.document.content {
                 Content::Design(editor) => editor.perform(ctx, command),
                 Content::Net(editor) => editor.perform(ctx, command),
@@ -208,11 +216,24 @@ impl Studio {
         self.player.restart(source);
     }
 
-    /// Takes what was pasted onto the canvas, or a file that was dropped on the window.
-    pub(super) fn follow_arrivals(&mut self, ctx: &Context) {
-        if self.is_asking() {
-            return;
+    /// Takes what was pasted onto the canvas, and returns what a shortcut, a dropped file or the window system asks for.
+    pub(super) fn follow_input(&mut self, ctx: &Context) -> Option<Request> {
+        let request = if std::mem::take(&mut self.is_asked_to_close) {
+            Command::Quit.into()
+        } else if self.is_asking() {
+            return None;
+        } else {
+            self.follow_paste(ctx);
+            let dropped = ctx.input(|input| input.raw.dropped_files.first().map(|it| it.path().to_owned()));
+            dropped.map(Request::Open).or_else(|| Command::pressed(ctx).map(Request::Do))?
+        };
+        if !matches!(request, Request::Do(command) if !command.ends_typing()) {
+            field::end_draft(ctx);
         }
+        Some(request)
+    }
+
+    fn follow_paste(&mut self, ctx: &Context) {
         let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
         let text = ctx.input(|input| input.events.iter().find_map(pasted));
         match (
@@ -222,12 +243,6 @@ impl Studio {
             (Some(text), Content::Design(editor)) => editor.paste(&text),
             (Some(text), Content::Net(editor)) => editor.paste(&text),
             (None, _) => {}
-        }
-        if let Some(path) =
-            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
-        {
-            self.finish_typing();
-            self.switch_to(ctx, Document::open(&path));
         }
     }
 

@@ -1,7 +1,11 @@
 //! Everything that the window can be told to do. Menus, buttons and shortcuts come from this list.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 use netwright_model::design::Element;
+use netwright_runtime::record::Recorded;
 
 use crate::analysis::Remedy;
 use crate::diagram;
@@ -35,8 +39,9 @@ pub enum Request {
     /// Read the finding at this position.
     Read(usize),
     Mend(Remedy),
-    /// Open the design with this text, and replay the node's record on it.
-    OpenRecorded(String),
+    Open(PathBuf),
+    /// Open a design that once ran, and replay the node's record on it.
+    OpenRecorded(Arc<Recorded>),
     /// Tell the designer that something could not be done.
     Complain(String),
 }
@@ -205,6 +210,11 @@ impl Command {
         matches!(self.menu(), Menu::File | Menu::Run)
             || matches!(self, Self::ShowCrib | Self::Palette | Self::Find)
             || self.changes_screen()
+    }
+
+    /// The label language is looked up in the middle of a label.
+    pub fn ends_typing(self) -> bool {
+        self != Self::ShowCrib
     }
 
     fn changes_screen(self) -> bool {

@@ -8,13 +8,14 @@ use netwright_model::net::Net;
 
 use netwright_model::pnml;
 use netwright_model::scenario::Scenario;
-use netwright_model::site::Site;
+use netwright_model::site::{Node, Site};
 use netwright_model::text_file::{self, Cause, FileError};
+use netwright_runtime::record::Recorded;
 use serde::{Deserialize, Serialize};
 
 use super::editor::Editor;
 use super::nets::NetEditor;
-use super::renaming::{self, Renaming};
+use super::renaming::{self, Backlog, Renaming};
 use crate::analysis::Subject;
 
 const UNTITLED: &str = "Untitled";
@@ -24,8 +25,11 @@ pub struct Document {
     pub content: Content,
     /// As its file has it; or, with no file, as it began.
     saved: Version,
-    /// Those that the files beside the design have followed.
+    /// Those made before the last save. The files beside the design have them, or else `backlog` does.
     followed: Vec<Renaming>,
+    backlog: Backlog,
+    /// For a design from a node's record: where its agents ran.
+    recorded_nodes: Vec<Node>,
     /// Whether its file is gone, cannot be read, or holds a version that the designer has turned down.
     is_only_copy: bool,
 }
@@ -47,6 +51,7 @@ pub struct Snapshot {
     saved: Version,
     now: Version,
     renamings: Vec<Renaming>,
+    backlog: Backlog,
     runs: Vec<Scenario>,
 }
 
@@ -57,24 +62,47 @@ pub struct Rescue {
     is_net: bool,
     saved: String,
     now: String,
-    /// Those that the files beside the design have yet to follow.
+    /// Those made since the last save.
     renamings: Vec<Renaming>,
+    backlog: Backlog,
     /// Simulations with expectations that no file has.
     pub runs: Vec<Scenario>,
 }
 
+/// What became of the files beside one that was saved.
+pub enum Beside {
+    /// With the words for any that have taken new names.
+    InStep(Option<String>),
+    /// Why some still have old names.
+    Behind(String),
+    /// They stay with the file that the design had before.
+    LeftWith(PathBuf),
+}
+
+/// NaN differs from itself, so a design with one would seem to be edited in every frame.
+pub fn refuse_nan(design: &Design) -> Result<(), Cause> {
+    match design.eq(design) {
+        true => Ok(()),
+        false => Err(Cause::Malformed("it has `NaN` in place of a number".to_owned())),
+    }
+}
+
 impl Version {
+    fn of_design((design, typed): (Design, Typed)) -> Result<Self, Cause> {
+        refuse_nan(&design).map(|()| Self::Design(Box::new(design), typed))
+    }
+
     fn open(path: &Path) -> Result<Self, FileError> {
         match Subject::is_net_file(path) {
             true => pnml::open(path).map(Self::Net),
-            false => Design::open(path).map(|(design, typed)| Self::Design(Box::new(design), typed)),
+            false => Self::of_design(Design::open(path)?).map_err(|cause| cause.in_file(path)),
         }
     }
 
     fn parse(text: &str, is_net: bool) -> Result<Self, Cause> {
         match is_net {
             true => pnml::parse(text).map(Self::Net),
-            false => Design::parse(text).map(|(design, typed)| Self::Design(Box::new(design), typed)),
+            false => Self::of_design(Design::parse(text)?),
         }
     }
 
@@ -90,7 +118,8 @@ impl Snapshot {
     pub fn rescue(self) -> Option<Rescue> {
         let is_net = matches!(self.now, Version::Net(_));
         let (saved, now) = (self.saved.text().ok()?, self.now.text().ok()?);
-        Some(Rescue { path: self.path, is_net, saved, now, renamings: self.renamings, runs: self.runs })
+        let Self { path, renamings, backlog, runs, .. } = self;
+        Some(Rescue { path, is_net, saved, now, renamings, backlog, runs })
     }
 }
 
@@ -102,24 +131,32 @@ impl Document {
             }
             Version::Net(net) => Content::Net(Box::new(NetEditor::new(net.clone()))),
         };
-        Self { path, content, saved, followed: Vec::new(), is_only_copy: false }
+        let (followed, backlog, recorded_nodes) = Default::default();
+        Self { path, content, saved, followed, backlog, recorded_nodes, is_only_copy: false }
     }
 
-    pub fn of_design(design: Design, typed: Typed) -> Self {
-        Self::new(None, Version::Design(Box::new(design), typed))
+    pub fn of_design(design: Design, typed: Typed) -> Result<Self, Cause> {
+        Ok(Self::new(None, Version::of_design((design, typed))?))
     }
 
     pub fn empty() -> Self {
-        Self::of_design(Design { name: UNTITLED.to_owned(), ..Design::default() }, Typed::default())
+        let design = Design { name: UNTITLED.to_owned(), ..Design::default() };
+        Self::new(None, Version::Design(Box::new(design), Typed::default()))
     }
 
     pub fn empty_net() -> Self {
         Self::new(None, Version::Net(Net { name: UNTITLED.to_owned(), ..Net::default() }))
     }
 
-    /// A copy, with no file yet.
-    pub fn of_text(text: &str, is_net: bool) -> Result<Self, Cause> {
-        Ok(Self::new(None, Version::parse(text, is_net)?))
+    /// A copy of a design that once ran, with no file yet.
+    pub fn of_record(recorded: &Recorded) -> Result<Self, Cause> {
+        let copy = Self::new(None, Version::parse(&recorded.drawing, false)?);
+        Ok(Self { recorded_nodes: recorded.program.nodes(), ..copy })
+    }
+
+    /// Where the agents run, for as long as there is no file beside which a site could say so.
+    pub fn own_nodes(&self) -> Option<&[Node]> {
+        self.path.is_none().then_some(&self.recorded_nodes)
     }
 
     pub fn open(path: &Path) -> Result<Self, FileError> {
@@ -129,6 +166,7 @@ impl Document {
     pub fn recover(rescue: &Rescue) -> Result<Self, Cause> {
         let mut document = Self::new(rescue.path.clone(), Version::parse(&rescue.saved, rescue.is_net)?);
         document.take_on(Version::parse(&rescue.now, rescue.is_net)?, rescue.renamings.clone());
+        document.backlog = rescue.backlog.clone();
         document.keep_over_file();
         Ok(document)
     }
@@ -165,13 +203,23 @@ impl Document {
         self.editor().map_or(&[], Editor::renamings)
     }
 
+    fn unsaved_renamings(&self) -> Vec<Renaming> {
+        renaming::between(&self.followed, self.renamings())
+    }
+
+    /// Whether the site still has a name that the design on screen has changed.
+    pub fn is_ahead_of(&self, site: &Site) -> bool {
+        self.backlog.for_site(&self.unsaved_renamings()).concern(site)
+    }
+
     pub fn snapshot(&self, runs: Vec<Scenario>) -> Option<Snapshot> {
         (self.has_unsaved_work() || !runs.is_empty()).then(|| Snapshot {
             runs,
             path: self.path.as_deref().and_then(|path| std::path::absolute(path).ok()),
             saved: self.saved.clone(),
             now: self.now(),
-            renamings: renaming::between(&self.followed, self.renamings()),
+            renamings: self.unsaved_renamings(),
+            backlog: self.backlog.clone(),
         })
     }
 
@@ -204,7 +252,7 @@ impl Document {
 
     pub fn has_unsaved_work(&self) -> bool {
         match (&self.content, &self.saved) {
-            _ if self.is_only_copy => true,
+            _ if self.is_only_copy || self.backlog.is_site_behind() => true,
             (Content::Design(editor), Version::Design(saved, _)) => editor.design != **saved,
             (Content::Net(editor), Version::Net(saved)) => editor.net != *saved,
             _ => true,
@@ -256,8 +304,7 @@ impl Document {
         }
     }
 
-    /// Returns what was done to the files beside it, or what could not be.
-    pub fn save(&mut self, path: &Path) -> Result<Option<Result<String, String>>, Box<dyn Error>> {
+    pub fn save(&mut self, path: &Path) -> Result<Beside, Box<dyn Error>> {
         let is_own = self.is_at(path);
         // Reports and the node's status go by the design's name.
         if let (None, Content::Design(editor), Some(stem)) = (&self.path, &mut self.content, path.file_stem())
@@ -282,15 +329,18 @@ impl Document {
         }
         let left = self.path.replace(path.to_owned()).filter(|_| !is_own);
         self.is_only_copy = false;
-        let changes = renaming::between(&self.followed, self.renamings());
+        let changes = self.unsaved_renamings();
         self.followed = self.renamings().to_vec();
+        if let (true, Content::Design(editor)) = (is_own, &self.content) {
+            return Ok(self
+                .backlog
+                .follow(path, &editor.design, &changes)
+                .map_or_else(Beside::Behind, Beside::InStep));
+        }
+        self.backlog = Backlog::default();
         // A copy of the site would go on admitting a card that is revoked in the other.
         let has_company =
             |it: &PathBuf| Site::path_beside(it).exists() || Scenario::folder_beside(it).exists();
-        if let Some(left) = left.filter(has_company) {
-            return Ok(Some(Err(format!("Saved. The site and the scenarios stay with {}.", left.display()))));
-        }
-        let design = self.editor().filter(|_| is_own).map(|editor| &editor.design);
-        Ok(design.and_then(|design| renaming::follow(path, design, &changes).transpose()))
+        Ok(left.filter(has_company).map_or(Beside::InStep(None), Beside::LeftWith))
     }
 }

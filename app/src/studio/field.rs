@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use egui::{Key, Response, TextEdit, Ui};
+use egui::{Context, Id, Key, Response, TextEdit, Ui};
 
 use super::widgets::{self, Sign, hint};
 
@@ -13,6 +13,31 @@ struct Draft {
     base: String,
     error: Option<String>,
     has_keyboard: bool,
+}
+
+/// The field that last had both a draft and the keyboard.
+#[derive(Clone, Copy)]
+struct Drafting(Id);
+
+fn drafting(ctx: &Context) -> Option<Id> {
+    let Drafting(field) = ctx.data(|data| data.get_temp(Id::NULL))?;
+    ctx.memory(|memory| memory.has_focus(field)).then_some(field)
+}
+
+pub fn is_drafting(ctx: &Context) -> bool {
+    drafting(ctx).is_some()
+}
+
+/// The field that is being typed in gives its value when it is next shown, so call this before the panels.
+pub fn end_draft(ctx: &Context) {
+    if let Some(field) = drafting(ctx) {
+        ctx.memory_mut(|memory| memory.surrender_focus(field));
+    }
+}
+
+/// Another document has fields with the same ids, and must not get this one's text.
+pub fn forget_drafts(ctx: &Context) {
+    ctx.data_mut(|data| data.remove_by_type::<Draft>());
 }
 
 /// A line of text as wide as its panel.
@@ -63,6 +88,9 @@ pub fn value<T, E: Display>(
         Some(error) => Sign::Bad.line(ui, error),
         None => hint(ui, "Enter keeps it, and Escape drops it."),
     };
+    if has_keyboard {
+        ui.data_mut(|data| data.insert_temp(Id::NULL, Drafting(field)));
+    }
     ui.data_mut(|data| data.insert_temp(id, draft));
     None
 }

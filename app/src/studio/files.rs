@@ -9,12 +9,16 @@ use egui::{Context, ViewportCommand};
 use netwright_model::scenario::Scenario;
 
 use self::exporting::Exporting;
-use super::Studio;
-use super::document::Document;
+use super::closing::Finishing;
+use super::document::{Beside, Document};
 use super::editor::TurtlePlace;
+use super::live::Target;
 use super::memory::Orphan;
+use super::notices::Concern;
 use super::path_dialog::PathDialog;
+use super::player::Source;
 use super::widgets::{self, Answer, Sign};
+use super::{Studio, field};
 use crate::export::Part;
 
 /// Something that puts the open document away.
@@ -26,12 +30,27 @@ pub enum Leaving {
     Quit,
 }
 
+/// What takes the open document's place.
+pub enum Next {
+    /// It is read only then, since the open document may first be saved in it.
+    File(PathBuf),
+    New(Document),
+    /// The node's record is replayed on it.
+    Recorded(Document),
+}
+
+/// What a save was asked for before.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sequel {
+    Leave(Leaving),
+    Deploy(Target),
+}
+
 /// What a path is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Open,
-    /// And afterwards, perhaps, leave.
-    Save(Option<Leaving>),
+    Save(Option<Sequel>),
     Report,
     Export,
     Scenario,
@@ -51,6 +70,7 @@ pub enum FileDialog {
     Unsaved(Leaving),
     UnsavedRun(Leaving),
     Recover(Orphan),
+    Finishing(Finishing),
     /// Asks what to export.
     Part,
     /// With what is to be exported, if that was chosen.
@@ -65,14 +85,29 @@ pub enum FileDialog {
 }
 
 impl Studio {
-    pub(super) fn switch_to(&mut self, ctx: &Context, document: Result<Document, impl ToString>) {
-        match document {
-            Ok(document) => {
-                self.next_document = Some(document);
-                self.leave(ctx, Leaving::Switch);
+    pub(super) fn switch_to(&mut self, ctx: &Context, next: Next) {
+        self.next_document = Some(next);
+        self.leave(ctx, Leaving::Switch);
+    }
+
+    fn take_next_document(&mut self, ctx: &Context) {
+        match self.next_document.take() {
+            None => {}
+            Some(Next::File(path)) => match Document::open(&path) {
+                Ok(document) => self.replace_document(ctx, document),
+                Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
+            },
+            Some(Next::New(document)) => self.replace_document(ctx, document),
+            Some(Next::Recorded(document)) => {
+                self.replace_document(ctx, document);
+                self.play(Source::Record);
             }
-            Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
         }
+    }
+
+    fn replace_document(&mut self, ctx: &Context, document: Document) {
+        field::forget_drafts(ctx);
+        self.begin_with(document);
     }
 
     pub(super) fn leave(&mut self, ctx: &Context, leaving: Leaving) {
@@ -87,7 +122,7 @@ impl Studio {
 
     fn leave_regardless(&mut self, ctx: &Context, leaving: Leaving) {
         match leaving {
-            Leaving::Switch => self.next_document.take().into_iter().for_each(|it| self.replace_document(it)),
+            Leaving::Switch => self.take_next_document(ctx),
             Leaving::Open => self.ask_for_path(ctx, Purpose::Open),
             Leaving::Quit => {
                 self.may_close = true;
@@ -97,7 +132,7 @@ impl Studio {
         }
     }
 
-    pub(super) fn save(&mut self, ctx: &Context, then: Option<Leaving>) {
+    pub(super) fn save(&mut self, ctx: &Context, then: Option<Sequel>) {
         match self.document.path.clone() {
             Some(path) => self.use_path(ctx, Purpose::Save(then), None, path, false),
             None => self.ask_for_path(ctx, Purpose::Save(then)),
@@ -144,7 +179,7 @@ impl Studio {
         }
         let outcome = match purpose {
             Purpose::Open => {
-                Document::open(&path).map(|document| self.replace_document(document)).map_err(Into::into)
+                Document::open(&path).map(|document| self.replace_document(ctx, document)).map_err(Into::into)
             }
             Purpose::Records => {
                 path.metadata().map(|_| self.hardware.import_records(path.clone())).map_err(Into::into)
@@ -155,7 +190,7 @@ impl Studio {
                 .editor_mut()
                 .map_or(Ok(()), |it| it.load_turtle(place, &path))
                 .map_err(Into::into),
-            Purpose::Save(_) => self.save_to(&path),
+            Purpose::Save(then) => self.save_to(ctx, &path, then),
             Purpose::Report | Purpose::Export => self.start_export(ctx, purpose, part.clone(), &path),
             Purpose::Record => {
                 self.record.export(ctx, path.clone());
@@ -163,28 +198,44 @@ impl Studio {
             }
             Purpose::Scenario if self.document.is_at(&path) => Err("that is the design's own file".into()),
             Purpose::Scenario => self.player.save_scenario(&path).map(|()| {
-                self.scenarios.run_again();
+                self.scenarios.look_at_files();
                 self.show_scenarios();
             }),
         };
-        match (outcome, purpose) {
-            (Ok(()), Purpose::Save(Some(leaving))) => self.leave_regardless(ctx, leaving),
-            (Ok(()), _) => {}
-            (Err(error), _) => {
-                let dialog = PathDialog::new(ctx, purpose, &path, Some(error.to_string()));
-                self.file_dialog = Some(FileDialog::Path(dialog, part));
-            }
+        if let Err(error) = outcome {
+            let dialog = PathDialog::new(ctx, purpose, &path, Some(error.to_string()));
+            self.file_dialog = Some(FileDialog::Path(dialog, part));
         }
     }
 
-    fn save_to(&mut self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-        self.notice = self
-            .document
-            .save(path)?
-            .map(|site| site.map_or_else(|words| (Sign::Doubtful, words), |words| (Sign::Good, words)));
-        self.disk_news = None;
+    /// A save that ends in a warning has no sequel, so that the warning is read.
+    fn save_to(
+        &mut self,
+        ctx: &Context,
+        path: &Path,
+        then: Option<Sequel>,
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        let (beside, names) = (self.document.save(path)?, Concern::Names(path.to_owned()));
+        (self.disk_news, self.notice) = (None, None);
         self.settings.note_recent(path);
+        self.scenarios.look_at_files();
         self.keep_unsaved_work();
+        match beside {
+            Beside::Behind(words) => self.warnings.raise(names, words),
+            Beside::LeftWith(left) => {
+                let words = format!("Saved. The site and the scenarios stay with {}.", left.display());
+                self.notice = Some((Sign::Doubtful, words));
+            }
+            Beside::InStep(words) => {
+                self.warnings.put_right(&names);
+                self.notice = words.map(|words| (Sign::Good, words));
+                match then {
+                    Some(Sequel::Leave(leaving)) => self.leave_regardless(ctx, leaving),
+                    Some(Sequel::Deploy(target)) => self.request_deployment(target),
+                    None => {}
+                }
+            }
+        }
         Ok(())
     }
 
@@ -206,7 +257,7 @@ impl Studio {
             Answer::Cancelled => {}
             Answer::Chose(0) => match Document::recover(&orphan.rescue) {
                 Ok(document) => {
-                    self.replace_document(document);
+                    self.replace_document(ctx, document);
                     if !orphan.rescue.runs.is_empty() {
                         self.player.shelve(orphan.rescue.runs.clone());
                         self.show_scenarios();
@@ -227,12 +278,13 @@ impl Studio {
         match self.file_dialog.take() {
             None => {}
             Some(FileDialog::Recover(orphan)) => self.offer_recovery(ctx, orphan),
+            Some(FileDialog::Finishing(finishing)) => self.finish_and_quit(ctx, finishing),
             Some(FileDialog::Unsaved(leaving)) => {
                 let words = format!("{} has changes that are not saved.", self.document.title());
                 match ask(ctx, "Save the changes?", &words, &["Save", "Discard changes"]) {
                     Answer::Waiting => self.file_dialog = Some(FileDialog::Unsaved(leaving)),
                     Answer::Cancelled => {}
-                    Answer::Chose(0) => self.save(ctx, Some(leaving)),
+                    Answer::Chose(0) => self.save(ctx, Some(Sequel::Leave(leaving))),
                     Answer::Chose(_) => self.leave_regardless(ctx, leaving),
                 }
             }

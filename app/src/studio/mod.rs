@@ -7,6 +7,7 @@ mod actions;
 mod background;
 pub(crate) mod canvas;
 mod checks;
+mod closing;
 mod code;
 mod command;
 mod crib;
@@ -23,6 +24,7 @@ mod live;
 mod memory;
 mod menu_bar;
 mod nets;
+mod notices;
 mod overlay;
 mod palette;
 mod panels;
@@ -43,12 +45,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use checks::Checks;
-use command::{Command, Request};
 use dock::Screen;
 use document::{Content, Document};
 use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
 use evaluating::Evaluating;
-use files::{FileDialog, Leaving};
+use files::{FileDialog, Next};
 use hardware::Hardware;
 use live::Live;
 use memory::{Orphan, Recovery, Settings};
@@ -56,9 +57,11 @@ use nets::NetViews;
 use netwright_model::design::Design;
 use netwright_model::net::Net;
 use netwright_model::protocol::Library;
+use netwright_model::site::Node;
 use netwright_model::text_file::FileError;
 use netwright_runtime::control::{Client, Home, HomeError, NodeName, protocol_library};
 use netwright_verifier::Limits;
+use notices::Warnings;
 use palette::Palette;
 use player::{Browser, Player};
 use protocols::ProtocolDialog;
@@ -91,7 +94,7 @@ pub struct Folders {
 pub struct Studio {
     document: Document,
     /// It takes the open one's place once unsaved work has been dealt with.
-    next_document: Option<Document>,
+    next_document: Option<Next>,
     checks: Checks,
     nets: NetViews,
     player: Player,
@@ -117,7 +120,10 @@ pub struct Studio {
     palette: Option<Palette>,
     /// How the last command went, until it is dismissed.
     notice: Option<(Sign, String)>,
+    warnings: Warnings,
     window_title: String,
+    /// The window system's request, until a frame takes it as **Quit**.
+    is_asked_to_close: bool,
     /// Whether unsaved work has been dealt with, so that the window may close.
     may_close: bool,
 }
@@ -178,10 +184,12 @@ impl Studio {
             protocol_dialog: None,
             palette: None,
             notice: None,
+            warnings: Warnings::default(),
             window_title: String::new(),
+            is_asked_to_close: false,
             may_close: false,
         };
-        studio.replace_document(document);
+        studio.begin_with(document);
         studio.is_at_start = file.is_none();
         Ok(studio)
     }
@@ -217,7 +225,7 @@ impl Studio {
         self.screen == Screen::Play && self.player.is_replaying()
     }
 
-    fn replace_document(&mut self, document: Document) {
+    fn begin_with(&mut self, document: Document) {
         self.settings.dock.suit(document.editor().is_some());
         document.path.iter().for_each(|path| self.settings.note_recent(path));
         (self.document, self.nets, self.player) = (document, NetViews::default(), Player::default());
@@ -257,12 +265,7 @@ impl Studio {
 
     /// An edit also ends what was said of the design as it was, unless that is a warning.
     fn follow_edits(&mut self, ctx: &Context) {
-        let nodes = match self.hardware.store.reading() {
-            None => Ok(&[][..]),
-            Some(Ok(loaded)) => Ok(&loaded.site.nodes[..]),
-            Some(Err(reason)) => Err(&reason[..]),
-        };
-        if self.checks.follow(ctx, &self.document.content, nodes) {
+        if self.checks.follow(ctx, &self.document.content, nodes(&self.document, &self.hardware)) {
             self.notice.take_if(|(sign, _)| *sign != Sign::Doubtful);
         }
         let refusal = match &mut self.document.content {
@@ -296,16 +299,20 @@ impl Studio {
     }
 }
 
+/// Where the design's agents run, or why that is not known.
+fn nodes<'a>(document: &'a Document, hardware: &'a Hardware) -> Result<&'a [Node], &'a str> {
+    match (document.own_nodes(), hardware.store.reading()) {
+        (Some(own), _) => Ok(own),
+        (_, None) => Ok(&[]),
+        (_, Some(Ok(loaded))) => Ok(&loaded.site.nodes),
+        (_, Some(Err(reason))) => Err(reason),
+    }
+}
+
 impl eframe::App for Studio {
     /// This also runs while the window is hidden, where a request to close can still arrive.
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
-        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
-            self.finish_typing();
-            if self.document.has_unsaved_work() || self.player.has_unsaved_runs() {
-                ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-                self.leave(ctx, Leaving::Quit);
-            }
-        }
+        self.follow_close_request(ctx);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
@@ -315,13 +322,11 @@ impl eframe::App for Studio {
         if files_changed {
             (self.disk_news, self.keeping_due) = (self.document.look_at_disk(), Some(0.0));
             self.player.read_files_again();
-            self.scenarios.run_again();
+            self.scenarios.look_at_files();
         }
         self.follow_site(&ctx, files_changed);
         self.follow_node(&ctx);
-        self.follow_arrivals(&ctx);
-        let mut requests =
-            Vec::from_iter(if self.is_asking() { None } else { Command::pressed(&ctx).map(Request::Do) });
+        let mut requests = Vec::from_iter(self.follow_input(&ctx));
         requests.extend(self.show_palette(&ctx));
         self.menu_bar(ui, &mut requests);
         self.panels(ui, &mut requests);

@@ -1,6 +1,6 @@
 //! What goes into each panel.
 
-use egui::{Button, CentralPanel, Frame, Panel, Response, Ui};
+use egui::{CentralPanel, Frame, Panel, Response, Ui};
 use egui_phosphor::regular as icon;
 use netwright_model::design::Element;
 use netwright_model::net::Marking;
@@ -37,7 +37,7 @@ impl Studio {
     pub(super) fn panels(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
         self.stale_banner(ui, requests);
         self.notice = self.record.poll_export().or(self.notice.take());
-        self.notice(ui);
+        self.show_notices(ui);
         self.evaluating.follow(self.hardware.store.digest());
         if self.is_at_start {
             return self.start_page(ui, requests);
@@ -212,7 +212,7 @@ impl Studio {
                 let shown = self.live.panel(ui, self.checks.digests());
                 shown.into_iter().for_each(|(role, words)| self.player.chart_event(&role, &words));
             }
-            _ => self.player.controls(ui, &self.checks),
+            _ => self.player.controls(ui),
         }
     }
 
@@ -228,23 +228,6 @@ impl Studio {
                     self.disk_news = None;
                 }
                 widgets::hint(ui, "Reloading can be undone.");
-            });
-        });
-    }
-
-    /// It floats, so that the diagram under the pointer does not move.
-    fn notice(&mut self, ui: &Ui) {
-        let Some((sign, words)) = self.notice.clone() else { return };
-        let area = egui::Area::new("notice".into()).anchor(egui::Align2::CENTER_BOTTOM, [0.0, -48.0]);
-        area.show(ui.ctx(), |ui| {
-            Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
-                ui.set_width(520.0);
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
-                    if ui.add(Button::new("Dismiss").small()).clicked() {
-                        self.notice = None;
-                    }
-                    ui.vertical(|ui| sign.line(ui, &words));
-                });
             });
         });
     }

@@ -5,7 +5,7 @@ use netwright_model::design::{Agent, Design};
 use netwright_model::protocol::{self, ProtocolError};
 
 use super::Studio;
-use super::editor::Diagram;
+use super::editor::{Diagram, free_name};
 use super::widgets::{self, Answer, Sign, choice, hint};
 use crate::analysis::Standing;
 
@@ -38,12 +38,7 @@ impl Casting {
         let (mut design, mut cast) = (design.clone(), Vec::new());
         for (role, player) in self.protocol.agents.iter().zip(&self.players) {
             let name = player.clone().unwrap_or_else(|| {
-                let is_taken = design.elements().into_iter().any(|it| design.name_of(it) == Some(&role.name));
-                let name = if is_taken {
-                    super::editor::unused_name(&design, &role.name)
-                } else {
-                    role.name.clone()
-                };
+                let name = free_name(&design, &role.name);
                 design.agents.push(Agent {
                     name: name.clone(),
                     instances: role.instances,

@@ -1,16 +1,13 @@
 //! Carries new names into the files beside a design: its site and its scenarios.
 
-use std::error::Error;
-use std::path::Path;
+mod backlog;
+mod site;
 
+pub use backlog::Backlog;
 use netwright_model::design::{Design, Element, PartKind};
 use netwright_model::label::{Mention, Role};
-use netwright_model::ron_file;
-use netwright_model::scenario::{Scenario, Step};
-use netwright_model::site::Site;
+use netwright_model::scenario::Step;
 use serde::{Deserialize, Serialize};
-
-use crate::site_file;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renaming {
@@ -35,51 +32,6 @@ pub fn between(before: &[Renaming], now: &[Renaming]) -> Vec<Renaming> {
     undone.chain(now[common..].iter().cloned()).collect()
 }
 
-/// Returns what to tell the designer.
-pub fn follow(file: &Path, design: &Design, changes: &[Renaming]) -> Result<Option<String>, String> {
-    if changes.is_empty() {
-        return Ok(None);
-    }
-    let site = Site::find(None, Some(file)).map(|path| (in_site(&path, changes), path));
-    let scenarios = Scenario::all_beside(file).unwrap_or_default().into_iter();
-    let scenarios = scenarios.map(|path| (in_scenario(&path, design, changes), path));
-    let (mut changed, mut failures) = (Vec::new(), Vec::new());
-    for (outcome, path) in site.into_iter().chain(scenarios) {
-        let name = path.file_name().unwrap_or_default().display().to_string();
-        match outcome {
-            Ok(has_changed) => changed.extend(has_changed.then_some(name)),
-            Err(error) => failures.push(format!("{name} still has the old names: {error}.")),
-        }
-    }
-    match failures.is_empty() {
-        true => {
-            Ok((!changed.is_empty()).then(|| format!("The new names are in {} too.", changed.join(", "))))
-        }
-        false => Err(format!("The design is saved, but {}", failures.join(" "))),
-    }
-}
-
-/// True if anything changed. It takes its turn among the site's other edits, one of which may revoke a tag.
-fn in_site(path: &Path, changes: &[Renaming]) -> Result<bool, Box<dyn Error>> {
-    site_file::edit(path, |read| {
-        let mut site = read.clone();
-        changes.iter().try_for_each(|it| it.in_site(&mut site))?;
-        let has_changed = site != *read;
-        Ok((site, has_changed))
-    })
-}
-
-/// True if anything changed.
-fn in_scenario(path: &Path, design: &Design, changes: &[Renaming]) -> Result<bool, Box<dyn Error>> {
-    let (read, text) = ron_file::read::<Scenario>(path)?;
-    let mut scenario = read.clone();
-    scenario.steps.iter_mut().for_each(|step| changes.iter().for_each(|it| it.in_step(step, design)));
-    if scenario != read {
-        ron_file::write(path, &scenario, &text)?;
-    }
-    Ok(scenario != read)
-}
-
 /// An instance's device is `lock[2]`.
 fn is(name: &str, wanted: &str) -> bool {
     name.split('[').next() == Some(wanted)
@@ -92,28 +44,14 @@ impl Renaming {
         }
     }
 
-    fn in_site(&self, site: &mut Site) -> Result<(), String> {
-        let names: Vec<_> = match self.element {
-            Element::Device(..) => site.roles.iter_mut().map(|it| &mut it.name).collect(),
-            Element::Agent(_) => site.nodes.iter_mut().flat_map(|it| &mut it.agents).collect(),
-            Element::List(_) => site.lists.iter_mut().map(|it| &mut it.name).collect(),
-            Element::Table(_) => site.tables.iter_mut().map(|it| &mut it.name).collect(),
-            Element::Person(_) => {
-                site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
-            }
-            Element::Schedule(_) => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
-            _ => Vec::new(),
-        };
-        let Self { old, new, .. } = self;
-        if names.iter().any(|name| is(name, old)) && names.iter().any(|name| is(name, new)) {
-            return Err(format!("it has both `{old}` and `{new}`, and the design now uses `{new}`"));
-        }
-        names.into_iter().for_each(|name| self.in_name(name));
-        Ok(())
-    }
-
     fn in_step(&self, step: &mut Step, design: &Design) {
         match (step, self.element) {
+            (Step::Put(name, cells), _) if self.part.is_some() => {
+                let is_its_table = matches!(&self.part, Some((PartKind::Column, table)) if table == name);
+                if is_its_table && let Some(cell) = cells.remove(&self.old) {
+                    cells.insert(self.new.clone(), cell);
+                }
+            }
             (Step::Show(name, _) | Step::Report(name, _) | Step::End(name, _), Element::Device(..))
             | (Step::Silence(name) | Step::Mend(name) | Step::Remove(name, _), Element::Device(..))
             | (Step::Measure(name, ..) | Step::Blank(name, _) | Step::Press(name, _), Element::Device(..))
@@ -221,37 +159,5 @@ impl Renaming {
             _ => false,
         };
         Mention::replace(text, Mention::in_value(text), old, new, refers);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    #[test]
-    fn a_renaming_waits_for_an_edit_of_the_site_and_keeps_it() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("door.ron");
-        let path = Site::path_beside(&file);
-        std::fs::write(&path, r#"Site(version: 1, lists: [(name: "staff", tags: [(id: "01")])])"#).unwrap();
-        let (old, new) = ("staff".to_owned(), "crew".to_owned());
-        let renaming =
-            Renaming { element: Element::List(0.into()), owner: String::new(), old, new, part: None };
-        let lock = site_file::Lock::take(&path).unwrap();
-        let renamer = std::thread::spawn(move || follow(&file, &Design::default(), &[renaming]));
-        let revoke = |site: &Site| {
-            let mut site = site.clone();
-            site.lists[0].tags[0].revoked = true;
-            std::thread::sleep(Duration::from_millis(200));
-            assert!(!renamer.is_finished());
-            Ok::<_, Box<dyn Error>>((site, ()))
-        };
-        lock.edit(revoke).unwrap();
-        drop(lock);
-        renamer.join().unwrap().unwrap();
-        let list = &Site::open(&path).unwrap().lists[0];
-        assert_eq!((&list.name[..], list.tags[0].revoked), ("crew", true));
     }
 }

@@ -1,36 +1,42 @@
 //! Runs the design's scenarios after every edit, off the window's thread.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::{Context, RichText, Ui};
+use netwright_model::design::Design;
 use netwright_model::program::Digest;
 
 use super::background::Following;
 use super::checks::Checks;
 use super::command::{Command, Request};
+use super::watch::{Stamps, stamps_beside};
 use super::widgets::{self, Sign};
 use crate::analysis::{ScenarioRun, Scenarios, Standing, Subject};
 
 /// What the results depend on.
 #[derive(Clone, PartialEq)]
 struct Grounds {
+    /// An expectation may name a constant that leaves no trace in the program.
+    design: Arc<Design>,
     digests: [Digest; 2],
-    design: PathBuf,
-    file_changes: u64,
+    path: PathBuf,
+    files: Stamps,
 }
 
 #[derive(Default)]
 pub struct SavedScenarios {
     runs: Following<Grounds, (Grounds, Result<Scenarios, String>)>,
-    file_changes: u64,
-    /// Whether the results are those of the design as it is now.
+    /// Of the site and the scenarios; `None` if they may have changed.
+    files: Option<Stamps>,
+    /// Whether the results are those of the design and the files as they are now.
     is_current: bool,
 }
 
 impl SavedScenarios {
-    /// A scenario's file or the site has changed.
-    pub fn run_again(&mut self) {
-        self.file_changes += 1;
+    /// A scenario's file or the site may have changed.
+    pub fn look_at_files(&mut self) {
+        self.files = None;
     }
 
     /// Unless they are in view, the verdicts come first.
@@ -41,16 +47,17 @@ impl SavedScenarios {
         else {
             return;
         };
+        let files = self.files.get_or_insert_with(|| stamps_beside(path)).clone();
         let grounds =
-            Grounds { digests: digests.clone(), design: path.to_owned(), file_changes: self.file_changes };
+            Grounds { design: design.clone(), digests: digests.clone(), path: path.to_owned(), files };
         let ran = self.runs.follow(ctx, grounds.clone(), |_| {
-            let (design, program) = (design.clone(), program.clone());
+            let program = program.clone();
             move |grounds: Grounds| {
-                let ran = Scenarios::run(&design, &program, &grounds.design, None);
+                let ran = Scenarios::run(&grounds.design, &program, &grounds.path, None);
                 (grounds, ran.map_err(|error| error.to_string()))
             }
         });
-        self.is_current = ran.is_some_and(|(of, _)| of.digests == grounds.digests);
+        self.is_current = ran.is_some_and(|(of, _)| *of == grounds);
     }
 
     fn last(&self) -> Option<&Result<Scenarios, String>> {
@@ -94,5 +101,35 @@ impl SavedScenarios {
         };
         let pressed = ui.horizontal_wrapped(|ui| runs.iter().filter(|run| is_pressed(ui, run)).last());
         pressed.inner.map(|run| run.path.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::studio::document::Document;
+
+    #[test]
+    fn a_pass_is_not_shown_for_a_scenario_that_has_changed_since() {
+        let (folder, ctx) = (tempfile::tempdir().unwrap(), Context::default());
+        let (path, scenario) = (folder.path().join("a.ron"), folder.path().join("a.scenarios/one.ron"));
+        let design =
+            r#"Design(version: 1, agents: [(name: "A", initial: "S", states: [(name: "S", kind: Idle)])])"#;
+        std::fs::write(&path, design).unwrap();
+        std::fs::create_dir(scenario.parent().unwrap()).unwrap();
+        let (document, mut checks) = (Document::open(&path).unwrap(), Checks::new(Default::default()));
+        let mut scenarios = SavedScenarios::default();
+        for (condition, passes) in [("A.S", true), ("not A.S", false)] {
+            std::fs::write(&scenario, format!("Scenario(version: 1, steps: [Expect({condition:?})])"))
+                .unwrap();
+            scenarios.look_at_files();
+            scenarios.follow(&ctx, &checks, Some(&path), true);
+            while !scenarios.is_current {
+                std::thread::yield_now();
+                checks.follow(&ctx, &document.content, Ok(&[]));
+                scenarios.follow(&ctx, &checks, Some(&path), true);
+            }
+            assert_eq!(scenarios.have_passed(), passes);
+        }
     }
 }

@@ -9,8 +9,9 @@ use super::Studio;
 use super::command::{Command, Request};
 use super::document::Document;
 use super::editor::Diagram;
+use super::files::Next;
 use super::theme;
-use super::widgets::{self, hint, inked, section};
+use super::widgets::{self, Sign, hint, inked, section};
 use crate::diagram::Ink;
 use crate::samples;
 
@@ -79,8 +80,10 @@ impl Studio {
         for (title, file, about) in SAMPLES {
             if offer(ui, icon::SHAPES, title, about) {
                 let folder = self.folders.own.join("samples");
-                let copied = samples::copy_one(Path::new(file), &folder);
-                self.switch_to(ui.ctx(), copied.and_then(|_| Document::open(&folder.join(file))));
+                match samples::copy_one(Path::new(file), &folder) {
+                    Ok(_) => self.switch_to(ui.ctx(), Next::File(folder.join(file))),
+                    Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
+                }
             }
         }
     }
@@ -93,9 +96,14 @@ impl Studio {
         for path in self.settings.recent.clone() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             if offer(ui, icon::FILE, &name, &path.parent().unwrap_or(&path).to_string_lossy()) {
-                self.switch_to(ui.ctx(), Document::open(&path));
+                self.switch_to(ui.ctx(), Next::File(path.clone()));
             }
         }
+    }
+
+    fn protocol(&self, name: &str) -> Result<Document, Box<dyn std::error::Error>> {
+        let (design, typed) = self.folders.protocols.open(name)?;
+        Ok(as_protocol(Document::of_design(design, typed).map_err(|cause| cause.in_file(Path::new(name)))?))
     }
 
     fn protocols(&mut self, ui: &mut Ui) {
@@ -104,11 +112,10 @@ impl Studio {
             ui.spacing_mut().item_spacing.x = 6.0;
             for name in self.folders.protocols.names() {
                 if ui.button(&name).clicked() {
-                    let opened = self.folders.protocols.open(&name);
-                    self.switch_to(
-                        ui.ctx(),
-                        opened.map(|(design, typed)| as_protocol(Document::of_design(design, typed))),
-                    );
+                    match self.protocol(&name) {
+                        Ok(document) => self.switch_to(ui.ctx(), Next::New(document)),
+                        Err(error) => self.notice = Some((Sign::Bad, error.to_string())),
+                    }
                 }
             }
         });

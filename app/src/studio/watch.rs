@@ -17,10 +17,20 @@ type Stamp = Option<(SystemTime, u64)>;
 #[derive(Default)]
 pub struct Watch(Option<(PathBuf, Background<()>)>);
 
-fn stamps(path: &Path) -> Vec<(Stamp, PathBuf)> {
-    let stamp = |path: &Path| path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
-    let files = [path.to_owned(), Site::path_beside(path)].into_iter();
-    files.chain(Scenario::all_beside(path).unwrap_or_default()).map(|it| (stamp(&it), it)).collect()
+pub type Stamps = Vec<(Stamp, PathBuf)>;
+
+fn stamped(path: PathBuf) -> (Stamp, PathBuf) {
+    (path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len()))), path)
+}
+
+/// Of a design's site and its scenarios.
+pub fn stamps_beside(path: &Path) -> Stamps {
+    let scenarios = Scenario::all_beside(path).unwrap_or_default();
+    [Site::path_beside(path)].into_iter().chain(scenarios).map(stamped).collect()
+}
+
+fn stamps(path: &Path) -> Stamps {
+    [vec![stamped(path.to_owned())], stamps_beside(path)].concat()
 }
 
 impl Watch {

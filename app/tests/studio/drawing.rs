@@ -297,3 +297,22 @@ fn a_machine_is_drawn_with_the_keyboard_alone() {
     assert_eq!((&*arrow.from, arrow.to.as_deref(), &*arrow.label), ("On", Some("Off"), "after 1s"));
     assert!(lamp.states[1].at.unwrap().0 > lamp.states[0].at.unwrap().0);
 }
+
+#[test]
+fn states_are_pasted_beside_the_others_whatever_words_they_hold() {
+    let place = |words: &str| {
+        let desk = Desk::new();
+        let design = r#"Design(version: 1, agents: [(name: "A", initial: "S", states: [(name: "S")])],
+            layout: {"A": (0, 0), "A.S": (900, 900)})"#;
+        std::fs::write(desk.path("a.ron"), design).unwrap();
+        let mut window = desk.open(Some(&desk.path("a.ron")));
+        window.find("state S");
+        window.wait_for("state S of A");
+        window.paste(&format!(
+            r#"Design(version: 1, name: "Copied states", layout: {{"A.T": (0, 0)}},
+                agents: [(name: "A", states: [(name: "T", entry: "log \"{words}\"")])])"#
+        ));
+        window.design().agents[0].states[1].at
+    };
+    assert_eq!(place("Copied agents"), place("Anything else"));
+}

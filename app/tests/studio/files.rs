@@ -1,6 +1,6 @@
 use std::fs;
 
-use egui::{Key, Modifiers, ViewportEvent, ViewportId};
+use egui::{Key, Modifiers};
 use netwright_model::design::Design;
 
 use crate::window::Desk;
@@ -39,8 +39,7 @@ fn unsaved_work_is_not_lost_without_a_question() {
     window.click("Cancel");
     assert_eq!(window.design().lists, ["staff", "guests"]);
 
-    let viewport = window.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default();
-    viewport.events.push(ViewportEvent::Close);
+    assert!(!window.ask_to_close());
     window.settle();
     assert!(window.shows("Save the changes?"));
     window.click("Save");
@@ -123,4 +122,29 @@ fn a_timed_net_is_said_to_be_checked_untimed() {
     let net = "<pnml><net><transition id='t'><timed><value>true</value></timed></transition></net></pnml>";
     fs::write(desk.path("timed.pnml"), net).unwrap();
     desk.open(Some(&desk.path("timed.pnml"))).wait_for("checked as its untimed net");
+}
+
+#[test]
+fn reopening_the_open_file_after_saving_it_shows_what_was_saved() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("door.ron");
+    window.click("Add list");
+    window.enter("guests");
+    window.command("Start page");
+    window.click("Open door.ron");
+    window.click("Save");
+    assert_eq!(window.design().lists, ["staff", "guests"]);
+}
+
+#[test]
+fn a_design_with_nan_for_a_number_is_neither_opened_nor_pasted() {
+    let desk = Desk::new();
+    let text = r#"Design(version: 1, policies: [(name: "thrifty", power_limit: NaN)])"#;
+    fs::write(desk.path("nan.ron"), text).unwrap();
+    let mut window = desk.open(None);
+    window.paste(text);
+    assert!(window.design().policies.is_empty());
+    window.press(CTRL, Key::O);
+    window.enter(desk.path("nan.ron").to_str().unwrap());
+    assert!(window.shows("`NaN` in place of a number") && window.design().policies.is_empty());
 }

@@ -444,3 +444,23 @@ fn the_keys_for_the_screens_work_while_a_field_is_being_typed_in_and_its_text_is
     door.window.wait_until("the design", |it| !it.shows("Device for lock"));
     door.await_text("/dev/stick");
 }
+
+#[test]
+fn a_change_to_the_set_up_is_undone_and_redone_but_never_over_a_revocation() {
+    let mut door = Door::with_sample_site();
+    let before = door.text();
+    door.window.choose("Device for lock", "Emulated");
+    door.await_text("Emulated");
+    door.window.press(Modifiers::COMMAND, Key::Z);
+    door.await_text("07:01");
+    assert_eq!(door.text(), before);
+    door.window.press(Modifiers::COMMAND, Key::Y);
+    door.await_text("Emulated");
+
+    door.window.click("Tag 1F00644BB6");
+    door.submit("Revoke");
+    let revoked = door.text();
+    door.window.press(Modifiers::COMMAND, Key::Z);
+    door.window.wait_for("has changed in other ways since");
+    assert_eq!(door.text(), revoked);
+}

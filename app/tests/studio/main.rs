@@ -5,6 +5,7 @@
 mod bridge;
 mod care;
 mod checking;
+mod closing;
 mod diagrams;
 mod drawing;
 mod evaluating;
@@ -28,6 +29,7 @@ mod power;
 mod random;
 mod reasoners;
 mod remote;
+mod renaming;
 mod replaying;
 mod roles;
 mod running;

@@ -102,3 +102,30 @@ fn the_window_goes_on_while_a_long_scenario_is_simulated() {
     assert!(window.shows("Simulating…"));
     window.wait_for("Step 1 of");
 }
+
+#[test]
+fn a_counterexample_keeps_its_own_verdict_while_another_check_is_read() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("faulty/never-stuck.ron");
+    window.choose("never-stuck: violated", "Play the counterexample");
+    window.click("Design screen");
+    window.click("safe: holds");
+    window.click("Play screen");
+    let says = |word| window.harness.query_all_by_label(word).next().is_some();
+    assert!(says("never-stuck") && says("violated") && !says("holds"));
+}
+
+#[test]
+fn no_state_stays_lit_once_the_node_has_ceased_to_run_the_design() {
+    let desk = Desk::new();
+    let mut window = desk.open_sample("door.ron");
+    window.key(Key::F5);
+    window.wait_for("Deployed");
+    window.click("All agents");
+    window.wait_for("state Locked of Door, active");
+    desk.node.stop().unwrap();
+    window.wait_for("Not deployed");
+    assert!(!window.shows(", active"));
+    window.key(Key::F5);
+    window.wait_for("state Locked of Door, active");
+}

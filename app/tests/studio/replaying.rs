@@ -56,3 +56,31 @@ fn the_record_says_why_the_door_opened_on_the_drawing_of_the_design_that_ran_the
     window.click("Replace");
     window.wait_until("the rollback", |_| desk.node.status().unwrap().unwrap().digest == first.digest);
 }
+
+#[test]
+fn the_design_that_ran_on_a_split_site_opens_as_it_was_drawn_and_plays_the_record() {
+    let desk = Desk::new();
+    let path = desk.path("wings.ron");
+    let site = r#"Site(version: 1, tables: [(name: "rooms", columns: ["id"], rows: [])],
+        nodes: [(name: "east", agents: ["Source"]), (name: "west", agents: ["Sink"])])"#;
+    std::fs::write(&path, include_str!("../designs/wings.ron")).unwrap();
+    std::fs::write(desk.path("wings.site.ron"), site).unwrap();
+    let mut window = desk.open(Some(&path));
+    window.wait_for("agent Sink");
+    let sink = window.rect("agent Sink").center();
+    window.drag(sink, sink + egui::vec2(0.0, 80.0));
+    let drawn = window.design().clone();
+    assert_ne!(drawn, drawn.bare());
+    window.key(Key::F5);
+    window.wait_for("Deployed");
+
+    window.click("Design screen");
+    window.rename("state Rushed", "Busy");
+    window.command("Replay the node's record");
+    window.accept("Open the design that ran");
+    window.click("Discard changes");
+    assert_eq!(*window.design(), drawn);
+    window.wait_for("The node east starts");
+    window.accept("All agents");
+    window.wait_for("state Calm of Sink, active");
+}

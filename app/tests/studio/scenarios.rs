@@ -155,3 +155,33 @@ fn an_edit_runs_the_scenarios_again_and_keeps_the_run_in_hand() {
     window.wait_for("opens: passed");
     assert!(std::fs::read_to_string(desk.path(path)).unwrap().starts_with("// Kept."));
 }
+
+#[test]
+fn simulating_on_from_an_earlier_step_keeps_the_run_with_its_unsaved_expectation() {
+    let desk = Desk::new();
+    let mut window = door(&desk);
+    window.command("Scenarios");
+    window.accept("staff 1");
+    expect(&mut window, "within", "Door.Unlocked");
+    window.click_at(window.rect("Timeline").left_center() + egui::vec2(2.0, 0.0));
+    window.click("Simulate on from here");
+    assert!(!window.shows("Door.Unlocked"));
+    window.click("run 1");
+    window.wait_for(r#"2. Within("1s", "Door.Unlocked"): met"#);
+}
+
+#[test]
+fn a_change_to_a_constant_that_only_a_scenario_names_runs_it_again() {
+    let desk = Desk::new();
+    let design = r#"Design(version: 1, constants: [(name: "most", value: "1")],
+        agents: [(name: "A", initial: "S", states: [(name: "S", kind: Idle)])])"#;
+    std::fs::write(desk.path("a.ron"), design).unwrap();
+    std::fs::create_dir(desk.path("a.scenarios")).unwrap();
+    std::fs::write(desk.path("a.scenarios/one.ron"), r#"Scenario(version: 1, steps: [Expect("most == 1")])"#)
+        .unwrap();
+    let mut window = desk.open(Some(&desk.path("a.ron")));
+    window.wait_for("The scenario passes");
+    window.find("constant most");
+    window.fill("Value", "2");
+    window.wait_for("The scenario fails");
+}

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, Vec2, vec2};
+use egui::{
+    Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, Vec2, ViewportCommand, ViewportEvent,
+    ViewportId, vec2,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use netwright::studio::{Folders, Studio};
@@ -41,6 +44,13 @@ impl Desk {
         let copy = self.folder.path().join(sample.file_name().unwrap());
         std::fs::copy(sample, &copy).unwrap();
         copy
+    }
+
+    /// It has no `ssh`, so no gateway can be reached.
+    pub fn without_ssh() -> Self {
+        let mut desk = Self::new();
+        desk.node = desk.node.clone().connecting_with(desk.path("no-ssh"));
+        desk
     }
 
     /// With no file, on an empty design.
@@ -98,6 +108,24 @@ impl Window {
                 self.harness.step();
             }
         }
+    }
+
+    /// As the window system would, for one frame. True if the studio lets it happen.
+    pub fn ask_to_close(&mut self) -> bool {
+        self.harness
+            .input_mut()
+            .viewports
+            .entry(ViewportId::ROOT)
+            .or_default()
+            .events
+            .push(ViewportEvent::Close);
+        self.harness.step();
+        !self.has_ordered(&ViewportCommand::CancelClose)
+    }
+
+    /// In the last frame.
+    pub fn has_ordered(&self, command: &ViewportCommand) -> bool {
+        self.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(command)
     }
 
     pub fn shows(&self, words: &str) -> bool {

@@ -4,13 +4,18 @@ use egui::Ui;
 use netwright_model::words::counted;
 
 use super::{Checks, Reading};
-use crate::analysis::Standing;
+use crate::analysis::{Finding, Standing};
 use crate::studio::command::{Command, Request};
 use crate::studio::widgets::{self, Sign, hint, section};
 
 impl Checks {
     pub fn finding(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
-        let Some(finding) = self.headline(ui) else { return };
+        let Some(finding) = self.reading() else {
+            let words =
+                "Click a check in the list to read it here. A violated one comes with a run that breaks it.";
+            return drop(hint(ui, words));
+        };
+        headline(ui, finding);
         if let Some(story) = finding.story.as_ref().filter(|story| !story.steps.is_empty()) {
             let play = ui.add(widgets::primary(ui, Command::PlayCounterexample.label()));
             requests.extend(play.clicked().then_some(Command::PlayCounterexample.into()));
@@ -40,23 +45,15 @@ impl Checks {
             },
         );
     }
+}
 
-    /// The claim and the explanation of the finding that is being read.
-    pub fn headline(&self, ui: &mut Ui) -> Option<&crate::analysis::Finding> {
-        let Some(finding) = self.reading() else {
-            hint(
-                ui,
-                "Click a check in the list to read it here. A violated one comes with a run that breaks it.",
-            );
-            return None;
-        };
-        ui.horizontal_wrapped(|ui| {
-            ui.label(Sign::from(finding.standing()).glyph(ui));
-            ui.heading(&finding.id);
-            ui.weak(finding.standing().word());
-        });
-        hint(ui, &finding.claim);
-        widgets::sentence(ui, &finding.explanation);
-        Some(finding)
-    }
+/// A finding's verdict, its claim and its explanation.
+pub fn headline(ui: &mut Ui, finding: &Finding) {
+    ui.horizontal_wrapped(|ui| {
+        ui.label(Sign::from(finding.standing()).glyph(ui));
+        ui.heading(&finding.id);
+        ui.weak(finding.standing().word());
+    });
+    hint(ui, &finding.claim);
+    widgets::sentence(ui, &finding.explanation);
 }

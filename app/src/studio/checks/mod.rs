@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use egui::Context;
+pub use finding::headline;
 use netwright_model::design::{Design, Element};
 use netwright_model::experiment::Experiment;
 use netwright_model::net::Net;
@@ -115,9 +116,7 @@ impl Checks {
 
     /// Starts again if the content has changed in more than its layout, or the site places it otherwise, and then returns true.
     pub fn follow(&mut self, ctx: &Context, content: &Content, nodes: Result<&[Node], &str>) -> bool {
-        let placed = |it: &Node| Node { name: it.name.clone(), agents: it.agents.clone(), ..Node::default() };
-        let nodes = nodes.map(|nodes| nodes.iter().map(placed).collect()).map_err(str::to_owned);
-        let mut restarted = std::mem::replace(&mut self.nodes, nodes) != self.nodes;
+        let mut restarted = std::mem::replace(&mut self.nodes, placement(nodes)) != self.nodes;
         // This spares a large design two copies in each frame of a drag.
         if let (Some((Drawn::Design(last), _)), Content::Design(editor)) = (&mut self.seen, content) {
             last.take_layout(&editor.design);
@@ -143,6 +142,10 @@ impl Checks {
                 .for_each(|index| self.read(ctx, index));
         }
         restarted
+    }
+
+    pub fn is_for(&self, nodes: Result<&[Node], &str>) -> bool {
+        self.nodes == placement(nodes)
     }
 
     /// The checks that are still open become `unknown`.
@@ -289,6 +292,12 @@ impl Checks {
             (None, problems) => (Sign::Bad, counted(problems, "problem")),
         }
     }
+}
+
+/// Of the nodes, only what the verdicts depend on.
+fn placement(nodes: Result<&[Node], &str>) -> Result<Vec<Node>, String> {
+    let placed = |it: &Node| Node { name: it.name.clone(), agents: it.agents.clone(), ..Node::default() };
+    nodes.map(|nodes| nodes.iter().map(placed).collect()).map_err(str::to_owned)
 }
 
 /// What holds on one node need not hold on several, so a site that cannot be read allows no verdict.

@@ -10,12 +10,50 @@ use netwright_model::id::{AgentId, with_ids};
 
 use super::edits;
 use crate::diagram::words;
+use crate::studio::document::refuse_nan;
 
 /// The name of a copy of parts of one agent. Any other design is pasted agent by agent.
 const PARTS: &str = "Copied states";
-pub const AGENTS: &str = "Copied agents";
+const AGENTS: &str = "Copied agents";
 /// The name of a copy of one declaration, which its `about` describes.
 const SINGLE: &str = "Copied declaration";
+
+/// What is on the clipboard.
+pub struct Copied<'a> {
+    text: &'a str,
+    design: Design,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Agents,
+    Parts,
+    Single(Element),
+}
+
+impl<'a> Copied<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, &'static str> {
+        let read = Design::parse(text).and_then(|(design, _)| refuse_nan(&design).map(|()| design));
+        let design = read.map_err(|_| "The clipboard holds no part of a design.")?;
+        let described = || design.elements().into_iter().find(|&it| design.describe(it) == design.about);
+        let kind = match design.name.as_str() {
+            PARTS => Kind::Parts,
+            SINGLE => described().map_or(Kind::Agents, Kind::Single),
+            _ => Kind::Agents,
+        };
+        Ok(Self { text, design, kind })
+    }
+
+    /// Whether it goes into an agent.
+    pub fn needs_host(&self) -> bool {
+        match self.kind {
+            Kind::Agents => false,
+            Kind::Parts => true,
+            Kind::Single(element) => element.agent().is_some(),
+        }
+    }
+}
 
 fn is_single(element: Element) -> bool {
     matches!(element, Element::Belief(..) | Element::Behaviour(..) | Element::Policy(_) | Element::Evaluation)
@@ -107,18 +145,18 @@ fn implies(design: &Design, element: Element, other: Element, is_chosen: bool) -
 /// Returns what was added. States go into `host`, with the top left one at `corner`.
 pub fn paste(
     design: &mut Design,
-    text: &str,
+    copied: Copied,
     host: Option<AgentId>,
     corner: Point,
 ) -> Result<Vec<Element>, &'static str> {
-    let (mut copy, _) = Design::parse(text).map_err(|_| "The clipboard holds no part of a design.")?;
-    let single =
-        copy.elements().into_iter().find(|&it| copy.name == SINGLE && copy.describe(it) == copy.about);
-    let host = match single.map(Element::agent) {
-        Some(Some(_)) => Some(host.ok_or("Open an agent to paste this into it.")?),
-        None if copy.name == PARTS => Some(host.ok_or("Open an agent to paste states into it.")?),
-        _ => None,
+    let single = if let Kind::Single(element) = copied.kind { Some(element) } else { None };
+    let advice = if single.is_some() {
+        "Open an agent to paste this into it."
+    } else {
+        "Open an agent to paste states into it."
     };
+    let host = copied.needs_host().then(|| host.ok_or(advice)).transpose()?;
+    let Copied { text, design: mut copy, .. } = copied;
     if single == Some(Element::Evaluation) && design.evaluation.is_some() {
         return Err("The design has an evaluation already. Delete that first.");
     }

@@ -123,13 +123,19 @@ pub fn add(design: &mut Design, addition: Addition) -> Option<Element> {
 }
 
 /// A name such as `State2` that nothing has.
-pub fn unused_name(design: &Design, stem: &str) -> String {
+fn unused_name(design: &Design, stem: &str) -> String {
     let taken: std::collections::HashSet<_> =
         design.elements().into_iter().filter_map(|it| design.name_of(it)).collect();
     (1_u32..)
         .map(|number| format!("{stem}{number}"))
         .find(|name| !taken.contains(&**name))
         .unwrap_or_default()
+}
+
+/// `wish`, unless something in the design has that name.
+pub fn free_name(design: &Design, wish: &str) -> String {
+    let is_taken = design.elements().into_iter().any(|it| design.name_of(it) == Some(wish));
+    if is_taken { unused_name(design, wish) } else { wish.to_owned() }
 }
 
 /// Joins two elements in the way that suits them, and returns what there is to type or look at.

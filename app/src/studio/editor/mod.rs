@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 use dragging::Drag;
 use edits::Addition;
-pub use edits::unused_name;
+pub use edits::free_name;
 use egui::{Context, Id, Pos2, Rect, Vec2, ViewportCommand};
 pub use forms::TurtlePlace;
 use netwright_model::design::{Design, Element, Typed};
@@ -240,11 +240,14 @@ impl Editor {
     /// Puts what was copied to the right of everything else.
     pub fn paste(&mut self, text: &str) {
         let host = self.diagram.agent().or(self.selection.first().and_then(|it| it.agent()));
-        let onto =
-            host.filter(|_| !text.contains(clipboard::AGENTS)).map_or(Diagram::System, Diagram::States);
+        let copied = match clipboard::Copied::parse(text) {
+            Ok(copied) => copied,
+            Err(reason) => return self.refusal = Some(reason.to_owned()),
+        };
+        let onto = host.filter(|_| copied.needs_host()).map_or(Diagram::System, Diagram::States);
         let taken = self.bounds_of(onto).filter(Rect::is_finite);
         let corner = taken.map_or(Pos2::ZERO, |it| it.right_top() + Vec2::new(160.0, 50.0));
-        match clipboard::paste(&mut self.design, text, host, diagram::point(corner)) {
+        match clipboard::paste(&mut self.design, copied, host, diagram::point(corner)) {
             Ok(added) => {
                 match added.first() {
                     Some(Element::Agent(_)) if self.diagram != Diagram::Roles => {

@@ -9,7 +9,7 @@ use super::network::{FormingOrder, Removal};
 use super::person_form::PersonForm;
 use super::person_link::PersonLink;
 use super::records::{RecordForm, RecordImport};
-use super::store::Saved;
+use super::store::{Done, Saved};
 use super::tag_form::TagForm;
 use super::{Hardware, Wish, tag_list};
 use crate::site_file;
@@ -59,6 +59,19 @@ impl Progress {
 }
 
 impl Hardware {
+    /// Whether an edit of the site or a revocation is under way.
+    pub fn is_working(&self) -> bool {
+        self.store.is_editing() || matches!(&self.dialog, Some((Dialog::Link(link), _)) if link.is_revoking())
+    }
+
+    /// Whether a dialog says that its work has failed.
+    pub fn has_refusal(&self) -> bool {
+        match &self.dialog {
+            Some((Dialog::Link(link), _)) => link.has_failed(),
+            dialog => matches!(dialog, Some((_, Progress::Refused(_)))),
+        }
+    }
+
     pub fn show_dialog(&mut self, ctx: &Context) {
         let wanted = self.wanted_groups();
         let (Some((dialog, progress)), Some(loaded)) = (&mut self.dialog, self.store.loaded()) else {
@@ -98,15 +111,15 @@ impl Hardware {
     }
 
     /// Tells a dialog that waits how its edit went, which is the last one. Returns what is left to say.
-    pub(super) fn conclude(&mut self, saved: Saved, is_last: bool) -> Option<(Sign, String)> {
+    pub(super) fn conclude(&mut self, saved: Saved, is_last: bool) -> Done {
         let waiting = self.dialog.take_if(|(_, progress)| is_last && matches!(progress, Progress::Saving));
         match (saved, waiting) {
-            (Ok(notice), _) => notice,
+            (Ok(done), _) => done,
             (Err(reason), Some((dialog, _))) => {
                 self.dialog = Some((dialog, Progress::Refused(reason)));
-                None
+                Done::Site(None)
             }
-            (Err(reason), None) => Some((Sign::Bad, format!("Not saved: {reason}"))),
+            (Err(reason), None) => Done::Site(Some((Sign::Bad, format!("Not saved: {reason}")))),
         }
     }
 }

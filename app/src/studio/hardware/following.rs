@@ -5,11 +5,14 @@ use netwright_model::site::Site;
 
 use super::bridge::Bridge;
 use super::nodes;
-use crate::analysis::Subject;
+use super::store::Done;
+use crate::analysis::{Subject, listed};
 use crate::studio::Studio;
 use crate::studio::command::{Command, Request};
 use crate::studio::dock::Screen;
+use crate::studio::notices::Concern;
 use crate::studio::widgets::{self, Sign, hint, page};
+use crate::tags::Outcome;
 
 impl Studio {
     /// Keeps the site in step with its file and with the design, and sends edits on their way.
@@ -53,10 +56,27 @@ impl Studio {
         hardware.network.follow(ctx, &hardware.node);
         let is_last = !hardware.store.has_edits();
         if let Some(saved) = hardware.store.advance(ctx) {
-            let notice = hardware.conclude(saved, is_last);
-            // A revocation that reached no node must be read before anything takes its place.
-            self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful));
+            match hardware.conclude(saved, is_last) {
+                Done::Site(notice) => {
+                    self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful))
+                }
+                Done::Tags(outcome) => self.tell_of_tags(&outcome),
+            }
         }
+    }
+
+    fn tell_of_tags(&mut self, outcome: &Outcome) {
+        let ids = &outcome.revoked | &outcome.reinstated;
+        self.notice = outcome.untold.is_empty().then(|| (Sign::Good, outcome.to_string()));
+        if outcome.untold.is_empty() {
+            return self.warnings.put_right(&Concern::Tags(ids));
+        }
+        let named = listed(ids.iter().map(ToString::to_string).collect());
+        let advice = match outcome.reinstated.is_empty() {
+            true => format!("To tell the nodes again, open and save {named} under Tags."),
+            false => format!("To tell the nodes again, revoke and reinstate {named} under Tags."),
+        };
+        self.warnings.raise(Concern::Tags(ids), format!("{outcome}\n{advice}"));
     }
 
     /// Says where edits go. False if they can go nowhere.

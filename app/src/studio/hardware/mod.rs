@@ -19,6 +19,7 @@ mod store;
 mod tag_form;
 mod tag_list;
 mod topics;
+mod undoing;
 mod wish;
 
 use std::path::PathBuf;
@@ -47,6 +48,7 @@ pub use roles::advice;
 pub use store::Loaded;
 use store::Store;
 use tag_list::TagList;
+pub use undoing::Way;
 use wish::Wish;
 
 /// How long a closing window waits for the last edit to be saved and for joining to end.

@@ -29,6 +29,7 @@ pub struct PersonLink {
     name: String,
     nodes: Issuers,
     job: Background<Result<Said, String>>,
+    is_job_a_revocation: bool,
 }
 
 impl Issuers {
@@ -44,10 +45,25 @@ impl PersonLink {
             let link = client.link(&person).map_err(|error| sentence(&error))?;
             people::qr_code(&link).map(|code| Said::Link(link, code)).map_err(|error| sentence(&error))
         });
-        Self { name, nodes, job }
+        Self { name, nodes, job, is_job_a_revocation: false }
     }
 
+    pub fn is_revoking(&self) -> bool {
+        self.is_job_a_revocation && self.job.latest().is_none() && !self.job.has_ended()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.job.latest().is_some_and(Result::is_err)
+    }
+
+    /// Only this dialog tells how a revocation went, so it stays until then.
     pub fn show(&mut self, ctx: &Context) -> Answer<Wish> {
+        let answer = self.dialog(ctx);
+        if self.is_revoking() { Answer::Waiting } else { answer }
+    }
+
+    fn dialog(&mut self, ctx: &Context) -> Answer<Wish> {
+        let may_close = !self.is_revoking();
         widgets::dialog(ctx, &format!("The link of {}", self.name), |ui| {
             let said = self.job.poll().map(|said| &*said);
             match said {
@@ -64,7 +80,7 @@ impl PersonLink {
             }
             let (mut answer, mut revokes) = (Answer::Waiting, false);
             let buttons = |ui: &mut Ui| {
-                if ui.add(widgets::primary(ui, "Close")).clicked() {
+                if ui.add_enabled(may_close, widgets::primary(ui, "Close")).clicked() {
                     answer = Answer::Cancelled;
                 }
                 match said {
@@ -83,6 +99,7 @@ impl PersonLink {
             if revokes {
                 let (name, nodes) = (self.name.clone(), self.nodes.clone());
                 self.job = Background::compute(ctx, move || nodes.revoke(&name).map(Said::Revoked));
+                self.is_job_a_revocation = true;
             }
             answer
         })

@@ -14,18 +14,25 @@ use netwright_model::site::{Enrolled, Site, SiteProblem};
 use netwright_model::text_file::FileError;
 use netwright_runtime::bundle::site_problems;
 
+use super::undoing::{Undoing, Way};
 use crate::records;
 use crate::site_file::{self, Change};
 use crate::studio::background::Background;
 use crate::studio::widgets::Sign;
 use crate::tags::{self, Outcome, TagError};
 
-/// What to tell the designer of an edit, or why it was not made.
-pub type Saved = Result<Option<(Sign, String)>, String>;
+/// What an edit did, or why it was not made.
+pub type Saved = Result<Done, String>;
 type Edit = Box<dyn FnOnce() -> Saved + Send>;
 type Reading = Result<Arc<Loaded>, String>;
 /// It makes an edit, if there is one, and then reads the file.
 type Job = Background<(Option<Saved>, Reading)>;
+
+pub enum Done {
+    /// With anything to tell the designer.
+    Site(Option<(Sign, String)>),
+    Tags(Box<Outcome>),
+}
 
 /// A site, with what would be too slow to work out in every frame.
 pub struct Loaded {
@@ -54,6 +61,8 @@ pub struct Store {
     edits: VecDeque<Edit>,
     /// With the file that it reads.
     job: Option<(Option<PathBuf>, Job)>,
+    is_job_an_edit: bool,
+    undoing: Undoing,
 }
 
 impl Loaded {
@@ -121,6 +130,11 @@ impl Store {
         !self.edits.is_empty()
     }
 
+    /// Whether an edit has yet to say how it went.
+    pub fn is_editing(&self) -> bool {
+        self.has_edits() || self.job.is_some() && self.is_job_an_edit
+    }
+
     pub fn read_again(&mut self) {
         self.is_stale = true;
     }
@@ -128,6 +142,7 @@ impl Store {
     pub fn aim_at(&mut self, path: Option<PathBuf>, program: Option<&Arc<Program>>) {
         if path != self.path {
             (self.path, self.reading, self.is_stale) = (path, None, true);
+            self.undoing = Undoing::default();
         }
         if program.map(Arc::as_ptr) != self.program.as_ref().map(Arc::as_ptr) {
             (self.program, self.is_stale) = (program.cloned(), true);
@@ -150,6 +165,7 @@ impl Store {
         }
         if std::mem::take(&mut self.is_stale) || self.has_edits() {
             let (edit, path, program) = (self.edits.pop_front(), self.path.clone(), self.program.clone());
+            self.is_job_an_edit = edit.is_some();
             let job = Background::compute(ctx, move || {
                 let saved = edit.map(|edit| edit());
                 let loaded = Loaded::read(path.as_deref(), program.as_deref());
@@ -163,34 +179,38 @@ impl Store {
     pub fn change(&mut self, changes: impl IntoIterator<Item = Change>) {
         let changes: Vec<_> = changes.into_iter().collect();
         if !changes.is_empty() {
-            self.edit(|path, seen| Ok(site_file::change(path, seen, changes).map(|()| None)?));
+            let undoing = self.undoing.clone();
+            self.edit(move |path, seen| {
+                undoing.note(path, || site_file::change(path, seen, changes))?;
+                Ok(Done::Site(None))
+            });
         }
     }
 
+    /// An edit that is on its way can be taken back too.
+    pub fn can_step(&self, way: Way) -> bool {
+        self.loaded().is_some() && (self.undoing.can_go(way) || self.is_editing())
+    }
+
+    /// Undoes or redoes a [`Self::change`].
+    pub fn step(&mut self, way: Way) {
+        let undoing = self.undoing.clone();
+        self.edit(move |path, _| undoing.go(path, way).map(|()| Done::Site(None)));
+    }
+
     pub fn change_tags(&mut self, change: impl FnOnce(&Path) -> Result<Outcome, TagError> + Send + 'static) {
-        self.edit(|path, _| {
-            let outcome = change(path)?;
-            Ok(Some((
-                if outcome.untold.is_empty() { Sign::Good } else { Sign::Doubtful },
-                outcome.to_string(),
-            )))
-        });
+        self.edit(|path, _| Ok(Done::Tags(Box::new(change(path)?))));
     }
 
     pub(super) fn change_records(&mut self, change: super::wish::RecordEdit) {
         self.edit(|_, _| {
             let outcome = change()?;
-            Ok(Some((
-                if outcome.untold.is_none() { Sign::Good } else { Sign::Doubtful },
-                outcome.to_string(),
-            )))
+            let sign = if outcome.untold.is_none() { Sign::Good } else { Sign::Doubtful };
+            Ok(Done::Site(Some((sign, outcome.to_string()))))
         });
     }
 
-    pub fn edit(
-        &mut self,
-        edit: impl FnOnce(&Path, &Site) -> Result<Option<(Sign, String)>, Box<dyn Error>> + Send + 'static,
-    ) {
+    pub fn edit(&mut self, edit: impl FnOnce(&Path, &Site) -> Result<Done, Box<dyn Error>> + Send + 'static) {
         let target = self.path.clone().zip(self.loaded().cloned());
         self.edits.push_back(Box::new(move || {
             let (path, seen) = target.ok_or("there is no site file that can be read")?;

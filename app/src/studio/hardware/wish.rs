@@ -13,6 +13,7 @@ use super::Hardware;
 use super::dialogs::{Dialog, Progress};
 use super::enrolling::CardWait;
 use super::person_link::{Issuers, PersonLink};
+use super::store::Done;
 use super::tag_form::TagForm;
 use crate::records::RecordError;
 use crate::site_file::Change;
@@ -88,7 +89,7 @@ impl Hardware {
             Wish::RemovePerson(name) => {
                 let node = self.deployed.clone();
                 self.store.edit(move |path, seen| {
-                    Ok(Some((Sign::Good, crate::people::remove(path, seen, &name, &node)?)))
+                    Ok(Done::Site(Some((Sign::Good, crate::people::remove(path, seen, &name, &node)?))))
                 })
             }
             Wish::Ask(dialog) => self.dialog = Some((dialog, Progress::default())),

@@ -1,8 +1,10 @@
 //! Deploying and stopping, with the questions that come first.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use egui::Context;
+use netwright_model::design::Design;
 use netwright_model::words::bullets;
 use netwright_runtime::control::{Changes, Client, Status, Unconfirmed};
 
@@ -10,13 +12,14 @@ use super::Live;
 use super::obstacle::{Obstacle, Way};
 use crate::analysis::{Analysis, Standing, Subject};
 use crate::deploy::{self, DeployError, HandedOver, Options};
-use crate::studio::Studio;
 use crate::studio::background::Background;
 use crate::studio::checks::Checks;
 use crate::studio::dock::Screen;
+use crate::studio::files::Sequel;
 use crate::studio::hardware::advice;
 use crate::studio::player::Source;
 use crate::studio::widgets::{self, Answer, Sign};
+use crate::studio::{Studio, nodes};
 
 const PROBLEMS_NAMED: usize = 8;
 
@@ -28,7 +31,7 @@ pub enum Task {
     Working(Background<Stage>),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Site,
     /// Whether or not its actuators answer.
@@ -46,6 +49,11 @@ pub enum Stage {
 impl Live {
     pub fn is_busy(&self) -> bool {
         self.task.is_some()
+    }
+
+    /// Whether the node has been asked for something, and has yet to say how it went.
+    pub fn is_working(&self) -> bool {
+        self.is_busy() && !self.is_asking()
     }
 
     pub fn is_asking(&self) -> bool {
@@ -95,19 +103,24 @@ impl Live {
             };
             reporter.report(Stage::Ended(match work(&client, &confirm) {
                 Ok((status, unconfirmed)) => warning(&unconfirmed, Some(&status)),
-                Err(DeployError::Site { problems, .. }) => {
-                    let lines: Vec<_> = problems.iter().take(PROBLEMS_NAMED).map(advice).collect();
-                    Some((Sign::Bad, format!("Not deployed. Mend this under Hardware:{}", bullets(&lines))))
-                }
-                Err(DeployError::NoSite(_)) => Some((
-                    Sign::Bad,
-                    "Not deployed. Give it its tags and schedules under Hardware.".to_owned(),
-                )),
-                Err(DeployError::Cancelled) => None,
-                Err(error) => Some((Sign::Bad, format!("Not deployed: {error}"))),
+                Err(error) => failure(&error).map(|words| (Sign::Bad, words)),
             }));
         })));
     }
+}
+
+fn failure(error: &DeployError) -> Option<String> {
+    Some(match error {
+        DeployError::Site { problems, .. } => {
+            let lines: Vec<_> = problems.iter().take(PROBLEMS_NAMED).map(advice).collect();
+            format!("Not deployed. Mend this under Hardware:{}", bullets(&lines))
+        }
+        DeployError::NoSite(_) => "Not deployed. Give it its tags and schedules under Hardware.".to_owned(),
+        DeployError::Cancelled => return None,
+        // A node may fail, or its answer be lost, after it has switched.
+        DeployError::Node(error) => format!("While deploying: {error}\nThe live view shows what runs now."),
+        error => format!("Not deployed: {error}"),
+    })
 }
 
 fn warning(unconfirmed: &[Unconfirmed], status: Option<&Status>) -> Option<(Sign, String)> {
@@ -174,31 +187,58 @@ impl Studio {
             limits: self.checks.limits(),
         };
         let refusal = match standing {
-            _ if self.checks.is_busy() => None,
             None => Some(format!("{}: see Checks.", self.checks.summary().1)),
             Some(Standing::Violated) => Some(findings(&self.checks, Standing::Violated).join("\n")),
             Some(_) => None,
         };
-        let answer = if let Some(reason) = refusal {
+        let store = &self.hardware.store;
+        let answer = if self.checks.is_busy() {
+            ask(ctx, "Verifying first…", &["The design is deployed once its checks hold.".to_owned()], None)
+        } else if !store.is_settled() || !self.checks.is_for(nodes(&self.document, &self.hardware)) {
+            Answer::Waiting
+        } else if store.loaded().is_some_and(|it| self.document.is_ahead_of(&it.site)) {
+            return self.save_new_names(ctx, target);
+        } else if let Some(reason) = refusal {
             self.notice = Some((Sign::Bad, format!("Not deployed. {reason}")));
             Answer::Cancelled
-        } else if self.checks.is_busy() {
-            ask(ctx, "Verifying first…", &["The design is deployed once its checks hold.".to_owned()], None)
-        } else if !self.hardware.store.is_settled() {
-            Answer::Waiting
         } else if let Some(obstacle) = self.obstacle().filter(|_| !emulate) {
             return self.get_round(ctx, &obstacle);
         } else {
             self.consent(ctx, &options)
         };
-        match (answer, self.checks.subject().zip(self.checks.analysis())) {
+        match (answer, self.checks.analysis()) {
             (Answer::Waiting, _) => return,
-            (Answer::Chose(()), Some((subject @ Subject::Design { .. }, analysis))) => {
-                self.live.task = Some(Task::Due(Box::new((subject.clone(), analysis.clone(), options))));
+            (Answer::Chose(()), Some(analysis)) => {
+                let due = self.drawn_subject().map(|subject| (subject, analysis.clone(), options));
+                self.live.task = due.map(Box::new).map(Task::Due);
             }
             _ => self.live.task = None,
         }
         ctx.request_repaint();
+    }
+
+    /// What was checked, with the layout and the notes that the checks leave out: the node's record keeps it.
+    fn drawn_subject(&self) -> Option<Subject> {
+        let (Subject::Design { design, program }, drawn) = self.checks.subject().zip(self.design())? else {
+            return None;
+        };
+        let mut design = Design { notes: drawn.notes.clone(), ..Design::clone(design) };
+        design.take_layout(drawn);
+        Some(Subject::Design { design: Arc::new(design), program: program.clone() })
+    }
+
+    /// Under its old names, the site could give one list's cards or one role's device to another.
+    fn save_new_names(&mut self, ctx: &Context, target: Target) {
+        let words =
+            "The site still has names that you have changed in the design. Saving gives it the new ones.";
+        match ask(ctx, "Save first?", &[words.to_owned()], Some("Save and deploy")) {
+            Answer::Waiting => {}
+            Answer::Cancelled => self.live.task = None,
+            Answer::Chose(()) => {
+                self.live.task = None;
+                self.save(ctx, Some(Sequel::Deploy(target)));
+            }
+        }
     }
 
     fn obstacle(&self) -> Option<Obstacle> {
@@ -238,4 +278,19 @@ fn ask(ctx: &Context, title: &str, lines: &[String], yes: Option<&str>) -> Answe
             .show(ui, |ui| lines.iter().for_each(|line| drop(widgets::sentence(ui, line))));
         widgets::buttons(ui, |ui| ui.add(widgets::primary(ui, yes?)).clicked().then_some(()))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use netwright_runtime::control::ClientError;
+
+    use super::*;
+
+    #[test]
+    fn only_what_is_refused_before_a_node_is_asked_is_said_not_to_be_deployed() {
+        let late =
+            ClientError::Refused("the design runs, but these nodes have yet to switch to it".to_owned());
+        assert!(!failure(&late.into()).unwrap().contains("Not deployed"));
+        assert!(failure(&DeployError::OtherHost).unwrap().starts_with("Not deployed"));
+    }
 }

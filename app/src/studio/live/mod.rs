@@ -59,6 +59,11 @@ impl Live {
         self.site.as_ref()?.site.host.clone()
     }
 
+    /// Whether the node in view is this computer's, which tells nothing of what the site's gateway runs.
+    fn is_away_from_gateway(&self) -> bool {
+        self.client.host().is_none() && self.host().is_some()
+    }
+
     /// Turns to the node on a gateway, or to this machine's. One that did not answer is tried again.
     fn watch_on(&mut self, host: Option<&Host>) {
         if host != self.client.host() || self.sighting().is_some_and(Result::is_err) {
@@ -147,6 +152,9 @@ impl Live {
                 )
             }
             (None, _) if self.is_connecting() => (Sign::Pending, "Connecting…"),
+            (None | Some(Condition::Stopped), _) if self.is_away_from_gateway() => {
+                (Sign::Pending, "Nothing runs here")
+            }
             (None | Some(Condition::Stopped), _) => (Sign::Pending, "Not deployed"),
             (Some(Condition::Faulted { .. }), _) => (Sign::Bad, "The node has halted"),
             (Some(Condition::NotRunning | Condition::Running), _) if self.nodes().any(|it| !it.is_well()) => {
@@ -159,6 +167,9 @@ impl Live {
             }
             (Some(Condition::Running), Some(status)) if self.has_other_site(status) => {
                 (Sign::Doubtful, "Site changed")
+            }
+            (Some(Condition::Running), Some(_)) if self.is_away_from_gateway() => {
+                (Sign::Doubtful, "Only emulated here")
             }
             (Some(Condition::Running), Some(_)) => (Sign::Running, "Deployed"),
             (Some(Condition::Running), None) => (Sign::Doubtful, "The node runs another design"),

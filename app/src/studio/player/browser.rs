@@ -174,7 +174,7 @@ impl Player {
             if self.run.is_none() {
                 Sign::Doubtful.line(ui, "Another design ran then, so no states are lit.");
                 if ui.button("Open the design that ran").clicked() {
-                    requests.push(Request::OpenRecorded(design.drawing.clone()));
+                    requests.push(Request::OpenRecorded(design.clone()));
                 }
             }
         });

@@ -11,7 +11,7 @@ use netwright_runtime::simulator::World;
 
 use super::{Player, Source};
 use crate::analysis::Subject;
-use crate::studio::checks::Checks;
+use crate::studio::checks::headline;
 use crate::studio::live::{Cards, picked, reading};
 use crate::studio::theme;
 use crate::studio::widgets::{self, Sign, hint, one_of, section};
@@ -43,7 +43,7 @@ impl Player {
         }
     }
 
-    pub fn controls(&mut self, ui: &mut Ui, checks: &Checks) {
+    pub fn controls(&mut self, ui: &mut Ui) {
         let Some(subject) = self.subject.clone() else {
             return drop(hint(ui, "Mend the design's problems on the Design screen, and it can be played."));
         };
@@ -56,7 +56,7 @@ impl Player {
                 );
             }
             Source::Counterexample => {
-                checks.headline(ui);
+                self.finding.iter().for_each(|finding| headline(ui, finding));
                 for caveat in self.frame().into_iter().flat_map(|frame| &frame.step.caveats) {
                     Sign::Doubtful.line(ui, caveat.text());
                 }

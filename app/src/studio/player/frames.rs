@@ -176,6 +176,16 @@ impl Run {
         self.frames.push(Frame { time: clock(now()), millis: now(), events, reported, ..frame });
     }
 
+    /// Adds a frame in which nothing is lit, once the node no longer runs the design.
+    pub fn go_dark(&mut self) {
+        let Some(Frame { marking, .. }) = self.frames.last() else { return };
+        if marking.0.iter().any(|&tokens| tokens > 0) {
+            let empty = Marking(marking.0.iter().map(|_| 0).collect());
+            let frame = Frame::new(plain_step("The node is no longer running this design"), empty);
+            self.frames.push(Frame { time: clock(now()), millis: now(), ..frame });
+        }
+    }
+
     /// Adds a frame if the node has moved on, has logged something or has passed a message.
     pub fn hear(&mut self, design: &Design, program: &Program, status: &Status) {
         let news: Vec<_> =

@@ -29,7 +29,7 @@ use super::checks::Checks;
 use super::command::Command;
 use super::live::Cards;
 use super::nets::program;
-use crate::analysis::Subject;
+use crate::analysis::{Finding, Subject};
 use crate::deploy;
 
 /// Seconds from one frame to the next while playing.
@@ -68,6 +68,8 @@ pub struct Player {
     subject: Option<Subject>,
     /// `None` until the source has been read.
     run: Option<Run>,
+    /// The one whose counterexample is played. Another may be read meanwhile.
+    finding: Option<Finding>,
     /// The frame in view; `None` keeps up with the last.
     cursor: Option<usize>,
     simulator: Option<Simulator>,
@@ -135,22 +137,19 @@ impl Player {
         }
         let subject = subject?;
         self.minds.follow(stage);
-        if let (Source::Node, Subject::Design { design, program }, Some(status)) =
-            (self.source, subject, stage.status)
-        {
-            self.run.get_or_insert_default().hear(design, program, status);
+        if let (Source::Node, Subject::Design { design, program }) = (self.source, subject) {
+            match stage.status {
+                Some(status) => self.run.get_or_insert_default().hear(design, program, status),
+                None => self.run.iter_mut().for_each(Run::go_dark),
+            }
         }
         if !is_in_view {
             self.is_playing = false;
             return None;
         }
-        if let (false, Some(program)) = (self.is_site_current, program(subject)) {
-            let options = deploy::Options {
-                design_path: stage.path.map(Path::to_owned),
-                emulate: true,
-                ..Default::default()
-            };
-            let mut site = deploy::site_for(program, &options).unwrap_or_else(|error| {
+        // What the node does needs no site, and a complaint here would hide how a deployment went.
+        if let (false, Some(program)) = (self.is_site_current || self.source.is_fact(), program(subject)) {
+            let mut site = deploy::site_to_simulate(program, stage.path, None).unwrap_or_else(|error| {
                 self.complaint = Some(format!("A made-up site is used for simulating. {error}"));
                 Site::invented_for(program)
             });
@@ -164,7 +163,8 @@ impl Player {
         if self.run.is_none() {
             match self.source {
                 Source::Counterexample => {
-                    let story = stage.checks.reading().and_then(|finding| finding.story.clone());
+                    self.finding = stage.checks.reading().cloned();
+                    let story = self.finding.as_ref().and_then(|finding| finding.story.clone());
                     self.run = story.map(|story| Run::of_story(subject, story));
                 }
                 Source::Simulation => self.start_replay(ctx),
@@ -279,10 +279,12 @@ impl Player {
                 started.map_err(|error| self.complaint = Some(format!("Not simulated: {error}."))).ok();
             return self.drive(|_| Ok(()));
         }
+        let whole = self.steps_in_hand();
         self.drive(|simulator| {
             while simulator.moments().count() > moment + 1 && simulator.back() {}
             Ok(())
         });
+        whole.into_iter().for_each(|whole| self.shelve_if_cut_short(whole));
     }
 
     /// Goes on from the frame in view as a token game. A step of a design runs on while it has no choice.

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
-use netwright_model::scenario::{Scenario, Step};
+use netwright_model::scenario::Scenario;
 use netwright_runtime::simulator::Simulator;
 
 use super::replay::Landing;
@@ -17,11 +17,21 @@ impl Player {
     }
 
     /// Inputs alone are play; an expectation that no file has is work.
+    fn unsaved_expectations(&self, run: &Scenario) -> usize {
+        let saved = self.script.opened.as_ref().map_or(&[][..], |(_, it)| &it.steps);
+        run.steps.iter().filter(|it| it.is_expectation() && !saved.contains(it)).count()
+    }
+
     fn unsaved_run(&self) -> Option<Scenario> {
-        let expected =
-            |it: &Scenario| Vec::from_iter(it.steps.iter().filter(|it| it.is_expectation()).cloned());
-        let saved: Vec<Step> = self.script.opened.as_ref().map(|(_, it)| expected(it)).unwrap_or_default();
-        self.steps_in_hand().filter(|run| expected(run).iter().any(|it| !saved.contains(it)))
+        self.steps_in_hand().filter(|run| self.unsaved_expectations(run) > 0)
+    }
+
+    /// Keeps the run as it was, if going back in it has dropped an unsaved expectation.
+    pub(super) fn shelve_if_cut_short(&mut self, whole: Scenario) {
+        let left = self.steps_in_hand().map_or(0, |run| self.unsaved_expectations(&run));
+        if left < self.unsaved_expectations(&whole) {
+            self.script.shelved.push(whole);
+        }
     }
 
     pub fn unsaved_runs(&self) -> Vec<Scenario> {

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use netwright_model::completion::Syntax;
-use netwright_model::design::{self, CellRule, Column};
+use netwright_model::design::{self, CellRule, Column, PartKind};
 
 use super::Form;
 use super::table::{Cell, Table};
@@ -14,7 +14,7 @@ const COLUMNS: Table<Column> = Table {
     noun: "column",
     is_ordered: true,
     columns: &[
-        ("Name", 1.1, Cell::Other(|ui, title, it| drop(field::line(ui, title, "", &mut it.name)))),
+        ("Name", 1.1, Cell::Name(PartKind::Column, |it| &it.name)),
         ("Type", 1.4, Cell::Code(|it| &mut it.ty, Syntax::Type, "e.g. number")),
         ("Rule", 1.0, Cell::Other(rule)),
         (
@@ -40,5 +40,5 @@ pub fn example(name: String) -> design::Table {
 }
 
 pub fn show(ui: &mut Ui, form: &mut Form, table: &mut design::Table) {
-    form.table(ui, COLUMNS, &mut table.columns, |name| column(&name.replace(' ', ""), "number"));
+    form.table(ui, COLUMNS, &mut table.columns, |name| column(&name, "number"));
 }

@@ -21,6 +21,7 @@ pub use columns::example as example_table;
 pub use evaluation::example as example_evaluation;
 pub use graph::TurtlePlace;
 
+use super::edits::free_name;
 use super::typing::{Site, Typing};
 use super::{Editor, edits};
 use crate::studio::code::Code;
@@ -83,12 +84,6 @@ pub fn usage(ui: &mut Ui, name: &str, reasoner: &Reasoner) {
     for (ending, meaning) in entries.into_iter().chain([("why".to_owned(), "Its last reason, in words.")]) {
         crate::studio::crib::entry(ui, &format!("{name}.{ending}"), meaning, crate::diagram::Ink::Action);
     }
-}
-
-/// `wish`, unless something in the design has that name.
-fn free_name(design: &Design, wish: &str) -> String {
-    let is_taken = design.elements().into_iter().any(|it| design.name_of(it) == Some(wish));
-    if is_taken { edits::unused_name(design, wish) } else { wish.to_owned() }
 }
 
 impl Editor {

@@ -68,7 +68,7 @@ impl Player {
             card(ui, |ui| {
                 title(ui, &format!("Policy in force: {policy}"));
                 let choosers =
-                    program.agents.iter().filter(|it| !it.name.ends_with(']') || it.name.ends_with("[1]"));
+                    program.agents.chunk_by(|one, other| one.agent == other.agent).filter_map(<[_]>::first);
                 let chosen = choosers.filter_map(|it| {
                     let agent = design.agent(it.agent).filter(|agent| agent.behaviours.len() > 1)?;
                     Some(format!("{}: {}", agent.name, behaviour(design, it, Some(&policy))?))

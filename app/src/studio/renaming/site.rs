@@ -1,0 +1,182 @@
+//! What a row of renamings comes to for the names in a site.
+
+use netwright_model::design::{Element, PartKind};
+use netwright_model::site::Site;
+use serde::{Deserialize, Serialize};
+
+use super::{Renaming, is};
+
+/// The names that a site has yet to change. They all change at once, so two may swap.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NewNames(Vec<NewName>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct NewName {
+    kind: Kind,
+    in_site: String,
+    in_design: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Kind {
+    Role,
+    Agent,
+    List,
+    Table,
+    /// Of the table that has this name in the design.
+    Column(String),
+    Person,
+    Schedule,
+}
+
+impl Kind {
+    fn of(renaming: &Renaming) -> Option<Self> {
+        Some(match renaming.element {
+            Element::Device(..) => Self::Role,
+            Element::Agent(_) => Self::Agent,
+            Element::List(_) => Self::List,
+            Element::Table(_) => match &renaming.part {
+                Some((PartKind::Column, table)) => Self::Column(table.clone()),
+                _ => Self::Table,
+            },
+            Element::Person(_) => Self::Person,
+            Element::Schedule(_) => Self::Schedule,
+            _ => return None,
+        })
+    }
+
+    fn names<'a>(&self, site: &'a mut Site) -> Vec<&'a mut String> {
+        match self {
+            Self::Role => site.roles.iter_mut().map(|it| &mut it.name).collect(),
+            Self::Agent => site.nodes.iter_mut().flat_map(|it| &mut it.agents).collect(),
+            Self::List => site.lists.iter_mut().map(|it| &mut it.name).collect(),
+            Self::Table => site.tables.iter_mut().map(|it| &mut it.name).collect(),
+            Self::Column(table) => {
+                site.tables.iter_mut().filter(|it| it.name == *table).flat_map(|it| &mut it.columns).collect()
+            }
+            Self::Person => {
+                site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
+            }
+            Self::Schedule => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
+        }
+    }
+
+    fn has(&self, site: &mut Site, wanted: &str) -> bool {
+        self.names(site).iter().any(|name| is(name, wanted))
+    }
+}
+
+impl NewNames {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, renaming: &Renaming) {
+        let (Some(kind), Renaming { old, new, .. }) = (Kind::of(renaming), renaming) else { return };
+        if kind == Kind::Table {
+            let columns =
+                self.0.iter_mut().filter(|it| matches!(&it.kind, Kind::Column(table) if table == old));
+            columns.for_each(|it| it.kind = Kind::Column(new.clone()));
+        }
+        // Whatever had the new name has been deleted since.
+        self.0.retain(|it| it.kind != kind || it.in_design != *new);
+        // The site's name may stand for another element than the one that has it in the design by now.
+        let is_spoken_for = self.0.iter().any(|it| it.kind == kind && it.in_site == *old);
+        match self.0.iter_mut().find(|it| it.kind == kind && it.in_design == *old) {
+            Some(earlier) => new.clone_into(&mut earlier.in_design),
+            None if is_spoken_for => {}
+            None => self.0.push(NewName { kind, in_site: old.clone(), in_design: new.clone() }),
+        }
+        self.0.retain(|it| it.in_site != it.in_design);
+    }
+
+    /// The site with the new names, and those that it cannot take since it has them for something else.
+    pub fn given_to(&self, site: &Site) -> (Site, Self) {
+        let (columns, others): (Vec<_>, _) =
+            self.0.iter().cloned().partition(|it| matches!(it.kind, Kind::Column(_)));
+        let (site, held) = Self(others).at_once(site.clone());
+        let (waiting, columns): (Vec<_>, _) = columns.into_iter().partition(|it| held.waits(it));
+        let (site, held_columns) = Self(columns).at_once(site);
+        (site, Self([held.0, waiting, held_columns.0].concat()))
+    }
+
+    fn at_once(&self, mut site: Site) -> (Site, Self) {
+        let mut clashes = Vec::new();
+        let mut free: Vec<_> = self.0.iter().filter(|it| it.kind.has(&mut site, &it.in_site)).collect();
+        // A name that stays may be in the way of another.
+        while let Some(at) = free.iter().position(|it| {
+            let is_given_up = free.iter().any(|other| other.kind == it.kind && other.in_site == it.in_design);
+            !is_given_up && it.kind.has(&mut site, &it.in_design)
+        }) {
+            clashes.push(free.remove(at).clone());
+        }
+        let mut renamed = site.clone();
+        for NewName { kind, in_site, in_design } in free {
+            for (before, name) in kind.names(&mut site).into_iter().zip(kind.names(&mut renamed)) {
+                if is(before, in_site) {
+                    name.replace_range(..in_site.len(), in_design);
+                }
+            }
+        }
+        (renamed, Self(clashes))
+    }
+
+    /// Whether the site has any of the old names.
+    pub fn concern(&self, site: &Site) -> bool {
+        !self.is_empty() && {
+            let mut site = site.clone();
+            self.0.iter().any(|it| it.kind.has(&mut site, &it.in_site))
+        }
+    }
+
+    /// Why the site cannot take these.
+    pub fn clashes(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter(|it| !self.waits(it)).map(|NewName { in_site: old, in_design: new, .. }| {
+            format!("has both `{old}` and `{new}`, and the design's `{old}` is now `{new}`")
+        })
+    }
+
+    /// A column is found by its table's new name, so it waits while that is among these.
+    fn waits(&self, name: &NewName) -> bool {
+        let Kind::Column(table) = &name.kind else { return false };
+        self.0.iter().any(|it| it.kind == Kind::Table && it.in_design == *table)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lists' names afterwards, and how many renamings are held back.
+    fn renamed(lists: &[&str], renamings: &[(&str, &str)]) -> (Vec<String>, usize) {
+        let lists: Vec<_> = lists.iter().map(|name| format!("(name: {name:?}, tags: [])")).collect();
+        let site =
+            netwright_model::ron_file::parse(&format!("Site(version: 1, lists: [{}])", lists.join(",")));
+        let mut names = NewNames::default();
+        for &(old, new) in renamings {
+            let (element, old, new) = (Element::List(0.into()), old.to_owned(), new.to_owned());
+            names.add(&Renaming { element, owner: String::new(), old, new, part: None });
+        }
+        let (site, held) = names.given_to(&site.unwrap());
+        (site.lists.into_iter().map(|it| it.name).collect(), held.0.len())
+    }
+
+    #[test]
+    fn only_the_names_that_clash_in_the_end_are_held_back() {
+        for (lists, renamings, after, held) in [
+            (["a", "b", "c"], &[("a", "t"), ("b", "a"), ("t", "b")][..], ["b", "a", "c"], 0),
+            (["a", "b", "c"], &[("a", "b"), ("c", "d")], ["a", "b", "d"], 1),
+            (["a", "b", "c"], &[("a", "b"), ("c", "a")], ["a", "b", "c"], 2),
+            (["a", "b", "c"], &[("a", "b"), ("b", "d")], ["d", "b", "c"], 0),
+            (["a", "b", "c"], &[("a", "b"), ("b", "a")], ["a", "b", "c"], 0),
+            (["a", "b", "c"], &[("a", "d"), ("c", "d")], ["a", "b", "d"], 0),
+            (["a", "b", "c"], &[("a", "d"), ("a", "e")], ["d", "b", "c"], 0),
+        ] {
+            assert_eq!(
+                renamed(&lists, renamings),
+                (after.map(str::to_owned).to_vec(), held),
+                "{renamings:?}"
+            );
+        }
+    }
+}
