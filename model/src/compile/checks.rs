@@ -141,7 +141,8 @@ impl Checks<'_> {
                     let out = if restful.is_empty() {
                         active.negated()
                     } else {
-                        Predicate::Any(restful.into_iter().chain([active.negated()]).collect())
+                        // An inner state that the machine only passes through is no rest.
+                        Predicate::Any(vec![self.settled().and(Predicate::Any(restful)), active.negated()])
                     };
                     ways.push(Way { from, to: self.between_steps().and(out) });
                     subjects.push((Element::State(instance.agent, id), instance.name.to_string()));

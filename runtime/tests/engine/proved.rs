@@ -203,6 +203,8 @@ fn being_stuck_is_found_while_others_carry_on_and_finishing_is_not() {
         |mark| format!("agent A\nS -> Job: after 1s\ninside Job: One End\nOne -> End: after 1s\n{mark}");
     violates(&["never-stuck"], &nested(""));
     violates(&[], &nested("final End"));
+    violates(&["never-stuck"], &nested("final End\nJob -> Job: when End"));
+    violates(&["never-stuck"], &nested("idle End\nEnd -> One: when true"));
 }
 
 #[test]

@@ -74,7 +74,8 @@ impl Judge<'_> {
                         .any(|it| agent.states[it].kind != StateKind::Ordinary)
                 };
                 let from = self.space.marked(|node| node.is_settled && is_in(node) && !may_rest_inside(node));
-                self.always_reaches(&from, self.space.marked(|node| !is_in(node) || may_rest_inside(node)))
+                let out = self.space.marked(|node| !is_in(node) || node.is_settled && may_rest_inside(node));
+                self.always_reaches(&from, out)
             })
         })
     }
