@@ -16,6 +16,7 @@ const ORDINARY_PLACES: [&str; 7] = ["", "normal", "regular", "standard", "defaul
 const NAMING: [&str; 9] = ["id", "name", "label", "key", "ref", "idref", "source", "target", "tool"];
 /// The values with which a tool says that a feature is not used.
 const UNUSED: [&str; 9] = ["0", "0.0", "-1", "false", "none", "inf", "infinity", "< inf", "unbounded"];
+const GUARDS: [&str; 3] = ["guard", "enablingfunction", "enabling-function"];
 /// A guard that is false or 0 is in use: it forbids the transition.
 const NO_GUARD: [&str; 3] = ["", "none", "true"];
 
@@ -54,6 +55,17 @@ fn value<'a>(feature: Node<'a, 'a>) -> &'a str {
     let text = texts.filter_map(|it| it.text()).map(str::trim).find(|it| !it.is_empty());
     let kind = feature.attribute("name").filter(|_| is(feature, "type") || is(feature, "arctype"));
     text.or(feature.attribute("value")).or(kind).unwrap_or_default()
+}
+
+/// Such as one that is written in an attribute, or as a tree.
+fn is_guard_without_text(node: Node) -> bool {
+    let says_something = || {
+        features(node).iter().any(|(name, value)| match name.as_str() {
+            "text" | "value" => !NO_GUARD.contains(&&**value),
+            _ => true,
+        })
+    };
+    GUARDS.iter().any(|name| is(node, name)) && value(node).is_empty() && says_something()
 }
 
 fn special_arc(value: &str) -> Option<&'static str> {
@@ -120,9 +132,7 @@ impl Extensions {
                 _ if name.contains("priorit") && is_used && is(node, "toolspecific") => {
                     "transition priorities".to_owned()
                 }
-                "guard" | "enablingfunction" | "enabling-function" if !NO_GUARD.contains(&&**value) => {
-                    "guards".to_owned()
-                }
+                _ if GUARDS.contains(&&**name) && !NO_GUARD.contains(&&**value) => "guards".to_owned(),
                 "tagged" if is_set => "tagged arcs".to_owned(),
                 "reset" | "resetarc" | "isreset" if is_used => "reset arcs".to_owned(),
                 "readarc" | "testarc" if is_used => "read arcs".to_owned(),
@@ -142,6 +152,9 @@ impl Extensions {
                 }
             };
             return Err(unsupported(node, &what));
+        }
+        if node.descendants().any(is_guard_without_text) {
+            return Err(unsupported(node, "guards"));
         }
         let sort = child(node, "type").filter(|_| is(node, "place"));
         if sort.is_some_and(|it| !ORDINARY_PLACES.contains(&value(it).to_lowercase().as_str())) {

@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             "place" => {
                 self.extensions.review(node)?;
                 let id = required(node, "id")?;
-                let initial = first_count(node, &MARKINGS)?.unwrap_or(0);
+                let initial = agreed_count(node, &MARKINGS)?.unwrap_or(0);
                 self.net.places.push(Place {
                     id: id.to_owned(),
                     name: name(id),
@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
                 Named::Transition(TransitionId::from(self.net.transitions.len() - 1))
             }
             "referencePlace" | "referenceTransition" => {
-                if first_count(node, &MARKINGS)?.is_some_and(|tokens| tokens > 0) {
+                if agreed_count(node, &MARKINGS)?.is_some_and(|tokens| tokens > 0) {
                     return Err(refuse(node, "a reference cannot hold tokens: give them to its place"));
                 }
                 Named::Reference(required(node, "ref")?)
@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
             let is_age = arc.attribute("type") == Some("timed")
                 && stated(arc, "inscription").is_some_and(|it| it.starts_with(['[', '(', ']']));
             let inscribed = if is_age { None } else { count(arc, "inscription")? };
-            let weight = match (inscribed, first_count(arc, &WEIGHTS)?) {
+            let weight = match (inscribed, agreed_count(arc, &WEIGHTS)?) {
                 // TAPAAL gives every arc out of a transition this inscription, whatever its weight.
                 (_, Some(weight)) if arc.attribute("inscription") == Some("1") => weight,
                 (Some(one), Some(other)) if one != other => {
@@ -209,8 +209,14 @@ fn stated(node: Node, name: &str) -> Option<String> {
     label(node, name).or_else(|| node.attribute(name).map(str::to_owned))
 }
 
-fn first_count(node: Node, names: &[&str]) -> Result<Option<Tokens>, Cause> {
-    names.iter().find_map(|name| count(node, name).transpose()).transpose()
+/// The number that is given under any of these names.
+fn agreed_count(node: Node, names: &[&str]) -> Result<Option<Tokens>, Cause> {
+    names.iter().try_fold(None, |first, name| match (first, count(node, name)?) {
+        (Some(one), Some(other)) if one != other => {
+            Err(refuse(node, &format!("`{name}` is {other} here, but is also given as {one}")))
+        }
+        (first, next) => Ok(first.or(next)),
+    })
 }
 
 fn count(node: Node, name: &str) -> Result<Option<Tokens>, Cause> {

@@ -168,12 +168,18 @@ fn a_guard_that_is_false_and_an_arc_with_two_weights_are_refused() {
     for (body, says) in [
         ("<transition id='u' guard='false'/>", "guards"),
         ("<transition id='u'><guard>0</guard></transition>", "guards"),
+        ("<transition id='u'><guard expression='false'/></transition>", "guards"),
+        ("<transition id='u'><guard><structure><and/></structure></guard></transition>", "guards"),
+        ("<arc source='p' target='t' weight='2' multiplicity='3'/>", "is also given as 2"),
         ("<arc source='p' target='t' weight='3'><inscription>2</inscription></arc>", "two weights, 2 and 3"),
     ] {
         let error = pnml::parse(&file(body)).unwrap_err().to_string();
         assert!(error.contains(says), "{body}: {error}");
     }
-    assert!(pnml::parse(&file("<transition id='u' guard='true'/>")).is_ok());
+    for guard in ["guard='true'>", "><guard/>", "><guard><text/><graphics><offset x='1'/></graphics></guard>"]
+    {
+        assert!(pnml::parse(&file(&format!("<transition id='u' {guard}</transition>"))).is_ok(), "{guard}");
+    }
 }
 
 #[test]
