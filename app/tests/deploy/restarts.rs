@@ -62,6 +62,33 @@ fn a_node_that_dies_with_the_door_unlocked_comes_back_by_itself_each_time_and_lo
 }
 
 #[test]
+fn a_deployment_that_is_turned_down_just_after_a_crash_does_not_keep_the_door_unlocked() {
+    let rig = Rig::deployed("2s");
+    rig.present(STAFF_FRAME);
+    assert_eq!(rig.next_lock_command(), Unlocked);
+    let dead = rig.status().pid.unwrap();
+    assert!(send_signal("KILL", dead));
+    poll("the node to end", || has_ended(dead));
+    rig.run("deploy door.ron --emulate").ends(2, &[]);
+    rig.await_status(|status| status.condition == Condition::Running);
+    poll("the door to lock", || rig.bolt() == Locked);
+}
+
+#[test]
+fn a_standby_that_is_killed_is_replaced() {
+    let rig = Rig::deployed("2s");
+    let node = rig.status().pid.unwrap();
+    let first = standby_of(node).unwrap();
+    assert!(send_signal("KILL", first));
+    poll("the standby to end", || has_ended(first));
+    rig.present(STAFF_FRAME);
+    assert_eq!(rig.next_lock_command(), Unlocked);
+    poll("another standby", || standby_of(node).is_some_and(|it| it != first));
+    assert!(send_signal("KILL", node));
+    poll("the door to lock", || rig.bolt() == Locked);
+}
+
+#[test]
 fn a_standby_does_not_outlast_a_shutdown_or_bring_back_a_run_that_was_stopped() {
     let rig = Rig::deployed("1h");
     let standby = standby_of(rig.status().pid.unwrap()).unwrap();

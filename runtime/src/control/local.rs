@@ -25,6 +25,8 @@ use crate::{
 
 /// Longer than a coordinator's slowest start and an actuator's slowest confirmation together.
 const ANSWER_WITHIN: Duration = Duration::from_secs(180);
+/// A status waits for no device.
+const STATUS_WITHIN: Duration = Duration::from_secs(30);
 const START_WITHIN: Duration = Duration::from_secs(60);
 const DYING_TAKES: Duration = Duration::from_secs(5);
 const LOOK_FOR_NODE_EVERY: Duration = Duration::from_millis(250);
@@ -156,9 +158,12 @@ impl Local {
     }
 
     fn ask(&self, stream: &UnixStream, request: &Request) -> Result<Response, ClientError> {
-        let extra = if let Request::Status { patience, .. } = request { *patience } else { Duration::ZERO };
-        stream.set_write_timeout(Some(ANSWER_WITHIN))?;
-        stream.set_read_timeout(Some(ANSWER_WITHIN.saturating_add(extra)))?;
+        let limit = match request {
+            Request::Status { patience, .. } => STATUS_WITHIN.saturating_add(*patience),
+            _ => ANSWER_WITHIN,
+        };
+        stream.set_write_timeout(Some(limit))?;
+        stream.set_read_timeout(Some(limit))?;
         wire::send(stream, request)?;
         match wire::receive(stream) {
             Ok(Response::Refused(reason)) => Err(ClientError::Refused(reason)),
@@ -167,6 +172,9 @@ impl Local {
                 Err(ClientError::Refused(reason))
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => Err(ClientError::Misunderstood),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                Err(io::Error::new(error.kind(), format!("it was silent for {} s", limit.as_secs())).into())
+            }
             response => Ok(response?),
         }
     }

@@ -148,19 +148,19 @@ struct Node {
 pub fn run(options: Options) -> Result<(), NodeError> {
     os::require_unix()?;
     let (home, is_standby) = (Home::of(options.node)?, options.started_for == Some(Errand::Standby));
-    if is_standby {
-        standby::await_death();
-        if !home.store().exists() {
-            return Ok(());
-        }
-    }
+    let _lock = if is_standby {
+        let Some(lock) = standby::await_death(&home)? else { return Ok(()) };
+        lock
+    } else {
+        home.create()?;
+        let Access::Vacant(lock) = home.access()? else {
+            return Err(NodeError::AlreadyRunning(home.name().clone()));
+        };
+        lock
+    };
     if options.started_for.is_some() {
         os::leave_session()?;
     }
-    home.create()?;
-    let Access::Vacant(_lock) = home.access()? else {
-        return if is_standby { Ok(()) } else { Err(NodeError::AlreadyRunning(home.name().clone())) };
-    };
     let (sender, inputs) = mpsc::channel();
     server::forward_signals(sender.clone())?;
     let store = Store::open(&home)?;

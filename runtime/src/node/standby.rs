@@ -2,16 +2,19 @@
 //! so that a crash leaves no door unlocked.
 
 use std::{
-    env, io,
+    env,
+    fmt::Display,
+    fs::File,
+    io,
     process::{Child, Command, Stdio},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{Node, journal::NODE};
-use crate::control::Level;
+use crate::control::{Access, Home, HomeError, Level};
 
-/// Time for the dead node's lock and ports to come free. It also paces a node that dies at every start.
+/// Time for the dead node's ports to come free. It also paces a node that dies at every start.
 const TAKE_OVER_AFTER: Duration = Duration::from_secs(1);
 /// The last of a node's options.
 const OPTION: &str = "--started-for";
@@ -44,10 +47,23 @@ impl Errand {
     }
 }
 
-/// In the standby: its input is a pipe that only the node holds.
-pub fn await_death() {
+/// In the standby. Gives the dead node's lock, unless another node has taken its place or its store is gone.
+pub fn await_death(home: &Home) -> Result<Option<File>, HomeError> {
+    // This is a pipe that only the node holds.
     let _ = io::copy(&mut io::stdin(), &mut io::sink());
-    thread::sleep(TAKE_OVER_AFTER);
+    let due = Instant::now() + TAKE_OVER_AFTER;
+    while Instant::now() < due && home.store().exists() {
+        match home.access()? {
+            // It is held during the wait, or a client would start a node that resumes nothing.
+            Access::Vacant(lock) => {
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+                return Ok(home.store().exists().then_some(lock));
+            }
+            // A dying node's socket may take callers a moment longer.
+            Access::Running(_) => thread::sleep(Duration::from_millis(1)),
+        }
+    }
+    Ok(None)
 }
 
 fn start() -> io::Result<Child> {
@@ -62,14 +78,28 @@ fn start() -> io::Result<Child> {
 
 impl Node {
     pub(super) fn keep_standby(&mut self) {
+        if let Standby::Waiting(child) = &mut self.standby
+            && let Ok(Some(ending)) = child.try_wait()
+        {
+            // One that was killed is replaced. After one that gave up by itself, so would the next.
+            self.standby = match ending.code() {
+                None => Standby::Wanted,
+                Some(_) => self.do_without(format_args!("its standby ended with {ending}")),
+            };
+        }
         let is_at_work = || self.deployed().is_some_and(|run| run.is_live() || run.fault.is_some());
         if matches!(self.standby, Standby::Wanted) && is_at_work() {
-            self.standby = start().map(Standby::Waiting).unwrap_or_else(|error| {
-                let text = format!("nothing will restart this node if it crashes: {error}");
-                self.journal.note(Level::Alert, NODE, text);
-                Standby::Unwanted
-            });
+            self.standby = start().map_or_else(|error| self.do_without(error), Standby::Waiting);
         }
+    }
+
+    fn do_without(&mut self, reason: impl Display) -> Standby {
+        self.journal.note(
+            Level::Alert,
+            NODE,
+            format!("nothing will restart this node if it crashes: {reason}"),
+        );
+        Standby::Unwanted
     }
 
     pub(super) fn dismiss_standby(&mut self) {
