@@ -134,5 +134,6 @@ fn has_numbers(kind: &CellKind) -> bool {
 /// Where semicolons part the cells, `1.200` is likely to be twelve hundred, also with a sign or a unit, or in a list.
 fn is_grouped(text: &str) -> bool {
     let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
-    numbers.any(|number| number.split_once('.').is_some_and(|(_, tail)| tail.len() == 3))
+    let is_first_group = |head: &str| (1..=3).contains(&head.len()) && !head.starts_with('0');
+    numbers.any(|it| it.split_once('.').is_some_and(|(head, tail)| is_first_group(head) && tail.len() == 3))
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use heck::ToSnakeCase;
+
 use crate::spreadsheet::{bare, remark, split_remark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,13 +53,32 @@ const REVOKING: [&str; 22] = [
     "archived",
     "noaccess",
 ];
+/// The same, as whole words.
+const REVOKING_WORDS: [&str; 6] = ["lost", "islost", "locked", "lockout", "void", "left"];
 /// Words that turn no heading into its opposite.
-const NEUTRAL: &str = "card tag badge fob key pass permit access account user holder employee employment staff \
-                       member membership contract is or and of on at by date day time flag \
+const NEUTRAL: &str = "card tag badge fob key pass permit credential access account user holder person worker student \
+                       visitor employee employment staff member membership contract is or and of on at by date day time flag \
                        current currently status state reason";
 /// Remarks that say only how the cells are written.
-const FORMATS: &str = "s optional required text hex hexadecimal uid id commaseparated comma-separated yes/no y/n \
-                       true/false date yyyy-mm-dd dd/mm/yyyy mm/dd/yyyy dd.mm.yyyy";
+const FORMATS: &str = "s optional required text hex hexadecimal uid id csn commaseparated comma-separated yes/no y/n \
+                       true/false 1/0 date";
+
+fn is_format(remark: &str) -> bool {
+    FORMATS.split(' ').any(|format| format == remark) || remark.chars().all(|c| "dmy-/.".contains(c))
+}
+
+/// In lower case and without the remark. `IsLocked` is two.
+fn words_of(heading: &str) -> Vec<String> {
+    split_remark(heading).0.to_snake_case().split('_').map(str::to_owned).collect()
+}
+
+/// As in `Suspension removed`, but not in `Lost or stolen`.
+fn has_two_negatives(heading: &str) -> bool {
+    let (name, words) = (bare(heading), words_of(heading));
+    let whole = words.iter().filter(|word| REVOKING_WORDS.contains(&word.as_str()));
+    let count = REVOKING.iter().filter(|part| name.contains(**part)).count() + whole.count();
+    count > 1 && !heading.contains('/') && !words.iter().any(|word| word == "or")
+}
 
 /// Whether a text without spaces is just some of these words, one after the other.
 fn is_made_of<'a>(text: &str, words: impl Iterator<Item = &'a str> + Clone) -> bool {
@@ -73,14 +94,10 @@ fn is_made_of<'a>(text: &str, words: impl Iterator<Item = &'a str> + Clone) -> b
 
 impl Column {
     pub fn of(heading: &str) -> Option<Self> {
-        let (name, (heading, _)) = (bare(heading), split_remark(heading));
+        let (name, own) = (bare(heading), words_of(heading));
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
         // For words that are also parts of others, as in `Weekend`.
-        let says = |words: &[&str]| {
-            let mut own = heading.split(|c: char| !c.is_alphanumeric());
-            words.contains(&&name[..])
-                || own.any(|own| words.iter().any(|word| word.eq_ignore_ascii_case(own)))
-        };
+        let says = |words: &[&str]| own.iter().chain([&name]).any(|word| words.contains(&word.as_str()));
         let is_tag = |tag: &&str| name.strip_prefix(tag).is_some_and(|ending| TAG_ENDINGS.contains(&ending));
         Some(match &name[..] {
             "uid" | "epc" => Self::Tag,
@@ -91,11 +108,23 @@ impl Column {
             "lastname" | "surname" | "familyname" => Self::LastName,
             "group" | "groups" | "list" | "lists" | "accessgroup" | "accessgroups" => Self::Groups,
             // A column that limits a tag must not be passed over, so these are taken broadly.
-            _ if has(&REVOKING) || says(&["lost", "islost", "locked", "void", "left"]) => Self::Revoked,
-            _ if has(&["expir", "until", "validto", "validthr", "enddate", "lastday", "notafter"]) => {
+            _ if has(&REVOKING) || says(&REVOKING_WORDS) => Self::Revoked,
+            _ if has(&[
+                "expir",
+                "until",
+                "validto",
+                "validthr",
+                "enddate",
+                "lastday",
+                "lastworking",
+                "notafter",
+            ]) =>
+            {
                 Self::Expires
             }
-            _ if says(&["end", "ends", "ending", "endtime", "till", "finish", "leaving"]) => Self::Expires,
+            _ if says(&["end", "ends", "ending", "endtime", "till", "finish", "leaving", "exp", "exit"]) => {
+                Self::Expires
+            }
             "to" | "dateto" | "todate" | "activeto" | "validity" => Self::Expires,
             _ if has(&["startdate", "validfrom", "activefrom", "firstday", "notbefore", "activation"]) => {
                 Self::Starts
@@ -104,9 +133,11 @@ impl Column {
                 Self::Starts
             }
             "from" | "datefrom" | "fromdate" => Self::Starts,
-            _ if has(&["active", "enabled", "allowed", "permitted", "authoris", "authoriz"]) => Self::Active,
+            "authorisedby" | "authorizedby" | "activedirectoryid" => return None,
+            "access" | "hasaccess" => Self::Active,
+            _ if has(&["active", "enable", "allowed", "permitted", "authoris", "authoriz"]) => Self::Active,
             _ if says(&["activated", "valid", "isvalid", "notvalid"]) => Self::Active,
-            _ if has(&["status"]) || matches!(&name[..], "state" | "cardstate") => Self::Status,
+            _ if has(&["status"]) || says(&["state", "cardstate"]) => Self::Status,
             _ => return None,
         })
     }
@@ -122,13 +153,15 @@ impl Column {
             Self::Revoked => {
                 "revoked revoke revocation blocked disabled disable inactive deactivated deactivation suspended \
                  suspension stolen cancelled canceled terminated termination barred banned withdrawn blacklist \
-                 blacklisted denied deleted removed returned missing invalid archived lost locked void left noaccess has been was"
+                 blacklisted denied deleted removed returned missing invalid archived lost locked lockout out void left noaccess has been was"
             }
-            Self::Active => "active activated enabled valid allowed permitted authorised authorized",
+            Self::Active => {
+                "active activated enable enabled has valid allowed permitted authorised authorized"
+            }
             Self::Status => "",
             Self::Expires => {
                 "expires expire expiry expiration until till to thru through valid validity active end ends \
-                 ending last working notafter finish leaving"
+                 ending last working notafter finish leaving exp exit"
             }
             Self::Starts => {
                 "start starts starting begin begins effective from valid active first working notbefore activation"
@@ -147,11 +180,13 @@ impl Column {
                 let words = heading.replace(['(', '['], " ");
                 remark.is_empty() || Self::of(&words).and_then(Self::own_words).is_none()
             }
-            Some(_) => remark.is_empty() || FORMATS.split(' ').any(|format| format == remark),
+            Some(_) => is_format(&remark),
         };
         let is_plain_name = column.and_then(Self::own_words).is_none_or(|own| {
             let words = own.split_whitespace().chain(NEUTRAL.split(' '));
-            !heading.contains(['!', '¬', '~']) && is_made_of(&bare(heading), words)
+            !heading.contains(['!', '¬', '~'])
+                && !has_two_negatives(heading)
+                && is_made_of(&bare(heading), words)
         });
         (is_plain_remark && is_plain_name).then_some(()).ok_or_else(|| {
             format!(

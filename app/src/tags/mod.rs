@@ -56,7 +56,7 @@ pub enum TagError {
     #[error(transparent)]
     Sheet(#[from] BadSheet),
     /// With what the nodes made of the revocation all the same.
-    #[error("{0}\nThe site's file does not have the revocation: do this again once it is mended.{nodes}", nodes = .1.on_nodes())]
+    #[error("{0}\nThe site's file does not have the revocation: do this again once it is mended.{unknown}{nodes}", unknown = .1.doubts("on no node"), nodes = .1.on_nodes())]
     NotInFile(Box<TagError>, Box<Outcome>),
 }
 
@@ -134,7 +134,8 @@ fn replace_seen(site: &Path, seen: &Enrolled, new: Option<Enrolled>) -> Result<O
 pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagError> {
     set_revoked(site, ids, true).map(|outcome| outcome.tell(node)).map_err(|error| {
         let hosts = Site::open(site).as_ref().map(hosts_of).unwrap_or_default();
-        let outcome = Outcome { revoked: ids.iter().cloned().collect(), hosts, ..Outcome::default() };
+        let revoked = BTreeSet::from_iter(ids.iter().cloned());
+        let outcome = Outcome { unknown: revoked.clone(), revoked, hosts, ..Outcome::default() };
         TagError::NotInFile(Box::new(error), Box::new(outcome.tell(node)))
     })
 }
@@ -237,6 +238,11 @@ fn hosts_of(site: &Site) -> Vec<Host> {
 }
 
 impl Outcome {
+    /// A line for each id that may be mistyped.
+    fn doubts(&self, lacking: &str) -> String {
+        self.unknown.iter().map(|id| format!("\n{id} is {lacking}: check the id.")).collect()
+    }
+
     /// The nodes that were told and those that could not be, each on a new line.
     fn on_nodes(&self) -> String {
         let (done, undone) = match self.reinstated.is_empty() {
@@ -260,7 +266,7 @@ impl fmt::Display for Outcome {
         }
         let lacking =
             if self.reinstated.is_empty() { "neither in the site nor on a node" } else { "not in the site" };
-        self.unknown.iter().try_for_each(|id| write!(f, "\n{id} is {lacking}: check the id."))?;
+        f.write_str(&self.doubts(lacking))?;
         if !self.new_groups.is_empty() {
             write!(
                 f,

@@ -97,7 +97,8 @@ fn read_rows(
     let column =
         |column| records.iter().map(move |record| (record, column)).map(|(it, at)| layout.cell(it, at));
     let dates = dates.or_else(|| DateOrder::of(column(Column::Expires).chain(column(Column::Starts))));
-    let (mut sheet, mut seen) = (Sheet { ignored: layout.ignored(), ..Sheet::default() }, BTreeMap::new());
+    let ignored = layout.unread().map(|(_, heading)| heading.to_owned()).collect();
+    let (mut sheet, mut seen) = (Sheet { ignored, ..Sheet::default() }, BTreeMap::new());
     for record in &records {
         let taken = layout.row(record, readers, dates).and_then(|row| match seen.entry(row.id.clone()) {
             Entry::Occupied(first) => Row::absorb(&mut sheet.rows[*first.get()], row),
@@ -145,12 +146,12 @@ impl<'a> Layout<'a> {
         Ok(Self { columns, standings, headings, today })
     }
 
-    fn ignored(&self) -> Vec<String> {
+    /// Those that have a heading, with their positions.
+    fn unread(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_read = |at: &usize| {
             self.columns.values().chain(self.standings.iter().map(|(_, at)| at)).any(|column| column == at)
         };
-        let unread = self.headings.iter().enumerate().filter(|(at, name)| !is_read(at) && !name.is_empty());
-        unread.map(|(_, name)| name.to_owned()).collect()
+        self.headings.iter().enumerate().filter(move |(at, name)| !is_read(at) && !name.is_empty())
     }
 
     fn cell<'r>(&self, record: &'r Record, column: Column) -> &'r str {
@@ -184,6 +185,15 @@ impl<'a> Layout<'a> {
                 }
                 _ => format!("`{text}` under `{heading}` is neither yes nor no"),
             })?;
+        }
+        let mut unread = self.unread().filter_map(|(at, heading)| Some((record.cells.get(at)?, heading)));
+        if let Some((word, heading)) =
+            unread.find(|(cell, _)| !revoked && Column::Status.revokes(cell) == Some(true))
+        {
+            return Err(format!(
+                "`{word}` under `{}` would be passed over, and the tag would work. Say it in a column `status`, or remove it",
+                heading.escape_debug()
+            ));
         }
         let details = Details { holder, groups: groups.map(str::to_owned).collect(), expires };
         Ok(Row { line: record.line, id, details, revoked })

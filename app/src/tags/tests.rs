@@ -328,6 +328,9 @@ fn a_heading_that_may_mean_its_opposite_is_refused() {
         ("Groups (denied)", "cleaners"),
         ("Not valid until", "2999-01-01"),
         ("Ban ends", "2999-01-01"),
+        ("Lost Card Returned", "no"),
+        ("SuspensionRemoved", "no"),
+        ("Revocation cancelled", "no"),
         ("Not valid from", "2020-01-01"),
     ] {
         assert_refused(&format!("id,{heading}\nAB00000001,{cell}"), "line 1: the meaning of");
@@ -341,6 +344,24 @@ fn a_heading_that_may_mean_its_opposite_is_refused() {
         "ID (payroll),Card (hex),Name (in full),Group(s),IsActive (Y/N),Lost or stolen,Phone (work)";
     desk.import(format!("{headings}\n7,AB00000001,Ana,staff,n,,1")).unwrap();
     assert_eq!(desk.tags()[2], "AB00000001 Ana [staff] revoked");
+}
+
+#[test]
+fn a_limit_is_read_under_the_headings_that_other_systems_give_it() {
+    let yes = ["IsLocked", "CardLost", "LockedOut", "Lost/Stolen"].map(|it| (it, "true", "revoked"));
+    let no = ["Has Access", "Enable", "Active (1/0)"].map(|it| (it, "0", "revoked"));
+    let status = ["Badge State", "Credential Status"].map(|it| (it, "lost", "revoked"));
+    let ends = ["Exp Date", "Exit Date", "Last Working Day", "ContractEnd", "Expiry (YYYY/MM/DD)"];
+    let ends = ends.map(|it| (it, "2999-01-01", "2999-01-01"));
+    for (heading, cell, limit) in [&yes[..], &no, &status, &ends].concat() {
+        let desk = Desk::with(SITE);
+        let csv = format!(
+            "Card Number (CSN),group,Authorised By,Active Directory ID,{heading}\nAB00000001,staff,Bo,b1,{cell}"
+        );
+        desk.import(csv).unwrap();
+        assert!(desk.tags()[2].ends_with(limit), "{heading}: {:?}", desk.tags());
+    }
+    assert_refused("id,Remarks\nAB00000001,Lost", "line 2: `Lost` under `Remarks` would be passed over");
 }
 
 #[test]

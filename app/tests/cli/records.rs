@@ -34,6 +34,7 @@ fn a_cell_that_could_be_misread_or_lost_is_refused() {
         ("places", "id;position\n1;1.200 -3", 2, "could be two numbers"),
         ("tasks", "id,,type\n1,5,2", 2, "has no heading"),
         ("tasks", "id,description,type\n1,\"Bath,2", 2, "never closed"),
+        ("places", "id;position\n1;0.125 1234.567", 0, "1 changed"),
         ("tasks", "id;type;description\n1;-1.25;Room 1.200", 0, "1 changed"),
     ] {
         fs::write(&csv, sheet).unwrap();
