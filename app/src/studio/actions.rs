@@ -121,7 +121,10 @@ impl Studio {
     fn perform(&mut self, ctx: &Context, command: Command) {
         if command.ends_typing() {
             self.finish_typing();
-            self.follow_edits(ctx);
+            // The command was meant for the design with what has just been typed.
+            if self.follow_edits(ctx) {
+                return;
+            }
         }
         if !self.can(command) {
             return;

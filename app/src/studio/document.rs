@@ -212,6 +212,11 @@ impl Document {
         self.backlog.for_site(&self.unsaved_renamings()).concern(site)
     }
 
+    /// Why it must not be saved in its own file as it is.
+    pub fn hindrance(&self) -> Option<String> {
+        self.backlog.hindrance(self.path.as_ref()?, &self.unsaved_renamings())
+    }
+
     pub fn snapshot(&self, runs: Vec<Scenario>) -> Option<Snapshot> {
         (self.has_unsaved_work() || !runs.is_empty()).then(|| Snapshot {
             runs,

@@ -215,6 +215,12 @@ impl Studio {
         path: &Path,
         then: Option<Sequel>,
     ) -> Result<(), Box<dyn std::error::Error>> {
+        if let Some(reason) = self.document.hindrance().filter(|_| self.document.is_at(path)) {
+            let undone =
+                if matches!(then, Some(Sequel::Deploy(_))) { "Not saved or deployed" } else { "Not saved" };
+            self.notice = Some((Sign::Bad, format!("{undone}: {reason}")));
+            return Ok(());
+        }
         let (beside, names) = (self.document.save(path)?, Concern::Names(path.to_owned()));
         (self.disk_news, self.notice) = (None, None);
         self.settings.note_recent(path);

@@ -263,8 +263,8 @@ impl Studio {
         }
     }
 
-    /// An edit also ends what was said of the design as it was, unless that is a warning.
-    fn follow_edits(&mut self, ctx: &Context) {
+    /// An edit also ends what was said of the design as it was, unless that is a warning. True if an edit was refused.
+    fn follow_edits(&mut self, ctx: &Context) -> bool {
         if self.checks.follow(ctx, &self.document.content, nodes(&self.document, &self.hardware)) {
             self.notice.take_if(|(sign, _)| *sign != Sign::Doubtful);
         }
@@ -272,10 +272,10 @@ impl Studio {
             Content::Design(editor) => editor.take_refusal(),
             Content::Net(editor) => editor.refusal.take(),
         };
-        if let Some(reason) = refusal {
-            self.notice = Some((Sign::Bad, reason));
-            ctx.request_repaint();
-        }
+        let Some(reason) = refusal else { return false };
+        self.notice = Some((Sign::Bad, reason));
+        ctx.request_repaint();
+        true
     }
 
     fn is_asking(&self) -> bool {

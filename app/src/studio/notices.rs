@@ -22,6 +22,8 @@ pub enum Concern {
     Tags(BTreeSet<TagId>),
     /// The files beside this design have old names.
     Names(PathBuf),
+    /// An edit of the site failed in this way.
+    Edit(String),
 }
 
 impl Warnings {

@@ -9,6 +9,9 @@ use netwright_model::label::{Mention, Role};
 use netwright_model::scenario::Step;
 use serde::{Deserialize, Serialize};
 
+pub const SITE_IS_BEHIND: &str =
+    "The site still has names that you have changed in the design. Saving gives it the new ones.";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renaming {
     pub element: Element,

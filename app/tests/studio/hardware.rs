@@ -461,6 +461,6 @@ fn a_change_to_the_set_up_is_undone_and_redone_but_never_over_a_revocation() {
     door.submit("Revoke");
     let revoked = door.text();
     door.window.press(Modifiers::COMMAND, Key::Z);
-    door.window.wait_for("has changed in other ways since");
+    door.window.wait_for("Not undone: the site has changed in other ways since");
     assert_eq!(door.text(), revoked);
 }

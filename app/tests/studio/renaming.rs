@@ -48,32 +48,51 @@ fn two_lists_whose_names_were_swapped_are_deployed_with_their_own_cards() {
 }
 
 #[test]
-fn a_name_that_clashes_in_the_site_holds_back_no_other_and_follows_once_it_can() {
+fn no_file_takes_a_new_name_until_the_site_can() {
     let desk = Desk::new();
     let (mut window, path) = (gate(&desk), desk.path("gate.site.ron"));
+    let files = || ["gate.ron", "gate.site.ron"].map(|it| fs::read_to_string(desk.path(it)).unwrap());
     window.rename("list staff", "crew");
     window.rename("list guests", "callers");
     window.press(CTRL, Key::N);
     window.click("Save");
-    assert!(window.shows("has both `staff` and `crew`") && window.shows("Not saved"));
+    assert!(window.shows("has both `staff` and `crew`"));
     assert_eq!(window.design().lists, ["crew", "callers"]);
-    assert_eq!(cards(&Site::open(&path).unwrap().lists, "callers"), ["00000002"]);
 
     window.key(Key::F5);
     window.accept("Save and deploy");
-    assert!(window.shows("has both") && !window.shows("Save first?") && !window.shows("Asking the node"));
+    assert!(window.shows("Not saved or deployed") && !window.shows("Asking the node"));
     assert_eq!(desk.node.status().unwrap(), None);
+    assert_eq!(files(), [DESIGN, SITE]);
 
     eframe::App::on_exit(window.harness.state_mut(), None);
     drop(window);
     let mut window = desk.open_within(None, Default::default());
     window.click("Recover");
+    fs::write(&path, &SITE[..30]).unwrap();
     window.press(CTRL, Key::S);
-    assert!(window.shows("has both"));
-    fs::write(&path, fs::read_to_string(&path).unwrap().replace("crew", "former")).unwrap();
+    assert!(window.shows("cannot take the new names") && files()[0] == DESIGN);
+    fs::write(&path, SITE.replace("crew", "former")).unwrap();
+    window.click("Hardware screen");
+    window.wait_for("Saving gives it the new ones");
     window.press(CTRL, Key::S);
-    assert_eq!(cards(&Site::open(&path).unwrap().lists, "crew"), ["00000001"]);
-    assert!(!window.shows("has both") && !window.shows("Not saved"));
+    let lists = Site::open(&path).unwrap().lists;
+    assert_eq!([cards(&lists, "crew"), cards(&lists, "callers")], [["00000001"], ["00000002"]]);
+    window.wait_for("Each change is saved at once");
+    assert!(!window.shows("Not saved"));
+}
+
+#[test]
+fn a_command_that_ends_the_typing_of_a_refused_name_says_so_and_waits() {
+    let desk = Desk::new();
+    let mut window = gate(&desk);
+    window.wait_for("Verified");
+    window.find("list staff");
+    window.click("Name");
+    window.type_over("guests");
+    window.key(Key::F5);
+    assert!(window.shows("Not renamed") && !window.shows("Asking the node") && !window.shows("Deployed"));
+    assert_eq!(desk.node.status().unwrap(), None);
 }
 
 #[test]

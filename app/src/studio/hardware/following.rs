@@ -11,6 +11,7 @@ use crate::studio::Studio;
 use crate::studio::command::{Command, Request};
 use crate::studio::dock::Screen;
 use crate::studio::notices::Concern;
+use crate::studio::renaming::SITE_IS_BEHIND;
 use crate::studio::widgets::{self, Sign, hint, page};
 use crate::tags::Outcome;
 
@@ -57,6 +58,10 @@ impl Studio {
         let is_last = !hardware.store.has_edits();
         if let Some(saved) = hardware.store.advance(ctx) {
             match hardware.conclude(saved, is_last) {
+                // The next edit's outcome would take its place before it is read.
+                Done::Site(Some((Sign::Bad, words))) if !is_last => {
+                    self.warnings.raise(Concern::Edit(words.clone()), words)
+                }
                 Done::Site(notice) => {
                     self.notice = notice.or(self.notice.take().filter(|(sign, _)| *sign == Sign::Doubtful))
                 }
@@ -82,7 +87,9 @@ impl Studio {
     /// Says where edits go. False if they can go nowhere.
     pub(in crate::studio) fn site_bar(&self, ui: &mut Ui, requests: &mut Vec<Request>) -> bool {
         let store = &self.hardware.store;
-        if let (Some(path), Some(_)) = (store.path(), store.loaded()) {
+        // What was added under a new name would be in the way of what has the old one.
+        let is_behind = store.loaded().is_some_and(|it| self.document.is_ahead_of(&it.site));
+        if let (Some(path), Some(_), false) = (store.path(), store.loaded(), is_behind) {
             Panel::bottom("site").exact_size(26.0).show(ui, |ui| {
                 let words = format!("Each change is saved at once, in {}", path.display());
                 ui.horizontal_centered(|ui| {
@@ -97,6 +104,10 @@ impl Studio {
                     ui.label(
                         "Save the design first. Its devices and tags are kept in a site file beside it.",
                     );
+                    requests.extend(widgets::command_button(ui, Command::Save, true));
+                }
+                _ if is_behind => {
+                    ui.label(SITE_IS_BEHIND);
                     requests.extend(widgets::command_button(ui, Command::Save, true));
                 }
                 (_, Some(Err(error))) => {

@@ -195,7 +195,13 @@ impl Store {
     /// Undoes or redoes a [`Self::change`].
     pub fn step(&mut self, way: Way) {
         let undoing = self.undoing.clone();
-        self.edit(move |path, _| undoing.go(path, way).map(|()| Done::Site(None)));
+        self.edit(move |path, _| {
+            let undone = match way {
+                Way::Back => "Not undone",
+                Way::Forward => "Not redone",
+            };
+            Ok(Done::Site(undoing.go(path, way).err().map(|error| (Sign::Bad, format!("{undone}: {error}")))))
+        });
     }
 
     pub fn change_tags(&mut self, change: impl FnOnce(&Path) -> Result<Outcome, TagError> + Send + 'static) {

@@ -18,6 +18,7 @@ use crate::studio::dock::Screen;
 use crate::studio::files::Sequel;
 use crate::studio::hardware::advice;
 use crate::studio::player::Source;
+use crate::studio::renaming::SITE_IS_BEHIND;
 use crate::studio::widgets::{self, Answer, Sign};
 use crate::studio::{Studio, nodes};
 
@@ -229,9 +230,7 @@ impl Studio {
 
     /// Under its old names, the site could give one list's cards or one role's device to another.
     fn save_new_names(&mut self, ctx: &Context, target: Target) {
-        let words =
-            "The site still has names that you have changed in the design. Saving gives it the new ones.";
-        match ask(ctx, "Save first?", &[words.to_owned()], Some("Save and deploy")) {
+        match ask(ctx, "Save first?", &[SITE_IS_BEHIND.to_owned()], Some("Save and deploy")) {
             Answer::Waiting => {}
             Answer::Cancelled => self.live.task = None,
             Answer::Chose(()) => {

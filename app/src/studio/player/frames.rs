@@ -63,6 +63,11 @@ pub fn plain_step(title: &str) -> StoryStep {
 }
 
 impl Frame {
+    /// A design that runs always has a token somewhere.
+    pub fn is_dark(&self) -> bool {
+        self.marking.0.iter().all(|&tokens| tokens == 0)
+    }
+
     pub fn new(step: StoryStep, marking: Marking) -> Self {
         let (time, events, reported) = Default::default();
         Self { step, marking, time, millis: 0, events, moment: 0, reported }
@@ -178,8 +183,7 @@ impl Run {
 
     /// Adds a frame in which nothing is lit, once the node no longer runs the design.
     pub fn go_dark(&mut self) {
-        let Some(Frame { marking, .. }) = self.frames.last() else { return };
-        if marking.0.iter().any(|&tokens| tokens > 0) {
+        if let Some(Frame { marking, .. }) = self.frames.last().filter(|it| !it.is_dark()) {
             let empty = Marking(marking.0.iter().map(|_| 0).collect());
             let frame = Frame::new(plain_step("The node is no longer running this design"), empty);
             self.frames.push(Frame { time: clock(now()), millis: now(), ..frame });

@@ -105,7 +105,9 @@ impl Player {
     }
 
     pub fn beliefs(&mut self, ui: &mut Ui, subject: &Subject) {
-        let (Subject::Design { design, program }, Some(frame)) = (subject, self.frame()) else {
+        let (Subject::Design { design, program }, Some(frame)) =
+            (subject, self.frame().filter(|it| !it.is_dark()))
+        else {
             return drop(hint(ui, "Each agent's states, beliefs and goals are listed here during a run."));
         };
         ui.spacing_mut().item_spacing.y = 2.0;

@@ -8,7 +8,6 @@ use netwright_model::design::Design;
 use netwright_model::ron_file;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::Site;
-use netwright_model::text_file::FileError;
 use serde::{Deserialize, Serialize};
 
 use super::Renaming;
@@ -39,6 +38,14 @@ impl Backlog {
         names
     }
 
+    /// Why the site could not take these changes. A design that was saved with them might admit another list's cards.
+    pub fn hindrance(&self, file: &Path, changes: &[Renaming]) -> Option<String> {
+        let names = self.for_site(changes);
+        let path = Site::find(None, Some(file)).filter(|_| !names.is_empty())?;
+        let attempt = || Ok::<_, Box<dyn Error>>(names.given_to(&Site::open(&path)?)?);
+        attempt().err().map(|error| format!("{} cannot take the new names: {error}.", name_of(&path)))
+    }
+
     /// Returns what to tell the designer.
     pub fn follow(
         &mut self,
@@ -52,13 +59,7 @@ impl Backlog {
         if let Some(path) = Site::find(None, Some(file)).filter(|_| !names.is_empty()) {
             let name = name_of(&path);
             match in_site(&path, &names) {
-                Ok((has_changed, held)) => {
-                    failures.extend(held.clashes().map(|clash| {
-                        format!("{name} {clash}. Take one out of the site, or choose another name, and save again.")
-                    }));
-                    changed.extend(has_changed.then_some(name));
-                    self.site = held;
-                }
+                Ok(has_changed) => changed.extend(has_changed.then_some(name)),
                 Err(error) => {
                     failures.push(format!("{name} still has the old names: {error}."));
                     self.site = names;
@@ -85,13 +86,12 @@ impl Backlog {
     }
 }
 
-/// Whether anything changed, and what clashes. It takes its turn among the site's other edits, one of
-/// which may revoke a tag.
-fn in_site(path: &Path, names: &NewNames) -> Result<(bool, NewNames), FileError> {
+/// True if anything changed. It takes its turn among the site's other edits, one of which may revoke a tag.
+fn in_site(path: &Path, names: &NewNames) -> Result<bool, Box<dyn Error>> {
     site_file::edit(path, |read| {
-        let (site, held) = names.given_to(read);
+        let site = names.given_to(read)?;
         let has_changed = site != *read;
-        Ok((site, (has_changed, held)))
+        Ok((site, has_changed))
     })
 }
 

@@ -10,6 +10,17 @@ use super::{Renaming, is};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NewNames(Vec<NewName>);
 
+/// The site has a new name for something else.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "it has both `{old}` and `{new}`, and the design's `{old}` is now `{new}`. \
+     Choose another name, or undo the renaming and take `{new}` out of the site first"
+)]
+pub struct Clash {
+    old: String,
+    new: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct NewName {
     kind: Kind,
@@ -90,35 +101,29 @@ impl NewNames {
         self.0.retain(|it| it.in_site != it.in_design);
     }
 
-    /// The site with the new names, and those that it cannot take since it has them for something else.
-    pub fn given_to(&self, site: &Site) -> (Site, Self) {
-        let (columns, others): (Vec<_>, _) =
-            self.0.iter().cloned().partition(|it| matches!(it.kind, Kind::Column(_)));
-        let (site, held) = Self(others).at_once(site.clone());
-        let (waiting, columns): (Vec<_>, _) = columns.into_iter().partition(|it| held.waits(it));
-        let (site, held_columns) = Self(columns).at_once(site);
-        (site, Self([held.0, waiting, held_columns.0].concat()))
+    pub fn given_to(&self, site: &Site) -> Result<Site, Clash> {
+        // A column is found by its table's new name.
+        let (columns, others) = self.0.iter().cloned().partition(|it| matches!(it.kind, Kind::Column(_)));
+        Self(columns).at_once(Self(others).at_once(site.clone())?)
     }
 
-    fn at_once(&self, mut site: Site) -> (Site, Self) {
-        let mut clashes = Vec::new();
-        let mut free: Vec<_> = self.0.iter().filter(|it| it.kind.has(&mut site, &it.in_site)).collect();
-        // A name that stays may be in the way of another.
-        while let Some(at) = free.iter().position(|it| {
-            let is_given_up = free.iter().any(|other| other.kind == it.kind && other.in_site == it.in_design);
-            !is_given_up && it.kind.has(&mut site, &it.in_design)
-        }) {
-            clashes.push(free.remove(at).clone());
+    fn at_once(&self, mut site: Site) -> Result<Site, Clash> {
+        let due: Vec<_> = self.0.iter().filter(|it| it.kind.has(&mut site, &it.in_site)).collect();
+        let is_given_up = |name: &NewName| {
+            due.iter().any(|other| other.kind == name.kind && other.in_site == name.in_design)
+        };
+        if let Some(it) = due.iter().find(|it| !is_given_up(it) && it.kind.has(&mut site, &it.in_design)) {
+            return Err(Clash { old: it.in_site.clone(), new: it.in_design.clone() });
         }
         let mut renamed = site.clone();
-        for NewName { kind, in_site, in_design } in free {
+        for NewName { kind, in_site, in_design } in due {
             for (before, name) in kind.names(&mut site).into_iter().zip(kind.names(&mut renamed)) {
                 if is(before, in_site) {
                     name.replace_range(..in_site.len(), in_design);
                 }
             }
         }
-        (renamed, Self(clashes))
+        Ok(renamed)
     }
 
     /// Whether the site has any of the old names.
@@ -128,27 +133,14 @@ impl NewNames {
             self.0.iter().any(|it| it.kind.has(&mut site, &it.in_site))
         }
     }
-
-    /// Why the site cannot take these.
-    pub fn clashes(&self) -> impl Iterator<Item = String> {
-        self.0.iter().filter(|it| !self.waits(it)).map(|NewName { in_site: old, in_design: new, .. }| {
-            format!("has both `{old}` and `{new}`, and the design's `{old}` is now `{new}`")
-        })
-    }
-
-    /// A column is found by its table's new name, so it waits while that is among these.
-    fn waits(&self, name: &NewName) -> bool {
-        let Kind::Column(table) = &name.kind else { return false };
-        self.0.iter().any(|it| it.kind == Kind::Table && it.in_design == *table)
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The lists' names afterwards, and how many renamings are held back.
-    fn renamed(lists: &[&str], renamings: &[(&str, &str)]) -> (Vec<String>, usize) {
+    /// The lists' names afterwards, unless one clashes.
+    fn renamed(lists: &[&str], renamings: &[(&str, &str)]) -> Option<String> {
         let lists: Vec<_> = lists.iter().map(|name| format!("(name: {name:?}, tags: [])")).collect();
         let site =
             netwright_model::ron_file::parse(&format!("Site(version: 1, lists: [{}])", lists.join(",")));
@@ -157,26 +149,21 @@ mod tests {
             let (element, old, new) = (Element::List(0.into()), old.to_owned(), new.to_owned());
             names.add(&Renaming { element, owner: String::new(), old, new, part: None });
         }
-        let (site, held) = names.given_to(&site.unwrap());
-        (site.lists.into_iter().map(|it| it.name).collect(), held.0.len())
+        Some(names.given_to(&site.unwrap()).ok()?.lists.into_iter().map(|it| it.name).collect())
     }
 
     #[test]
-    fn only_the_names_that_clash_in_the_end_are_held_back() {
-        for (lists, renamings, after, held) in [
-            (["a", "b", "c"], &[("a", "t"), ("b", "a"), ("t", "b")][..], ["b", "a", "c"], 0),
-            (["a", "b", "c"], &[("a", "b"), ("c", "d")], ["a", "b", "d"], 1),
-            (["a", "b", "c"], &[("a", "b"), ("c", "a")], ["a", "b", "c"], 2),
-            (["a", "b", "c"], &[("a", "b"), ("b", "d")], ["d", "b", "c"], 0),
-            (["a", "b", "c"], &[("a", "b"), ("b", "a")], ["a", "b", "c"], 0),
-            (["a", "b", "c"], &[("a", "d"), ("c", "d")], ["a", "b", "d"], 0),
-            (["a", "b", "c"], &[("a", "d"), ("a", "e")], ["d", "b", "c"], 0),
+    fn names_clash_only_if_they_do_so_in_the_end() {
+        for (renamings, after) in [
+            (&[("a", "t"), ("b", "a"), ("t", "b")][..], Some("bac")),
+            (&[("a", "b"), ("c", "d")], None),
+            (&[("a", "b"), ("c", "a")], None),
+            (&[("a", "b"), ("b", "d")], Some("dbc")),
+            (&[("a", "b"), ("b", "a")], Some("abc")),
+            (&[("a", "d"), ("c", "d")], Some("abd")),
+            (&[("a", "d"), ("a", "e")], Some("dbc")),
         ] {
-            assert_eq!(
-                renamed(&lists, renamings),
-                (after.map(str::to_owned).to_vec(), held),
-                "{renamings:?}"
-            );
+            assert_eq!(renamed(&["a", "b", "c"], renamings).as_deref(), after, "{renamings:?}");
         }
     }
 }
