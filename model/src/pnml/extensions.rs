@@ -38,12 +38,16 @@ fn features(node: Node) -> Vec<(String, String)> {
             all.push((if is_vague { "value" } else { attribute.name() }, attribute.value()));
         }
         for inner in part.children().filter(|it| it.is_element() && !is_remark(*it)) {
-            let key = inner.attribute("name").filter(|_| is(inner, "property") || is(inner, "attribute"));
-            all.push((inner.attribute("key").or(key).unwrap_or(inner.tag_name().name()), value(inner)));
+            all.push((feature_name(inner), value(inner)));
             pending.push(inner);
         }
     }
     all.into_iter().map(|(name, value)| (name.to_lowercase(), value.trim().to_lowercase())).collect()
+}
+
+fn feature_name<'a>(feature: Node<'a, 'a>) -> &'a str {
+    let name = feature.attribute("name").filter(|_| is(feature, "property") || is(feature, "attribute"));
+    feature.attribute("key").or(name).unwrap_or(feature.tag_name().name())
 }
 
 fn is_remark(node: Node) -> bool {
@@ -57,15 +61,23 @@ fn value<'a>(feature: Node<'a, 'a>) -> &'a str {
     text.or(feature.attribute("value")).or(kind).unwrap_or_default()
 }
 
-/// Such as one that is written in an attribute, or as a tree.
-fn is_guard_without_text(node: Node) -> bool {
-    let says_something = || {
-        features(node).iter().any(|(name, value)| match name.as_str() {
-            "text" | "value" => !NO_GUARD.contains(&&**value),
-            _ => true,
-        })
+/// A guard's element that says anything, be it in an attribute, in a label or as a tree.
+fn is_guard_in_use(node: Node) -> bool {
+    let is_condition = |text: &str| !NO_GUARD.contains(&&*text.trim().to_lowercase());
+    let says_something = |part: Node| match part.is_text() {
+        true => part.text().is_some_and(is_condition),
+        false => {
+            let is_tree = part.is_element()
+                && part != node
+                && !["text", "value", "label"].iter().any(|it| is(part, it));
+            is_tree || part.attributes().any(|it| !NAMING.contains(&it.name()) && is_condition(it.value()))
+        }
     };
-    GUARDS.iter().any(|name| is(node, name)) && value(node).is_empty() && says_something()
+    GUARDS.iter().any(|guard| guard.eq_ignore_ascii_case(feature_name(node)))
+        && node
+            .descendants()
+            .filter(|it| !it.ancestors().take(3).any(|it| is(it, "graphics")))
+            .any(says_something)
 }
 
 fn special_arc(value: &str) -> Option<&'static str> {
@@ -153,7 +165,7 @@ impl Extensions {
             };
             return Err(unsupported(node, &what));
         }
-        if node.descendants().any(is_guard_without_text) {
+        if node.descendants().any(is_guard_in_use) {
             return Err(unsupported(node, "guards"));
         }
         let sort = child(node, "type").filter(|_| is(node, "place"));

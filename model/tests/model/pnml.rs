@@ -169,6 +169,12 @@ fn a_guard_that_is_false_and_an_arc_with_two_weights_are_refused() {
         ("<transition id='u' guard='false'/>", "guards"),
         ("<transition id='u'><guard>0</guard></transition>", "guards"),
         ("<transition id='u'><guard expression='false'/></transition>", "guards"),
+        ("<transition id='u'><enablingFunction expr='false'/></transition>", "guards"),
+        ("<transition id='u'><guard><label>x>1</label></guard></transition>", "guards"),
+        (
+            "<transition id='u'><toolspecific><property key='guard' expr='0'/></toolspecific></transition>",
+            "guards",
+        ),
         ("<transition id='u'><guard><structure><and/></structure></guard></transition>", "guards"),
         ("<arc source='p' target='t' weight='2' multiplicity='3'/>", "is also given as 2"),
         ("<arc source='p' target='t' weight='3'><inscription>2</inscription></arc>", "two weights, 2 and 3"),
@@ -176,8 +182,12 @@ fn a_guard_that_is_false_and_an_arc_with_two_weights_are_refused() {
         let error = pnml::parse(&file(body)).unwrap_err().to_string();
         assert!(error.contains(says), "{body}: {error}");
     }
-    for guard in ["guard='true'>", "><guard/>", "><guard><text/><graphics><offset x='1'/></graphics></guard>"]
-    {
+    for guard in [
+        "guard='true'>",
+        "><guard/>",
+        "><Guard expression='true'/>",
+        "><guard><text/><graphics><offset x='1'/></graphics></guard>",
+    ] {
         assert!(pnml::parse(&file(&format!("<transition id='u' {guard}</transition>"))).is_ok(), "{guard}");
     }
 }
