@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::UnixListener;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::time::{Duration, SystemTime};
 
 use netwright_model::device::DeviceState::{Locked, Unlocked};
 use netwright_runtime::control::Condition;
 
 use crate::rig::*;
+use crate::sshd::write_script;
 
 #[test]
 fn a_damaged_store_is_an_error_that_says_what_to_do() {
@@ -163,6 +164,20 @@ fn a_node_that_is_a_service_is_started_through_systemd() {
         rig.command(NETWRIGHT).env("PATH", rig.path("")).args(["deploy", "door.ron"]).output().unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("start netwright-default.service` failed"));
     assert!(!rig.has_node());
+}
+
+#[test]
+fn a_standby_that_is_taking_over_makes_way_for_a_service() {
+    let rig = Rig::deployed("1h");
+    ["systemctl", "loginctl"].into_iter().for_each(|name| write_script(&rig.path(name), "exit 0"));
+    let node = rig.status().pid.unwrap();
+    let standby = standby_of(node).unwrap();
+    assert!(send_signal("KILL", node));
+    poll("the node to end", || has_ended(node) && UnixStream::connect(rig.in_home("socket")).is_err());
+    poll("the standby to take the lock", || fs::File::open(rig.in_home("lock")).unwrap().try_lock().is_err());
+    let install = rig.command(NETWRIGHT).env("PATH", rig.path("")).args(["service", "install"]).output();
+    assert!(install.unwrap().status.success());
+    poll("the standby to end", || has_ended(standby));
 }
 
 #[test]

@@ -124,7 +124,8 @@ impl Local {
     /// Returns once a running node has put its actuators in their safe states and exited. Its run
     /// resumes at its next start.
     pub fn shut_down(&self) -> Result<(), ClientError> {
-        let Some(stream) = self.home.connect() else { return Ok(()) };
+        // A standby that is taking over holds the lock before it listens.
+        let Access::Running(stream) = self.home.access()? else { return Ok(()) };
         self.ask(&stream, &Request::ShutDown)?;
         let deadline = Instant::now() + START_WITHIN;
         while matches!(self.home.access()?, Access::Running(_)) && Instant::now() < deadline {
