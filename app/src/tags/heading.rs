@@ -54,9 +54,9 @@ const REVOKING: [&str; 22] = [
     "noaccess",
 ];
 /// The same, as whole words.
-const REVOKING_WORDS: [&str; 6] = ["lost", "islost", "locked", "lockout", "void", "left"];
+const REVOKING_WORDS: [&str; 6] = ["lost", "locked", "lockedout", "lockout", "void", "left"];
 /// Words that turn no heading into its opposite.
-const NEUTRAL: &str = "card tag badge fob key pass permit credential access account user holder person worker student \
+const NEUTRAL: &str = "card tag badge fob key pass permit credential door access account user holder person worker student \
                        visitor employee employment staff member membership contract is or and of on at by date day time flag \
                        current currently status state reason";
 /// Remarks that say only how the cells are written.
@@ -77,7 +77,7 @@ fn has_two_negatives(heading: &str) -> bool {
     let (name, words) = (bare(heading), words_of(heading));
     let whole = words.iter().filter(|word| REVOKING_WORDS.contains(&word.as_str()));
     let count = REVOKING.iter().filter(|part| name.contains(**part)).count() + whole.count();
-    count > 1 && !heading.contains('/') && !words.iter().any(|word| word == "or")
+    count > 1 && !split_remark(heading).0.contains('/') && !words.iter().any(|word| word == "or")
 }
 
 /// Whether a text without spaces is just some of these words, one after the other.
@@ -96,8 +96,11 @@ impl Column {
     pub fn of(heading: &str) -> Option<Self> {
         let (name, own) = (bare(heading), words_of(heading));
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        // With only neutral words beside them, as in `EXPDATE` but not in `Years exp`.
+        let is_only =
+            |words: &[&str]| has(words) && is_made_of(&name, NEUTRAL.split(' ').chain(words.iter().copied()));
         // For words that are also parts of others, as in `Weekend`.
-        let says = |words: &[&str]| own.iter().chain([&name]).any(|word| words.contains(&word.as_str()));
+        let says = |words: &[&str]| own.iter().any(|word| words.contains(&word.as_str())) || is_only(words);
         let is_tag = |tag: &&str| name.strip_prefix(tag).is_some_and(|ending| TAG_ENDINGS.contains(&ending));
         Some(match &name[..] {
             "uid" | "epc" => Self::Tag,
@@ -122,7 +125,9 @@ impl Column {
             {
                 Self::Expires
             }
-            _ if says(&["end", "ends", "ending", "endtime", "till", "finish", "leaving", "exp", "exit"]) => {
+            _ if says(&["end", "ends", "ending", "endtime", "till", "finish", "leaving"])
+                || is_only(&["exp", "exit"]) =>
+            {
                 Self::Expires
             }
             "to" | "dateto" | "todate" | "activeto" | "validity" => Self::Expires,
@@ -134,10 +139,14 @@ impl Column {
             }
             "from" | "datefrom" | "fromdate" => Self::Starts,
             "authorisedby" | "authorizedby" | "activedirectoryid" => return None,
-            "access" | "hasaccess" => Self::Active,
+            _ if is_only(&["has", "access", "granted"])
+                && ["access", "granted"].iter().any(|it| name.ends_with(it)) =>
+            {
+                Self::Active
+            }
             _ if has(&["active", "enable", "allowed", "permitted", "authoris", "authoriz"]) => Self::Active,
             _ if says(&["activated", "valid", "isvalid", "notvalid"]) => Self::Active,
-            _ if has(&["status"]) || says(&["state", "cardstate"]) => Self::Status,
+            _ if has(&["status"]) || is_only(&["state"]) => Self::Status,
             _ => return None,
         })
     }
@@ -156,7 +165,7 @@ impl Column {
                  blacklisted denied deleted removed returned missing invalid archived lost locked lockout out void left noaccess has been was"
             }
             Self::Active => {
-                "active activated enable enabled has valid allowed permitted authorised authorized"
+                "active activated enable enabled has granted valid allowed permitted authorised authorized"
             }
             Self::Status => "",
             Self::Expires => {
@@ -204,6 +213,7 @@ impl Column {
             "no" | "n" | "false" | "0" if self != Self::Status => Some(self == Self::Active),
             "revoked" | "lost" | "stolen" | "blocked" | "disabled" | "inactive" => Some(true),
             "suspended" | "deactivated" | "cancelled" | "canceled" | "terminated" => Some(true),
+            "barred" | "banned" | "void" => Some(true),
             // Under `Suspension`, it is the suspension that is active.
             "active" | "valid" | "enabled" | "ok" if self != Self::Revoked => Some(false),
             "" if self == Self::Revoked => Some(false),

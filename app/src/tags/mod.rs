@@ -136,7 +136,12 @@ pub fn revoke(site: &Path, ids: &[TagId], node: &Client) -> Result<Outcome, TagE
         let hosts = Site::open(site).as_ref().map(hosts_of).unwrap_or_default();
         let revoked = BTreeSet::from_iter(ids.iter().cloned());
         let outcome = Outcome { unknown: revoked.clone(), revoked, hosts, ..Outcome::default() };
-        TagError::NotInFile(Box::new(error), Box::new(outcome.tell(node)))
+        let mut outcome = outcome.tell(node);
+        // Only the nodes can say that an id is mistyped, and only if all of them have answered.
+        if outcome.told.is_empty() || !outcome.untold.is_empty() {
+            outcome.unknown.clear();
+        }
+        TagError::NotInFile(Box::new(error), Box::new(outcome))
     })
 }
 

@@ -186,10 +186,10 @@ impl<'a> Layout<'a> {
                 _ => format!("`{text}` under `{heading}` is neither yes nor no"),
             })?;
         }
+        let is_limit =
+            |cell: &str| Column::Status.revokes(cell) == Some(true) || cell.eq_ignore_ascii_case("expired");
         let mut unread = self.unread().filter_map(|(at, heading)| Some((record.cells.get(at)?, heading)));
-        if let Some((word, heading)) =
-            unread.find(|(cell, _)| !revoked && Column::Status.revokes(cell) == Some(true))
-        {
+        if let Some((word, heading)) = unread.find(|(cell, _)| !revoked && is_limit(cell)) {
             return Err(format!(
                 "`{word}` under `{}` would be passed over, and the tag would work. Say it in a column `status`, or remove it",
                 heading.escape_debug()

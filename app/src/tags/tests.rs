@@ -330,6 +330,7 @@ fn a_heading_that_may_mean_its_opposite_is_refused() {
         ("Ban ends", "2999-01-01"),
         ("Lost Card Returned", "no"),
         ("SuspensionRemoved", "no"),
+        ("Suspension removed (Y/N)", "no"),
         ("Revocation cancelled", "no"),
         ("Not valid from", "2020-01-01"),
     ] {
@@ -348,20 +349,23 @@ fn a_heading_that_may_mean_its_opposite_is_refused() {
 
 #[test]
 fn a_limit_is_read_under_the_headings_that_other_systems_give_it() {
-    let yes = ["IsLocked", "CardLost", "LockedOut", "Lost/Stolen"].map(|it| (it, "true", "revoked"));
-    let no = ["Has Access", "Enable", "Active (1/0)"].map(|it| (it, "0", "revoked"));
+    let yes = ["IsLocked", "CardLost", "LockedOut", "LOCKEDOUT", "CARDLOST", "Lost/Stolen"]
+        .map(|it| (it, "true", "revoked"));
+    let no = ["Has Access", "Door Access", "Access Granted", "Enable", "Active (1/0)"]
+        .map(|it| (it, "0", "revoked"));
     let status = ["Badge State", "Credential Status"].map(|it| (it, "lost", "revoked"));
-    let ends = ["Exp Date", "Exit Date", "Last Working Day", "ContractEnd", "Expiry (YYYY/MM/DD)"];
+    let ends = ["Exp Date", "EXPDATE", "Exit Date", "Last Working Day", "ContractEnd", "Expiry (YYYY/MM/DD)"];
     let ends = ends.map(|it| (it, "2999-01-01", "2999-01-01"));
     for (heading, cell, limit) in [&yes[..], &no, &status, &ends].concat() {
         let desk = Desk::with(SITE);
         let csv = format!(
-            "Card Number (CSN),group,Authorised By,Active Directory ID,{heading}\nAB00000001,staff,Bo,b1,{cell}"
+            "Card Number (CSN),group,Authorised By,Active Directory ID,Home State,Years Exp,{heading}\nAB00000001,staff,Bo,b1,Ohio,3,{cell}"
         );
         desk.import(csv).unwrap();
         assert!(desk.tags()[2].ends_with(limit), "{heading}: {:?}", desk.tags());
     }
     assert_refused("id,Remarks\nAB00000001,Lost", "line 2: `Lost` under `Remarks` would be passed over");
+    assert_refused("id,Remarks\nAB00000001,expired", "would be passed over");
 }
 
 #[test]
