@@ -11,6 +11,7 @@ use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
 use crate::net::{Arc, Bend, Net, Place, Tokens, Transition};
 use crate::text_file::{Cause, FileError};
+use crate::words::printable;
 use crate::xml::{self, child, is, refuse};
 
 pub const LIMIT_MB: u64 = 256;
@@ -39,7 +40,7 @@ pub fn parse(text: &str) -> Result<Net, Cause> {
         return Err(Cause::Newer { found, known: GRAMMAR });
     }
     let mut reader = Reader { extensions: Extensions::of_net(net)?, ..Reader::default() };
-    reader.net.name = label(net, "name").unwrap_or_else(|| net.attribute("id").unwrap_or_default().into());
+    reader.net.name = name_of(net);
     let mut pending: Vec<Node> = net.children().rev().collect();
     while let Some(node) = pending.pop() {
         if is(node, "page") {
@@ -49,7 +50,7 @@ pub fn parse(text: &str) -> Result<Net, Cause> {
         }
     }
     if reader.extensions.has_time && !is_untimed(&reader.net) {
-        reader.net.name = format!("{} {UNTIMED}", reader.net.name).trim_start().to_owned();
+        reader.net.name = format!("{} {UNTIMED}", reader.net.name);
     }
     reader.connect()
 }
@@ -75,7 +76,6 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn element(&mut self, node: Node<'a, 'a>) -> Result<(), Cause> {
-        let name = |id: &'a str| stated(node, "name").unwrap_or_else(|| id.to_owned());
         let named = match node.tag_name().name() {
             "place" => {
                 self.extensions.review(node)?;
@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
                 let initial = agreed_count(node, &MARKINGS)?.unwrap_or(0);
                 self.net.places.push(Place {
                     id: id.to_owned(),
-                    name: name(id),
+                    name: name_of(node),
                     initial,
                     at: positions(node).next(),
                 });
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
                 let id = required(node, "id")?;
                 self.net.transitions.push(Transition {
                     id: id.to_owned(),
-                    name: name(id),
+                    name: name_of(node),
                     at: positions(node).next(),
                     ..Transition::default()
                 });
@@ -124,6 +124,10 @@ impl<'a> Reader<'a> {
             _ => return Ok(()),
         };
         let id = required(node, "id")?;
+        // Saving would turn a line break into a space, and so could make two ids one.
+        if id.contains(char::is_control) {
+            return Err(refuse(node, "an id cannot hold a line break or another control character"));
+        }
         match self.ids.insert(id, named) {
             Some(_) => Err(refuse(node, &format!("the id `{id}` is used twice"))),
             None => Ok(()),
@@ -207,6 +211,14 @@ pub(super) fn label(node: Node, name: &str) -> Option<String> {
 
 fn stated(node: Node, name: &str) -> Option<String> {
     label(node, name).or_else(|| node.attribute(name).map(str::to_owned))
+}
+
+/// On one line and without outer spaces, as it would be after saving.
+fn name_of(node: Node) -> String {
+    let stated = stated(node, "name");
+    let candidates = stated.as_deref().into_iter().chain(node.attribute("id"));
+    let name = candidates.map(|it| printable(it).trim().to_owned()).find(|it| !it.is_empty());
+    name.unwrap_or_else(|| "Untitled".to_owned())
 }
 
 /// The number that is given under any of these names.

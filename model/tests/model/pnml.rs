@@ -18,6 +18,23 @@ fn a_written_net_reads_back_the_same() {
 }
 
 #[test]
+fn an_untidy_name_is_the_same_after_saving() {
+    for (place, name) in [
+        ("<place id='q '/>", "q"),
+        ("<place id='q' name=' a&#10;b '/>", "a b"),
+        ("<place id='q' name=''/>", "q"),
+        ("<place id='q'><name value=' a '/></place>", "a"),
+        ("<place id='q'><name>&#128;</name></place>", "q"),
+    ] {
+        let net = pnml::parse(&file(place)).unwrap();
+        assert_eq!(net.places[1].name, name, "{place}");
+        assert_eq!(pnml::parse(&pnml::to_text(&net)).unwrap(), net, "{place}");
+    }
+    let nameless = pnml::parse("<pnml><net/></pnml>").unwrap();
+    assert_eq!(pnml::parse(&pnml::to_text(&nameless)).unwrap(), nameless);
+}
+
+#[test]
 fn pages_references_weights_and_repeated_arcs_are_understood() {
     let net = pnml::parse(&file(
         "<page id='a'><page id='b'><referencePlace id='r' ref='p'/>
@@ -70,6 +87,7 @@ fn what_would_change_the_firing_rule_is_refused_by_name() {
         ("<referencePlace id='r' ref='p' initialMarking='3'/>", "cannot hold tokens"),
         ("<module><place id='q'/></module>", "<module> is not supported"),
         ("<place id='p'/>", "`p` is used twice"),
+        ("<place id='a&#10;b'/><place id='a b'/>", "control character"),
         ("<arc source='p' target='x'/>", "`x`, is no place"),
         ("<arc source='p' target='p'/>", "join a place and a transition"),
         ("<referencePlace id='r' ref='r'/><arc source='r' target='t'/>", "circle"),
