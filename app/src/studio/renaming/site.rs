@@ -40,6 +40,23 @@ enum Kind {
     Schedule,
 }
 
+/// A kind's names in a site. One list serves reading and changing, so that no name is found but left unchanged.
+macro_rules! names {
+    ($kind:expr, $site:ident, $iter:ident $(, $mut:tt)?) => {
+        match $kind {
+            Kind::Role => Vec::from_iter($site.roles.$iter().map(|it| &$($mut)? it.name)),
+            Kind::Agent => $site.nodes.$iter().flat_map(|it| it.agents.$iter()).collect(),
+            Kind::List => $site.lists.$iter().map(|it| &$($mut)? it.name).collect(),
+            Kind::Table => $site.tables.$iter().map(|it| &$($mut)? it.name).collect(),
+            Kind::Column(table) => {
+                $site.tables.$iter().filter(|it| it.name == *table).flat_map(|it| it.columns.$iter()).collect()
+            }
+            Kind::Person => $site.persons.$iter().flat_map(|it| it.is.$iter()).map(|it| &$($mut)? it.kind).collect(),
+            Kind::Schedule => $site.schedules.$iter().map(|it| &$($mut)? it.name).collect(),
+        }
+    };
+}
+
 impl Kind {
     fn of(renaming: &Renaming) -> Option<Self> {
         Some(match renaming.element {
@@ -56,24 +73,8 @@ impl Kind {
         })
     }
 
-    fn names<'a>(&self, site: &'a mut Site) -> Vec<&'a mut String> {
-        match self {
-            Self::Role => site.roles.iter_mut().map(|it| &mut it.name).collect(),
-            Self::Agent => site.nodes.iter_mut().flat_map(|it| &mut it.agents).collect(),
-            Self::List => site.lists.iter_mut().map(|it| &mut it.name).collect(),
-            Self::Table => site.tables.iter_mut().map(|it| &mut it.name).collect(),
-            Self::Column(table) => {
-                site.tables.iter_mut().filter(|it| it.name == *table).flat_map(|it| &mut it.columns).collect()
-            }
-            Self::Person => {
-                site.persons.iter_mut().flat_map(|it| &mut it.is).map(|it| &mut it.kind).collect()
-            }
-            Self::Schedule => site.schedules.iter_mut().map(|it| &mut it.name).collect(),
-        }
-    }
-
-    fn has(&self, site: &mut Site, wanted: &str) -> bool {
-        self.names(site).iter().any(|name| is(name, wanted))
+    fn has(&self, site: &Site, wanted: &str) -> bool {
+        names!(self, site, iter).iter().any(|name| is(name, wanted))
     }
 }
 
@@ -104,20 +105,22 @@ impl NewNames {
     pub fn given_to(&self, site: &Site) -> Result<Site, Clash> {
         // A column is found by its table's new name.
         let (columns, others) = self.0.iter().cloned().partition(|it| matches!(it.kind, Kind::Column(_)));
-        Self(columns).at_once(Self(others).at_once(site.clone())?)
+        Self(columns).at_once(&Self(others).at_once(site)?)
     }
 
-    fn at_once(&self, mut site: Site) -> Result<Site, Clash> {
-        let due: Vec<_> = self.0.iter().filter(|it| it.kind.has(&mut site, &it.in_site)).collect();
+    fn at_once(&self, site: &Site) -> Result<Site, Clash> {
+        let due: Vec<_> = self.0.iter().filter(|it| it.kind.has(site, &it.in_site)).collect();
         let is_given_up = |name: &NewName| {
             due.iter().any(|other| other.kind == name.kind && other.in_site == name.in_design)
         };
-        if let Some(it) = due.iter().find(|it| !is_given_up(it) && it.kind.has(&mut site, &it.in_design)) {
+        if let Some(it) = due.iter().find(|it| !is_given_up(it) && it.kind.has(site, &it.in_design)) {
             return Err(Clash { old: it.in_site.clone(), new: it.in_design.clone() });
         }
         let mut renamed = site.clone();
         for NewName { kind, in_site, in_design } in due {
-            for (before, name) in kind.names(&mut site).into_iter().zip(kind.names(&mut renamed)) {
+            for (before, name) in
+                names!(kind, site, iter).into_iter().zip(names!(kind, renamed, iter_mut, mut))
+            {
                 if is(before, in_site) {
                     name.replace_range(..in_site.len(), in_design);
                 }
@@ -128,10 +131,7 @@ impl NewNames {
 
     /// Whether the site has any of the old names.
     pub fn concern(&self, site: &Site) -> bool {
-        !self.is_empty() && {
-            let mut site = site.clone();
-            self.0.iter().any(|it| it.kind.has(&mut site, &it.in_site))
-        }
+        self.0.iter().any(|it| it.kind.has(site, &it.in_site))
     }
 }
 
