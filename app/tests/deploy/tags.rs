@@ -286,8 +286,10 @@ fn a_revocation_reaches_the_node_though_the_site_cannot_be_read() {
     let rig = Rig::deployed("1h");
     fs::write(rig.path("door.site.ron"), "Site(version: 1, lists: [").unwrap();
     rig.run("tags revoke door.site.ron AB00000009").ends(2, &["AB00000009 is on no node: check the id"]);
-    rig.run(&format!("tags revoke door.site.ron {STAFF}"))
-        .ends(2, &["once it is mended.\nThe node", "refuses what is revoked"]);
+    rig.run(&format!("tags revoke door.site.ron {STAFF}")).ends(
+        2,
+        &["does not have the revocation", "once it is mended.\nThe node", "refuses what is revoked"],
+    );
     present_until(&rig, STAFF_FRAME, "is refused: revoked");
     assert!(!rig.lock_commands().contains(&Unlocked));
 }

@@ -56,7 +56,7 @@ fn no_file_takes_a_new_name_until_the_site_can() {
     window.rename("list guests", "callers");
     window.press(CTRL, Key::N);
     window.click("Save");
-    assert!(window.shows("has both `staff` and `crew`"));
+    assert!(window.shows("has both `staff` and `crew`") && window.shows("Not saved"));
     assert_eq!(window.design().lists, ["crew", "callers"]);
 
     window.key(Key::F5);
