@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+/// The name of what has been given none.
+pub const UNTITLED: &str = "Untitled";
+
 /// As in "1 case" and "2 cases".
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();

@@ -10,6 +10,7 @@ use netwright_model::pnml;
 use netwright_model::scenario::Scenario;
 use netwright_model::site::{Node, Site};
 use netwright_model::text_file::{self, Cause, FileError};
+use netwright_model::words::UNTITLED;
 use netwright_runtime::record::Recorded;
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +18,6 @@ use super::editor::Editor;
 use super::nets::NetEditor;
 use super::renaming::{self, Backlog, Renaming};
 use crate::analysis::Subject;
-
-const UNTITLED: &str = "Untitled";
 
 pub struct Document {
     pub path: Option<PathBuf>,

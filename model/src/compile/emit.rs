@@ -11,6 +11,7 @@ use crate::program::{
     AgentMap, BeliefMap, Fault, Firing, NoteId, NoteKind, PlaceKind, Program, Role, Source, Start, StateMap,
     Variable,
 };
+use crate::words::UNTITLED;
 
 /// New positions for the items of a list that are still in use.
 pub struct Numbering {
@@ -127,7 +128,7 @@ impl Compiler<'_> {
     }
 
     fn name_of_design(&self) -> String {
-        if self.design.name.trim().is_empty() { "Untitled" } else { &self.design.name }.to_owned()
+        if self.design.name.trim().is_empty() { UNTITLED } else { &self.design.name }.to_owned()
     }
 
     fn owner_name(&self, instance: Option<InstanceId>) -> String {

@@ -11,7 +11,7 @@ use crate::design::Point;
 use crate::id::{PlaceId, TransitionId};
 use crate::net::{Arc, Bend, Net, Place, Tokens, Transition};
 use crate::text_file::{Cause, FileError};
-use crate::words::printable;
+use crate::words::{UNTITLED, printable};
 use crate::xml::{self, child, is, refuse};
 
 pub const LIMIT_MB: u64 = 256;
@@ -218,7 +218,7 @@ fn name_of(node: Node) -> String {
     let stated = stated(node, "name");
     let candidates = stated.as_deref().into_iter().chain(node.attribute("id"));
     let name = candidates.map(|it| printable(it).trim().to_owned()).find(|it| !it.is_empty());
-    name.unwrap_or_else(|| "Untitled".to_owned())
+    name.unwrap_or_else(|| UNTITLED.to_owned())
 }
 
 /// The number that is given under any of these names.

@@ -14,7 +14,7 @@ mod scenarios;
 mod violations;
 
 use netwright_model::net::Net;
-use netwright_model::words::{counted, joined};
+use netwright_model::words::{UNTITLED, counted, joined};
 
 pub use assumptions::assumptions;
 
@@ -39,7 +39,7 @@ const SECTIONS: [fn(&Report) -> Vec<Block>; 11] = [
 
 impl Report<'_> {
     pub fn document(&self) -> Document {
-        let title = Some(self.subject.net().name.as_str()).filter(|it| !it.is_empty()).unwrap_or("Untitled");
+        let title = Some(self.subject.net().name.as_str()).filter(|it| !it.is_empty()).unwrap_or(UNTITLED);
         Document {
             title: title.to_owned(),
             footer: format!("{} · {title}", self.digest.short()),
